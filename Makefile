@@ -1,0 +1,17 @@
+# Front doors. Cargo builds the library; each file in make/ adds the commands of one topic.
+
+CARGO ?= cargo
+CARGO_TARGET_DIR ?= $(CURDIR)/target
+export CARGO_TARGET_DIR
+LIB_DIR := $(CARGO_TARGET_DIR)/release
+
+.PHONY: lib header
+
+lib:
+	@$(CARGO) build --release --quiet
+
+# Rewrites include/ccsched.h from src/ffi.
+header:
+	CCSCHED_WRITE_HEADER=1 $(CARGO) test --test header
+
+include $(wildcard make/*.mk)

@@ -1,0 +1,1233 @@
+/*
+ * ccsched: the frame scheduler of cocos2d-x as a C library. MIT licence.
+ *
+ *     static void move(void *player, float dt) { ((struct player *)player)->x += dt; }
+ *
+ *     ccsched_t *s;
+ *     if (ccsched_create(NULL, &s) != CCSCHED_OK) return 1;
+ *     ccsched_schedule_update(s, &player, move, 0);
+ *     ccsched_schedule_timer(s, &player, shoot, 0.5, CCSCHED_FOREVER, 0);
+ *     while (playing) ccsched_tick(s, seconds_since_last_frame());
+ *     ccsched_destroy(s);
+ *
+ * WORDS
+ *   target    Any pointer; the library never reads through it.
+ *   entry     Something scheduled: an update, a timer, a script entry or an owner.
+ *   update    A call on every tick, lower priority first. A target has at most one.
+ *   timer     A call after a delay, then at an interval. A target's timers are told apart by
+ *             their selector: a function pointer, the bytes of a member pointer, or a key.
+ *   post      A function handed over by any thread, which runs once at the end of a tick.
+ *   handle    Names one entry or post. Once that is gone the handle is stale, and harmless.
+ *   profile   The rules in force: ours (the default), or those of cocos2d-x 2.x or 3.x.
+ *
+ * STRUCTS
+ *   Zero a struct, set `size` to its sizeof, then set what you need: zero is each field's default.
+ *   A shorter struct from an older header is accepted. A longer one is refused.
+ *
+ * ERRORS
+ *   A call that returns anything but CCSCHED_OK has changed nothing. The log hook, if there is
+ *   one, gets the reason; the library prints nothing. Every function refuses a NULL scheduler.
+ *
+ * CONTEXTS
+ *   A callback gets its entry's context, or the target if the context is NULL. A context passed
+ *   with a `destroy` function belongs to the library from that moment, even if the call is
+ *   refused: `destroy` runs exactly once, and never while the callback runs. If the context is
+ *   refused or not needed, that is before the call returns. (The exception is a struct whose
+ *   `size` is too small to include `destroy`.) Unschedule a target before you free it.
+ *
+ * CALLBACKS
+ *   Callbacks, destructors and hooks may call any function here, ccsched_destroy included, but
+ *   only a post may tick. The allocator may call none. A C++ exception passes through to your
+ *   caller: the call that threw counts as made, the rest of the tick is skipped, and the next
+ *   tick is normal. (With MSVC compile with /EHs, since /EHsc assumes that C never throws.) Never
+ *   longjmp across the library: call Lua with lua_pcall. An internal error aborts the process.
+ *
+ * THREADS
+ *   Any thread may call any function. Each says one of two things:
+ *   "never waits"     It returns at once, even while another thread ticks.
+ *   "waits its turn"  It waits while another thread is inside the scheduler, callbacks included.
+ *                     After `wait_ms` (2 seconds by default) it returns CCSCHED_BUSY.
+ *   So once an unschedule has returned CCSCHED_OK, its callback is not running on another thread
+ *   and never will. A thread that may outlive the scheduler needs ccsched_ref. Callbacks run on
+ *   the thread that ticks; destructors and hooks on whichever thread's call causes them.
+ *
+ * MEMORY
+ *   Only a call that adds something can return CCSCHED_OUT_OF_MEMORY. A steady tick allocates
+ *   nothing. There is no global state, and no clock but the `dt` that you pass in.
+ */
+
+
+#ifndef CCSCHED_H
+#define CCSCHED_H
+
+/* Generated from src/ffi by `make header`. */
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * Version: changes when a program must be changed.
+ */
+#define CCSCHED_VERSION_MAJOR 1
+
+/**
+ * Version: changes when something is added.
+ */
+#define CCSCHED_VERSION_MINOR 0
+
+/**
+ * Version: changes when something is corrected.
+ */
+#define CCSCHED_VERSION_PATCH 0
+
+/**
+ * As `repeat`: never stop. UINT32_MAX - 1 means the same, as it does in cocos2d-x.
+ */
+#define CCSCHED_FOREVER 4294967295
+
+/**
+ * Entry flag: pause the target. An entry without a target is paused itself, as if by its handle.
+ * In the cocos profiles only the call that makes the update, or the target's first timer, counts.
+ */
+#define CCSCHED_PAUSED 1
+
+/**
+ * Entry flag, for updates: run on each fixed step of the clock, before the other updates, with
+ * the step as `dt`. A target may have one of these beside its update. Native profile only.
+ */
+#define CCSCHED_FIXED_STEP 2
+
+/**
+ * Entry flag, for timers: `interval` and `delay` are whole numbers of ticks, and an interval of
+ * 0 means 1. Ticks in which the clock is paused do not count. Native profile only.
+ */
+#define CCSCHED_COUNT_TICKS 4
+
+/**
+ * Entry flag, for timers: start counting at the next tick in which the timer is not paused, so
+ * that this tick's `dt` is not charged to it. Native profile only: cocos timers never count their
+ * first visit anyway.
+ */
+#define CCSCHED_START_NEXT_TICK 8
+
+/**
+ * Profile: our own rules. No drift, no lost first tick, and a timer may re-arm itself.
+ */
+#define CCSCHED_PROFILE_NATIVE 0
+
+/**
+ * Profile: the calls of cocos2d-x 2.0.4 to 2.2.6, bit for bit.
+ */
+#define CCSCHED_PROFILE_COCOS2 2
+
+/**
+ * Profile: the calls of cocos2d-x 3.16 to 4.0, bit for bit.
+ */
+#define CCSCHED_PROFILE_COCOS3 3
+
+/**
+ * Quirk of cocos2d-x 2.0.4: ccsched_is_target_paused does not look at updates.
+ */
+#define CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE 1
+
+/**
+ * Quirk of cocos2d-x 2.2.6: scheduling an update again sets its pause flag.
+ */
+#define CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE 2
+
+/**
+ * Vector path: the fastest that the processor has. All paths give the same bits.
+ */
+#define CCSCHED_VECTOR_AUTO 0
+
+/**
+ * Vector path: a plain loop.
+ */
+#define CCSCHED_VECTOR_PLAIN 1
+
+/**
+ * Vector path: SSE2.
+ */
+#define CCSCHED_VECTOR_SSE2 2
+
+/**
+ * Vector path: AVX2.
+ */
+#define CCSCHED_VECTOR_AVX2 3
+
+/**
+ * Vector path: NEON, on 64-bit ARM.
+ */
+#define CCSCHED_VECTOR_NEON 4
+
+/**
+ * Log level: a call was refused.
+ */
+#define CCSCHED_LOG_ERROR 1
+
+/**
+ * Log level: the rules were followed, but probably not as the game meant.
+ */
+#define CCSCHED_LOG_WARNING 2
+
+/**
+ * Selector kind: none. The timer is anonymous, and never replaces another.
+ */
+#define CCSCHED_SELECTOR_NONE 0
+
+/**
+ * Selector kind: the pointer in `function`.
+ */
+#define CCSCHED_SELECTOR_FUNCTION 1
+
+/**
+ * Selector kind: the bytes of a C++ member pointer. Zero any padding in them.
+ */
+#define CCSCHED_SELECTOR_MEMBER 2
+
+/**
+ * Selector kind: a string key of any bytes. It is also the timer's name, unless it has another.
+ */
+#define CCSCHED_SELECTOR_KEY 3
+
+/**
+ * Missed periods: merge them into one call, and stay on the beat.
+ */
+#define CCSCHED_MISSED_MERGE 0
+
+/**
+ * Missed periods: a call for each, one after another, with the time between deadlines as `dt`.
+ * Those past `max_burst` merge into the last call. Native profile only.
+ */
+#define CCSCHED_MISSED_BURST 1
+
+/**
+ * Missed periods: one call, and the next interval counts from now. Native profile only.
+ */
+#define CCSCHED_MISSED_RESTART 2
+
+/**
+ * Kind of entry: an update.
+ */
+#define CCSCHED_KIND_UPDATE 1
+
+/**
+ * Kind of entry: an update with CCSCHED_FIXED_STEP.
+ */
+#define CCSCHED_KIND_FIXED_UPDATE 2
+
+/**
+ * Kind of entry: a timer.
+ */
+#define CCSCHED_KIND_TIMER 3
+
+/**
+ * Kind of entry: a script entry.
+ */
+#define CCSCHED_KIND_SCRIPT 4
+
+/**
+ * Kind of entry: an owner of posts.
+ */
+#define CCSCHED_KIND_OWNER 5
+
+/**
+ * Kind of entry: a post. Later versions may add kinds.
+ */
+#define CCSCHED_KIND_POST 6
+
+/**
+ * The size of the name fields in the info structs.
+ */
+#define CCSCHED_NAME_SIZE 128
+
+/**
+ * Diagnostic flag: warn through the log hook, once for each entry, when the game walks into one
+ * of the engine's traps. Cocos profiles only: the native one has none.
+ */
+#define CCSCHED_DIAGNOSE_TRAPS 1
+
+/**
+ * Diagnostic flag: count and time the calls. Switching it on forgets earlier timings.
+ */
+#define CCSCHED_DIAGNOSE_TIMINGS 2
+
+/**
+ * Diagnostic flag: at destruction, list through the log hook what was never unscheduled.
+ */
+#define CCSCHED_DIAGNOSE_LEFTOVERS 4
+
+/**
+ * Limit: entries in one scheduler.
+ */
+#define CCSCHED_MAX_ENTRIES 16000000
+
+/**
+ * Limit: entries that callbacks, destructors and hooks may add during one tick or other call.
+ */
+#define CCSCHED_MAX_ADDED_PER_TICK 2000000
+
+/**
+ * Limit: calls of one timer in one tick.
+ */
+#define CCSCHED_MAX_CALLS_PER_TICK 1000000
+
+/**
+ * Limit: posts waiting to run.
+ */
+#define CCSCHED_MAX_POSTS 4000000
+
+/**
+ * Limit: bytes in a selector or a name.
+ */
+#define CCSCHED_MAX_KEY_LENGTH 65536
+
+/**
+ * Limit: clocks in one scheduler, the default one included.
+ */
+#define CCSCHED_MAX_CLOCKS 4096
+
+/**
+ * Limit: ticks inside one another, by way of posts.
+ */
+#define CCSCHED_MAX_TICK_DEPTH 64
+
+/**
+ * A scheduler.
+ */
+typedef struct ccsched_t ccsched_t;
+
+/**
+ * The result of a call: CCSCHED_OK or a reason for refusing it. Later versions may add reasons.
+ */
+typedef int32_t ccsched_status;
+
+/**
+ * A post, a destructor or the wake hook.
+ */
+typedef void (*ccsched_context_fn)(void *context);
+
+/**
+ * Returns `size` bytes aligned as malloc's are, or NULL. Any thread may be in it at any time.
+ */
+typedef void *(*ccsched_allocate_fn)(void *user, size_t size);
+
+/**
+ * Frees a block from the allocate function; `size` is the size asked for. It must not throw.
+ */
+typedef void (*ccsched_deallocate_fn)(void *user, void *block, size_t size);
+
+/**
+ * Retains or releases a target.
+ */
+typedef void (*ccsched_target_fn)(void *user, void *target);
+
+/**
+ * Gets one line of UTF-8 without a newline, valid during the call. It is no format string.
+ */
+typedef void (*ccsched_log_fn)(void *user, uint32_t level, const char *message);
+
+/**
+ * How to create a scheduler.
+ */
+typedef struct ccsched_options {
+    size_t size;
+    /**
+     * A CCSCHED_PROFILE_ constant.
+     */
+    uint32_t profile;
+    /**
+     * CCSCHED_QUIRK_ flags, for CCSCHED_PROFILE_COCOS2.
+     */
+    uint32_t quirks;
+    /**
+     * A CCSCHED_VECTOR_ constant.
+     */
+    uint32_t vector;
+    /**
+     * How long a call waits its turn, in milliseconds; 0 means 2000.
+     */
+    uint32_t wait_ms;
+    /**
+     * The first argument of the hooks below. It must stay valid until `destroy` is called.
+     */
+    void *user;
+    /**
+     * Called last of all, when the scheduler is destroyed and every reference has been given
+     * back, or when creation is refused. It cannot use the scheduler.
+     */
+    ccsched_context_fn destroy;
+    /**
+     * Give both or neither; the default is malloc and free.
+     */
+    ccsched_allocate_fn allocate;
+    ccsched_deallocate_fn deallocate;
+    /**
+     * Give both or neither, to have targets held. Native: one hold while a target has entries,
+     * released no sooner than the end of a running tick. Cocos2: one hold for its timers and one
+     * for its update. Cocos3 holds nothing, and refuses these.
+     */
+    ccsched_target_fn retain;
+    ccsched_target_fn release;
+    /**
+     * Gets refusals and warnings.
+     */
+    ccsched_log_fn log;
+    /**
+     * Tells a sleeping host to ask ccsched_next_deadline again. It is called after each post,
+     * and after the first other change between ccsched_next_deadline and the next tick. It may
+     * be called when nothing has come due.
+     */
+    ccsched_context_fn wake;
+} ccsched_options;
+
+/**
+ * An update, timer or script callback. `object` is the entry's context, or its target if the
+ * context is NULL. `dt` is in seconds.
+ */
+typedef void (*ccsched_callback)(void *object, float dt);
+
+/**
+ * Names a clock. Once the clock is destroyed its id is stale, and harmless.
+ */
+typedef uint64_t ccsched_clock;
+
+/**
+ * An update in full.
+ */
+typedef struct ccsched_update_desc {
+    size_t size;
+    /**
+     * NULL makes an update that only its handle reaches.
+     */
+    void *target;
+    ccsched_callback callback;
+    void *context;
+    ccsched_context_fn destroy;
+    /**
+     * Names for diagnostics, of the entry and of its target; copied, and either may be NULL.
+     */
+    const char *name;
+    const char *target_name;
+    ccsched_clock clock;
+    /**
+     * Lower runs first; equals run in the order of scheduling.
+     */
+    int32_t priority;
+    /**
+     * CCSCHED_PAUSED, CCSCHED_FIXED_STEP.
+     */
+    uint32_t flags;
+} ccsched_update_desc;
+
+/**
+ * Names one entry or post of one scheduler. Copy and compare it freely; its fields mean nothing
+ * apart. All zero is the null handle, which is always stale, and which a refused call gives back.
+ */
+typedef struct ccsched_handle {
+    uint64_t generation;
+    uint32_t index;
+    uint32_t revision;
+} ccsched_handle;
+
+/**
+ * What tells a target's timers apart. Selectors of different kinds never match. Bytes are copied.
+ */
+typedef struct ccsched_selector {
+    /**
+     * A CCSCHED_SELECTOR_ constant.
+     */
+    uint32_t kind;
+    /**
+     * For CCSCHED_SELECTOR_FUNCTION.
+     */
+    ccsched_callback function;
+    /**
+     * For CCSCHED_SELECTOR_MEMBER and CCSCHED_SELECTOR_KEY.
+     */
+    const void *bytes;
+    size_t length;
+} ccsched_selector;
+
+/**
+ * A timer in full.
+ */
+typedef struct ccsched_timer_desc {
+    size_t size;
+    /**
+     * NULL makes a timer that only its handle reaches; it can have no selector.
+     */
+    void *target;
+    ccsched_callback callback;
+    void *context;
+    ccsched_context_fn destroy;
+    /**
+     * Names for diagnostics, of the entry and of its target; copied, and either may be NULL.
+     */
+    const char *name;
+    const char *target_name;
+    struct ccsched_selector selector;
+    ccsched_clock clock;
+    /**
+     * Seconds between calls; 0 means every tick.
+     */
+    double interval;
+    /**
+     * Seconds before the first call; 0 means one interval.
+     */
+    double delay;
+    /**
+     * Calls after the first: 0 makes a one-shot, CCSCHED_FOREVER an endless timer.
+     */
+    uint32_t repeat;
+    /**
+     * CCSCHED_PAUSED, CCSCHED_COUNT_TICKS, CCSCHED_START_NEXT_TICK.
+     */
+    uint32_t flags;
+    /**
+     * A CCSCHED_MISSED_ constant. In the cocos profiles leave it 0, for the engine's own way.
+     */
+    uint32_t missed;
+    /**
+     * For CCSCHED_MISSED_BURST: the most calls in one tick; 0 means 8.
+     */
+    uint32_t max_burst;
+} ccsched_timer_desc;
+
+/**
+ * A script entry: an endless timer without a target, known by an id.
+ */
+typedef struct ccsched_script_desc {
+    size_t size;
+    /**
+     * It must not longjmp: call Lua with lua_pcall.
+     */
+    ccsched_callback callback;
+    void *context;
+    ccsched_context_fn destroy;
+    /**
+     * A name for diagnostics; copied, and may be NULL.
+     */
+    const char *name;
+    ccsched_clock clock;
+    /**
+     * Seconds between calls; 0 means every tick.
+     */
+    double interval;
+    /**
+     * The id to use, or 0 to be given one.
+     */
+    uint32_t id;
+    /**
+     * CCSCHED_PAUSED.
+     */
+    uint32_t flags;
+} ccsched_script_desc;
+
+/**
+ * What is known about an entry or a post.
+ */
+typedef struct ccsched_entry_info {
+    size_t size;
+    void *target;
+    /**
+     * NULL for owners and posts.
+     */
+    ccsched_callback callback;
+    /**
+     * What the callback gets: the context, or else the target.
+     */
+    void *object;
+    struct ccsched_handle handle;
+    ccsched_clock clock;
+    /**
+     * A timer's interval.
+     */
+    double interval;
+    /**
+     * Time on the timer's clock until its next call; 0 if that is overdue. In the cocos profiles
+     * a new timer needs one tick more.
+     */
+    double remaining;
+    /**
+     * A CCSCHED_KIND_ constant.
+     */
+    uint32_t kind;
+    /**
+     * An update's priority.
+     */
+    int32_t priority;
+    /**
+     * Calls yet to begin, or CCSCHED_FOREVER.
+     */
+    uint32_t calls_left;
+    /**
+     * A script entry's id.
+     */
+    uint32_t script_id;
+    /**
+     * Whether it is paused through its handle, through its target, and through its clock.
+     */
+    bool paused;
+    bool target_paused;
+    bool clock_paused;
+    /**
+     * Whether `interval` and `remaining` are in ticks, not seconds.
+     */
+    bool counts_ticks;
+    uint32_t reserved;
+    /**
+     * Its name or else its key, and its target's name; empty if there is none. Both are always
+     * printable UTF-8: other bytes appear as \xNN, a backslash is doubled, and a name too long
+     * for the field ends in "...".
+     */
+    char name[CCSCHED_NAME_SIZE];
+    char target_name[CCSCHED_NAME_SIZE];
+} ccsched_entry_info;
+
+/**
+ * The callback in progress.
+ */
+typedef struct ccsched_call_info {
+    size_t size;
+    void *target;
+    /**
+     * Stale already in the last call of a native timer.
+     */
+    struct ccsched_handle handle;
+    /**
+     * Periods of a native timer that passed without a call of their own; otherwise 0.
+     */
+    uint64_t missed;
+} ccsched_call_info;
+
+/**
+ * A post in full.
+ */
+typedef struct ccsched_post_desc {
+    size_t size;
+    ccsched_context_fn function;
+    void *context;
+    /**
+     * Called after the function, or instead of it if the post is cancelled, dropped or refused.
+     */
+    ccsched_context_fn destroy;
+    /**
+     * Unless this is the null handle, the function runs only if that entry still exists when the
+     * post's turn comes. Any entry will do; ccsched_create_owner makes one for the purpose.
+     */
+    struct ccsched_handle owner;
+} ccsched_post_desc;
+
+/**
+ * The state of a clock. The cocos profiles have only `time_scale`; the rest is 0 there.
+ */
+typedef struct ccsched_clock_info {
+    size_t size;
+    double time_scale;
+    /**
+     * Seconds that the clock has run.
+     */
+    double time;
+    /**
+     * Ticks in which it was not paused.
+     */
+    uint64_t ticks;
+    double fixed_step;
+    /**
+     * How far the clock is past its last fixed step, from 0 up to 1, for interpolation.
+     */
+    double fixed_fraction;
+    uint32_t max_fixed_steps;
+    bool paused;
+    uint8_t reserved[3];
+} ccsched_clock_info;
+
+/**
+ * Gets an entry; `info` is valid during the call.
+ */
+typedef void (*ccsched_entry_fn)(void *user, const struct ccsched_entry_info *info);
+
+/**
+ * Gets one line of UTF-8 without a newline, valid during the call. It is no format string.
+ */
+typedef void (*ccsched_line_fn)(void *user, const char *line);
+
+/**
+ * The calls of one callback. Entries with the same kind, function, selector, name and target name
+ * share a row, which outlives them.
+ */
+typedef struct ccsched_timing_info {
+    size_t size;
+    /**
+     * The function's address.
+     */
+    size_t function;
+    uint64_t calls;
+    /**
+     * Seconds of real time: in all, and in the longest call.
+     */
+    double total;
+    double worst;
+    /**
+     * A CCSCHED_KIND_ constant.
+     */
+    uint32_t kind;
+    uint32_t reserved;
+    /**
+     * As in ccsched_entry_info.
+     */
+    char name[CCSCHED_NAME_SIZE];
+    char target_name[CCSCHED_NAME_SIZE];
+} ccsched_timing_info;
+
+/**
+ * Gets a row of timings; `info` is valid during the call.
+ */
+typedef void (*ccsched_timing_fn)(void *user, const struct ccsched_timing_info *info);
+
+/**
+ * Status: done.
+ */
+#define CCSCHED_OK 0
+
+/**
+ * Status: a null pointer, a NaN, an unknown constant or a value out of range.
+ */
+#define CCSCHED_INVALID_ARGUMENT 1
+
+/**
+ * Status: a struct's `size` is not set, or comes from a newer header than the library.
+ */
+#define CCSCHED_BAD_SIZE 2
+
+/**
+ * Status: the allocator returned NULL.
+ */
+#define CCSCHED_OUT_OF_MEMORY 3
+
+/**
+ * Status: a stated limit would be passed.
+ */
+#define CCSCHED_LIMIT 4
+
+/**
+ * Status: this profile, this kind of entry or this processor does not offer that.
+ */
+#define CCSCHED_UNSUPPORTED 5
+
+/**
+ * Status: a stale handle or clock, or nothing that matches. Not logged.
+ */
+#define CCSCHED_NOT_FOUND 6
+
+/**
+ * Status: that script id is in use.
+ */
+#define CCSCHED_ALREADY_EXISTS 7
+
+/**
+ * Status: another thread stayed inside the scheduler for longer than `wait_ms`.
+ */
+#define CCSCHED_BUSY 8
+
+/**
+ * Status: a tick from a callback that is not a post, or any call from the allocator.
+ */
+#define CCSCHED_NESTED 9
+
+/**
+ * Status: the scheduler has been destroyed. Not logged.
+ */
+#define CCSCHED_DESTROYED 10
+
+/**
+ * Status: the list does not fit; the count says how long it is. Not logged.
+ */
+#define CCSCHED_BUFFER_TOO_SMALL 11
+
+/**
+ * The clock that every scheduler has.
+ */
+#define CCSCHED_DEFAULT_CLOCK 0
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * The library's version as major * 10000 + minor * 100 + patch.
+ *
+ * In a callback: allowed. Any thread; never waits.
+ */
+uint32_t ccsched_version(void);
+
+/**
+ * A static string that describes `status`; never NULL.
+ *
+ * In a callback: allowed. Any thread; never waits.
+ */
+const char *ccsched_status_message(ccsched_status status);
+
+/**
+ * Creates a scheduler. `options` may be NULL, for the native profile and no hooks.
+ *
+ * In a callback: allowed. Any thread; never waits.
+ */
+ccsched_status ccsched_create(const struct ccsched_options *options, struct ccsched_t **scheduler);
+
+/**
+ * Destroys the scheduler: destroys every context, posts included, and releases every target.
+ * Calls made meanwhile, or later under ccsched_ref, return CCSCHED_DESTROYED.
+ *
+ * In a callback: no further callback runs, and the work is done as the outermost call returns.
+ * Any thread; waits its turn.
+ */
+ccsched_status ccsched_destroy(struct ccsched_t *scheduler);
+
+/**
+ * Keeps the pointer safe to use until a matching ccsched_unref, even after ccsched_destroy. Take
+ * one for each worker that may post after the scheduler is gone. It does not delay destruction.
+ *
+ * In a callback: allowed. Any thread; never waits.
+ */
+ccsched_status ccsched_ref(struct ccsched_t *scheduler);
+
+/**
+ * Gives back a reference from ccsched_ref.
+ *
+ * In a callback: allowed. Any thread; never waits.
+ */
+ccsched_status ccsched_unref(struct ccsched_t *scheduler);
+
+/**
+ * Allocates now for this many updates and timers in all, each on a target of its own, and keeps
+ * that memory when they leave. A later call replaces the numbers; 0 and 0 lets the memory go.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_reserve(struct ccsched_t *scheduler, size_t updates, size_t timers);
+
+/**
+ * Advances by `dt` seconds and runs fixed steps, updates, timers, script entries and posts. `dt`
+ * must be finite; the cocos profiles narrow it to float. A native clock runs for 200 years.
+ *
+ * In a callback: CCSCHED_NESTED, except in a post. Any thread; waits its turn.
+ */
+ccsched_status ccsched_tick(struct ccsched_t *scheduler, double dt);
+
+/**
+ * Caps the `dt` of each tick, before any time scale, so that a stall or a breakpoint does not
+ * arrive as one huge frame. 0, the default, means no cap.
+ *
+ * In a callback: applies from the next tick. Any thread; waits its turn.
+ */
+ccsched_status ccsched_set_max_dt(struct ccsched_t *scheduler, double seconds);
+
+/**
+ * How much `dt` may pass after the last tick before anything is due, time scales allowed for. It
+ * is 0 while a post or anything that needs every tick is waiting, and infinity if nothing will
+ * come due. Otherwise it is at most the cap on `dt`, so that sleeping loses no time.
+ *
+ * In a callback: allowed, though the running tick may yet change the answer. Any thread; waits
+ * its turn.
+ */
+ccsched_status ccsched_next_deadline(struct ccsched_t *scheduler, double *seconds);
+
+/**
+ * Calls `callback(target, dt)` on every tick. If the target has an update: native keeps its place
+ * if the priority is the same, and takes the new callback; cocos3 replaces it only if the
+ * priority differs; cocos2 keeps the old one.
+ *
+ * In a callback: native first runs it in the next tick; the cocos profiles run it in this one if
+ * it lands beyond the walk's next stop. Any thread; waits its turn.
+ */
+ccsched_status ccsched_schedule_update(struct ccsched_t *scheduler,
+                                       void *target,
+                                       ccsched_callback callback,
+                                       int32_t priority);
+
+/**
+ * As ccsched_schedule_update, with every option. `handle` may be NULL. Where a cocos profile
+ * keeps the old update, you get that one's handle; otherwise older handles go stale.
+ *
+ * In a callback: as ccsched_schedule_update. Any thread; waits its turn.
+ */
+ccsched_status ccsched_schedule_update_ex(struct ccsched_t *scheduler,
+                                          const struct ccsched_update_desc *desc,
+                                          struct ccsched_handle *handle);
+
+/**
+ * Unschedules the target's update, if it has one.
+ *
+ * In a callback: it is not called again; cocos2 keeps its place and its hold until the script
+ * entries have run. Any thread; waits its turn.
+ */
+ccsched_status ccsched_unschedule_update(struct ccsched_t *scheduler, void *target);
+
+/**
+ * Unschedules the target's CCSCHED_FIXED_STEP update, if it has one. Native profile only.
+ *
+ * In a callback: it is not called again. Any thread; waits its turn.
+ */
+ccsched_status ccsched_unschedule_fixed_update(struct ccsched_t *scheduler, void *target);
+
+/**
+ * Calls `callback(target, dt)` `repeat` + 1 times: first after `delay` seconds (one interval if
+ * that is 0), then every `interval`. The callback is the selector. If the target has a timer with
+ * that selector: native replaces it; cocos3 restarts it with the new times but the old callback;
+ * cocos2 changes only its interval. Native refuses a NaN, and counts a negative time as 0.
+ *
+ * In a callback: native never runs it in this tick; the cocos profiles start it in this tick if
+ * the walk has yet to pass it. Any thread; waits its turn.
+ */
+ccsched_status ccsched_schedule_timer(struct ccsched_t *scheduler,
+                                      void *target,
+                                      ccsched_callback callback,
+                                      double interval,
+                                      uint32_t repeat,
+                                      double delay);
+
+/**
+ * As ccsched_schedule_timer, with every option. `handle` may be NULL. Where a cocos profile
+ * keeps the old timer, you get that one's handle; otherwise older handles go stale.
+ *
+ * In a callback: as ccsched_schedule_timer. Any thread; waits its turn.
+ */
+ccsched_status ccsched_schedule_timer_ex(struct ccsched_t *scheduler,
+                                         const struct ccsched_timer_desc *desc,
+                                         struct ccsched_handle *handle);
+
+/**
+ * Unschedules the target's timer whose selector is the function `callback`, if it has one.
+ *
+ * In a callback: it is not called again. Any thread; waits its turn.
+ */
+ccsched_status ccsched_unschedule_timer(struct ccsched_t *scheduler,
+                                        void *target,
+                                        ccsched_callback callback);
+
+/**
+ * As ccsched_unschedule_timer, for any kind of selector.
+ *
+ * In a callback: it is not called again. Any thread; waits its turn.
+ */
+ccsched_status ccsched_unschedule_timer_ex(struct ccsched_t *scheduler,
+                                           void *target,
+                                           const struct ccsched_selector *selector);
+
+/**
+ * Asks whether a selector is scheduled: CCSCHED_OK and the timer's handle if so, or else
+ * CCSCHED_NOT_FOUND. `handle` may be NULL.
+ *
+ * In a callback: a timer in its last call is not found, except in cocos2. Any thread; waits its
+ * turn.
+ */
+ccsched_status ccsched_find_timer(struct ccsched_t *scheduler,
+                                  void *target,
+                                  const struct ccsched_selector *selector,
+                                  struct ccsched_handle *handle);
+
+/**
+ * Adds a script entry, and gives back its id (0 if refused). `id` and `handle` may be NULL.
+ *
+ * In a callback: native never runs it in this tick; the cocos profiles start it in this tick
+ * unless the script entries have begun. Any thread; waits its turn.
+ */
+ccsched_status ccsched_schedule_script(struct ccsched_t *scheduler,
+                                       const struct ccsched_script_desc *desc,
+                                       uint32_t *id,
+                                       struct ccsched_handle *handle);
+
+/**
+ * Unschedules the script entry with this id, if there is one. The cocos profiles destroy its
+ * context when a tick next reaches it, as the engine does.
+ *
+ * In a callback: it is not called again. Any thread; waits its turn.
+ */
+ccsched_status ccsched_unschedule_script(struct ccsched_t *scheduler, uint32_t id);
+
+/**
+ * Pauses the target's entries; paused time does not count. Forgotten if the target has none.
+ *
+ * In a callback: applies at once, except that the cocos profiles finish visiting the timers of
+ * the running timer's target. Any thread; never waits: during another thread's tick it applies
+ * before the next callback.
+ */
+ccsched_status ccsched_pause_target(struct ccsched_t *scheduler, void *target);
+
+/**
+ * Resumes the target's entries.
+ *
+ * In a callback: applies at once, except that a native timer waits for the next tick if it was
+ * paused when the timers began. Any thread; never waits.
+ */
+ccsched_status ccsched_resume_target(struct ccsched_t *scheduler, void *target);
+
+/**
+ * Asks whether the target is paused. The cocos profiles answer for its timers if it has any, or
+ * else for its update. A target without entries is not paused.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_is_target_paused(struct ccsched_t *scheduler, void *target, bool *paused);
+
+/**
+ * Unschedules every entry of the target, and so cancels the posts that they own.
+ *
+ * In a callback: none of them is called again. Any thread; waits its turn.
+ */
+ccsched_status ccsched_clear_target(struct ccsched_t *scheduler, void *target);
+
+/**
+ * Clears everything but the targets with an update (or fixed update) below `priority`; INT32_MIN
+ * clears all. Entries without a target go too. The cocos profiles clear any target that has
+ * timers, whatever its update, and spare an update without a target if it is below `priority`.
+ * Posts stay, unless their owner goes.
+ *
+ * In a callback: nothing cleared is called again. Any thread; waits its turn.
+ */
+ccsched_status ccsched_clear_from(struct ccsched_t *scheduler, int32_t priority);
+
+/**
+ * Pauses every target but those with an update (or fixed update) below `priority`, and lists in
+ * `targets`, in no stated order, those that were not paused before. The cocos profiles pause all
+ * targets' timers and the updates at or above `priority`, and list paused targets too.
+ *
+ * `count`, which may be NULL, gets the length of the list. If that exceeds `capacity` the result
+ * is CCSCHED_BUFFER_TOO_SMALL and nothing is paused. Pass NULL and 0 if you need no list.
+ *
+ * In a callback: as ccsched_pause_target. Any thread; waits its turn, since it gives an answer.
+ */
+ccsched_status ccsched_pause_from(struct ccsched_t *scheduler,
+                                  int32_t priority,
+                                  void **targets,
+                                  size_t capacity,
+                                  size_t *count);
+
+/**
+ * Unschedules the entry, or cancels the post if it has not begun. Like every function that takes
+ * a handle, it returns CCSCHED_NOT_FOUND for a stale one.
+ *
+ * In a callback: it is not called again. Any thread; waits its turn.
+ */
+ccsched_status ccsched_cancel(struct ccsched_t *scheduler, struct ccsched_handle handle);
+
+/**
+ * Pauses one update, timer or script entry. This flag is apart from its target's: the entry runs
+ * only while both are clear.
+ *
+ * In a callback: applies at once. Any thread; never waits, and so while another thread is inside
+ * the scheduler it returns CCSCHED_OK without checking the handle.
+ */
+ccsched_status ccsched_pause(struct ccsched_t *scheduler, struct ccsched_handle handle);
+
+/**
+ * Undoes ccsched_pause.
+ *
+ * In a callback: as ccsched_resume_target. Any thread; never waits, as ccsched_pause.
+ */
+ccsched_status ccsched_resume(struct ccsched_t *scheduler, struct ccsched_handle handle);
+
+/**
+ * Starts a timer or script entry afresh: its delay and all its calls lie ahead again. It keeps
+ * its handle, its pause flags and its place in the order of scheduling.
+ *
+ * In a callback: once the native timers have begun, it gives up its turn in this tick. In the
+ * cocos profiles a timer that restarts itself starts afresh when the call returns. Any thread;
+ * waits its turn.
+ */
+ccsched_status ccsched_restart(struct ccsched_t *scheduler, struct ccsched_handle handle);
+
+/**
+ * Changes the interval of a timer or script entry without a restart: the running period keeps
+ * its start and takes the new length, and a delay still running is not affected. A native timer
+ * whose interval becomes 0 has its last call as its deadline.
+ *
+ * In a callback: once the native timers have begun, a timer whose interval changes gives up its
+ * turn in this tick. Any thread; waits its turn.
+ */
+ccsched_status ccsched_set_interval(struct ccsched_t *scheduler,
+                                    struct ccsched_handle handle,
+                                    double interval);
+
+/**
+ * Fills `info`, whose `size` you have set, with the time remaining, the calls left and the rest.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_get_entry(struct ccsched_t *scheduler,
+                                 struct ccsched_handle handle,
+                                 struct ccsched_entry_info *info);
+
+/**
+ * Fills `info`, whose `size` you have set, for the update, timer or script entry being called.
+ *
+ * In a callback: that is its use; elsewhere, posts included, it returns CCSCHED_NOT_FOUND. Any
+ * thread; waits its turn.
+ */
+ccsched_status ccsched_get_current_call(struct ccsched_t *scheduler,
+                                        struct ccsched_call_info *info);
+
+/**
+ * Has `function(context)` run once, at the end of a tick. Posts run in the order of posting.
+ *
+ * In a callback: it runs in this tick, unless the posts have begun. Any thread; never waits.
+ */
+ccsched_status ccsched_post(struct ccsched_t *scheduler,
+                            ccsched_context_fn function,
+                            void *context);
+
+/**
+ * As ccsched_post, with a destructor and an owner. `handle` may be NULL; it serves for
+ * ccsched_cancel and ccsched_get_entry.
+ *
+ * In a callback: as ccsched_post. Any thread; never waits.
+ */
+ccsched_status ccsched_post_ex(struct ccsched_t *scheduler,
+                               const struct ccsched_post_desc *desc,
+                               struct ccsched_handle *handle);
+
+/**
+ * Makes an entry that does nothing but own posts. Make it when you send a request, and post the
+ * reply with it: if the target has been cleared by then, the reply is dropped, even if another
+ * object has taken the address. Cancel the owner when you are done. `target` may be NULL.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_create_owner(struct ccsched_t *scheduler,
+                                    void *target,
+                                    struct ccsched_handle *handle);
+
+/**
+ * Drops the posts that no tick has taken yet, and destroys their contexts on this thread.
+ *
+ * In a callback: in a post, those taken together with it still run. Any thread; never waits.
+ */
+ccsched_status ccsched_drop_posts(struct ccsched_t *scheduler);
+
+/**
+ * Sets the factor on a clock's `dt`. It must be finite, and may be 0 or negative, though a native
+ * clock never runs backwards. Clocks do not affect one another.
+ *
+ * In a callback: applies from the next tick. Any thread; waits its turn.
+ */
+ccsched_status ccsched_set_time_scale(struct ccsched_t *scheduler,
+                                      ccsched_clock clock,
+                                      double scale);
+
+/**
+ * Fills `info`, whose `size` you have set.
+ *
+ * In a callback: this tick's time has been added already. Any thread; waits its turn.
+ */
+ccsched_status ccsched_get_clock(struct ccsched_t *scheduler,
+                                 ccsched_clock clock,
+                                 struct ccsched_clock_info *info);
+
+/**
+ * Adds a clock, at time 0 and scale 1. Updates of all clocks run in one order of priority. Fixed
+ * steps and timers run clock by clock, oldest first; on each, timers that count ticks run last.
+ * Native profile only.
+ *
+ * In a callback: it starts with the next tick. Any thread; waits its turn.
+ */
+ccsched_status ccsched_create_clock(struct ccsched_t *scheduler, ccsched_clock *clock);
+
+/**
+ * Destroys a clock other than the default one, and unschedules its entries.
+ *
+ * In a callback: none of them is called again. Any thread; waits its turn.
+ */
+ccsched_status ccsched_destroy_clock(struct ccsched_t *scheduler, ccsched_clock clock);
+
+/**
+ * Stops a clock. Unlike at scale 0, nothing on it is called. Native profile only.
+ *
+ * In a callback: applies at once. Any thread; never waits, and so while another thread is inside
+ * the scheduler it returns CCSCHED_OK without checking the id.
+ */
+ccsched_status ccsched_pause_clock(struct ccsched_t *scheduler, ccsched_clock clock);
+
+/**
+ * Undoes ccsched_pause_clock.
+ *
+ * In a callback: a clock that has been paused at any point in a tick runs nothing more in that
+ * tick. Any thread; never waits, as ccsched_pause_clock.
+ */
+ccsched_status ccsched_resume_clock(struct ccsched_t *scheduler, ccsched_clock clock);
+
+/**
+ * Sets the step, in seconds, of the clock's CCSCHED_FIXED_STEP updates, and the most steps in one
+ * tick; whole steps beyond that are dropped. They start as 1/60 and 8. Time is gathered towards a
+ * step only in ticks that begin with such an update on the clock. Native profile only.
+ *
+ * In a callback: applies from the next tick. Any thread; waits its turn.
+ */
+ccsched_status ccsched_set_fixed_step(struct ccsched_t *scheduler,
+                                      ccsched_clock clock,
+                                      double step,
+                                      uint32_t max_steps);
+
+/**
+ * Switches on the CCSCHED_DIAGNOSE_ flags given, and switches off the others.
+ *
+ * In a callback: applies from the next callback. Any thread; waits its turn.
+ */
+ccsched_status ccsched_set_diagnostics(struct ccsched_t *scheduler, uint32_t flags);
+
+/**
+ * Has `begin` called before every callback and post, and `end` after it with the same `info`,
+ * even if it throws. They suit a profiler's zones. Either may be NULL. The call counts as begun
+ * when `begin` runs, so `begin` cannot prevent it.
+ *
+ * In a callback: applies from the next callback. Any thread; waits its turn.
+ */
+ccsched_status ccsched_set_call_hooks(struct ccsched_t *scheduler,
+                                      ccsched_entry_fn begin,
+                                      ccsched_entry_fn end,
+                                      void *user);
+
+/**
+ * Calls `visit` for each entry, in no stated order, then for each waiting post. What `visit`
+ * removes is not visited afterwards, and what it adds is not visited.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_visit_entries(struct ccsched_t *scheduler,
+                                     ccsched_entry_fn visit,
+                                     void *user);
+
+/**
+ * Prints what ccsched_visit_entries visits, as a table.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_print_entries(struct ccsched_t *scheduler,
+                                     ccsched_line_fn print,
+                                     void *user);
+
+/**
+ * Calls `visit` for each row gathered under CCSCHED_DIAGNOSE_TIMINGS, greatest total first.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_visit_timings(struct ccsched_t *scheduler,
+                                     ccsched_timing_fn visit,
+                                     void *user);
+
+/**
+ * Prints what ccsched_visit_timings visits, as a table.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_print_timings(struct ccsched_t *scheduler,
+                                     ccsched_line_fn print,
+                                     void *user);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* CCSCHED_H */

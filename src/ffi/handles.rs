@@ -1,0 +1,236 @@
+//! What a handle can do, and what can be asked about an entry.
+
+use super::boundary::{self, ask, enter, with_turn, write_sized};
+use super::{ccsched_callback, ccsched_clock, ccsched_handle, ccsched_status, ccsched_t};
+use crate::diagnostics::Description;
+use crate::state::{Handle, Kind, Pausable};
+use std::ffi::{c_char, c_void};
+
+/// Kind of entry: an update.
+pub const CCSCHED_KIND_UPDATE: u32 = 1;
+/// Kind of entry: an update with CCSCHED_FIXED_STEP.
+pub const CCSCHED_KIND_FIXED_UPDATE: u32 = 2;
+/// Kind of entry: a timer.
+pub const CCSCHED_KIND_TIMER: u32 = 3;
+/// Kind of entry: a script entry.
+pub const CCSCHED_KIND_SCRIPT: u32 = 4;
+/// Kind of entry: an owner of posts.
+pub const CCSCHED_KIND_OWNER: u32 = 5;
+/// Kind of entry: a post. Later versions may add kinds.
+pub const CCSCHED_KIND_POST: u32 = 6;
+
+/// The size of the name fields in the info structs.
+pub const CCSCHED_NAME_SIZE: usize = 128;
+
+/// What is known about an entry or a post.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ccsched_entry_info {
+    pub size: usize,
+    pub target: *mut c_void,
+    /// NULL for owners and posts.
+    pub callback: ccsched_callback,
+    /// What the callback gets: the context, or else the target.
+    pub object: *mut c_void,
+    pub handle: ccsched_handle,
+    pub clock: ccsched_clock,
+    /// A timer's interval.
+    pub interval: f64,
+    /// Time on the timer's clock until its next call; 0 if that is overdue. In the cocos profiles
+    /// a new timer needs one tick more.
+    pub remaining: f64,
+    /// A CCSCHED_KIND_ constant.
+    pub kind: u32,
+    /// An update's priority.
+    pub priority: i32,
+    /// Calls yet to begin, or CCSCHED_FOREVER.
+    pub calls_left: u32,
+    /// A script entry's id.
+    pub script_id: u32,
+    /// Whether it is paused through its handle, through its target, and through its clock.
+    pub paused: bool,
+    pub target_paused: bool,
+    pub clock_paused: bool,
+    /// Whether `interval` and `remaining` are in ticks, not seconds.
+    pub counts_ticks: bool,
+    pub reserved: u32,
+    /// Its name or else its key, and its target's name; empty if there is none. Both are always
+    /// printable UTF-8: other bytes appear as \xNN, a backslash is doubled, and a name too long
+    /// for the field ends in "...".
+    pub name: [c_char; CCSCHED_NAME_SIZE],
+    pub target_name: [c_char; CCSCHED_NAME_SIZE],
+}
+
+/// The callback in progress.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ccsched_call_info {
+    pub size: usize,
+    pub target: *mut c_void,
+    /// Stale already in the last call of a native timer.
+    pub handle: ccsched_handle,
+    /// Periods of a native timer that passed without a call of their own; otherwise 0.
+    pub missed: u64,
+}
+
+impl From<Handle> for ccsched_handle {
+    fn from(handle: Handle) -> Self {
+        Self { generation: handle.serial, index: handle.index, revision: handle.revision }
+    }
+}
+
+impl From<ccsched_handle> for Handle {
+    fn from(handle: ccsched_handle) -> Self {
+        Self { serial: handle.generation, index: handle.index, revision: handle.revision }
+    }
+}
+
+pub(super) fn kind_number(kind: Kind) -> u32 {
+    match kind {
+        Kind::Update => CCSCHED_KIND_UPDATE,
+        Kind::FixedUpdate => CCSCHED_KIND_FIXED_UPDATE,
+        Kind::Timer => CCSCHED_KIND_TIMER,
+        Kind::Script => CCSCHED_KIND_SCRIPT,
+        Kind::Owner => CCSCHED_KIND_OWNER,
+        Kind::Post => CCSCHED_KIND_POST,
+    }
+}
+
+impl From<&Description> for ccsched_entry_info {
+    fn from(entry: &Description) -> Self {
+        Self {
+            size: size_of::<Self>(),
+            target: entry.target,
+            callback: entry.callback,
+            object: entry.object,
+            handle: entry.handle.into(),
+            clock: entry.clock,
+            interval: entry.timing.interval,
+            remaining: entry.timing.remaining,
+            kind: kind_number(entry.kind),
+            priority: entry.priority,
+            calls_left: entry.timing.calls_left,
+            script_id: entry.script_id,
+            paused: entry.paused,
+            target_paused: entry.target_paused,
+            clock_paused: entry.clock_paused,
+            counts_ticks: entry.timing.counts_ticks,
+            reserved: 0,
+            name: boundary::c_name(&entry.name),
+            target_name: boundary::c_name(&entry.target_name),
+        }
+    }
+}
+
+/// Unschedules the entry, or cancels the post if it has not begun. Like every function that takes
+/// a handle, it returns CCSCHED_NOT_FOUND for a stale one.
+///
+/// In a callback: it is not called again. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_cancel(
+    scheduler: *mut ccsched_t,
+    handle: ccsched_handle,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe { with_turn(scheduler, "ccsched_cancel", |turn| turn.cancel(handle.into())) }
+}
+
+/// Pauses one update, timer or script entry. This flag is apart from its target's: the entry runs
+/// only while both are clear.
+///
+/// In a callback: applies at once. Any thread; never waits, and so while another thread is inside
+/// the scheduler it returns CCSCHED_OK without checking the handle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_pause(
+    scheduler: *mut ccsched_t,
+    handle: ccsched_handle,
+) -> ccsched_status {
+    let entry = Pausable::Entry(handle.into());
+    // SAFETY: the module's contract.
+    unsafe { enter(scheduler, "ccsched_pause", |shared| shared.set_paused(entry, true)) }
+}
+
+/// Undoes ccsched_pause.
+///
+/// In a callback: as ccsched_resume_target. Any thread; never waits, as ccsched_pause.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_resume(
+    scheduler: *mut ccsched_t,
+    handle: ccsched_handle,
+) -> ccsched_status {
+    let entry = Pausable::Entry(handle.into());
+    // SAFETY: the module's contract.
+    unsafe { enter(scheduler, "ccsched_resume", |shared| shared.set_paused(entry, false)) }
+}
+
+/// Starts a timer or script entry afresh: its delay and all its calls lie ahead again. It keeps
+/// its handle, its pause flags and its place in the order of scheduling.
+///
+/// In a callback: once the native timers have begun, it gives up its turn in this tick. In the
+/// cocos profiles a timer that restarts itself starts afresh when the call returns. Any thread;
+/// waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_restart(
+    scheduler: *mut ccsched_t,
+    handle: ccsched_handle,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe { with_turn(scheduler, "ccsched_restart", |turn| turn.core().restart(handle.into())) }
+}
+
+/// Changes the interval of a timer or script entry without a restart: the running period keeps
+/// its start and takes the new length, and a delay still running is not affected. A native timer
+/// whose interval becomes 0 has its last call as its deadline.
+///
+/// In a callback: once the native timers have begun, a timer whose interval changes gives up its
+/// turn in this tick. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_set_interval(
+    scheduler: *mut ccsched_t,
+    handle: ccsched_handle,
+    interval: f64,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        with_turn(scheduler, "ccsched_set_interval", |turn| {
+            turn.core().set_interval(handle.into(), interval)
+        })
+    }
+}
+
+/// Fills `info`, whose `size` you have set, with the time remaining, the calls left and the rest.
+///
+/// In a callback: allowed. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_get_entry(
+    scheduler: *mut ccsched_t,
+    handle: ccsched_handle,
+    info: *mut ccsched_entry_info,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        ask(scheduler, "ccsched_get_entry", |turn| {
+            write_sized(info, || Ok((&turn.describe(handle.into())?).into()))
+        })
+    }
+}
+
+/// Fills `info`, whose `size` you have set, for the update, timer or script entry being called.
+///
+/// In a callback: that is its use; elsewhere, posts included, it returns CCSCHED_NOT_FOUND. Any
+/// thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_get_current_call(
+    scheduler: *mut ccsched_t,
+    info: *mut ccsched_call_info,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        ask(scheduler, "ccsched_get_current_call", |turn| {
+            write_sized(info, || {
+                let (handle, target, missed) = turn.core().current_call()?;
+                Ok(ccsched_call_info { size: 0, target, handle: handle.into(), missed })
+            })
+        })
+    }
+}

@@ -1,0 +1,274 @@
+//! Creating, ticking and destroying a scheduler.
+
+use super::boundary::{self, Owned, enter, guarded, out, read_sized, with_turn};
+use super::{ccsched_context_fn, ccsched_status, ccsched_t};
+use crate::cocos::Vector;
+use crate::driver::Scheduler;
+use crate::error::{Error, Result};
+use crate::host::Hooks;
+use crate::state::{Profile, Rules};
+use crate::store::Heap;
+use std::ffi::{c_char, c_void};
+use std::{mem::offset_of, ptr, time::Duration};
+
+/// Profile: our own rules. No drift, no lost first tick, and a timer may re-arm itself.
+pub const CCSCHED_PROFILE_NATIVE: u32 = 0;
+/// Profile: the calls of cocos2d-x 2.0.4 to 2.2.6, bit for bit.
+pub const CCSCHED_PROFILE_COCOS2: u32 = 2;
+/// Profile: the calls of cocos2d-x 3.16 to 4.0, bit for bit.
+pub const CCSCHED_PROFILE_COCOS3: u32 = 3;
+
+/// Quirk of cocos2d-x 2.0.4: ccsched_is_target_paused does not look at updates.
+pub const CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE: u32 = 1;
+/// Quirk of cocos2d-x 2.2.6: scheduling an update again sets its pause flag.
+pub const CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE: u32 = 2;
+
+/// Vector path: the fastest that the processor has. All paths give the same bits.
+pub const CCSCHED_VECTOR_AUTO: u32 = 0;
+/// Vector path: a plain loop.
+pub const CCSCHED_VECTOR_PLAIN: u32 = 1;
+/// Vector path: SSE2.
+pub const CCSCHED_VECTOR_SSE2: u32 = 2;
+/// Vector path: AVX2.
+pub const CCSCHED_VECTOR_AVX2: u32 = 3;
+/// Vector path: NEON, on 64-bit ARM.
+pub const CCSCHED_VECTOR_NEON: u32 = 4;
+
+/// Log level: a call was refused.
+pub const CCSCHED_LOG_ERROR: u32 = 1;
+/// Log level: the rules were followed, but probably not as the game meant.
+pub const CCSCHED_LOG_WARNING: u32 = 2;
+
+/// Returns `size` bytes aligned as malloc's are, or NULL. Any thread may be in it at any time.
+pub type ccsched_allocate_fn =
+    Option<unsafe extern "C-unwind" fn(user: *mut c_void, size: usize) -> *mut c_void>;
+
+/// Frees a block from the allocate function; `size` is the size asked for. It must not throw.
+pub type ccsched_deallocate_fn =
+    Option<unsafe extern "C-unwind" fn(user: *mut c_void, block: *mut c_void, size: usize)>;
+
+/// Retains or releases a target.
+pub type ccsched_target_fn =
+    Option<unsafe extern "C-unwind" fn(user: *mut c_void, target: *mut c_void)>;
+
+/// Gets one line of UTF-8 without a newline, valid during the call. It is no format string.
+pub type ccsched_log_fn =
+    Option<unsafe extern "C-unwind" fn(user: *mut c_void, level: u32, message: *const c_char)>;
+
+/// How to create a scheduler.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ccsched_options {
+    pub size: usize,
+    /// A CCSCHED_PROFILE_ constant.
+    pub profile: u32,
+    /// CCSCHED_QUIRK_ flags, for CCSCHED_PROFILE_COCOS2.
+    pub quirks: u32,
+    /// A CCSCHED_VECTOR_ constant.
+    pub vector: u32,
+    /// How long a call waits its turn, in milliseconds; 0 means 2000.
+    pub wait_ms: u32,
+    /// The first argument of the hooks below. It must stay valid until `destroy` is called.
+    pub user: *mut c_void,
+    /// Called last of all, when the scheduler is destroyed and every reference has been given
+    /// back, or when creation is refused. It cannot use the scheduler.
+    pub destroy: ccsched_context_fn,
+    /// Give both or neither; the default is malloc and free.
+    pub allocate: ccsched_allocate_fn,
+    pub deallocate: ccsched_deallocate_fn,
+    /// Give both or neither, to have targets held. Native: one hold while a target has entries,
+    /// released no sooner than the end of a running tick. Cocos2: one hold for its timers and one
+    /// for its update. Cocos3 holds nothing, and refuses these.
+    pub retain: ccsched_target_fn,
+    pub release: ccsched_target_fn,
+    /// Gets refusals and warnings.
+    pub log: ccsched_log_fn,
+    /// Tells a sleeping host to ask ccsched_next_deadline again. It is called after each post,
+    /// and after the first other change between ccsched_next_deadline and the next tick. It may
+    /// be called when nothing has come due.
+    pub wake: ccsched_context_fn,
+}
+
+impl ccsched_options {
+    fn rules(&self) -> Result<Rules> {
+        let profile = match self.profile {
+            CCSCHED_PROFILE_NATIVE => Profile::Native,
+            CCSCHED_PROFILE_COCOS2 => Profile::Cocos2,
+            CCSCHED_PROFILE_COCOS3 => Profile::Cocos3,
+            _ => return Err(Error::Invalid(&"unknown profile")),
+        };
+        let quirks = CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE | CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE;
+        boundary::known_flags(self.quirks, quirks)?;
+        if self.quirks != 0 && profile != Profile::Cocos2 {
+            return Err(Error::Unsupported(&"quirks belong to the cocos2 profile"));
+        }
+        if self.retain.is_some() != self.release.is_some() {
+            return Err(Error::Invalid(&"give both retain and release, or neither"));
+        }
+        if self.retain.is_some() && profile == Profile::Cocos3 {
+            return Err(Error::Unsupported(&"the cocos3 profile holds no targets"));
+        }
+        Ok(Rules {
+            profile,
+            holds: self.retain.is_some(),
+            paused_ignores_update: self.quirks & CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE != 0,
+            update_again_sets_pause: self.quirks & CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE != 0,
+        })
+    }
+
+    fn vector(&self) -> Result<Vector> {
+        match self.vector {
+            CCSCHED_VECTOR_AUTO => Some(Vector::best()),
+            CCSCHED_VECTOR_PLAIN => Some(Vector::PLAIN),
+            CCSCHED_VECTOR_SSE2 => Vector::sse2(),
+            CCSCHED_VECTOR_AVX2 => Vector::avx2(),
+            CCSCHED_VECTOR_NEON => Vector::neon(),
+            _ => return Err(Error::Invalid(&"unknown vector path")),
+        }
+        .ok_or(Error::Unsupported(&"this processor lacks that vector path"))
+    }
+
+    fn heap(&self) -> Result<Heap> {
+        match (self.allocate, self.deallocate) {
+            (None, None) => Ok(Heap::SYSTEM),
+            // SAFETY: the header asks of these two what `Heap::new` does.
+            (Some(take), Some(give)) => Ok(unsafe { Heap::new(take, give, self.user) }),
+            _ => Err(Error::Invalid(&"give both allocate and deallocate, or neither")),
+        }
+    }
+
+    fn hooks(&self) -> Hooks {
+        Hooks {
+            user: self.user,
+            destroy: self.destroy,
+            retain: self.retain,
+            release: self.release,
+            log: self.log,
+            wake: self.wake,
+        }
+    }
+}
+
+/// Creates a scheduler. `options` may be NULL, for the native profile and no hooks.
+///
+/// In a callback: allowed. Any thread; never waits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_create(
+    options: *const ccsched_options,
+    scheduler: *mut *mut ccsched_t,
+) -> ccsched_status {
+    guarded(|| {
+        // SAFETY: the module's contract.
+        let (mut scheduler, (options, size)) = unsafe {
+            let options = if options.is_null() {
+                (ccsched_options::default(), Ok(()))
+            } else {
+                read_sized(options, offset_of!(ccsched_options, profile))
+            };
+            (out(scheduler), options)
+        };
+        scheduler.set(ptr::null_mut());
+        let hooks = options.hooks();
+        let user = Owned::new(options.user, options.destroy);
+        let made = size.and_then(|()| {
+            scheduler.require()?;
+            let wait_ms = if options.wait_ms == 0 { 2000 } else { options.wait_ms };
+            let wait = Duration::from_millis(wait_ms.into());
+            Scheduler::create(options.rules()?, options.vector()?, options.heap()?, hooks, wait)
+        });
+        let made = made.map(|made| {
+            user.hand_over();
+            scheduler.set(boundary::to_c(made));
+        });
+        boundary::report(&hooks, "ccsched_create", made)
+    })
+}
+
+/// Destroys the scheduler: destroys every context, posts included, and releases every target.
+/// Calls made meanwhile, or later under ccsched_ref, return CCSCHED_DESTROYED.
+///
+/// In a callback: no further callback runs, and the work is done as the outermost call returns.
+/// Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_destroy(scheduler: *mut ccsched_t) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe { with_turn(scheduler, "ccsched_destroy", |turn| turn.destroy()) }
+}
+
+/// Keeps the pointer safe to use until a matching ccsched_unref, even after ccsched_destroy. Take
+/// one for each worker that may post after the scheduler is gone. It does not delay destruction.
+///
+/// In a callback: allowed. Any thread; never waits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_ref(scheduler: *mut ccsched_t) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe { enter(scheduler, "ccsched_ref", |shared| shared.add_host_ref()) }
+}
+
+/// Gives back a reference from ccsched_ref.
+///
+/// In a callback: allowed. Any thread; never waits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_unref(scheduler: *mut ccsched_t) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe { enter(scheduler, "ccsched_unref", |shared| shared.drop_host_ref()) }
+}
+
+/// Allocates now for this many updates and timers in all, each on a target of its own, and keeps
+/// that memory when they leave. A later call replaces the numbers; 0 and 0 lets the memory go.
+///
+/// In a callback: allowed. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_reserve(
+    scheduler: *mut ccsched_t,
+    updates: usize,
+    timers: usize,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe { with_turn(scheduler, "ccsched_reserve", |turn| turn.core().reserve(updates, timers)) }
+}
+
+/// Advances by `dt` seconds and runs fixed steps, updates, timers, script entries and posts. `dt`
+/// must be finite; the cocos profiles narrow it to float. A native clock runs for 200 years.
+///
+/// In a callback: CCSCHED_NESTED, except in a post. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_tick(scheduler: *mut ccsched_t, dt: f64) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe { with_turn(scheduler, "ccsched_tick", |turn| crate::tick::tick(turn, dt)) }
+}
+
+/// Caps the `dt` of each tick, before any time scale, so that a stall or a breakpoint does not
+/// arrive as one huge frame. 0, the default, means no cap.
+///
+/// In a callback: applies from the next tick. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_set_max_dt(
+    scheduler: *mut ccsched_t,
+    seconds: f64,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe { with_turn(scheduler, "ccsched_set_max_dt", |turn| turn.core().set_max_dt(seconds)) }
+}
+
+/// How much `dt` may pass after the last tick before anything is due, time scales allowed for. It
+/// is 0 while a post or anything that needs every tick is waiting, and infinity if nothing will
+/// come due. Otherwise it is at most the cap on `dt`, so that sleeping loses no time.
+///
+/// In a callback: allowed, though the running tick may yet change the answer. Any thread; waits
+/// its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_next_deadline(
+    scheduler: *mut ccsched_t,
+    seconds: *mut f64,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        let mut seconds = out(seconds);
+        boundary::ask(scheduler, "ccsched_next_deadline", |turn| {
+            seconds.require()?;
+            seconds.set(turn.next_deadline());
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,139 @@
+//! Pausing and clearing whole targets.
+
+use super::boundary::{self, ask, enter, out, with_turn};
+use super::{ccsched_status, ccsched_t};
+use crate::error::Error;
+use crate::state::Pausable;
+use std::ffi::c_void;
+
+/// Pauses the target's entries; paused time does not count. Forgotten if the target has none.
+///
+/// In a callback: applies at once, except that the cocos profiles finish visiting the timers of
+/// the running timer's target. Any thread; never waits: during another thread's tick it applies
+/// before the next callback.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_pause_target(
+    scheduler: *mut ccsched_t,
+    target: *mut c_void,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        enter(scheduler, "ccsched_pause_target", |shared| {
+            shared.set_paused(Pausable::Target(boundary::target(target)?), true)
+        })
+    }
+}
+
+/// Resumes the target's entries.
+///
+/// In a callback: applies at once, except that a native timer waits for the next tick if it was
+/// paused when the timers began. Any thread; never waits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_resume_target(
+    scheduler: *mut ccsched_t,
+    target: *mut c_void,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        enter(scheduler, "ccsched_resume_target", |shared| {
+            shared.set_paused(Pausable::Target(boundary::target(target)?), false)
+        })
+    }
+}
+
+/// Asks whether the target is paused. The cocos profiles answer for its timers if it has any, or
+/// else for its update. A target without entries is not paused.
+///
+/// In a callback: allowed. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_is_target_paused(
+    scheduler: *mut ccsched_t,
+    target: *mut c_void,
+    paused: *mut bool,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        let mut paused = out(paused);
+        ask(scheduler, "ccsched_is_target_paused", |turn| {
+            paused.require()?;
+            paused.set(turn.core().is_target_paused(boundary::target(target)?));
+            Ok(())
+        })
+    }
+}
+
+/// Unschedules every entry of the target, and so cancels the posts that they own.
+///
+/// In a callback: none of them is called again. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_clear_target(
+    scheduler: *mut ccsched_t,
+    target: *mut c_void,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        with_turn(scheduler, "ccsched_clear_target", |turn| {
+            turn.core().clear_target(boundary::target(target)?);
+            Ok(())
+        })
+    }
+}
+
+/// Clears everything but the targets with an update (or fixed update) below `priority`; INT32_MIN
+/// clears all. Entries without a target go too. The cocos profiles clear any target that has
+/// timers, whatever its update, and spare an update without a target if it is below `priority`.
+/// Posts stay, unless their owner goes.
+///
+/// In a callback: nothing cleared is called again. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_clear_from(
+    scheduler: *mut ccsched_t,
+    priority: i32,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        with_turn(scheduler, "ccsched_clear_from", |turn| {
+            crate::tick::clear_from(turn, priority);
+            Ok(())
+        })
+    }
+}
+
+/// Pauses every target but those with an update (or fixed update) below `priority`, and lists in
+/// `targets`, in no stated order, those that were not paused before. The cocos profiles pause all
+/// targets' timers and the updates at or above `priority`, and list paused targets too.
+///
+/// `count`, which may be NULL, gets the length of the list. If that exceeds `capacity` the result
+/// is CCSCHED_BUFFER_TOO_SMALL and nothing is paused. Pass NULL and 0 if you need no list.
+///
+/// In a callback: as ccsched_pause_target. Any thread; waits its turn, since it gives an answer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_pause_from(
+    scheduler: *mut ccsched_t,
+    priority: i32,
+    targets: *mut *mut c_void,
+    capacity: usize,
+    count: *mut usize,
+) -> ccsched_status {
+    // SAFETY: the module's contract; `targets` is written only below `capacity`.
+    unsafe {
+        let mut count = out(count);
+        with_turn(scheduler, "ccsched_pause_from", |turn| {
+            if targets.is_null() && capacity != 0 {
+                return Err(Error::Invalid(&"targets is null but capacity is not 0"));
+            }
+            let needed = turn.core().count_pause_from(priority);
+            count.set(needed);
+            if !targets.is_null() && needed > capacity {
+                return Err(Error::BufferTooSmall);
+            }
+            let mut places = (0..capacity).map(|place| out(targets.add(place)));
+            turn.core().pause_from(priority, |target| {
+                if let Some(mut place) = places.next() {
+                    place.set(target.as_ptr());
+                }
+            });
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! The frame scheduler of cocos2d-x behind a C ABI.
