@@ -1,0 +1,1 @@
+TESTS += c-api/plain

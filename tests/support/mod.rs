@@ -1,0 +1,71 @@
+//! Runs `ffi-tests/Makefile` against the shared library that cargo built for this test.
+
+#![allow(dead_code, reason = "each test crate uses a part of this module")]
+
+use std::env::{self, consts};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread;
+
+/// The root of the repository.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The shared library. `cargo test` leaves it in `deps`, beside the test, and does not copy it up.
+pub fn library() -> PathBuf {
+    let name = format!("{}ccsched{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
+    let library = env::current_exe().unwrap().with_file_name(name);
+    assert!(library.exists(), "cargo did not build {}", library.display());
+    library
+}
+
+/// The folder of [`library`].
+pub fn library_dir() -> PathBuf {
+    library().parent().unwrap().to_owned()
+}
+
+/// Where the programs are built: one folder for each cargo profile.
+pub fn out_dir() -> PathBuf {
+    library_dir().with_file_name("ffi-tests")
+}
+
+/// Runs a command and returns its standard output; panics with all its output if it fails.
+pub fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    let stdout = String::from_utf8_lossy(&output.stdout).into_owned();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{command:?}: {}\n{stdout}\n{stderr}", output.status);
+    stdout
+}
+
+/// Runs make with these goals and variables, such as `group/c-api`, and returns what it printed.
+pub fn make(arguments: &[&str]) -> String {
+    fs::create_dir_all(out_dir()).unwrap();
+    // Tests run side by side, and two makes must not write the same object.
+    let lock = File::create(out_dir().join("lock")).unwrap();
+    lock.lock().unwrap();
+    let jobs = env::var("CARGO_BUILD_JOBS")
+        .unwrap_or_else(|_| thread::available_parallelism().map_or(1, usize::from).to_string());
+    let printed = run(Command::new("make")
+        .current_dir(root().join("ffi-tests"))
+        .env_remove("MAKEFLAGS")
+        .args(["--no-print-directory", "--keep-going", "--jobs", &jobs])
+        .arg(format!("LIB_DIR={}", for_make(&library_dir()).display()))
+        .arg(format!("OUT={}", for_make(&out_dir()).display()))
+        .args(arguments));
+    print!("{printed}");
+    printed
+}
+
+/// Builds one of the Makefile's `TESTS` or `PROGRAMS` and returns its path.
+pub fn program(name: &str) -> PathBuf {
+    make(&[&format!("build/{name}")]);
+    out_dir().join(name)
+}
+
+/// Make cannot take a space in a file name, and the path of the clone may have one.
+fn for_make(path: &Path) -> PathBuf {
+    path.strip_prefix(root()).map_or_else(|_| path.to_owned(), |rest| Path::new("..").join(rest))
+}
