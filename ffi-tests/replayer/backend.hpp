@@ -77,7 +77,7 @@ struct Settings {
     std::uint32_t vector;
 };
 
-// Throws Error for a profile or a vector path that it does not have.
+// Throws Error for a profile that it does not have.
 std::unique_ptr<Backend> open_backend(const Settings &settings, Listener &listener);
 
 } // namespace replay

@@ -1,0 +1,7 @@
+READER_SOURCES := replayer/reader.cpp replayer/words.cpp
+# With a back end, these make a replayer.
+REPLAYER_SOURCES := $(READER_SOURCES) replayer/main.cpp replayer/output.cpp replayer/player.cpp
+
+TESTS += replayer/replay
+replayer/replay.sources := $(REPLAYER_SOURCES) replayer/c_backend.cpp
+replayer/replay.command = replayer/check-vector-paths $(RUN) $(OUT)/replayer/replay$(EXE)
