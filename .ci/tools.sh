@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Installs the tools that the checks need. Source it. Everything that is not a Debian package
+# goes into one cache outside the checkout, so that a fresh clone does not fetch it again.
+
+CCSCHED_CACHE=${CCSCHED_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ccsched}
+
+die() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+# Runs a download up to three times.
+retry() {
+    timeout 900 "$@" || timeout 900 "$@" || timeout 900 "$@"
+}
+
+# need_debian PACKAGE...
+need_debian() {
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    command -v apt-get >/dev/null || die "this check needs Debian or Ubuntu, to install: $*"
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    echo "installing ${missing[*]}" >&2
+    retry "${apt[@]}" update >&2 || echo "going on with the old package lists" >&2
+    retry "${apt[@]}" -o DPkg::Lock::Timeout=600 install -y --no-install-recommends \
+        "${missing[@]}" >/dev/null || die "could not install ${missing[*]}"
+}
+
+# need_conda FOLDER PACKAGE[=VERSION]...: installs from conda-forge into $CCSCHED_CACHE/FOLDER.
+need_conda() {
+    local prefix=$CCSCHED_CACHE/$1 package missing=() verb=create
+    shift
+    for package; do
+        grep -qsxF "$package" "$prefix/installed" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    command -v micromamba >/dev/null || die "install micromamba, which fetches: ${missing[*]}"
+    if [[ -f $prefix/installed ]]; then verb=install; else rm -rf "$prefix"; fi
+    echo "installing ${missing[*]}" >&2
+    retry micromamba "$verb" -qy -p "$prefix" -c conda-forge "${missing[@]}" >&2 ||
+        die "could not install ${missing[*]}"
+    printf '%s\n' "${missing[@]}" >>"$prefix/installed"
+}
