@@ -151,7 +151,7 @@ void draw() {
          true},
         {"10,000 one-shot timers in other libraries, in nanoseconds per timer",
          {"peers-schedule", "peers-cancel", "peers-fire"},
-         {native, {"timer-queue", grey}, {"libuv", grey}, {"asio", grey}},
+         {native, {"nexus-timer", grey}, {"libuv", grey}, {"asio", grey}},
          false},
     }};
     const Results results = read_results();

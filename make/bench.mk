@@ -14,7 +14,7 @@ BENCH_HEADERS := include/ccsched.h \
 BENCH_SOURCES := benches/main.cpp benches/catalogue.cpp $(wildcard benches/cases/*.cpp) \
 	$(filter-out %/bare_loop.cpp,$(wildcard benches/harness/*.cpp))
 BENCH_OBJECTS := $(BENCH_SOURCES:benches/%.cpp=$(BENCH_DIR)/%.o)
-BENCH_PEERS := $(patsubst %,$(BENCH_DIR)/peer-%.so,timer-queue asio libuv native)
+BENCH_PEERS := $(patsubst %,$(BENCH_DIR)/peer-%.so,nexus-timer asio libuv native)
 BENCH_WHEEL := benches/peers/wheel
 
 # Succeeds if the header $(1) is installed.
@@ -62,7 +62,7 @@ $(BENCH_DIR)/peer-asio.so: benches/peers/asio.cpp benches/peers/peer.h | $(BENCH
 		$(BENCH_MODULE) -fvisibility=hidden -DASIO_DISABLE_VISIBILITY -pthread; \
 	fi || rm -f $@
 
-$(BENCH_DIR)/peer-timer-queue.so: $(wildcard $(BENCH_WHEEL)/Cargo.* $(BENCH_WHEEL)/src/*) | $(BENCH_DIR)
+$(BENCH_DIR)/peer-nexus-timer.so: $(wildcard $(BENCH_WHEEL)/Cargo.* $(BENCH_WHEEL)/src/*) | $(BENCH_DIR)
 	CARGO_NET_RETRY=0 CARGO_HTTP_TIMEOUT=15 $(CARGO) build --release --locked --quiet \
 		--manifest-path $(BENCH_WHEEL)/Cargo.toml --target-dir $(@D)/wheel \
 		&& cp $(@D)/wheel/release/libpeer_wheel.$(if $(filter Darwin,$(shell uname)),dylib,so) $@ \

@@ -14,10 +14,11 @@ struct Module {
 };
 
 // The native profile is first.
-constexpr std::array<Module, 4> MODULES = {{{"native", "ccsched"},
-                                            {"libuv", "libuv and its headers"},
-                                            {"asio", "the headers of standalone Asio"},
-                                            {"timer-queue", "that crate from crates.io"}}};
+constexpr std::array<Module, 4> MODULES = {
+    {{"native", "ccsched"},
+     {"libuv", "libuv and its headers"},
+     {"asio", "the headers of standalone Asio"},
+     {"nexus-timer", "that crate from crates.io, and Rust 1.94"}}};
 
 constexpr std::array<const char *, 3> PARTS = {"-schedule", "-cancel", "-fire"};
 
@@ -72,7 +73,7 @@ public:
         Peer *peer = peer_.get();
         const size_t count = work.targets.size();
         const auto schedule = [&] {
-            schedule_(peer, work.distant.data(), count);
+            schedule_(peer, work.distant.data(), count, true);
             poll_(peer, 0);
         };
         const auto cancel = [&] {
@@ -86,10 +87,10 @@ public:
         figures.push_back(per(time_ns(cancel), count));
 
         // Timers that are cancelled just before they are due show that cancelling works.
-        schedule_(peer, work.imminent.data(), count);
+        schedule_(peer, work.imminent.data(), count, true);
         cancel();
         take_calls(work.targets, 0);
-        schedule_(peer, work.imminent.data(), count);
+        schedule_(peer, work.imminent.data(), count, false);
         wait_ms(FRAME_MS + 2);
         figures.push_back(per(time_ns([&] { poll_(peer, FRAME_MS + 1); }), count));
         take_calls(work.targets, 1);

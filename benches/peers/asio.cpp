@@ -71,7 +71,7 @@ Peer *peer_create(size_t capacity) {
 
 void peer_destroy(Peer *peer) { delete peer; }
 
-void peer_schedule(Peer *peer, const PeerTimer *timers, size_t count) {
+void peer_schedule(Peer *peer, const PeerTimer *timers, size_t count, bool /*will_cancel*/) {
     const Clock::time_point now = Clock::now();
     for (size_t i = 0; i < count; ++i) {
         peer->timers[i].expires_at(now + std::chrono::milliseconds(timers[i].milliseconds));

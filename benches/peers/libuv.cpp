@@ -46,7 +46,7 @@ void peer_destroy(Peer *peer) {
     delete peer;
 }
 
-void peer_schedule(Peer *peer, const PeerTimer *timers, size_t count) {
+void peer_schedule(Peer *peer, const PeerTimer *timers, size_t count, bool /*will_cancel*/) {
     uv_update_time(&peer->loop);
     for (size_t i = 0; i < count; ++i) {
         Slot &slot = peer->slots[i];

@@ -35,14 +35,15 @@ void peer_destroy(Peer *peer) {
     delete peer;
 }
 
-void peer_schedule(Peer *peer, const PeerTimer *timers, size_t count) {
+void peer_schedule(Peer *peer, const PeerTimer *timers, size_t count, bool will_cancel) {
     ccsched_timer_desc desc{};
     desc.size = sizeof desc;
     for (size_t i = 0; i < count; ++i) {
         desc.callback = timers[i].function;
         desc.context = timers[i].target;
         desc.interval = seconds(timers[i].milliseconds);
-        require(ccsched_schedule_timer_ex(peer->scheduler, &desc, &peer->handles[i]));
+        ccsched_handle *handle = will_cancel ? &peer->handles[i] : nullptr;
+        require(ccsched_schedule_timer_ex(peer->scheduler, &desc, handle));
     }
 }
 

@@ -22,8 +22,8 @@ extern "C" {
 Peer *peer_create(size_t capacity);
 void peer_destroy(Peer *peer);
 
-// Starts one-shot timers, and keeps the means to cancel each. `timers` outlives them.
-void peer_schedule(Peer *peer, const PeerTimer *timers, size_t count);
+// Starts one-shot timers. `timers` outlives them.
+void peer_schedule(Peer *peer, const PeerTimer *timers, size_t count, bool will_cancel);
 
 // Cancels the timers at these positions of the last batch.
 void peer_cancel(Peer *peer, const uint32_t *positions, size_t count);

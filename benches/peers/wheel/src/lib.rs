@@ -1,8 +1,16 @@
-//! `../peer.h` for `timer-queue`, a hierarchical timer wheel, with a slot of one millisecond.
+//! `../peer.h` for `nexus-timer`, a hierarchical timer wheel with slots of one millisecond.
+//!
+//! Scheduling, cancelling and firing taken together, it is faster at 10,000 timers than
+//! `timer-queue`, `slab-wheel` and `hierarchical_hash_wheel_timer`. `bitwheel` is about level with
+//! it, but needs each slot's capacity at compile time and rounds distant deadlines.
 
-use std::{ffi::c_void, slice};
+use std::{
+    ffi::c_void,
+    slice,
+    time::{Duration, Instant},
+};
 
-use timer_queue::{Timer, TimerQueue};
+use nexus_timer::{BoundedWheel, TimerHandle};
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -18,41 +26,60 @@ struct PeerTimer {
 }
 
 struct Peer {
-    wheel: TimerQueue<Call>,
-    handles: Vec<Timer>,
-    now: u64,
+    wheel: BoundedWheel<Call>,
+    handles: Vec<Option<TimerHandle<Call>>>,
+    due: Vec<Call>,
+    now: Instant,
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn peer_create(capacity: usize) -> Box<Peer> {
-    let wheel = TimerQueue::with_capacity(capacity);
-    Box::new(Peer { wheel, handles: Vec::with_capacity(capacity), now: 0 })
+    let now = Instant::now();
+    Box::new(Peer {
+        wheel: BoundedWheel::bounded(capacity, now),
+        handles: Vec::with_capacity(capacity),
+        due: Vec::with_capacity(capacity),
+        now,
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn peer_destroy(_peer: Box<Peer>) {}
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn peer_schedule(peer: &mut Peer, timers: *const PeerTimer, count: usize) {
+unsafe extern "C" fn peer_schedule(
+    peer: &mut Peer,
+    timers: *const PeerTimer,
+    count: usize,
+    will_cancel: bool,
+) {
     // SAFETY: the caller passes an array and its length.
     let timers = unsafe { slice::from_raw_parts(timers, count) };
-    let Peer { wheel, handles, now } = peer;
-    handles.clear();
-    handles.extend(timers.iter().map(|timer| wheel.insert(*now + timer.milliseconds, timer.call)));
+    let Peer { wheel, handles, now, .. } = peer;
+    let timers = timers.iter().map(|t| (*now + Duration::from_millis(t.milliseconds), t.call));
+    if will_cancel {
+        handles.clear();
+        handles.extend(timers.map(|(deadline, call)| Some(wheel.schedule(deadline, call))));
+    } else {
+        timers.for_each(|(deadline, call)| wheel.schedule_forget(deadline, call));
+    }
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn peer_cancel(peer: &mut Peer, positions: *const u32, count: usize) {
     // SAFETY: the caller passes an array and its length.
     for &position in unsafe { slice::from_raw_parts(positions, count) } {
-        peer.wheel.remove(peer.handles[position as usize]);
+        if let Some(handle) = peer.handles[position as usize].take() {
+            peer.wheel.cancel(handle);
+        }
     }
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn peer_poll(peer: &mut Peer, milliseconds: u64) {
-    peer.now += milliseconds;
-    while let Some(call) = peer.wheel.poll(peer.now) {
+    peer.now += Duration::from_millis(milliseconds);
+    peer.wheel.poll(peer.now, &mut peer.due);
+    for call in peer.due.drain(..) {
         (call.function)(call.target, 0.0);
     }
 }
