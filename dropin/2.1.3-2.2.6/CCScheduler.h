@@ -1,0 +1,148 @@
+// CCScheduler.h for cocos2d-x 2.1.3 to 2.2.6, backed by ccsched (MIT licence). See its
+// docs/swap.md.
+//
+// Every game file includes this header, and on Windows the game does not link the library. So it
+// includes nothing of ccsched's, and nothing inline here calls it.
+
+#ifndef CCSCHED_DROPIN_CCSCHEDULER_H
+#define CCSCHED_DROPIN_CCSCHEDULER_H
+
+#include "cocoa/CCObject.h"
+// Not used here: engine files count on getting it from this header.
+#include "support/data_support/uthash.h"
+
+#include <limits.h>
+
+// Lets a game that must also build with the stock scheduler guard its use of getCCSched().
+#define CCSCHED_DROPIN 1
+
+// The priority of the engine's own updates, and the lowest that a game should use.
+#define kCCPrioritySystem INT_MIN
+#define kCCPriorityNonSystemMin (kCCPrioritySystem + 1)
+
+struct ccsched_t;
+
+NS_CC_BEGIN
+
+class CCArray;
+class CCSet;
+
+/** A timer that its owner ticks. It does not retain its target. */
+class CC_DLL CCTimer : public CCObject {
+public:
+    CCTimer();
+
+    static CCTimer *timerWithTarget(CCObject *target, SEL_SCHEDULE selector);
+    static CCTimer *timerWithTarget(CCObject *target, SEL_SCHEDULE selector, float seconds);
+    static CCTimer *timerWithScriptHandler(int handler, float seconds);
+
+    bool initWithTarget(CCObject *target, SEL_SCHEDULE selector);
+    bool initWithTarget(CCObject *target, SEL_SCHEDULE selector, float seconds, unsigned int repeat,
+                        float delay);
+    bool initWithScriptHandler(int handler, float seconds);
+
+    float getInterval() const { return m_fInterval; }
+    void setInterval(float interval) { m_fInterval = interval; }
+    SEL_SCHEDULE getSelector() const { return m_pfnSelector; }
+    int getScriptHandler() { return m_nScriptHandler; }
+
+    void update(float dt);
+
+protected:
+    SEL_SCHEDULE m_pfnSelector;
+    float m_fInterval;
+    CCObject *m_pTarget;
+    int m_nScriptHandler;
+    float m_fElapsed;
+    float m_fDelay;
+    unsigned int m_uTimesExecuted;
+    unsigned int m_uRepeat;
+    bool m_bRunForever;
+    bool m_bUseDelay;
+
+private:
+    // The engine's versions name these two members differently.
+    unsigned int &callCount() { return m_uTimesExecuted; }
+    unsigned int &repeatLimit() { return m_uRepeat; }
+};
+
+/** Calls updates, timers and script entries once a frame. It retains their targets. */
+class CC_DLL CCScheduler : public CCObject {
+public:
+    CCScheduler();
+    ~CCScheduler();
+
+    /**
+     * The C scheduler, for the functions of ccsched.h. This object owns it. A target that you give
+     * it must be a CCObject * or NULL, since it is retained.
+     */
+    ccsched_t *getCCSched() const;
+
+    float getTimeScale() { return m_fTimeScale; }
+    void setTimeScale(float timeScale);
+
+    /** One tick. The director calls it, or another scheduler that has this one as a target. */
+    void update(float dt);
+
+    /** Calls the selector `repeat` + 1 times. If it is scheduled, only its interval changes. */
+    void scheduleSelector(SEL_SCHEDULE selector, CCObject *target, float interval,
+                          unsigned int repeat, float delay, bool paused);
+    void scheduleSelector(SEL_SCHEDULE selector, CCObject *target, float interval, bool paused);
+    /** Calls target->update on every tick, lower priority first. */
+    void scheduleUpdateForTarget(CCObject *target, int priority, bool paused);
+    /** Returns the id for unscheduleScriptEntry, or 0 if the entry was refused. */
+    unsigned int scheduleScriptFunc(unsigned int handler, float interval, bool paused);
+
+    void unscheduleSelector(SEL_SCHEDULE selector, CCObject *target);
+    void unscheduleUpdateForTarget(const CCObject *target);
+    void unscheduleScriptEntry(unsigned int id);
+    void unscheduleAllForTarget(CCObject *target);
+    void unscheduleAll();
+    /** Spares only the targets that have no timer, and an update below `minPriority`. */
+    void unscheduleAllWithMinPriority(int minPriority);
+
+    void pauseTarget(CCObject *target);
+    void resumeTarget(CCObject *target);
+    bool isTargetPaused(CCObject *target);
+    /** These two return an autoreleased set for resumeTargets. */
+    CCSet *pauseAllTargets();
+    CCSet *pauseAllTargetsWithMinPriority(int minPriority);
+    void resumeTargets(CCSet *targets);
+
+    /**
+     * Any thread may call it: `function()` runs once, at the end of a tick. Stock 2.x lacks these
+     * two, but forks have taken them from 3.x. It is a template so that it needs neither C++11 nor
+     * <functional>, whose std::bind would hide the socket call in a game that uses namespace std.
+     */
+    template <class Function> void performFunctionInCocosThread(Function function) {
+#if __cplusplus >= 201103L
+        Function *kept = new Function(static_cast<Function &&>(function));
+#else
+        Function *kept = new Function(function);
+#endif
+        post(&runPosted<Function>, kept, &deletePosted<Function>);
+    }
+    void removeAllFunctionsToBePerformedInCocosThread();
+
+protected:
+    float m_fTimeScale;
+
+private:
+    CCScheduler(const CCScheduler &);
+    CCScheduler &operator=(const CCScheduler &);
+
+    template <class Function> static void runPosted(void *kept) {
+        (*static_cast<Function *>(kept))();
+    }
+    template <class Function> static void deletePosted(void *kept) {
+        delete static_cast<Function *>(kept);
+    }
+    void post(void (*run)(void *), void *kept, void (*destroy)(void *));
+
+    float m_fAppliedTimeScale;
+    ccsched_t *m_pCore;
+};
+
+NS_CC_END
+
+#endif

@@ -1,0 +1,219 @@
+// CCScheduler.h for cocos2d-x 3.16 to 4.0, backed by ccsched (MIT licence). See its docs/swap.md.
+//
+// Every game file includes this header, and on Windows the game does not link the library. So it
+// includes nothing of ccsched's, and nothing inline here calls it.
+
+#ifndef CCSCHED_DROPIN_CCSCHEDULER_H
+#define CCSCHED_DROPIN_CCSCHEDULER_H
+
+// Engine files count on getting <mutex>, CCVector.h and uthash.h from this header.
+#include <functional>
+#include <mutex>
+#include <set>
+#include <string>
+#include <typeinfo>
+
+#include "base/CCRef.h"
+#include "base/CCVector.h"
+#include "base/uthash.h"
+
+// Lets a game that must also build with the stock scheduler guard its use of getCCSched().
+#define CCSCHED_DROPIN 1
+
+struct ccsched_t;
+
+NS_CC_BEGIN
+
+class Scheduler;
+#if CC_ENABLE_SCRIPT_BINDING
+class SchedulerScriptHandlerEntry;
+#endif
+
+typedef std::function<void(float)> ccSchedulerFunc;
+
+/** A timer that its owner ticks. */
+class CC_DLL Timer : public Ref {
+public:
+    void setupTimerWithInterval(float seconds, unsigned int repeat, float delay);
+    void setAborted() { _aborted = true; }
+    bool isAborted() const { return _aborted; }
+    bool isExhausted() const;
+
+    /** `update` calls `trigger` for each period that has passed, and `cancel` after the last. */
+    virtual void trigger(float dt) = 0;
+    virtual void cancel() = 0;
+    void update(float dt);
+
+protected:
+    Timer();
+
+    Scheduler *_scheduler;
+    float _elapsed;
+    float _interval;
+    float _delay;
+    unsigned int _timesExecuted;
+    unsigned int _repeat;
+    bool _runForever;
+    bool _useDelay;
+    bool _aborted;
+};
+
+class CC_DLL TimerTargetSelector : public Timer {
+public:
+    TimerTargetSelector();
+    bool initWithSelector(Scheduler *scheduler, SEL_SCHEDULE selector, Ref *target, float seconds,
+                          unsigned int repeat, float delay);
+    SEL_SCHEDULE getSelector() const { return _selector; }
+    void trigger(float dt) override;
+    void cancel() override;
+
+protected:
+    Ref *_target;
+    SEL_SCHEDULE _selector;
+};
+
+class CC_DLL TimerTargetCallback : public Timer {
+public:
+    TimerTargetCallback();
+    bool initWithCallback(Scheduler *scheduler, const ccSchedulerFunc &callback, void *target,
+                          const std::string &key, float seconds, unsigned int repeat, float delay);
+    const ccSchedulerFunc &getCallback() const { return _callback; }
+    const std::string &getKey() const { return _key; }
+    void trigger(float dt) override;
+    void cancel() override;
+
+protected:
+    void *_target;
+    ccSchedulerFunc _callback;
+    std::string _key;
+};
+
+#if CC_ENABLE_SCRIPT_BINDING
+class CC_DLL TimerScriptHandler : public Timer {
+public:
+    bool initWithScriptHandler(int handler, float seconds);
+    int getScriptHandler() const { return _scriptHandler; }
+    void trigger(float dt) override;
+    void cancel() override;
+
+private:
+    int _scriptHandler = 0;
+};
+#endif
+
+/** Calls updates, timers, script entries and posted functions. It retains no target. */
+class CC_DLL Scheduler : public Ref {
+public:
+    /** The priority of the engine's own updates, and the lowest that a game should use. */
+    static const int PRIORITY_SYSTEM;
+    static const int PRIORITY_NON_SYSTEM_MIN;
+
+    Scheduler();
+    virtual ~Scheduler();
+
+    /** The C scheduler, for the functions of ccsched.h. This object owns it. */
+    ccsched_t *getCCSched() const;
+
+    float getTimeScale() { return _timeScale; }
+    void setTimeScale(float timeScale);
+
+    /** One tick. The director calls it, or another scheduler that has this one as a target. */
+    void update(float dt);
+
+    /**
+     * Calls back `repeat` + 1 times, or for ever. If the key or selector is scheduled already, its
+     * timer starts afresh with the new times and the old callback.
+     */
+    void schedule(const ccSchedulerFunc &callback, void *target, float interval,
+                  unsigned int repeat, float delay, bool paused, const std::string &key);
+    void schedule(const ccSchedulerFunc &callback, void *target, float interval, bool paused,
+                  const std::string &key);
+    void schedule(SEL_SCHEDULE selector, Ref *target, float interval, unsigned int repeat,
+                  float delay, bool paused);
+    void schedule(SEL_SCHEDULE selector, Ref *target, float interval, bool paused);
+
+    /** Calls target->update on every tick, lower priority first. */
+    template <class T> void scheduleUpdate(T *target, int priority, bool paused) {
+        const std::type_info *type = nullptr;
+#if defined(__GXX_RTTI) || defined(_CPPRTTI)
+        if (target) type = &typeid(*target);
+#endif
+        scheduleDirectUpdate(&callUpdate<T>, target, type, priority, paused);
+    }
+
+    void unschedule(const std::string &key, void *target);
+    void unschedule(SEL_SCHEDULE selector, Ref *target);
+    void unscheduleUpdate(void *target);
+    void unscheduleAllForTarget(void *target);
+    void unscheduleAll();
+    /** Spares only the targets that have no timer, and an update below `minPriority`. */
+    void unscheduleAllWithMinPriority(int minPriority);
+
+#if CC_ENABLE_SCRIPT_BINDING
+    /** Returns the id for unscheduleScriptEntry, or 0 if the entry was refused. */
+    unsigned int scheduleScriptFunc(unsigned int handler, float interval, bool paused);
+    void unscheduleScriptEntry(unsigned int id);
+#endif
+
+    bool isScheduled(const std::string &key, const void *target) const;
+    bool isScheduled(SEL_SCHEDULE selector, const Ref *target) const;
+
+    void pauseTarget(void *target);
+    void resumeTarget(void *target);
+    bool isTargetPaused(void *target);
+    std::set<void *> pauseAllTargets();
+    std::set<void *> pauseAllTargetsWithMinPriority(int minPriority);
+    void resumeTargets(const std::set<void *> &targets);
+
+    /** Any thread may call these two. The function runs once, at the end of a tick. */
+    void performFunctionInCocosThread(std::function<void()> function);
+    void removeAllFunctionsToBePerformedInCocosThread();
+
+    // The names of 2.x, which 3.x still offers.
+    CC_DEPRECATED_ATTRIBUTE void scheduleSelector(SEL_SCHEDULE selector, Ref *target,
+                                                  float interval, unsigned int repeat, float delay,
+                                                  bool paused) {
+        schedule(selector, target, interval, repeat, delay, paused);
+    }
+    CC_DEPRECATED_ATTRIBUTE void scheduleSelector(SEL_SCHEDULE selector, Ref *target,
+                                                  float interval, bool paused) {
+        schedule(selector, target, interval, paused);
+    }
+    template <class T>
+    CC_DEPRECATED_ATTRIBUTE void scheduleUpdateForTarget(T *target, int priority, bool paused) {
+        scheduleUpdate(target, priority, paused);
+    }
+    CC_DEPRECATED_ATTRIBUTE void unscheduleSelector(SEL_SCHEDULE selector, Ref *target) {
+        unschedule(selector, target);
+    }
+    CC_DEPRECATED_ATTRIBUTE void unscheduleUpdateForTarget(Ref *target) {
+        unscheduleUpdate(target);
+    }
+    CC_DEPRECATED_ATTRIBUTE bool isScheduledForTarget(Ref *target, SEL_SCHEDULE selector) {
+        return isScheduled(selector, target);
+    }
+
+protected:
+    /** Makes `callback` the target's update. */
+    void schedulePerFrame(const ccSchedulerFunc &callback, void *target, int priority, bool paused);
+
+    float _timeScale;
+
+private:
+    Scheduler(const Scheduler &) = delete;
+    Scheduler &operator=(const Scheduler &) = delete;
+
+    // A member, so that a private `update` works for a class that befriends Scheduler.
+    template <class T> static void callUpdate(void *target, float dt) {
+        static_cast<T *>(target)->update(dt);
+    }
+    void scheduleDirectUpdate(void (*call)(void *, float), void *target, const std::type_info *type,
+                              int priority, bool paused);
+
+    float _appliedTimeScale;
+    ccsched_t *_core;
+};
+
+NS_CC_END
+
+#endif
