@@ -1,0 +1,19 @@
+#ifndef CCSCHED_STANDIN_CCOBJECT_H
+#define CCSCHED_STANDIN_CCOBJECT_H
+
+#include "../../standin.h"
+
+NS_CC_BEGIN
+
+class CC_DLL CCObject : public standin::Counted {
+public:
+    unsigned int retainCount() const { return count_; }
+    virtual void update(float) {}
+};
+
+typedef void (CCObject::*SEL_SCHEDULE)(float);
+#define schedule_selector(method) static_cast<cocos2d::SEL_SCHEDULE>(&method) // NOLINT: no operand
+
+NS_CC_END
+
+#endif

@@ -1,0 +1,29 @@
+// The stand-in for 3.x and 4.0.
+
+#ifndef CCSCHED_STANDIN_3_COCOS2D_H
+#define CCSCHED_STANDIN_3_COCOS2D_H
+
+#include "CCScheduler.h"
+#include "base/ccMacros.h"
+
+#define COCOS2D_VERSION 0x00040000
+
+NS_CC_BEGIN
+
+class CC_DLL Node : public Ref {
+public:
+    virtual void update(float) {}
+};
+
+class CC_DLL Director {
+public:
+    static Director *getInstance();
+    Scheduler *getScheduler() { return &scheduler_; }
+
+private:
+    Scheduler scheduler_;
+};
+
+NS_CC_END
+
+#endif

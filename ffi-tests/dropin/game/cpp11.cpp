@@ -1,0 +1,94 @@
+// Posted lambdas, worker threads and exceptions, in 2.2 and 3.x alike.
+
+#include "support.h"
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <vector>
+
+#ifndef CHECK_LACKS_threads
+#include <thread>
+#endif
+
+using namespace GAME;
+
+static std::function<void()> posted(const char *name) {
+    const auto capture = std::make_shared<Actor>(name);
+    return [capture] { capture->walk(0); };
+}
+
+TEST(a_posted_capture_dies_once_whether_or_not_it_ran) {
+    Scheduler *s = new Stage;
+    s->performFunctionInCocosThread(posted("run"));
+    CHECK_EQ(frame(*s), "run.walk(0) ~run");
+    s->performFunctionInCocosThread(posted("dropped"));
+    s->removeAllFunctionsToBePerformedInCocosThread();
+    CHECK_EQ(frame(*s), "~dropped");
+    s->performFunctionInCocosThread(posted("left"));
+    s->release();
+    CHECK_EQ(events(), "~left");
+}
+
+TEST(workers_may_post_while_the_game_ticks) {
+#ifdef CHECK_LACKS_threads
+    puts("LEFT OUT workers_may_post_while_the_game_ticks: it needs threads");
+#else
+    const long each = check_scaled(2000);
+    const std::thread::id game = std::this_thread::get_id();
+    long arrived[3] = {};
+    Stage s;
+    std::vector<std::thread> workers;
+    for (long &count : arrived) {
+        workers.emplace_back([&s, &count, each, game] {
+            for (long i = 0; i < each; ++i) {
+                s.performFunctionInCocosThread([&count, i, game] {
+                    CHECK(std::this_thread::get_id() == game);
+                    CHECK_EQ(count++, i);
+                });
+            }
+        });
+    }
+    for (int i = 0; i < 1000; ++i) s.update(1);
+    for (std::thread &worker : workers) worker.join();
+    s.update(1);
+    for (const long count : arrived) CHECK_EQ(count, each);
+#endif
+}
+
+// The engine's HTTP client does this.
+TEST(a_worker_may_resume_a_target_while_a_callback_waits_for_it) {
+#ifdef CHECK_LACKS_threads
+    puts("LEFT OUT a_worker_may_resume_a_target_while_a_callback_waits_for_it: it needs threads");
+#else
+    Actor client("client");
+    Stage s;
+    schedule_update(s, &client, 0, true);
+    s.performFunctionInCocosThread([&] { std::thread([&] { s.resumeTarget(&client); }).join(); });
+    CHECK_EQ(frame(s), "");
+    CHECK_EQ(frame(s), "client.update(1)");
+#endif
+}
+
+TEST(an_exception_reaches_the_game_and_the_next_tick_is_normal) {
+#ifdef CHECK_LACKS_exceptions
+    puts("LEFT OUT an_exception_reaches_the_game_and_the_next_tick_is_normal: it needs exceptions");
+#else
+    struct Thrower : Object {
+        void fail(float) { throw std::runtime_error("thrown"); }
+    } thrower;
+    Actor later("later");
+    Stage s;
+    schedule(s, selector(&Thrower::fail), &thrower, 0, 0, 0, false);
+    schedule(s, walk, &later, 0);
+    frame(s);
+    try {
+        s.update(1);
+    } catch (const std::runtime_error &error) {
+        note(error.what());
+    }
+    CHECK_EQ(events(), "thrown");
+    CHECK_EQ(frame(s), "later.walk(1)");
+    CHECK_EQ(references(&thrower), 1);
+#endif
+}

@@ -1,0 +1,64 @@
+# The drop-ins, each with the stand-in for its engine. For a version V:
+#   dropin_flags.V   finds its headers
+#   dropin_engine.V  is what the engine's own library would hold
+#   dropin_game.V    is game code that calls nothing but the engine
+
+dropin_folder.2.0.4 := ../dropin/2.0.4
+dropin_folder.2.2.3 := ../dropin/2.1.3-2.2.6
+dropin_folder.2.2.6 := ../dropin/2.1.3-2.2.6
+dropin_folder.4.0 := ../dropin/3.16-4.0
+
+dropin_game.2.0.4 := cocos2
+dropin_game.2.2.3 := cocos2
+dropin_game.2.2.6 := cocos2 cpp11
+dropin_game.4.0 := cocos3 cpp11
+
+dropin_language.2.0.4 := -std=c++98 -fno-exceptions
+dropin_language.2.2.3 := -std=c++98 -fno-exceptions
+
+dropin_versions := 2.0.4 2.2.3 2.2.6 4.0
+dropin_standin = dropin/engine/$(if $(filter 2.%,$1),2.x,3.x)
+
+define dropin_version
+dropin_flags.$1 := -I$(dropin_folder.$1) -I$(call dropin_standin,$1) \
+    -DSTANDIN_VERSION=$(subst .,,$1)
+dropin_engine.$1 := $(dropin_folder.$1)/CCScheduler.cpp $(call dropin_standin,$1)/engine.cpp \
+    dropin/engine/standin.cpp
+dropin_game.$1 := $(patsubst %,dropin/game/%.cpp,scheduler selectors $(dropin_game.$1))
+
+TESTS += dropin/$1
+dropin/$1.sources = $$(dropin_engine.$1) $$(dropin_game.$1) dropin/game/extras.cpp \
+    dropin/game/no_rtti.cpp
+dropin/$1.flags = $$(dropin_flags.$1) $(dropin_language.$1)
+endef
+$(foreach version,$(dropin_versions),$(eval $(call dropin_version,$(version))))
+
+dropin/game/no_rtti.cpp.flags := -fno-rtti
+
+TESTS += dropin/macros-2.2 dropin/macros-4.0
+dropin_leftovers := -DCCSCHED_DROPIN_DIAGNOSTICS=CCSCHED_DIAGNOSE_LEFTOVERS
+dropin/macros-2.2.sources := $(dropin_engine.2.2.3) dropin/game/macros.cpp
+dropin/macros-2.2.flags := $(dropin_flags.2.2.3) $(dropin_leftovers) -DCCSCHED_DROPIN_NAMES=0 \
+    -DCCSCHED_DROPIN_UPDATE_AGAIN_SETS_PAUSE=1
+dropin/macros-4.0.sources := $(dropin_engine.4.0) dropin/game/macros.cpp
+dropin/macros-4.0.flags := $(dropin_flags.4.0) $(dropin_leftovers) -DCC_ENABLE_SCRIPT_BINDING=0 \
+    -fno-rtti -fno-exceptions
+
+# A game links only the engine, so neither header nor object code may lead it to the library.
+CHECKS += dropin/headers
+dropin_game_objects = $(foreach version,$(dropin_versions), \
+    $(foreach source,$(dropin_game.$(version)),$(OUT)/objects/dropin/$(version)/$(subst /,-,$(source)).o))
+dropin/headers: $(addprefix build/dropin/,$(dropin_versions))
+	@nm -u $(dropin_game_objects) > $(OUT)/dropin/game-symbols
+	@cat $(dropin_game_objects:.o=.d) > $(OUT)/dropin/game-headers
+	@! grep -E ' _?ccsched_' $(OUT)/dropin/game-symbols
+	@! grep 'include/ccsched' $(OUT)/dropin/game-headers
+
+# One program holds two engines, so each source has the flags of its own.
+TESTS += dropin/replay
+dropin/replay.sources = $(REPLAYER_SOURCES) dropin/engine/standin.cpp \
+    $(patsubst %,dropin/replay/%.cpp,open cocos2 cocos3 engine2 engine3)
+$(foreach file,cocos2 engine2,$(eval dropin/replay/$(file).cpp.flags := $(dropin_flags.2.2.3)))
+$(foreach file,cocos3 engine3,$(eval dropin/replay/$(file).cpp.flags := $(dropin_flags.4.0)))
+dropin/replay.command = replayer/check-traces cocos $(RUN) $(OUT)/dropin/replay$(EXE)
+dropin/replay.needs := exceptions
