@@ -45,3 +45,27 @@ need_conda() {
         die "could not install ${missing[*]}"
     printf '%s\n' "${missing[@]}" >>"$prefix/installed"
 }
+
+# run_each FUNCTION NAME...: calls FUNCTION with each name in a subshell that stops at its first
+# error, and fails at the end if any did. Bash would ignore `set -e` in a call under `if` or `||`.
+run_each() {
+    local name started status failed=()
+    for name in "${@:2}"; do
+        started=$SECONDS
+        set +e
+        (
+            set -e
+            "$1" "$name"
+        )
+        status=$?
+        set -e
+        if ((status)); then
+            failed+=("$name")
+            echo "FAILED   $name"
+        else
+            echo "passed   $name ($((SECONDS - started)) s)"
+        fi
+    done
+    echo "$(($# - 1 - ${#failed[@]})) passed, ${#failed[@]} failed"
+    ((${#failed[@]} == 0)) || die "failed: ${failed[*]}"
+}

@@ -1,0 +1,99 @@
+# Builds the libraries into PROJECT_BINARY_DIR, and sets their file names: ccsched_static,
+# ccsched_shared, ccsched_soname and ccsched_implib. A name is empty where there is no such file.
+
+set(ccsched_static libccsched.a)
+set(ccsched_soname "")
+set(ccsched_implib "")
+set(link_args "")
+set(elf FALSE)
+set(environment --unset=MAKEFLAGS "RUSTC=${CCSCHED_RUSTC}")
+if(ccsched_target MATCHES "windows")
+  set(ccsched_shared ccsched.dll)
+  set(ccsched_implib libccsched.dll.a)
+  if(ccsched_target MATCHES "msvc")
+    set(ccsched_static ccsched.lib)
+    set(ccsched_implib ccsched.dll.lib)
+  endif()
+elseif(ccsched_target MATCHES "apple")
+  # Xcode's SDKROOT would reach the build script too, which has to run on the Mac.
+  list(APPEND environment --unset=SDKROOT)
+  set(system IPHONEOS)
+  set(ccsched_shared "")
+  if(ccsched_target MATCHES "darwin")
+    set(system MACOSX)
+    set(ccsched_shared libccsched.dylib)
+    set(ccsched_soname libccsched.${PROJECT_VERSION_MAJOR}.dylib)
+    set(link_args "-Wl,-install_name,@rpath/${ccsched_soname}")
+  endif()
+  if(CMAKE_OSX_DEPLOYMENT_TARGET)
+    list(APPEND environment "${system}_DEPLOYMENT_TARGET=${CMAKE_OSX_DEPLOYMENT_TARGET}")
+  endif()
+elseif(ccsched_target MATCHES "emscripten")
+  set(ccsched_shared "")
+else()
+  set(elf TRUE)
+  set(ccsched_shared libccsched.so)
+  # An APK holds only files that end in .so; build.rs sets that soname.
+  if(NOT ccsched_target MATCHES "android")
+    set(ccsched_soname libccsched.so.${PROJECT_VERSION_MAJOR})
+    set(link_args "-Wl,-soname,${ccsched_soname}")
+  endif()
+endif()
+
+# The game's compiler does the linking, with the flags that choose its platform.
+set(linker "${CMAKE_${ccsched_language}_COMPILER}")
+separate_arguments(platform_flags NATIVE_COMMAND "${CMAKE_${ccsched_language}_FLAGS}")
+list(FILTER platform_flags INCLUDE REGEX "^(-m32$|-mfloat-abi=|--target=|--sysroot=|-fuse-ld=)")
+if(CMAKE_${ccsched_language}_COMPILER_TARGET AND CMAKE_${ccsched_language}_COMPILER_ID MATCHES "Clang")
+  list(APPEND platform_flags "--target=${CMAKE_${ccsched_language}_COMPILER_TARGET}")
+endif()
+if(CMAKE_SYSROOT)
+  list(APPEND platform_flags "--sysroot=${CMAKE_SYSROOT}")
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*")
+list(APPEND sources Cargo.toml Cargo.lock build.rs)
+set(cargo "${CMAKE_COMMAND}" -E env ${environment} "${CCSCHED_CARGO}" rustc --lib --release --locked
+  --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml" --target "${ccsched_target}"
+  --target-dir "${CCSCHED_CARGO_TARGET_DIR}")
+set(built "${CCSCHED_CARGO_TARGET_DIR}/${ccsched_target}/release")
+set(copy "${CMAKE_COMMAND}" -E copy)
+set(all "")
+if(CCSCHED_INSTALL)
+  set(all ALL)
+endif()
+
+if(elf AND CMAKE_HOST_UNIX AND CMAKE_OBJCOPY)
+  list(APPEND sources packaging/hide-symbols)
+  set(finish COMMAND "${CMAKE_COMMAND}" -E env "OBJCOPY=${CMAKE_OBJCOPY}" "AR=${CMAKE_AR}"
+    sh "${PROJECT_SOURCE_DIR}/packaging/hide-symbols" "${built}/${ccsched_static}"
+    "${ccsched_static}" "${linker}" ${platform_flags})
+else()
+  set(finish COMMAND ${copy} "${built}/${ccsched_static}" .)
+endif()
+add_custom_command(OUTPUT "${ccsched_static}" DEPENDS ${sources}
+  COMMAND ${cargo} --crate-type staticlib ${finish}
+  COMMENT "Building ${ccsched_static} with cargo" USES_TERMINAL VERBATIM)
+add_custom_target(ccsched_build_static ${all} DEPENDS "${PROJECT_BINARY_DIR}/${ccsched_static}")
+
+if(ccsched_shared)
+  # For MSVC and Apple, rustc finds the linker and its flags itself.
+  if(ccsched_target MATCHES "msvc|apple")
+    list(TRANSFORM link_args PREPEND "-Clink-arg=")
+  else()
+    list(APPEND link_args ${platform_flags})
+    list(TRANSFORM link_args PREPEND "-Clink-arg=")
+    list(APPEND link_args "-Clinker=${linker}")
+  endif()
+  set(finish "")
+  foreach(file ${ccsched_shared} ${ccsched_implib})
+    list(APPEND finish COMMAND ${copy} "${built}/${file}" .)
+  endforeach()
+  if(ccsched_soname)
+    list(APPEND finish COMMAND ${copy} "${ccsched_shared}" "${ccsched_soname}")
+  endif()
+  add_custom_command(OUTPUT ${ccsched_shared} ${ccsched_soname} ${ccsched_implib} DEPENDS ${sources}
+    COMMAND ${cargo} --crate-type cdylib -- ${link_args} ${finish}
+    COMMENT "Building ${ccsched_shared} with cargo" USES_TERMINAL VERBATIM)
+  add_custom_target(ccsched_build_shared ${all} DEPENDS "${PROJECT_BINARY_DIR}/${ccsched_shared}")
+endif()

@@ -1,0 +1,30 @@
+# A user's project. ROUTE says how it gets ccsched, and FROM where.
+cmake_minimum_required(VERSION 3.16...3.25)
+project(game C CXX)
+set(CMAKE_CXX_STANDARD 11)
+
+if(ROUTE STREQUAL "subdirectory")
+  add_subdirectory("${FROM}" ccsched)
+elseif(ROUTE STREQUAL "fetch")
+  include(FetchContent)
+  FetchContent_Declare(ccsched GIT_REPOSITORY "${FROM}" GIT_TAG main)
+  FetchContent_MakeAvailable(ccsched)
+else()
+  find_package(ccsched 1.0 REQUIRED PATHS "${FROM}" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+  # A second dependency of the game may ask again.
+  find_package(ccsched REQUIRED)
+endif()
+
+file(GLOB dropins "${ccsched_DROPIN_DIR}/*/CCScheduler.cpp")
+if(NOT dropins)
+  message(FATAL_ERROR "no drop-in in '${ccsched_DROPIN_DIR}'")
+endif()
+
+foreach(kind ccsched static shared)
+  if(TARGET ccsched::${kind})
+    add_executable(game-${kind} game.cpp)
+    target_link_libraries(game-${kind} PRIVATE ccsched::${kind})
+  endif()
+endforeach()
+add_executable(c_game c_game.c)
+target_link_libraries(c_game PRIVATE ccsched::static)
