@@ -62,3 +62,30 @@ $(foreach file,cocos2 engine2,$(eval dropin/replay/$(file).cpp.flags := $(dropin
 $(foreach file,cocos3 engine3,$(eval dropin/replay/$(file).cpp.flags := $(dropin_flags.4.0)))
 dropin/replay.command = replayer/check-traces cocos $(RUN) $(OUT)/dropin/replay$(EXE)
 dropin/replay.needs := exceptions
+
+# Only that it builds and counts the right calls: a test judges no speed.
+define dropin_benchmark
+TESTS += dropin/benchmark-$1
+dropin/benchmark-$1.sources := $(dropin_engine.$1) ../benches/game/SchedulerBenchmark.cpp
+dropin/benchmark-$1.flags := $(dropin_flags.$1) $(dropin_language.$1) -DSCHEDULER_BENCHMARK_MAIN
+dropin/benchmark-$1.command = $$(RUN) $(OUT)/dropin/benchmark-$1$(EXE) 0 100 > /dev/null
+endef
+$(foreach version,2.0.4 2.2.3 4.0,$(eval $(call dropin_benchmark,$(version))))
+
+dropin_lua := $(OUT)/dropin/lua-5.1
+$(dropin_lua)/liblua.a: dropin/lua/build-lua
+	@$< $(@D) $(CC) $(OPT)
+
+TESTS += dropin/lua dropin/lua-example
+dropin/lua.sources := dropin/lua/scripts.cpp ../examples/lua/binding.c
+dropin/lua-example.sources := ../examples/lua/main.c ../examples/lua/binding.c
+dropin/lua-example.command = $(RUN) $(OUT)/dropin/lua-example$(EXE) > $(dropin_lua)/output && \
+    cat $(dropin_lua)/output && diff dropin/lua/example.expected $(dropin_lua)/output
+
+define dropin_with_lua
+$1.deps := $(dropin_lua)/liblua.a
+$1.flags := -I../examples/lua -isystem $(dropin_lua)
+$1.libs := $(dropin_lua)/liblua.a -lm
+$1.needs := host
+endef
+$(foreach name,dropin/lua dropin/lua-example,$(eval $(call dropin_with_lua,$(name))))
