@@ -46,7 +46,8 @@ public:
     }
 
     void run(const char *script) const {
-        if (luaL_dostring(binding_.lua, script)) CHECK_EQ(lua_tostring(binding_.lua, -1), nullptr);
+        if (luaL_dostring(binding_.lua, script))
+            check_fail(__FILE__, __LINE__, lua_tostring(binding_.lua, -1));
     }
     void tick(int count) const {
         while (count-- > 0) CHECK_EQ(ccsched_tick(binding_.scheduler, 0.5), CCSCHED_OK);
