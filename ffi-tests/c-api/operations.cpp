@@ -1,0 +1,139 @@
+#include "operations.hpp"
+
+Stage::Stage(Profile rules, int crowd, const Tweak &tweak) : Rig(rules, tweak) {
+    its_update = &update(busy, "update");
+    its_timer = &timer(busy, "timer");
+    a_script = &script("script");
+    CHECK_OK(ccsched_schedule_timer(*this, busy, do_nothing, 10, 2, 0));
+    timer(paused, "paused");
+    CHECK_OK(ccsched_pause_target(*this, paused));
+    if (profile == native) CHECK_OK(ccsched_create_clock(*this, &clock));
+    for (int i = 0; i < crowd; ++i) {
+        Node *extra = node();
+        update(extra, "u" + std::to_string(i), i % 5 - 2);
+        timer(extra, "t" + std::to_string(i), i % 3 * 0.25, i % 4);
+    }
+    tick();
+    a_post = &post("post");
+}
+
+std::string Stage::future() {
+    std::string text = state();
+    for (int i = 0; i < 4; ++i) text += "\n" + tick();
+    return text + "\n" + state();
+}
+
+namespace {
+
+const int adds = Operation::Adds;
+const int never_waits = Operation::NeverWaits;
+const int native_only = Operation::NativeOnly;
+
+template <class Desc> ccsched_status submit_with_flags(ccsched_t *s, Desc desc, uint32_t flags) {
+    desc.flags = flags;
+    return Rig::submit(s, desc);
+}
+
+// For the queries whose answer on a stage is no.
+ccsched_status not_found(ccsched_status status) {
+    return status == CCSCHED_NOT_FOUND ? CCSCHED_OK : status;
+}
+
+void ignore_entry(void *, const ccsched_entry_info *) {}
+void ignore_timing(void *, const ccsched_timing_info *) {}
+void ignore_line(void *, const char *) {}
+void ignore_post(void *) {}
+
+// Calls `function` with room for its answer.
+template <class T, class F> ccsched_status with(T answer, F function) { return function(&answer); }
+
+// clang-format off
+#define ASK(answer, call) with(answer, [&](decltype(answer) *out) { return call; })
+#define OPERATION(traits, call) {#call, traits, [](ccsched_t *s, Stage &g) { return (void)g, call; }}
+
+const Operation operations[] = {
+    OPERATION(adds, ccsched_reserve(s, 100, 100)),
+    OPERATION(0, ccsched_reserve(s, 0, 0)),
+    OPERATION(0, ccsched_set_max_dt(s, 0.125)),
+    OPERATION(0, ASK(0.0, ccsched_next_deadline(s, out))),
+
+    OPERATION(adds, ccsched_schedule_update(s, g.unknown, do_nothing, 7)),
+    // Through ccsched_schedule_update_ex().
+    OPERATION(adds, Rig::submit(s, Kind::Update, g.unknown, g.probe("new"))),
+    OPERATION(adds, Rig::submit(s, Kind::Update, nullptr, g.probe("new"))),
+    OPERATION(adds, Rig::submit(s, Kind::Update, g.busy, g.probe("again"))),
+    OPERATION(adds, Rig::submit(s, Rig::update_desc(g.busy, g.probe("moved"), -9))),
+    OPERATION(adds, submit_with_flags(s, Rig::update_desc(g.busy, g.probe("new"), 9), CCSCHED_PAUSED)),
+    OPERATION(adds | native_only,
+              submit_with_flags(s, Rig::update_desc(g.busy, g.probe("fixed")), CCSCHED_FIXED_STEP)),
+    OPERATION(0, ccsched_unschedule_update(s, g.busy)),
+    OPERATION(native_only, ccsched_unschedule_fixed_update(s, g.busy)),
+
+    OPERATION(adds, ccsched_schedule_timer(s, g.unknown, do_nothing, 0.5, 1, 0.25)),
+    OPERATION(adds, ccsched_schedule_timer(s, g.busy, do_nothing, 0.5, 1, 0.25)),
+    // Through ccsched_schedule_timer_ex().
+    OPERATION(adds, Rig::submit(s, Kind::Timer, g.unknown, g.probe(std::string(300, 'k')))),
+    OPERATION(adds, Rig::submit(s, Kind::Timer, nullptr, g.probe("new"))),
+    OPERATION(adds, Rig::submit(s, Kind::Timer, g.busy, g.probe("timer"))),
+    OPERATION(adds, submit_with_flags(s, Rig::timer_desc(g.busy, g.probe("new")), CCSCHED_PAUSED)),
+    OPERATION(adds | native_only,
+              submit_with_flags(s, Rig::timer_desc(g.busy, g.probe("timer")), CCSCHED_COUNT_TICKS)),
+    OPERATION(0, ccsched_unschedule_timer(s, g.busy, do_nothing)),
+    OPERATION(0, ASK(key(g.its_timer->name), ccsched_unschedule_timer_ex(s, g.busy, out))),
+    OPERATION(0, ASK(key(g.its_timer->name), ccsched_find_timer(s, g.busy, out, nullptr))),
+
+    // Through ccsched_schedule_script().
+    OPERATION(adds, Rig::submit(s, Kind::Script, nullptr, g.probe("new"))),
+    OPERATION(0, ccsched_unschedule_script(s, g.a_script->script_id)),
+
+    OPERATION(never_waits, ccsched_pause_target(s, g.busy)),
+    OPERATION(never_waits, ccsched_resume_target(s, g.paused)),
+    OPERATION(0, ASK(false, ccsched_is_target_paused(s, g.busy, out))),
+    OPERATION(0, ccsched_clear_target(s, g.busy)),
+    OPERATION(0, ccsched_clear_from(s, 0)),
+    OPERATION(0, ccsched_clear_from(s, INT32_MIN)),
+    OPERATION(0, ccsched_pause_from(s, 0, nullptr, 0, nullptr)),
+
+    OPERATION(0, ccsched_cancel(s, g.its_update->handle)),
+    OPERATION(0, ccsched_cancel(s, g.its_timer->handle)),
+    OPERATION(0, ccsched_cancel(s, g.a_script->handle)),
+    OPERATION(0, not_found(ccsched_cancel(s, g.a_post->handle))),
+    OPERATION(never_waits, ccsched_pause(s, g.its_timer->handle)),
+    OPERATION(never_waits, ccsched_resume(s, g.its_update->handle)),
+    OPERATION(0, ccsched_restart(s, g.its_timer->handle)),
+    OPERATION(0, ccsched_set_interval(s, g.its_timer->handle, 0.5)),
+    OPERATION(0, ASK(sized<ccsched_entry_info>(), ccsched_get_entry(s, g.its_timer->handle, out))),
+    OPERATION(0, not_found(ASK(sized<ccsched_call_info>(), ccsched_get_current_call(s, out)))),
+
+    OPERATION(adds | never_waits, ccsched_post(s, ignore_post, nullptr)),
+    // Through ccsched_post_ex().
+    OPERATION(adds | never_waits, Rig::submit(s, Kind::Post, nullptr, g.probe("new"))),
+    OPERATION(adds, ASK(ccsched_handle(), ccsched_create_owner(s, g.unknown, out))),
+    OPERATION(never_waits, ccsched_drop_posts(s)),
+
+    OPERATION(0, ccsched_set_time_scale(s, CCSCHED_DEFAULT_CLOCK, 2)),
+    OPERATION(0, ASK(sized<ccsched_clock_info>(), ccsched_get_clock(s, CCSCHED_DEFAULT_CLOCK, out))),
+    OPERATION(adds | native_only, ASK(ccsched_clock(), ccsched_create_clock(s, out))),
+    OPERATION(native_only, ccsched_destroy_clock(s, g.clock)),
+    OPERATION(never_waits | native_only, ccsched_pause_clock(s, CCSCHED_DEFAULT_CLOCK)),
+    OPERATION(never_waits | native_only, ccsched_resume_clock(s, g.clock)),
+    OPERATION(native_only, ccsched_set_fixed_step(s, CCSCHED_DEFAULT_CLOCK, 0.125, 4)),
+
+    OPERATION(adds, ccsched_set_diagnostics(s, CCSCHED_DIAGNOSE_TIMINGS | CCSCHED_DIAGNOSE_LEFTOVERS)),
+    OPERATION(0, ccsched_set_call_hooks(s, ignore_entry, ignore_entry, nullptr)),
+    OPERATION(0, ccsched_visit_entries(s, ignore_entry, nullptr)),
+    OPERATION(0, ccsched_print_entries(s, ignore_line, nullptr)),
+    OPERATION(0, ccsched_visit_timings(s, ignore_timing, nullptr)),
+    OPERATION(0, ccsched_print_timings(s, ignore_line, nullptr)),
+};
+// clang-format on
+
+} // namespace
+
+// ccsched_ref() and ccsched_unref() outlast the scheduler, so lifetimes.cpp has them.
+void for_each_operation(const std::function<void(const Operation &)> &test) {
+    for (const Operation &operation : operations) {
+        const Note note(operation.name);
+        test(operation);
+    }
+}

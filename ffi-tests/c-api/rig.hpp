@@ -1,0 +1,187 @@
+// A scheduler with every hook watched. When a Rig ends it checks that each context died exactly
+// once and not while it ran, that each retain had its release, and that no memory is left.
+#ifndef CCSCHED_TESTS_RIG_HPP
+#define CCSCHED_TESTS_RIG_HPP
+
+#include "ccsched.h"
+#include "check.h"
+
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <limits>
+#include <string>
+#include <vector>
+
+#define CHECK_OK(call) CHECK_EQ(call, CCSCHED_OK)
+
+enum Profile : uint32_t {
+    native = CCSCHED_PROFILE_NATIVE,
+    cocos2 = CCSCHED_PROFILE_COCOS2,
+    cocos3 = CCSCHED_PROFILE_COCOS3
+};
+
+// A test that runs once in each profile, which it sees as `profile`.
+#define TEST_PROFILES(name)                    \
+    static void name##_in(Profile profile);    \
+    TEST(name) { in_each_profile(name##_in); } \
+    static void name##_in(Profile profile)
+
+void in_each_profile(void (*test)(Profile));
+
+// While it lives, a failure names this beside the test.
+class Note {
+public:
+    explicit Note(const std::string &text);
+    ~Note() { *check_current_test() = outer_; }
+
+private:
+    const char *outer_;
+    std::string text_;
+};
+
+using Action = std::function<void()>;
+
+// Runs a hook that may replace itself.
+inline void run(const Action &action) {
+    if (action) Action{action}();
+}
+
+// An action that does its work only the first time.
+Action once(const Action &action);
+
+const double not_a_number = std::numeric_limits<double>::quiet_NaN();
+const double infinity = std::numeric_limits<double>::infinity();
+
+template <class T> T sized() {
+    T value = {};
+    value.size = sizeof value;
+    return value;
+}
+
+// A target that the library never reads, so any number will do.
+inline void *address(uintptr_t number) {
+    return reinterpret_cast<void *>(number); // NOLINT(performance-no-int-to-ptr)
+}
+
+inline bool is_null(ccsched_handle handle) {
+    return handle.generation == 0 && handle.index == 0 && handle.revision == 0;
+}
+
+inline void do_nothing(void *, float) {}
+
+// Adds one to the long at `counter`.
+inline void count_call(void *counter, float) { ++*static_cast<long *>(counter); }
+inline void count_post(void *counter) { count_call(counter, 0); }
+
+// A target.
+struct Node {
+    int holds = 0;
+    Action on_retain;
+    // When its last hold goes: a game would run the object's destructor here.
+    Action on_last_release;
+};
+
+class Rig;
+
+// A context, and what became of it.
+struct Probe {
+    Rig *rig = nullptr;
+    std::string name;
+    Action on_call;
+    Action on_death;
+    int calls = 0;
+    int deaths = 0;
+    int running = 0;
+    float dt = 0;
+    ccsched_handle handle = {};
+    uint32_t script_id = 0;
+};
+
+enum class Kind { Update, Timer, Script, Post };
+const Kind all_kinds[] = {Kind::Update, Kind::Timer, Kind::Script, Kind::Post};
+const Kind entry_kinds[] = {Kind::Update, Kind::Timer, Kind::Script};
+const char *name_of(Kind kind);
+
+// An allocator that counts, and fails on demand.
+struct Heap {
+    std::atomic<size_t> bytes{0};
+    std::atomic<long> allocations{0};
+    std::atomic<long> failures{0};
+    // Allocations that will succeed before the next one fails; negative means all.
+    std::atomic<long> budget{-1};
+    // Whether those after the first failure succeed.
+    bool recovers = false;
+    size_t cap = size_t(1) << 30;
+    Action on_allocate;
+};
+
+class Rig {
+public:
+    using Tweak = std::function<void(ccsched_options &)>;
+    explicit Rig(Profile profile, const Tweak &tweak = nullptr);
+    ~Rig();
+    Rig(const Rig &) = delete;
+    Rig &operator=(const Rig &) = delete;
+
+    operator ccsched_t *() const { return scheduler_; }
+    // Options with all the hooks, for tests of ccsched_create itself.
+    ccsched_options options();
+    // Without the hooks that would make a Node of every target.
+    static void no_holds(ccsched_options &options) { options.retain = options.release = nullptr; }
+
+    // Nodes and probes last as long as the rig.
+    Node *node();
+    Probe &probe(const std::string &name);
+
+    // Descriptors of something that runs on every tick. A timer's key is the probe's name.
+    static ccsched_update_desc update_desc(void *target, Probe &probe, int32_t priority = 0);
+    static ccsched_timer_desc timer_desc(void *target, Probe &probe);
+    static ccsched_script_desc script_desc(Probe &probe);
+    static ccsched_post_desc post_desc(Probe &probe);
+
+    // These put the handle in the descriptor's probe.
+    static ccsched_status submit(ccsched_t *s, const ccsched_update_desc &desc);
+    static ccsched_status submit(ccsched_t *s, const ccsched_timer_desc &desc);
+    static ccsched_status submit(ccsched_t *s, const ccsched_script_desc &desc);
+    static ccsched_status submit(ccsched_t *s, const ccsched_post_desc &desc);
+    static ccsched_status submit(ccsched_t *s, Kind kind, void *target, Probe &probe);
+
+    // These must succeed.
+    Probe &add(Kind kind, void *target, const std::string &name);
+    Probe &update(void *target, const std::string &name, int32_t priority = 0);
+    Probe &timer(void *target, const std::string &name, double interval = 0,
+                 uint32_t repeat = CCSCHED_FOREVER, double delay = 0);
+    Probe &script(const std::string &name) { return add(Kind::Script, nullptr, name); }
+    Probe &post(const std::string &name) { return add(Kind::Post, nullptr, name); }
+
+    // Ticks, and returns the names called since the last answer, with spaces between.
+    std::string tick(double dt = 0.25);
+    std::string take_calls();
+    // Everything that can be asked about the scheduler, its targets' holds included.
+    std::string state();
+    bool logged(uint32_t level, const std::string &part) const;
+
+    const Profile profile;
+    Heap heap;
+    Action on_log;
+    Action on_wake;
+    Action on_end;
+    std::vector<std::pair<uint32_t, std::string>> log;
+    // Calls of the options' own destructor.
+    std::atomic<int> ends{0};
+    std::deque<Probe> probes;
+
+private:
+    static void call(void *context, float dt);
+    static void bury(void *context);
+    template <class Desc> static Desc desc_for(Probe &probe);
+
+    ccsched_t *scheduler_ = nullptr;
+    std::deque<Node> nodes_;
+    std::string calls_;
+};
+
+ccsched_selector key(const std::string &text);
+
+#endif
