@@ -69,6 +69,14 @@ TEST(a_capture_dies_once_however_its_timer_ends) {
     CHECK_EQ(events(), "~left");
 }
 
+TEST(clearing_a_target_destroys_its_captures_newest_first) {
+    Stage s;
+    s.schedule(lambda("older"), &s, 1, false, "older");
+    s.schedule(lambda("newer"), &s, 1, false, "newer");
+    s.unscheduleAllForTarget(&s);
+    CHECK_EQ(events(), "~newer ~older");
+}
+
 TEST(a_capture_outlives_the_call_that_unschedules_it) {
     Stage s;
     auto capture = std::make_shared<Actor>("capture");

@@ -196,7 +196,7 @@ TEST(script_entries_use_the_engines_ids_and_handlers) {
     CHECK_EQ(events(), "");
     CHECK_EQ(frame(s), "~h2");
     clear_all(s);
-    CHECK_EQ(events(), "~h1 ~h3");
+    CHECK_EQ(events(), COCOS == 2 ? "~h3 ~h1" : "~h1 ~h3");
 }
 
 TEST(script_handlers_go_with_the_scheduler) {
@@ -206,7 +206,7 @@ TEST(script_handlers_go_with_the_scheduler) {
     s->scheduleScriptFunc(2, 0, false);
     frame(*s);
     s->release();
-    CHECK_EQ(events(), "~h1 ~h2");
+    CHECK_EQ(events(), COCOS == 2 ? "~h2 ~h1" : "~h1 ~h2");
 }
 
 TEST(script_handler_0_is_never_called) {
