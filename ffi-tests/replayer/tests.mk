@@ -5,3 +5,6 @@ REPLAYER_SOURCES := $(READER_SOURCES) replayer/main.cpp replayer/output.cpp repl
 TESTS += replayer/replay
 replayer/replay.sources := $(REPLAYER_SOURCES) replayer/c_backend.cpp
 replayer/replay.command = replayer/check-vector-paths $(RUN) $(OUT)/replayer/replay$(EXE)
+
+PROGRAMS += replayer/fuzz_reader
+replayer/fuzz_reader.sources := $(READER_SOURCES) replayer/fuzz_reader.cpp
