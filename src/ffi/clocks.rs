@@ -1,6 +1,6 @@
 //! Clocks: time scale, pause and fixed step.
 
-use super::boundary::{ask, enter, out, with_turn, write_sized};
+use super::boundary::{ask, out, set_paused, with_turn, write_sized};
 use super::{ccsched_clock, ccsched_status, ccsched_t};
 use crate::state::Pausable;
 
@@ -99,7 +99,9 @@ pub unsafe extern "C-unwind" fn ccsched_destroy_clock(
     clock: ccsched_clock,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { with_turn(scheduler, "ccsched_destroy_clock", |turn| turn.core().destroy_clock(clock)) }
+    unsafe {
+        with_turn(scheduler, "ccsched_destroy_clock", |turn| turn.core().destroy_clock(clock))
+    }
 }
 
 /// Stops a clock. Unlike at scale 0, nothing on it is called. Native profile only.
@@ -113,7 +115,7 @@ pub unsafe extern "C-unwind" fn ccsched_pause_clock(
 ) -> ccsched_status {
     let clock = Pausable::Clock(clock);
     // SAFETY: the module's contract.
-    unsafe { enter(scheduler, "ccsched_pause_clock", |shared| shared.set_paused(clock, true)) }
+    unsafe { set_paused(scheduler, "ccsched_pause_clock", Ok(clock), true) }
 }
 
 /// Undoes ccsched_pause_clock.
@@ -127,7 +129,7 @@ pub unsafe extern "C-unwind" fn ccsched_resume_clock(
 ) -> ccsched_status {
     let clock = Pausable::Clock(clock);
     // SAFETY: the module's contract.
-    unsafe { enter(scheduler, "ccsched_resume_clock", |shared| shared.set_paused(clock, false)) }
+    unsafe { set_paused(scheduler, "ccsched_resume_clock", Ok(clock), false) }
 }
 
 /// Sets the step, in seconds, of the clock's CCSCHED_FIXED_STEP updates, and the most steps in one

@@ -1,6 +1,6 @@
 //! What a handle can do, and what can be asked about an entry.
 
-use super::boundary::{self, ask, enter, with_turn, write_sized};
+use super::boundary::{self, ask, set_paused, with_turn, write_sized};
 use super::{ccsched_callback, ccsched_clock, ccsched_handle, ccsched_status, ccsched_t};
 use crate::diagnostics::Description;
 use crate::state::{Handle, Kind, Pausable};
@@ -147,7 +147,7 @@ pub unsafe extern "C-unwind" fn ccsched_pause(
 ) -> ccsched_status {
     let entry = Pausable::Entry(handle.into());
     // SAFETY: the module's contract.
-    unsafe { enter(scheduler, "ccsched_pause", |shared| shared.set_paused(entry, true)) }
+    unsafe { set_paused(scheduler, "ccsched_pause", Ok(entry), true) }
 }
 
 /// Undoes ccsched_pause.
@@ -160,7 +160,7 @@ pub unsafe extern "C-unwind" fn ccsched_resume(
 ) -> ccsched_status {
     let entry = Pausable::Entry(handle.into());
     // SAFETY: the module's contract.
-    unsafe { enter(scheduler, "ccsched_resume", |shared| shared.set_paused(entry, false)) }
+    unsafe { set_paused(scheduler, "ccsched_resume", Ok(entry), false) }
 }
 
 /// Starts a timer or script entry afresh: its delay and all its calls lie ahead again. It keeps

@@ -23,7 +23,7 @@ pub struct ccsched_post_desc {
 
 fn post(desc: &ccsched_post_desc) -> Result<Post> {
     Ok(Post {
-        function: desc.function.ok_or(Error::Invalid(&"the function is null"))?,
+        function: Some(desc.function.ok_or(Error::Invalid(&"the function is null"))?),
         context: desc.context,
         destroy: desc.destroy,
         owner: desc.owner.into(),
@@ -56,10 +56,10 @@ pub unsafe extern "C-unwind" fn ccsched_post_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     guarded(|| unsafe {
-        let (desc, size) = read_sized(desc, offset_of!(ccsched_post_desc, destroy));
+        let (desc, size) = read_sized(desc, offset_of!(ccsched_post_desc, context));
         let context = Owned::new(desc.context, desc.destroy);
         let mut handle = out(handle);
-        handle.set(ccsched_handle::default());
+        handle.set(boundary::REFUSED);
         enter(scheduler, "ccsched_post_ex", |shared| {
             size?;
             shared.post(post(&desc)?, |made| {
@@ -84,7 +84,7 @@ pub unsafe extern "C-unwind" fn ccsched_create_owner(
     // SAFETY: the module's contract.
     unsafe {
         let mut handle = out(handle);
-        handle.set(ccsched_handle::default());
+        handle.set(boundary::REFUSED);
         with_turn(scheduler, "ccsched_create_owner", |turn| {
             handle.require()?;
             handle.set(turn.core().create_owner(boundary::target(target).ok())?.into());

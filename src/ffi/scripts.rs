@@ -27,6 +27,8 @@ pub struct ccsched_script_desc {
     pub flags: u32,
 }
 
+boundary::desc!(ccsched_script_desc);
+
 /// Adds a script entry, and gives back its id (0 if refused). `id` and `handle` may be NULL.
 ///
 /// In a callback: native never runs it in this tick; the cocos profiles start it in this tick

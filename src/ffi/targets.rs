@@ -1,6 +1,6 @@
 //! Pausing and clearing whole targets.
 
-use super::boundary::{self, ask, enter, out, with_turn};
+use super::boundary::{self, ask, out, set_paused, with_turn};
 use super::{ccsched_status, ccsched_t};
 use crate::error::Error;
 use crate::state::Pausable;
@@ -16,12 +16,9 @@ pub unsafe extern "C-unwind" fn ccsched_pause_target(
     scheduler: *mut ccsched_t,
     target: *mut c_void,
 ) -> ccsched_status {
+    let target = boundary::target(target).map(Pausable::Target);
     // SAFETY: the module's contract.
-    unsafe {
-        enter(scheduler, "ccsched_pause_target", |shared| {
-            shared.set_paused(Pausable::Target(boundary::target(target)?), true)
-        })
-    }
+    unsafe { set_paused(scheduler, "ccsched_pause_target", target, true) }
 }
 
 /// Resumes the target's entries.
@@ -33,12 +30,9 @@ pub unsafe extern "C-unwind" fn ccsched_resume_target(
     scheduler: *mut ccsched_t,
     target: *mut c_void,
 ) -> ccsched_status {
+    let target = boundary::target(target).map(Pausable::Target);
     // SAFETY: the module's contract.
-    unsafe {
-        enter(scheduler, "ccsched_resume_target", |shared| {
-            shared.set_paused(Pausable::Target(boundary::target(target)?), false)
-        })
-    }
+    unsafe { set_paused(scheduler, "ccsched_resume_target", target, false) }
 }
 
 /// Asks whether the target is paused. The cocos profiles answer for its timers if it has any, or

@@ -68,6 +68,8 @@ pub struct ccsched_timer_desc {
     pub max_burst: u32,
 }
 
+boundary::desc!(ccsched_timer_desc);
+
 impl ccsched_selector {
     /// # Safety
     /// `bytes` must point to `length` bytes that outlive the result.
@@ -218,7 +220,7 @@ pub unsafe extern "C-unwind" fn ccsched_find_timer(
     // SAFETY: the module's contract.
     unsafe {
         let mut handle = out(handle);
-        handle.set(ccsched_handle::default());
+        handle.set(boundary::REFUSED);
         ask(scheduler, "ccsched_find_timer", |turn| {
             let found = turn.core().find_timer(boundary::target(target)?, required(selector)?)?;
             handle.set(found.into());

@@ -14,8 +14,9 @@ pub type ccsched_callback = Option<unsafe extern "C-unwind" fn(object: *mut c_vo
 /// A post, a destructor or the wake hook.
 pub type ccsched_context_fn = Option<unsafe extern "C-unwind" fn(context: *mut c_void)>;
 
-/// Names one entry or post of one scheduler. Copy and compare it freely; its fields mean nothing
-/// apart. All zero is the null handle, which is always stale, and which a refused call gives back.
+/// Names one entry or post of one scheduler. Copy it freely and compare it with memcmp; its
+/// fields mean nothing apart. All zero is the null handle, which is always stale. A refused call
+/// gives back another stale one. Never use one scheduler's handle on another.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ccsched_handle {

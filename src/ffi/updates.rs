@@ -27,6 +27,8 @@ pub struct ccsched_update_desc {
     pub flags: u32,
 }
 
+boundary::desc!(ccsched_update_desc);
+
 /// Calls `callback(target, dt)` on every tick. If the target has an update: native keeps its place
 /// if the priority is the same, and takes the new callback; cocos3 replaces it only if the
 /// priority differs; cocos2 keeps the old one.

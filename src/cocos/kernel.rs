@@ -1,0 +1,243 @@
+//! Advancing a block of timers and finding those that need a visit, on each vector path.
+//!
+//! Every path does the same IEEE addition and comparisons on each lane, so all give the same bits.
+//! A lane needs a visit if its elapsed time is -1, or has reached its threshold after the addition.
+//! Gaps and paused lanes hold a NaN, which does neither.
+//!
+//! Unsafe code: a `Vector` is made only for instructions that the processor has, and loads and
+//! stores stay within the arrays that they are given.
+
+#![allow(unsafe_code)]
+
+use super::timers::{FRESH, TimerColumns};
+use crate::store::{LANES, Shelf};
+
+type Shelves = [Shelf<TimerColumns>];
+type Times = [f32; LANES];
+
+/// `WIDTH` lanes at once.
+trait Simd: Copy {
+    const WIDTH: usize;
+    type Flags: Copy;
+
+    unsafe fn splat(value: f32) -> Self;
+    unsafe fn load(from: *const f32) -> Self;
+    unsafe fn store(self, to: *mut f32);
+    unsafe fn add(self, other: Self) -> Self;
+    /// Lanes where `new >= threshold` or `old == fresh`.
+    unsafe fn due(old: Self, new: Self, threshold: Self, fresh: Self) -> Self::Flags;
+    unsafe fn either(a: Self::Flags, b: Self::Flags) -> Self::Flags;
+    unsafe fn bits(flags: Self::Flags) -> u64;
+}
+
+/// Advances blocks up to and including the first with lanes to visit, and returns its number and
+/// those lanes. That block's earlier times are left in `before`.
+#[inline(always)]
+unsafe fn advance<V: Simd>(
+    shelves: &mut Shelves,
+    dt: f32,
+    before: &mut Times,
+) -> Option<(usize, u64)> {
+    // SAFETY: the caller has the instructions, and each offset is at most `LANES - WIDTH`.
+    unsafe {
+        let (dt, fresh) = (V::splat(dt), V::splat(FRESH));
+        let offsets = || (0..LANES / V::WIDTH).map(|step| step * V::WIDTH);
+        for (number, shelf) in shelves.iter_mut().enumerate() {
+            let columns = &mut shelf.block.columns;
+            let (elapsed, threshold) = (columns.elapsed.as_mut_ptr(), columns.threshold.as_ptr());
+            macro_rules! due {
+                ($at:expr) => {{
+                    let old = V::load(elapsed.add($at));
+                    V::due(old, old.add(dt), V::load(threshold.add($at)), fresh)
+                }};
+            }
+            let mut any = due!(0);
+            for at in offsets().skip(1) {
+                any = V::either(any, due!(at));
+            }
+            let mut mask = 0;
+            if V::bits(any) != 0 {
+                for at in offsets() {
+                    mask |= V::bits(due!(at)) << at;
+                    V::load(elapsed.add(at)).store(before.as_mut_ptr().add(at));
+                }
+            }
+            for at in offsets() {
+                V::load(elapsed.add(at)).add(dt).store(elapsed.add(at));
+            }
+            if mask != 0 {
+                return Some((number, mask));
+            }
+        }
+        None
+    }
+}
+
+/// Writes `Simd` for one register type, from an expression for each operation.
+macro_rules! simd {
+    ($type:ty, $width:expr, $flags:ty, $splat:expr, $load:expr, $store:expr, $add:expr,
+     $at_least:expr, $equal:expr, $either:expr, $bits:expr) => {
+        #[allow(unsafe_op_in_unsafe_fn, clippy::redundant_closure_call)]
+        impl Simd for $type {
+            const WIDTH: usize = $width;
+            type Flags = $flags;
+            #[inline(always)]
+            unsafe fn splat(value: f32) -> Self {
+                $splat(value)
+            }
+            #[inline(always)]
+            unsafe fn load(from: *const f32) -> Self {
+                $load(from)
+            }
+            #[inline(always)]
+            unsafe fn store(self, to: *mut f32) {
+                $store(to, self)
+            }
+            #[inline(always)]
+            unsafe fn add(self, other: Self) -> Self {
+                $add(self, other)
+            }
+            #[inline(always)]
+            unsafe fn due(old: Self, new: Self, threshold: Self, fresh: Self) -> $flags {
+                $either($at_least(new, threshold), $equal(old, fresh))
+            }
+            #[inline(always)]
+            unsafe fn either(a: $flags, b: $flags) -> $flags {
+                $either(a, b)
+            }
+            #[inline(always)]
+            unsafe fn bits(flags: $flags) -> u64 {
+                $bits(flags) as u64
+            }
+        }
+    };
+}
+
+simd!(
+    f32,
+    1,
+    bool,
+    f32::from,
+    std::ptr::read,
+    std::ptr::write,
+    std::ops::Add::add,
+    |a, b| a >= b,
+    |a, b| a == b,
+    |a, b| a | b,
+    u8::from
+);
+
+#[derive(Clone, Copy)]
+pub struct Vector(unsafe fn(&mut Shelves, f32, &mut Times) -> Option<(usize, u64)>);
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+mod x86 {
+    use super::{Shelves, Simd, Times, advance};
+    #[cfg(target_arch = "x86")]
+    use std::arch::x86::*;
+    #[cfg(target_arch = "x86_64")]
+    use std::arch::x86_64::*;
+
+    simd!(
+        __m128,
+        4,
+        __m128,
+        _mm_set1_ps,
+        _mm_loadu_ps,
+        _mm_storeu_ps,
+        _mm_add_ps,
+        _mm_cmpge_ps,
+        _mm_cmpeq_ps,
+        _mm_or_ps,
+        _mm_movemask_ps
+    );
+    simd!(
+        __m256,
+        8,
+        __m256,
+        _mm256_set1_ps,
+        _mm256_loadu_ps,
+        _mm256_storeu_ps,
+        _mm256_add_ps,
+        _mm256_cmp_ps::<_CMP_GE_OQ>,
+        _mm256_cmp_ps::<_CMP_EQ_OQ>,
+        _mm256_or_ps,
+        _mm256_movemask_ps
+    );
+
+    #[target_feature(enable = "sse2")]
+    pub unsafe fn sse2(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<(usize, u64)> {
+        // SAFETY: the caller has SSE2.
+        unsafe { advance::<__m128>(shelves, dt, before) }
+    }
+
+    #[target_feature(enable = "avx2")]
+    pub unsafe fn avx2(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<(usize, u64)> {
+        // SAFETY: the caller has AVX2.
+        unsafe { advance::<__m256>(shelves, dt, before) }
+    }
+}
+
+// Not on 32-bit ARM, whose NEON flushes denormals to zero and so would give other bits.
+#[cfg(target_arch = "aarch64")]
+mod arm {
+    use super::Simd;
+    use std::arch::aarch64::*;
+
+    simd!(
+        float32x4_t,
+        4,
+        uint32x4_t,
+        vdupq_n_f32,
+        vld1q_f32,
+        vst1q_f32,
+        vaddq_f32,
+        vcgeq_f32,
+        vceqq_f32,
+        vorrq_u32,
+        |flags| vaddvq_u32(vandq_u32(flags, vld1q_u32([1, 2, 4, 8].as_ptr())))
+    );
+}
+
+impl Vector {
+    pub const PLAIN: Self = Self(advance::<f32>);
+
+    pub fn sse2() -> Option<Self> {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if is_x86_feature_detected!("sse2") {
+            return Some(Self(x86::sse2));
+        }
+        None
+    }
+
+    pub fn avx2() -> Option<Self> {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if is_x86_feature_detected!("avx2") {
+            return Some(Self(x86::avx2));
+        }
+        None
+    }
+
+    pub fn neon() -> Option<Self> {
+        #[cfg(target_arch = "aarch64")]
+        if cfg!(target_feature = "neon") {
+            return Some(Self(advance::<std::arch::aarch64::float32x4_t>));
+        }
+        None
+    }
+
+    pub fn best() -> Self {
+        Self::avx2().or_else(Self::sse2).or_else(Self::neon).unwrap_or(Self::PLAIN)
+    }
+
+    #[inline]
+    pub(super) fn advance(
+        self,
+        shelves: &mut Shelves,
+        dt: f32,
+        before: &mut Times,
+    ) -> Option<(usize, u64)> {
+        // SAFETY: the constructors checked for the instructions.
+        unsafe { self.0(shelves, dt, before) }
+    }
+}

@@ -1,0 +1,88 @@
+//! The timers of the cocos profiles: lanes in the engine's walk order, advanced by vector code.
+//!
+//! All arithmetic is single precision, one rounding to a step, as the engine's is.
+
+mod clear;
+mod firing;
+mod kernel;
+mod timers;
+mod visit;
+mod walk;
+
+pub use clear::clear_from;
+pub use kernel::Vector;
+pub use walk::walk;
+
+use crate::error::{Error, Result};
+use crate::store::{Heap, Id, LANES, Lanes, Slab};
+use timers::{Record, TimerColumns};
+
+/// The two walks over timers in a tick.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum List {
+    /// Keyed by the serial of the timer that made the group.
+    Groups,
+    /// Keyed so that the newest comes first.
+    Scripts,
+}
+
+pub struct Cocos {
+    pub vector: Vector,
+    pub scale: f32,
+    /// This tick's `dt`, scaled.
+    pub dt: f32,
+    /// By `List`. Marked lanes are waiting out their delay, or are cancelled script entries.
+    lanes: [Lanes<TimerColumns>; 2],
+    records: Slab<Record>,
+    /// The elapsed times of the block in hand, as they were before the whole block was advanced.
+    before: [f32; LANES],
+    visit: Option<visit::Visit>,
+    firing: Option<firing::Firing>,
+}
+
+/// Narrows a `dt` or a scale.
+pub fn finite(value: f64, why: &'static &'static str) -> Result<f32> {
+    Some(value as f32).filter(|value| value.is_finite()).ok_or(Error::Invalid(why))
+}
+
+impl Cocos {
+    pub fn new(heap: Heap, vector: Vector) -> Self {
+        Self {
+            vector,
+            scale: 1.0,
+            dt: 0.0,
+            lanes: [Lanes::new(heap), Lanes::new(heap)],
+            records: Slab::new(heap),
+            before: [0.0; LANES],
+            visit: None,
+            firing: None,
+        }
+    }
+
+    #[inline]
+    fn list(&mut self, list: List) -> &mut Lanes<TimerColumns> {
+        &mut self.lanes[list as usize]
+    }
+
+    #[inline]
+    pub fn set_dt(&mut self, dt: f64) -> Result<()> {
+        self.dt = finite(dt, &"dt must be finite as a float")? * self.scale;
+        Ok(())
+    }
+
+    pub fn reserve(&mut self, timers: usize) -> Result<()> {
+        self.records.reserve(timers.saturating_sub(self.records.len()))?;
+        self.list(List::Groups).reserve_total(timers)
+    }
+
+    pub fn trim(&mut self, timers: usize) {
+        self.records.trim(timers);
+        self.list(List::Groups).trim(timers);
+        self.list(List::Scripts).trim(0);
+    }
+
+    #[inline]
+    pub fn compact(&mut self, serial_of: impl Fn(Id) -> u64 + Copy) {
+        self.lanes.iter_mut().for_each(|lanes| lanes.compact(serial_of));
+    }
+}

@@ -1,0 +1,116 @@
+//! How a call gets its turn, or does without one.
+
+use super::scheduler::Scheduler;
+use super::turn::Turn;
+use crate::diagnostics::Line;
+use crate::error::{Error, Result};
+use crate::ffi::CCSCHED_LOG_ERROR;
+use crate::host::Hooks;
+use crate::state::{Pausable, Profile};
+
+impl Hooks {
+    /// Logs that the function `name` was refused.
+    #[cold]
+    pub fn refuse(&self, name: &str, error: Error) {
+        if self.log.is_some() && error.is_logged() {
+            self.log(CCSCHED_LOG_ERROR, &Line::of(format_args!("{name}: {error}")));
+        }
+    }
+}
+
+impl Scheduler {
+    /// Runs `work` in a turn, and then its chores. If `changes`, a sleeping host is woken.
+    #[inline(always)]
+    pub fn with_turn(
+        &self,
+        name: &str,
+        changes: bool,
+        work: impl FnOnce(&mut Turn) -> Result<()>,
+    ) -> Result<()> {
+        let mut turn = match Turn::try_begin(self) {
+            Some(turn) => turn,
+            None => self.wait_for_turn(name),
+        }?;
+        let result = work(&mut turn);
+        turn.finish(name, changes, result)
+    }
+
+    #[cold]
+    fn wait_for_turn(&self, name: &str) -> Result<Turn> {
+        let own = self.clone();
+        Turn::wait_to_begin(&own).inspect_err(|&error| own.hooks.refuse(name, error))
+    }
+
+    /// Pauses or resumes at once if the scheduler is free, and otherwise leaves a request.
+    #[inline]
+    pub fn set_paused(&self, name: &str, what: Pausable, paused: bool) -> Result<()> {
+        let mut turn = match Turn::try_begin(self) {
+            Some(turn) => turn?,
+            None if self.leave_request(name, what, paused)? => return Ok(()),
+            None => self.wait_for_turn(name)?,
+        };
+        let result = turn.core().set_paused(what, paused);
+        turn.finish(name, !paused, result)
+    }
+
+    #[cold]
+    fn leave_request(&self, name: &str, what: Pausable, paused: bool) -> Result<bool> {
+        let own = self.clone();
+        if own.is_destroyed() {
+            return Err(Error::Destroyed);
+        }
+        if matches!(what, Pausable::Clock(_)) && own.rules.profile != Profile::Native {
+            own.hooks.refuse(name, crate::native::NO_CLOCKS);
+            return Err(crate::native::NO_CLOCKS);
+        }
+        let left = own.requests.push(what, paused);
+        if left && !paused {
+            own.hooks.wake();
+        }
+        Ok(left)
+    }
+}
+
+impl Turn {
+    #[inline(always)]
+    fn finish(mut self, name: &str, changes: bool, result: Result<()>) -> Result<()> {
+        if let Err(error) = result {
+            self.refuse(name, error);
+        }
+        self.settle();
+        if changes && self.shared().guarded.asleep.get() && result.is_ok() {
+            self.leave_and_wake();
+        }
+        result
+    }
+
+    #[cold]
+    fn refuse(&mut self, name: &str, error: Error) {
+        let hooks = self.shared().hooks;
+        self.host(|| hooks.refuse(name, error));
+    }
+
+    /// The hook may take a lock that the sleeper holds while it waits for its own turn.
+    #[cold]
+    fn leave_and_wake(self) {
+        self.shared().guarded.asleep.set(false);
+        let own = self.scheduler().clone();
+        drop(self);
+        own.hooks.wake();
+    }
+
+    pub fn next_deadline(&mut self) -> f64 {
+        self.shared().guarded.asleep.set(true);
+        if self.shared().posts.any_waiting() {
+            0.0
+        } else {
+            crate::tick::next_deadline(self.core())
+        }
+    }
+
+    /// A tick shows that the host is awake.
+    #[inline]
+    pub fn note_tick(&mut self) {
+        self.shared().guarded.asleep.set(false);
+    }
+}

@@ -1,0 +1,22 @@
+//! The layer between threads, the state and the host's code.
+//!
+//! A `Turn` is one thread's stay in a scheduler. It lends out the state or runs host code, never
+//! both at once, so no reference into the state is alive while a callback calls back in.
+
+mod gate;
+mod handover;
+mod post_queue;
+mod posts;
+mod requests;
+mod run;
+mod scheduler;
+mod settle;
+mod sync;
+mod turn;
+mod unwind;
+
+pub use post_queue::Post;
+pub use run::{Halt, Run, Step};
+pub use scheduler::{Scheduler, Shared};
+pub use turn::{Gone, Turn};
+pub use unwind::on_unwind;

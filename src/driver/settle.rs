@@ -1,0 +1,118 @@
+//! Doing the core's chores, and the last of them at destruction.
+//!
+//! Unsafe code: each hook is called with the pointer that the host gave beside it.
+
+#![allow(unsafe_code)]
+
+use super::turn::{Inside, Turn};
+use super::unwind::on_unwind;
+use crate::diagnostics::{self, Line};
+use crate::ffi::{CCSCHED_LOG_WARNING, ccsched_entry_fn, ccsched_entry_info, ccsched_target_fn};
+use crate::host::{Hooks, Pointer, Target};
+use crate::state::{Chore, Core};
+
+impl Hooks {
+    pub fn log(&self, level: u32, line: &Line) {
+        if let Some(log) = self.log {
+            // SAFETY: the line ends in a NUL and outlives the call.
+            unsafe { log(self.user, level, line.as_c_str().as_ptr()) };
+        }
+    }
+
+    pub fn wake(&self) {
+        if let Some(wake) = self.wake {
+            // SAFETY: `user` is valid while the scheduler's allocation is.
+            unsafe { wake(self.user) };
+        }
+    }
+
+    fn hold(&self, hook: ccsched_target_fn, target: Target) {
+        if let Some(hook) = hook {
+            // SAFETY: `user` is valid, and the target is one that the host scheduled.
+            unsafe { hook(self.user, target.as_ptr()) };
+        }
+    }
+}
+
+impl Turn {
+    /// Runs the hooks and destructors that are owed, and takes in other threads' requests.
+    #[inline(always)]
+    pub fn settle(&mut self) {
+        if self.core().chores.pending {
+            self.do_chores();
+        }
+        self.apply_requests();
+    }
+
+    fn do_chores(&mut self) {
+        let chores = &mut self.core().chores;
+        chores.pending = false;
+        let mut state = (chores.take_due(), self);
+        on_unwind(
+            &mut state,
+            |(line, turn)| {
+                // Retaining comes first, so that no other hook can see an entry that lacks its hold.
+                if let Some(target) = turn.core().chores.retain.take() {
+                    let hooks = turn.shared().hooks;
+                    turn.host(|| hooks.hold(hooks.retain, target));
+                }
+                if turn.core().diagnostics.has_warning() {
+                    let warning = turn.core().diagnostics.take_warning();
+                    turn.warn(&warning);
+                }
+                loop {
+                    let core = turn.core();
+                    let delay_releases = core.is_native() && core.ticks > 0;
+                    match core.chores.next(line, delay_releases, &mut core.entries) {
+                        Some(Chore::Destroy(destroy, context)) => {
+                            turn.call_with(Inside::Host, destroy, context)
+                        }
+                        Some(Chore::Release(target)) => turn.release(target),
+                        None => break,
+                    }
+                }
+            },
+            |(line, turn)| {
+                let core = turn.core();
+                core.chores.put_back(line, &mut core.entries);
+            },
+        );
+    }
+
+    pub fn call_hook(&mut self, hook: ccsched_entry_fn, user: Pointer, info: &ccsched_entry_info) {
+        if let Some(hook) = hook {
+            // SAFETY: the host gave the two together, and `info` outlives the call.
+            self.host(|| unsafe { hook(user, info) });
+        }
+    }
+
+    fn release(&mut self, target: Target) {
+        let hooks = self.shared().hooks;
+        self.host(|| hooks.hold(hooks.release, target));
+    }
+
+    pub fn warn(&mut self, line: &Line) {
+        let hooks = self.shared().hooks;
+        self.host(|| hooks.log(CCSCHED_LOG_WARNING, line));
+    }
+
+    /// The first attempt at destruction.
+    pub(super) fn wind_up(&mut self) {
+        diagnostics::report_leftovers(self);
+        self.empty();
+    }
+
+    /// Ends destruction, wherever `wind_up` got to, and frees all but the shell that references
+    /// still point to.
+    pub(super) fn tear_down(&mut self) {
+        self.empty();
+        let (shared, core) = self.parts();
+        *core = Core::new(core.rules, core.cocos.vector, shared.heap, false);
+    }
+
+    fn empty(&mut self) {
+        self.settle();
+        crate::tick::clear_from(self, i32::MIN);
+        self.close_posts();
+    }
+}

@@ -1,0 +1,222 @@
+//! One thread's stay in a scheduler.
+//!
+//! Unsafe code. Who may touch `Guarded`, and when:
+//! - Only the thread that holds the gate. It may have several turns on its stack, one for each
+//!   call made from host code, and only the innermost is in use.
+//! - A turn lends out the core through `&mut self`, and runs host code through `&mut self`, so
+//!   the outer turns hold no reference to the core while an inner one exists.
+//! - The allocator is the one piece of host code that runs while the core is lent out. `Inside`
+//!   is `Library` then, and no turn can begin.
+
+#![allow(unsafe_code)]
+
+use super::scheduler::{Scheduler, Shared};
+use super::sync::thread_id;
+use super::unwind::on_unwind;
+use crate::error::{Error, Result};
+use crate::host::{Call, ContextFn, Pointer};
+use crate::state::Core;
+use crate::store::Pos;
+use std::cell::{Cell, UnsafeCell};
+use std::mem::ManuallyDrop;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Whose code the gate's holder is running.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Inside {
+    Library,
+    Host,
+    Post,
+}
+
+pub(super) const NO_LANE: usize = usize::MAX;
+
+pub(super) struct Guarded {
+    pub inside: Cell<Inside>,
+    /// The lane whose callback a fast run is in, or `NO_LANE`. The run tells the core nothing:
+    /// if the callback calls back in, `catch_up` does.
+    pub lane: Cell<usize>,
+    pub catch_up: Cell<fn(&mut Core, Pos)>,
+    /// Whether the host may be asleep on an answer from `next_deadline`.
+    pub asleep: Cell<bool>,
+    core: UnsafeCell<Core>,
+}
+
+impl Guarded {
+    pub fn new(core: Core) -> Self {
+        Self {
+            inside: Cell::new(Inside::Library),
+            lane: Cell::new(NO_LANE),
+            catch_up: Cell::new(|_, _| {}),
+            asleep: Cell::new(false),
+            core: UnsafeCell::new(core),
+        }
+    }
+}
+
+/// Host code has destroyed the scheduler, so the work in hand must stop.
+pub struct Gone;
+
+pub struct Turn {
+    /// Kept alive by the scheduler's own reference, which only the outermost turn gives up.
+    scheduler: ManuallyDrop<Scheduler>,
+    /// What called us: `Library` stands for nothing, in the outermost turn.
+    caller: Inside,
+}
+
+impl Turn {
+    /// Enters unless that would mean waiting.
+    #[inline(always)]
+    pub fn try_begin(scheduler: &Scheduler) -> Option<Result<Self>> {
+        let thread = thread_id();
+        if scheduler.gate.is_held_by(thread) {
+            return Some(Self::begin_inside(scheduler));
+        }
+        scheduler.gate.try_enter(thread).then(|| Self::begin_outermost(scheduler))
+    }
+
+    /// `scheduler` must be a reference of its own: the one waited for may destroy it.
+    pub fn wait_to_begin(scheduler: &Scheduler) -> Result<Self> {
+        if scheduler.is_destroyed() {
+            return Err(Error::Destroyed);
+        }
+        if !scheduler.gate.wait_to_enter(thread_id(), scheduler.patience) {
+            return Err(Error::Busy);
+        }
+        Self::begin_outermost(scheduler)
+    }
+
+    #[inline(always)]
+    fn begin_outermost(scheduler: &Scheduler) -> Result<Self> {
+        if scheduler.is_destroyed() {
+            scheduler.gate.leave();
+            return Err(Error::Destroyed);
+        }
+        let mut turn = Self::new(scheduler, Inside::Library);
+        turn.core().entries.begin_outermost_call();
+        turn.apply_requests();
+        Ok(turn)
+    }
+
+    #[inline(always)]
+    fn begin_inside(scheduler: &Scheduler) -> Result<Self> {
+        let caller = scheduler.guarded.inside.get();
+        if caller == Inside::Library {
+            return Err(Error::FromAllocator);
+        }
+        if scheduler.is_destroyed() {
+            return Err(Error::Destroyed);
+        }
+        let mut turn = Self::new(scheduler, caller);
+        turn.catch_up();
+        turn.apply_requests();
+        Ok(turn)
+    }
+
+    #[inline(always)]
+    fn new(scheduler: &Scheduler, caller: Inside) -> Self {
+        scheduler.guarded.inside.set(Inside::Library);
+        // SAFETY: the gate is held and the scheduler is not destroyed, so its own reference lasts
+        // until the outermost turn is dropped.
+        Self { scheduler: unsafe { Scheduler::borrow(scheduler.as_ptr()) }, caller }
+    }
+
+    #[inline(always)]
+    pub fn shared(&self) -> &Shared {
+        &self.scheduler
+    }
+
+    #[inline(always)]
+    pub(super) fn scheduler(&self) -> &Scheduler {
+        &self.scheduler
+    }
+
+    #[inline(always)]
+    pub fn core(&mut self) -> &mut Core {
+        self.parts().1
+    }
+
+    #[inline(always)]
+    pub(super) fn parts(&mut self) -> (&Shared, &mut Core) {
+        // SAFETY: see the top of the file.
+        (&self.scheduler, unsafe { &mut *self.scheduler.guarded.core.get() })
+    }
+
+    /// Tells the core which call a fast run is in, if it is in one.
+    #[inline(always)]
+    pub fn catch_up(&mut self) {
+        let (Shared { guarded, .. }, core) = self.parts();
+        if guarded.lane.get() != NO_LANE {
+            guarded.catch_up.get()(core, Pos(guarded.lane.replace(NO_LANE)));
+        }
+    }
+
+    /// Only the host itself, or a post, may tick.
+    #[inline]
+    pub fn may_tick(&self) -> bool {
+        self.caller != Inside::Host
+    }
+
+    #[inline]
+    pub fn alive(&self) -> std::result::Result<(), Gone> {
+        if self.shared().is_destroyed() { Err(Gone) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn host_as<T>(&mut self, inside: Inside, code: impl FnOnce() -> T) -> T {
+        let mut flag = &self.scheduler.guarded.inside;
+        flag.set(inside);
+        let result = on_unwind(&mut flag, |_| code(), |flag| flag.set(Inside::Library));
+        flag.set(Inside::Library);
+        result
+    }
+
+    /// Runs code that calls the host.
+    #[inline(always)]
+    pub fn host<T>(&mut self, code: impl FnOnce() -> T) -> T {
+        self.host_as(Inside::Host, code)
+    }
+
+    #[inline]
+    pub fn call(&mut self, call: Call, dt: f32) {
+        // SAFETY: the host gave the two together, and the context is not destroyed yet.
+        self.host(|| unsafe { (call.function)(call.object, dt) });
+    }
+
+    pub(super) fn call_with(&mut self, inside: Inside, function: ContextFn, context: Pointer) {
+        // SAFETY: the host gave the two together, and the context is not destroyed yet.
+        self.host_as(inside, || unsafe { function(context) });
+    }
+
+    /// The outermost turn does the work as it ends.
+    pub fn destroy(&mut self) -> Result<()> {
+        self.shared().destroyed.store(true, Relaxed);
+        Ok(())
+    }
+
+    #[cold]
+    fn end_scheduler(&mut self) {
+        let finish = |turn: &mut Self| {
+            turn.tear_down();
+            turn.shared().gate.leave();
+            // SAFETY: this gives up the scheduler's own reference, once; the turn is over.
+            unsafe { ManuallyDrop::drop(&mut turn.scheduler) };
+        };
+        // If a destructor throws, the others must still run: there is no later call to run them.
+        on_unwind(self, Self::wind_up, finish);
+        finish(self);
+    }
+}
+
+impl Drop for Turn {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.caller != Inside::Library {
+            self.shared().guarded.inside.set(self.caller);
+        } else if self.shared().is_destroyed() {
+            self.end_scheduler();
+        } else {
+            self.shared().gate.leave();
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Cleaning up when host code throws. Rust cannot catch a C++ exception, only run guards.
+
+/// Runs `body`, and `cleanup` as well if `body` unwinds.
+#[inline(always)]
+pub fn on_unwind<S: ?Sized, T>(
+    state: &mut S,
+    body: impl FnOnce(&mut S) -> T,
+    cleanup: impl FnOnce(&mut S),
+) -> T {
+    struct Guard<'a, S: ?Sized, F: FnOnce(&mut S)>(&'a mut S, Option<F>);
+    impl<S: ?Sized, F: FnOnce(&mut S)> Drop for Guard<'_, S, F> {
+        #[inline(always)]
+        fn drop(&mut self) {
+            if let Some(cleanup) = self.1.take() {
+                cleanup(self.0);
+            }
+        }
+    }
+    let mut guard = Guard(state, Some(cleanup));
+    let result = body(guard.0);
+    guard.1 = None;
+    result
+}

@@ -1,0 +1,70 @@
+//! The native profile: integer clocks, and timers queued by deadline.
+//!
+//! A timer is in one `Place` at a time. Most wait in their clock's queue. Those that run on every
+//! tick share one deadline, so they sit in lanes instead and are called as updates are.
+
+mod clocks;
+mod heap;
+mod list;
+mod queue;
+mod steady;
+mod time;
+mod timers;
+mod walk;
+
+pub use clocks::NO_CLOCKS;
+pub use walk::walk;
+
+use crate::error::Result;
+use crate::store::{Heap, Id, NONE, Slab};
+use clocks::{Clocks, SECONDS};
+use timers::Timer;
+
+type Timers = Slab<Timer>;
+
+pub struct Native {
+    pub clocks: Clocks,
+    timers: Timers,
+    /// Entries from this serial on were scheduled during the running tick.
+    tick_serial: u64,
+    /// The timer that is in the midst of a burst, and its calls so far.
+    burst: (Id, u32),
+    /// The periods that the running timer missed.
+    pub missed: u64,
+}
+
+impl Native {
+    pub const fn new(heap: Heap) -> Self {
+        Self {
+            clocks: Clocks::new(heap),
+            timers: Slab::new(heap),
+            tick_serial: 0,
+            burst: (NONE, 0),
+            missed: 0,
+        }
+    }
+
+    pub fn reserve(&mut self, timers: usize) -> Result<()> {
+        self.timers.reserve(timers.saturating_sub(self.timers.len()))?;
+        if timers == 0 { Ok(()) } else { self.clocks[0].queues[SECONDS].reserve_total(timers) }
+    }
+
+    pub fn trim(&mut self, timers: usize) {
+        self.timers.trim(timers);
+        for (slot, clock) in self.clocks.all_mut() {
+            clock.fixed.trim(0);
+            clock.steady.lanes.trim(0);
+            for (line, queue) in clock.queues.iter_mut().enumerate() {
+                queue.trim(if (slot, line) == (0, SECONDS) { timers } else { 0 });
+            }
+        }
+    }
+
+    #[inline]
+    pub fn compact(&mut self, serial_of: impl Fn(Id) -> u64 + Copy) {
+        for (_, clock) in self.clocks.all_mut() {
+            clock.fixed.compact(serial_of);
+            clock.steady.lanes.compact(serial_of);
+        }
+    }
+}

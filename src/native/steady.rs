@@ -1,0 +1,121 @@
+//! Timers that run on every tick and were all last called at the same reading.
+//!
+//! They share a deadline, so their order is that of scheduling, and they share a `dt`. A timer
+//! keeps its lane while it is out of step; the lane is active only while it is in step.
+
+use super::time::seconds;
+use crate::driver::{Run, Step};
+use crate::host::Call;
+use crate::state::{Core, Running, count_call};
+use crate::store::{Block, Columns, Heap, LANES, Lanes, Pos, lanes_from};
+
+pub struct SteadyColumns {
+    pub calls: [Call; LANES],
+    pub left: [u32; LANES],
+}
+
+impl Columns for SteadyColumns {
+    /// The entry's serial.
+    type Key = u64;
+    type Row = (Call, u32);
+    const VACANT: Self = Self { calls: [Call::VACANT; LANES], left: [0; LANES] };
+
+    fn get(&self, lane: usize) -> Self::Row {
+        (self.calls[lane], self.left[lane])
+    }
+
+    fn set(&mut self, lane: usize, row: Self::Row) {
+        (self.calls[lane], self.left[lane]) = row;
+    }
+}
+
+pub struct Steady {
+    /// Marked lanes fell into step during this tick, so they have been called.
+    pub lanes: Lanes<SteadyColumns>,
+    /// The reading at the last call of those that this tick has not called.
+    pub reading: u64,
+    /// While this clock's timers are fixed but not all run: the first serial whose turn is ahead.
+    pub cursor: Option<u64>,
+}
+
+impl Steady {
+    pub const fn new(heap: Heap) -> Self {
+        Self { lanes: Lanes::new(heap), reading: 0, cursor: None }
+    }
+
+    /// Whether this tick has called the timer in this lane.
+    pub fn was_called(&self, at: Pos) -> bool {
+        self.cursor.is_some_and(|cursor| {
+            self.lanes.key(at) < cursor || self.lanes.block(at).is_marked(at.lane())
+        })
+    }
+}
+
+/// The run over one clock's steady timers with serials below `bound`.
+pub struct SteadyRun {
+    clock: u16,
+    bound: u64,
+    dt: f32,
+}
+
+impl SteadyRun {
+    pub fn new(core: &mut Core, slot: u16, bound: u64) -> Self {
+        core.native.clocks.walked = slot;
+        let clock = &core.native.clocks[slot];
+        Self { clock: slot, bound, dt: seconds(clock.now() - clock.steady.reading) as f32 }
+    }
+}
+
+impl Run for SteadyRun {
+    type Block = Block<SteadyColumns>;
+
+    #[inline(always)]
+    fn seek<'a>(
+        &mut self,
+        core: &'a mut Core,
+        from: Pos,
+    ) -> Option<(usize, u64, &'a mut Self::Block)> {
+        let lanes = &mut core.native.clocks[self.clock].steady.lanes;
+        if self.bound == u64::MAX {
+            return lanes.seek(from, |block| block.runnable());
+        }
+        let end = lanes.first_with(self.bound);
+        let within = |number: usize| match end {
+            Some(end) if number == end.block() => !lanes_from(end.lane()),
+            _ => u64::MAX,
+        };
+        let last = end.map_or(usize::MAX, Pos::block);
+        let mut allowed = lanes_from(from.lane());
+        lanes
+            .shelves()
+            .iter_mut()
+            .enumerate()
+            .skip(from.block())
+            .take_while(|&(number, _)| number <= last)
+            .find_map(|(number, shelf)| {
+                let mask = shelf.block.runnable()
+                    & within(number)
+                    & std::mem::replace(&mut allowed, u64::MAX);
+                (mask != 0).then_some((number, mask, &mut *shelf.block))
+            })
+    }
+
+    #[inline(always)]
+    fn before(&mut self, block: &mut Self::Block, lane: usize) -> Step {
+        let left = &mut block.columns.left[lane];
+        if *left <= 1 {
+            return Step::Slow;
+        }
+        count_call(left);
+        Step::Call(block.columns.calls[lane], self.dt)
+    }
+
+    fn catch_up(core: &mut Core, at: Pos) {
+        let clocks = &mut core.native.clocks;
+        let slot = clocks.walked;
+        let steady = &mut clocks[slot].steady;
+        steady.cursor = Some(steady.lanes.key(at) + 1);
+        steady.lanes.expect(at);
+        core.running = Running::Entry(steady.lanes.id(at));
+    }
+}

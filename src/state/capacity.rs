@@ -1,0 +1,88 @@
+//! Reserving memory ahead, and giving it back when a big scene has gone.
+
+use super::Core;
+use crate::error::{Error, Result};
+use crate::limits::CCSCHED_MAX_ENTRIES;
+
+/// A scheduler that never held more entries than this keeps what it has.
+const SMALL: usize = 1024;
+/// Selectors and names that `reserve` allows for.
+const LABELS: usize = 128;
+
+#[derive(Default)]
+pub struct Capacity {
+    updates: usize,
+    timers: usize,
+    /// The most entries since memory was last given back, and since the last tick ended.
+    peak: usize,
+    recent: usize,
+}
+
+impl Capacity {
+    #[inline]
+    pub fn note(&mut self, entries: usize) {
+        self.recent = self.recent.max(entries);
+    }
+}
+
+impl Core {
+    pub fn reserve(&mut self, updates: usize, timers: usize) -> Result<()> {
+        let total = updates.saturating_add(timers);
+        if total > CCSCHED_MAX_ENTRIES as usize {
+            return Err(Error::Limit(&"CCSCHED_MAX_ENTRIES"));
+        }
+        self.entries.reserve(total.saturating_sub(self.entries.len()))?;
+        self.targets.reserve(total.saturating_sub(self.targets.len()))?;
+        self.labels.reserve(total.min(LABELS))?;
+        self.updates.reserve_total(updates)?;
+        if self.is_native() { self.native.reserve(timers) } else { self.cocos.reserve(timers) }?;
+        let fewer = updates < self.capacity.updates || timers < self.capacity.timers;
+        (self.capacity.updates, self.capacity.timers) = (updates, timers);
+        if fewer {
+            self.trim();
+        }
+        Ok(())
+    }
+
+    /// The housekeeping at the end of a tick. A scene that swells and empties within each frame
+    /// keeps its memory.
+    #[inline]
+    pub fn tidy(&mut self) {
+        let serial_of = |id| self.entries[id].serial;
+        self.updates.compact(serial_of);
+        if self.is_native() {
+            self.native.compact(serial_of);
+        } else {
+            self.cocos.compact(serial_of);
+        }
+        let recent = std::mem::take(&mut self.capacity.recent);
+        self.trim_if_shrunk(recent);
+    }
+
+    /// Gives memory back if the scene, counted as at least `recent` entries, has shrunk to a
+    /// quarter of its peak.
+    #[inline]
+    pub fn trim_if_shrunk(&mut self, recent: usize) {
+        let peak = self.capacity.peak.max(self.capacity.recent).max(recent);
+        self.capacity.peak = peak;
+        if peak > SMALL && recent.max(self.entries.len()) < peak / 4 {
+            self.trim();
+        }
+    }
+
+    #[cold]
+    fn trim(&mut self) {
+        let Capacity { updates, timers, .. } = self.capacity;
+        let total = updates + timers;
+        (self.capacity.peak, self.capacity.recent) = (self.entries.len(), 0);
+        self.entries.trim(total);
+        self.targets.trim(total);
+        self.labels.trim(total.min(LABELS));
+        self.selectors.trim(0);
+        self.scripts.trim(0);
+        self.diagnostics.trim();
+        self.updates.trim(updates);
+        self.cocos.trim(timers);
+        self.native.trim(timers);
+    }
+}

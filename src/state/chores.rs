@@ -1,0 +1,153 @@
+//! What is owed to the host: retains, context destructors and releases.
+
+use super::Entries;
+use crate::host::{ContextFn, Pointer, Target};
+use crate::store::{Id, NONE};
+
+/// What a removed entry leaves behind, in its own slot.
+pub struct Remains {
+    pub destroy: Option<ContextFn>,
+    pub context: Pointer,
+    pub release: Option<Target>,
+    pub next: Id,
+}
+
+pub enum Chore {
+    Destroy(ContextFn, Pointer),
+    Release(Target),
+}
+
+/// A queue of remains.
+pub struct Line {
+    head: Id,
+    tail: Id,
+}
+
+impl Line {
+    const EMPTY: Self = Self { head: NONE, tail: NONE };
+
+    fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::EMPTY)
+    }
+
+    fn append(&mut self, other: Self, entries: &mut Entries) {
+        if other.head == NONE {
+            return;
+        }
+        match self.tail {
+            NONE => self.head = other.head,
+            tail => entries.remains(tail).next = other.head,
+        }
+        self.tail = other.tail;
+    }
+
+    fn push(&mut self, id: Id, entries: &mut Entries) {
+        entries.remains(id).next = NONE;
+        self.append(Self { head: id, tail: id }, entries);
+    }
+
+    fn pop(&mut self, entries: &mut Entries) {
+        self.head = entries.remains(self.head).next;
+        if self.head == NONE {
+            self.tail = NONE;
+        }
+    }
+}
+
+pub struct Chores {
+    /// Set by whatever gives the driver something to do, warnings included.
+    pub pending: bool,
+    /// One call retains at most once.
+    pub retain: Option<Target>,
+    /// The hold of a group that was empty when the walk left it, which has no entry to carry it.
+    pub release: Option<Target>,
+    due: Line,
+    /// Contexts of the running entry.
+    after_call: Line,
+    /// Native targets let go during a tick.
+    after_tick: Line,
+}
+
+impl Chores {
+    pub const fn new() -> Self {
+        Self {
+            pending: false,
+            retain: None,
+            release: None,
+            due: Line::EMPTY,
+            after_call: Line::EMPTY,
+            after_tick: Line::EMPTY,
+        }
+    }
+
+    pub fn retain(&mut self, target: Target) {
+        debug_assert!(self.retain.is_none());
+        (self.retain, self.pending) = (Some(target), true);
+    }
+
+    pub fn release(&mut self, target: Target) {
+        debug_assert!(self.release.is_none());
+        (self.release, self.pending) = (Some(target), true);
+    }
+
+    /// Queues the remains in slot `id`.
+    pub fn queue(&mut self, id: Id, running: bool, entries: &mut Entries) {
+        if running { &mut self.after_call } else { &mut self.due }.push(id, entries);
+        self.pending |= !running;
+    }
+
+    #[inline]
+    pub fn call_ended(&mut self, entries: &mut Entries) {
+        if self.after_call.head != NONE {
+            self.due.append(self.after_call.take(), entries);
+            self.pending = true;
+        }
+    }
+
+    #[inline]
+    pub fn tick_ended(&mut self, entries: &mut Entries) {
+        if self.after_tick.head != NONE {
+            self.due.append(self.after_tick.take(), entries);
+            self.pending = true;
+        }
+    }
+
+    /// Takes what is due, so that calls made by one destructor do not run the others.
+    pub fn take_due(&mut self) -> Line {
+        self.due.take()
+    }
+
+    /// Gives back what an exception left undone.
+    pub fn put_back(&mut self, rest: &mut Line, entries: &mut Entries) {
+        rest.append(self.due.take(), entries);
+        (self.due, self.pending) = (rest.take(), true);
+    }
+
+    /// The next thing to do from `line`. If `delay_releases`, those wait for the tick's end.
+    pub fn next(
+        &mut self,
+        line: &mut Line,
+        delay_releases: bool,
+        entries: &mut Entries,
+    ) -> Option<Chore> {
+        while line.head != NONE {
+            let id = line.head;
+            let remains = entries.remains(id);
+            let chore = match remains.destroy.take() {
+                Some(destroy) => Some(Chore::Destroy(destroy, remains.context)),
+                None => remains.release.take_if(|_| !delay_releases).map(Chore::Release),
+            };
+            if remains.release.is_none() {
+                line.pop(entries);
+                entries.free(id);
+            } else if chore.is_none() {
+                line.pop(entries);
+                self.after_tick.push(id, entries);
+            }
+            if chore.is_some() {
+                return chore;
+            }
+        }
+        self.release.take().map(Chore::Release)
+    }
+}

@@ -1,0 +1,259 @@
+//! The record that every entry has, whatever its kind and profile, and how one is made.
+
+use super::{Core, EntrySpec, Remains};
+use crate::error::{Error, Result};
+use crate::host::ContextFn;
+use crate::limits::{CCSCHED_MAX_ADDED_PER_TICK, CCSCHED_MAX_ENTRIES};
+use crate::store::{Heap, Id, NONE, Slab};
+use std::ops::{Index, IndexMut};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Update,
+    FixedUpdate,
+    Timer,
+    Script,
+    Owner,
+    /// Only described as an entry: posts live in the driver's queue.
+    Post,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Handle {
+    pub serial: u64,
+    pub index: Id,
+    pub revision: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Flags(u8);
+
+impl Flags {
+    /// Paused through its handle.
+    pub const PAUSED: u8 = 1;
+    /// The pause flag that a cocos update has apart from its target's timers.
+    pub const HALTED: u8 = 2;
+    /// Unscheduled, but kept until the walk removes it: a cocos2 update or a cocos script entry.
+    pub const CANCELLED: u8 = 4;
+    pub const HAS_CONTEXT: u8 = 8;
+    pub const NAMED: u8 = 16;
+    pub const WARNED: u8 = 32;
+    pub const RAN_AWAY: u8 = 64;
+
+    #[inline]
+    pub fn any(self, flags: u8) -> bool {
+        self.0 & flags != 0
+    }
+
+    #[inline]
+    pub fn set(&mut self, flag: u8, value: bool) {
+        self.0 = self.0 & !flag | if value { flag } else { 0 };
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry {
+    /// The order of scheduling. It is never reused, so it is also the generation in handles.
+    pub serial: u64,
+    pub destroy: Option<ContextFn>,
+    /// Its target's record, or `NONE`; and its neighbours in that target's ring of entries.
+    pub target: Id,
+    pub prev: Id,
+    pub next: Id,
+    /// An update's priority, a timer's selector label (or `NONE`), a script entry's id.
+    pub identity: u32,
+    /// How often an update has been replaced in place; a timer's record in its profile.
+    pub detail: u32,
+    pub clock: u16,
+    pub kind: Kind,
+    pub flags: Flags,
+}
+
+impl Entry {
+    #[inline]
+    pub fn is_update(&self) -> bool {
+        matches!(self.kind, Kind::Update | Kind::FixedUpdate)
+    }
+
+    #[inline]
+    pub fn is_timer(&self) -> bool {
+        matches!(self.kind, Kind::Timer | Kind::Script)
+    }
+
+    #[inline]
+    pub fn priority(&self) -> i32 {
+        self.identity.cast_signed()
+    }
+
+    #[inline]
+    pub fn selector(&self) -> Id {
+        if self.kind == Kind::Timer { self.identity } else { NONE }
+    }
+}
+
+/// A removed entry's slot carries what is owed to the host, so removal needs no memory.
+enum Slot {
+    Live(Entry),
+    Dead(Remains),
+}
+
+// The memory budget of a target with an update has no room for more.
+const _: () = assert!(Slab::<Slot>::SLOT_SIZE <= 40);
+
+pub struct Entries {
+    slots: Slab<Slot>,
+    next_serial: u64,
+    /// `next_serial` when the outermost call began.
+    call_serial: u64,
+}
+
+impl Entries {
+    pub const fn new(heap: Heap) -> Self {
+        Self { slots: Slab::new(heap), next_serial: 1, call_serial: 1 }
+    }
+
+    /// Counts the dead that are still owed something, too.
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn end(&self) -> Id {
+        self.slots.end()
+    }
+
+    pub fn next_serial(&self) -> u64 {
+        self.next_serial
+    }
+
+    /// Starts the count against `CCSCHED_MAX_ADDED_PER_TICK`.
+    #[inline]
+    pub fn begin_outermost_call(&mut self) {
+        self.call_serial = self.next_serial;
+    }
+
+    #[inline]
+    pub fn get(&self, id: Id) -> Option<&Entry> {
+        match self.slots.get(id)? {
+            Slot::Live(entry) => Some(entry),
+            Slot::Dead(_) => None,
+        }
+    }
+
+    #[inline]
+    pub fn handle(&self, id: Id) -> Handle {
+        let entry = &self[id];
+        Handle {
+            serial: entry.serial,
+            index: id,
+            revision: if entry.is_update() { entry.detail } else { 0 },
+        }
+    }
+
+    pub fn resolve(&self, handle: Handle) -> Result<Id> {
+        let live = self.get(handle.index).is_some_and(|entry| !entry.flags.any(Flags::CANCELLED));
+        if live && self.handle(handle.index) == handle {
+            Ok(handle.index)
+        } else {
+            Err(Error::NotFound)
+        }
+    }
+
+    /// Makes room for one more entry, or one `add_remains`, within the limits.
+    #[inline]
+    pub fn admit(&mut self) -> Result<()> {
+        if self.slots.len() >= CCSCHED_MAX_ENTRIES as usize {
+            return Err(Error::Limit(&"CCSCHED_MAX_ENTRIES"));
+        }
+        if self.next_serial - self.call_serial >= u64::from(CCSCHED_MAX_ADDED_PER_TICK) {
+            return Err(Error::Limit(&"CCSCHED_MAX_ADDED_PER_TICK"));
+        }
+        self.slots.reserve(1)
+    }
+
+    pub fn reserve(&mut self, extra: usize) -> Result<()> {
+        self.slots.reserve(extra)
+    }
+
+    pub fn trim(&mut self, keep: usize) {
+        self.slots.trim(keep);
+    }
+
+    #[inline]
+    pub fn free(&mut self, id: Id) {
+        self.slots.remove(id);
+    }
+
+    pub(super) fn bury(&mut self, id: Id, remains: Remains) {
+        self.slots[id] = Slot::Dead(remains);
+    }
+
+    pub(super) fn add_remains(&mut self, remains: Remains) -> Id {
+        self.slots.insert(Slot::Dead(remains))
+    }
+
+    pub(super) fn remains(&mut self, id: Id) -> &mut Remains {
+        match &mut self.slots[id] {
+            Slot::Dead(remains) => remains,
+            Slot::Live(_) => unreachable!("only the dead are queued"),
+        }
+    }
+}
+
+impl Index<Id> for Entries {
+    type Output = Entry;
+    #[inline]
+    fn index(&self, id: Id) -> &Entry {
+        self.get(id).expect("the entry is live")
+    }
+}
+
+impl IndexMut<Id> for Entries {
+    #[inline]
+    fn index_mut(&mut self, id: Id) -> &mut Entry {
+        match &mut self.slots[id] {
+            Slot::Live(entry) => entry,
+            Slot::Dead(_) => unreachable!("the entry is live"),
+        }
+    }
+}
+
+impl Core {
+    /// Makes room for an entry, and for its target if that has no record yet.
+    #[inline]
+    pub(super) fn admit(&mut self, spec: &EntrySpec, target: Option<Id>) -> Result<()> {
+        self.entries.admit()?;
+        if spec.target.is_some() && target.is_none() { self.targets.reserve(1) } else { Ok(()) }
+    }
+
+    /// Makes an entry for which there is room, and joins it to its target, whose record is
+    /// `target` if it has one. Its lane or timer is the caller's to add.
+    #[inline(always)]
+    pub(super) fn add_entry(
+        &mut self,
+        spec: &EntrySpec,
+        target: Option<Id>,
+        kind: Kind,
+        identity: u32,
+        clock: u16,
+    ) -> Id {
+        let target = match (target, spec.target) {
+            (Some(record), _) => record,
+            (None, Some(pointer)) => self.add_target(pointer),
+            (None, None) => NONE,
+        };
+        let mut flags = Flags::default();
+        flags.set(Flags::HAS_CONTEXT, spec.has_context);
+        flags.set(Flags::PAUSED, spec.paused && target == NONE);
+        let (serial, destroy) = (self.entries.next_serial, spec.destroy);
+        let (prev, next, detail) = (NONE, NONE, 0);
+        let entry =
+            Entry { serial, destroy, target, prev, next, identity, detail, clock, kind, flags };
+        let id = self.entries.slots.insert(Slot::Live(entry));
+        self.entries.next_serial += 1;
+        self.capacity.note(self.entries.len());
+        if target != NONE {
+            self.link(target, id, kind);
+        }
+        id
+    }
+}

@@ -1,0 +1,87 @@
+//! Finding a target's timer by its selector: by a scan while it has few, and then by an index.
+
+use super::{Core, Entry, Selector};
+use crate::error::Result;
+use crate::store::{Id, NONE, Tag, hash_word};
+
+/// A target with this many timers is indexed before it gets another.
+const FEW: usize = 8;
+
+fn hash(target: Id, selector: Id) -> u32 {
+    hash_word(u64::from(target) << 32 | u64::from(selector))
+}
+
+impl Core {
+    #[inline]
+    pub(super) fn find_selector(&self, selector: Selector) -> Option<Id> {
+        match selector {
+            Selector::Function(function) => {
+                self.labels.find(Tag::Function, &(function as usize).to_ne_bytes())
+            }
+            Selector::Member(bytes) => self.labels.find(Tag::Member, bytes),
+            Selector::Key(bytes) => self.labels.find(Tag::Text, bytes),
+        }
+    }
+
+    #[inline]
+    pub(super) fn acquire_selector(&mut self, selector: Option<Selector>) -> Result<Id> {
+        match selector {
+            None => Ok(NONE),
+            Some(Selector::Function(function)) => {
+                self.labels.acquire(Tag::Function, &(function as usize).to_ne_bytes())
+            }
+            Some(Selector::Member(bytes)) => self.labels.acquire(Tag::Member, bytes),
+            Some(Selector::Key(bytes)) => self.labels.acquire(Tag::Text, bytes),
+        }
+    }
+
+    /// The oldest of the target's timers with this selector that `accept` takes. There can be two:
+    /// a cocos3 timer in its last call, and its successor.
+    #[inline]
+    pub fn timer_with(&self, target: Id, selector: Id, accept: impl Fn(Id) -> bool) -> Option<Id> {
+        let matches = |&id: &Id| {
+            let entry = &self.entries[id];
+            entry.identity == selector && entry.target == target && accept(id)
+        };
+        if self.targets[target].is_indexed() {
+            let found = self.selectors.matches(hash(target, selector)).filter(matches);
+            found.min_by_key(|&id| self.entries[id].serial)
+        } else {
+            self.timers_of(target).filter(matches).last()
+        }
+    }
+
+    /// Makes room for `index_timer` on one more timer of the target.
+    pub(super) fn reserve_selector(&mut self, target: Id) -> Result<()> {
+        if self.targets[target].is_indexed() {
+            return self.selectors.reserve(1);
+        }
+        if self.timers_of(target).count() >= FEW {
+            self.selectors.reserve(FEW + 1)?;
+            self.targets[target].set_indexed();
+            let mut next = self.newest_timer(target);
+            while let Some(id) = next {
+                self.index_timer(id);
+                next = self.timer_before(id);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn index_timer(&mut self, id: Id) {
+        let entry = &self.entries[id];
+        if entry.selector() != NONE && self.targets[entry.target].is_indexed() {
+            self.selectors.insert(hash(entry.target, entry.identity), id);
+        }
+    }
+
+    #[inline]
+    pub(super) fn forget_selector(&mut self, id: Id, entry: &Entry) {
+        if entry.selector() != NONE {
+            if self.targets[entry.target].is_indexed() {
+                self.selectors.remove(hash(entry.target, entry.identity), id);
+            }
+            self.labels.release(entry.identity);
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! Targets, and each one's ring of entries: its updates, then its owners, then its timers from
+//! the oldest to the newest.
+
+use super::{Core, Kind};
+use crate::error::Result;
+use crate::host::Target;
+use crate::store::{Heap, Id, Index, NONE, Slab, hash_word};
+use std::ops;
+
+pub struct Record {
+    pub pointer: Target,
+    pub first: Id,
+    /// The name's label plus one, above the three flags.
+    bits: u32,
+}
+
+const _: () = assert!(Slab::<Record>::SLOT_SIZE <= 16);
+
+const PAUSED: u32 = 1;
+const GROUP: u32 = 2;
+const INDEXED: u32 = 4;
+const NAME_SHIFT: u32 = 3;
+
+impl Record {
+    #[inline]
+    fn set(&mut self, flag: u32, value: bool) {
+        self.bits = self.bits & !flag | if value { flag } else { 0 };
+    }
+
+    /// Native: the flag for all its entries. Cocos: the flag of its group of timers.
+    pub fn is_paused(&self) -> bool {
+        self.bits & PAUSED != 0
+    }
+
+    pub fn set_paused(&mut self, paused: bool) {
+        self.set(PAUSED, paused);
+    }
+
+    /// Cocos: whether it has a group, which may be empty while the walk visits it.
+    pub fn has_group(&self) -> bool {
+        self.bits & GROUP != 0
+    }
+
+    pub fn set_group(&mut self, group: bool) {
+        self.set(GROUP, group);
+    }
+
+    /// Whether its timers are in the index of selectors.
+    pub fn is_indexed(&self) -> bool {
+        self.bits & INDEXED != 0
+    }
+
+    pub fn set_indexed(&mut self) {
+        self.set(INDEXED, true);
+    }
+
+    pub fn name(&self) -> Id {
+        (self.bits >> NAME_SHIFT).wrapping_sub(1)
+    }
+
+    pub fn set_name(&mut self, label: Id) {
+        self.bits = self.bits & (PAUSED | GROUP | INDEXED) | label.wrapping_add(1) << NAME_SHIFT;
+    }
+}
+
+pub struct Targets {
+    records: Slab<Record>,
+    index: Index,
+}
+
+#[inline]
+fn hash(target: Target) -> u32 {
+    hash_word(target.addr().get() as u64)
+}
+
+impl Targets {
+    pub const fn new(heap: Heap) -> Self {
+        Self { records: Slab::new(heap), index: Index::new(heap) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.index.len()
+    }
+
+    pub fn end(&self) -> Id {
+        self.records.end()
+    }
+
+    #[inline]
+    pub fn get(&self, id: Id) -> Option<&Record> {
+        self.records.get(id)
+    }
+
+    #[inline]
+    pub fn find(&self, target: Target) -> Option<Id> {
+        self.index.matches(hash(target)).find(|&id| self.records[id].pointer == target)
+    }
+
+    /// The address of the target with this record, or null for `NONE`.
+    pub fn pointer(&self, id: Id) -> crate::host::Pointer {
+        self.get(id).map_or(std::ptr::null_mut(), |record| record.pointer.as_ptr())
+    }
+
+    /// False for `NONE`.
+    #[inline]
+    pub fn is_paused(&self, id: Id) -> bool {
+        self.get(id).is_some_and(Record::is_paused)
+    }
+
+    #[inline]
+    pub fn reserve(&mut self, extra: usize) -> Result<()> {
+        self.records.reserve(extra)?;
+        self.index.reserve(extra)
+    }
+
+    pub fn trim(&mut self, keep: usize) {
+        self.records.trim(keep);
+        self.index.trim(keep);
+    }
+}
+
+impl ops::Index<Id> for Targets {
+    type Output = Record;
+    #[inline]
+    fn index(&self, id: Id) -> &Record {
+        &self.records[id]
+    }
+}
+
+impl ops::IndexMut<Id> for Targets {
+    #[inline]
+    fn index_mut(&mut self, id: Id) -> &mut Record {
+        &mut self.records[id]
+    }
+}
+
+impl Core {
+    #[inline]
+    pub(super) fn add_target(&mut self, pointer: Target) -> Id {
+        let id = self.targets.records.insert(Record { pointer, first: NONE, bits: 0 });
+        self.targets.index.insert(hash(pointer), id);
+        if self.is_native() {
+            self.hold(id);
+        }
+        id
+    }
+
+    /// Has the host retain the target, if it asked to.
+    #[inline]
+    pub fn hold(&mut self, target: Id) {
+        if self.rules.holds {
+            self.chores.retain(self.targets[target].pointer);
+        }
+    }
+
+    /// Forgets a target that has neither entries nor a group. Returns whether it did.
+    #[inline]
+    pub fn drop_target_if_unused(&mut self, id: Id) -> bool {
+        let record = &self.targets[id];
+        let unused = record.first == NONE && !record.has_group();
+        if unused {
+            self.labels.release(record.name());
+            self.targets.index.remove(hash(record.pointer), id);
+            self.targets.records.remove(id);
+        }
+        unused
+    }
+
+    #[inline]
+    pub(super) fn link(&mut self, target: Id, id: Id, kind: Kind) {
+        let first = self.targets[target].first;
+        if first == NONE {
+            self.targets[target].first = id;
+            let entry = &mut self.entries[id];
+            (entry.prev, entry.next) = (id, id);
+            return;
+        }
+        let after = match kind {
+            Kind::Owner => self.updates_of(target).last(),
+            Kind::Timer => Some(self.entries[first].prev),
+            _ => None,
+        };
+        let prev = after.unwrap_or_else(|| {
+            self.targets[target].first = id;
+            self.entries[first].prev
+        });
+        let next = std::mem::replace(&mut self.entries[prev].next, id);
+        self.entries[next].prev = id;
+        let entry = &mut self.entries[id];
+        (entry.prev, entry.next) = (prev, next);
+    }
+
+    #[inline]
+    pub(super) fn unlink(&mut self, target: Id, id: Id, prev: Id, next: Id) {
+        let first = &mut self.targets[target].first;
+        if next == id {
+            *first = NONE;
+            return;
+        }
+        if *first == id {
+            *first = next;
+        }
+        self.entries[prev].next = next;
+        self.entries[next].prev = prev;
+    }
+
+    /// The entry behind `id` in its target's ring, unless `id` is the last.
+    #[inline]
+    pub fn sibling_after(&self, id: Id) -> Option<Id> {
+        let entry = &self.entries[id];
+        (entry.next != id && self.targets.get(entry.target)?.first != entry.next)
+            .then_some(entry.next)
+    }
+
+    /// The timer of the same target that was made before the timer `id`.
+    #[inline]
+    pub fn timer_before(&self, id: Id) -> Option<Id> {
+        let entry = &self.entries[id];
+        let is_first = self.targets.get(entry.target)?.first == id;
+        (!is_first && self.entries[entry.prev].is_timer()).then_some(entry.prev)
+    }
+
+    #[inline]
+    pub fn first_entry(&self, target: Id) -> Option<Id> {
+        self.targets.get(target).map(|record| record.first).filter(|&first| first != NONE)
+    }
+
+    #[inline]
+    pub fn newest_timer(&self, target: Id) -> Option<Id> {
+        let last = self.entries[self.first_entry(target)?].prev;
+        self.entries[last].is_timer().then_some(last)
+    }
+
+    /// The target's timers, newest first.
+    #[inline]
+    pub fn timers_of(&self, target: Id) -> impl Iterator<Item = Id> {
+        std::iter::successors(self.newest_timer(target), |&id| self.timer_before(id))
+    }
+
+    /// The target's update and fixed update.
+    #[inline]
+    pub fn updates_of(&self, target: Id) -> impl Iterator<Item = Id> {
+        std::iter::successors(self.first_entry(target), |&id| self.sibling_after(id))
+            .take_while(|&id| self.entries[id].is_update())
+    }
+
+    #[inline]
+    pub fn update_of(&self, target: Id, kind: Kind) -> Option<Id> {
+        self.updates_of(target).find(|&id| self.entries[id].kind == kind)
+    }
+}

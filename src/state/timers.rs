@@ -1,0 +1,142 @@
+//! Scheduling, finding and unscheduling timers and script entries. The profile keeps their time.
+
+use super::{Core, Entry, Flags, Handle, Kind, Scheduled, Selector, TimerSpec};
+use crate::error::{Error, Result};
+use crate::host::{Pointer, Target};
+use crate::store::{Id, NONE, hash_word};
+
+/// As a count of calls left: no end.
+pub const ENDLESS: u32 = u32::MAX;
+
+/// Takes one off a count of calls left.
+#[inline]
+pub fn count_call(left: &mut u32) {
+    *left = left.saturating_sub(u32::from(*left != ENDLESS));
+}
+
+/// A timer's times, as the host is told them.
+#[derive(Clone, Copy, Default)]
+pub struct Timing {
+    pub interval: f64,
+    pub remaining: f64,
+    pub calls_left: u32,
+    pub counts_ticks: bool,
+}
+
+impl Core {
+    #[inline]
+    pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
+        let selector = self.acquire_selector(spec.selector)?;
+        let scheduled = self.schedule_with(spec, selector);
+        if !matches!(scheduled, Ok(Scheduled { took_context: true, .. })) {
+            self.labels.release(selector);
+        }
+        scheduled
+    }
+
+    #[inline]
+    fn schedule_with(&mut self, spec: &TimerSpec, selector: Id) -> Result<Scheduled> {
+        let clock = self.clock_slot(spec.entry.clock)?;
+        let target = spec.entry.target.and_then(|target| self.targets.find(target));
+        let old = target
+            .filter(|_| selector != NONE)
+            .and_then(|target| self.unspent_timer(target, selector));
+        let mut times = (0, 0);
+        if self.is_native() {
+            times = self.prepare_native(spec, clock)?;
+        } else if let Some(kept) = self.prepare_cocos(spec, old)? {
+            return Ok(Scheduled { handle: self.entries.handle(kept), took_context: false });
+        }
+        self.admit(&spec.entry, target)?;
+        if let Some(target) = target {
+            self.reserve_selector(target)?;
+        }
+        let names = self.acquire_names(&spec.entry)?;
+
+        let (kind, identity) = spec.script.map_or((Kind::Timer, selector), |id| (Kind::Script, id));
+        let id = self.add_entry(&spec.entry, target, kind, identity, clock);
+        self.give_names(id, names);
+        if target.is_some() {
+            self.index_timer(id);
+        }
+        if self.is_native() {
+            self.add_native(id, spec, times);
+            // The new one is there first, so that the target keeps its flag and its hold.
+            if let Some(old) = old {
+                self.remove(old);
+            }
+            self.pause_new_native(id, &spec.entry);
+        } else {
+            self.add_cocos(id, spec);
+        }
+        Ok(Scheduled { handle: self.entries.handle(id), took_context: true })
+    }
+
+    /// Only the timer being called can be spent, and only in cocos3.
+    #[inline]
+    fn unspent_timer(&self, target: Id, selector: Id) -> Option<Id> {
+        self.timer_with(target, selector, |id| !(self.is_running(id) && self.is_spent(id)))
+    }
+
+    pub fn find_timer(&self, target: Target, selector: Selector) -> Result<Handle> {
+        let found = self.targets.find(target).zip(self.find_selector(selector));
+        let id = found.and_then(|(target, selector)| self.unspent_timer(target, selector));
+        id.map(|id| self.entries.handle(id)).ok_or(Error::NotFound)
+    }
+
+    pub fn unschedule_timer(&mut self, target: Target, selector: Selector) {
+        let found = self.targets.find(target).zip(self.find_selector(selector));
+        if let Some(id) =
+            found.and_then(|(target, selector)| self.timer_with(target, selector, |_| true))
+        {
+            self.remove(id);
+        }
+    }
+
+    /// Removes the timer from its profile and from the indexes; returns what its callback got.
+    #[inline]
+    pub(super) fn take_timer(&mut self, id: Id, entry: &Entry) -> Pointer {
+        let object =
+            if self.is_native() { self.take_native(entry) } else { self.take_cocos(id, entry) };
+        self.forget_selector(id, entry);
+        if entry.kind == Kind::Script && !entry.flags.any(Flags::CANCELLED) {
+            self.forget_script_id(id);
+        }
+        object
+    }
+
+    fn find_script(&self, script: u32) -> Option<Id> {
+        self.scripts
+            .matches(hash_word(script.into()))
+            .find(|&id| self.entries[id].identity == script)
+    }
+
+    pub fn forget_script_id(&mut self, id: Id) {
+        self.scripts.remove(hash_word(self.entries[id].identity.into()), id);
+    }
+
+    /// `wanted` is the id to use, or 0 for a fresh one. Returns the id too.
+    pub fn schedule_script(&mut self, spec: TimerSpec, wanted: u32) -> Result<(Scheduled, u32)> {
+        let mut script = if wanted == 0 { self.next_script_id } else { wanted };
+        while script == 0 || self.find_script(script).is_some() {
+            if wanted != 0 {
+                return Err(Error::AlreadyExists);
+            }
+            script = script.wrapping_add(1);
+        }
+        self.scripts.reserve(1)?;
+        let scheduled = self.schedule_timer(&TimerSpec { script: Some(script), ..spec })?;
+        self.scripts.insert(hash_word(script.into()), scheduled.handle.index);
+        // Fresh ids lie above the host's own too, so none comes back until they wrap around.
+        if wanted == 0 || script >= self.next_script_id && script != u32::MAX {
+            self.next_script_id = script.wrapping_add(1);
+        }
+        Ok((scheduled, script))
+    }
+
+    pub fn unschedule_script(&mut self, script: u32) {
+        if let Some(id) = self.find_script(script) {
+            self.unschedule(id);
+        }
+    }
+}

@@ -1,0 +1,424 @@
+//! Entries in walk order: a sorted directory of blocks.
+//!
+//! An entry is found by its key and serial, so moving a lane touches nothing outside its block.
+//! Removal leaves a gap. Sparse neighbours merge at once, and `compact` closes the other gaps a
+//! little on each tick, so no call ever moves everything.
+
+use super::block::Lane;
+use super::{Array, Block, Boxed, Columns, Heap, Id, LANES, lanes_from};
+use crate::error::Result;
+
+/// Neighbours merge when together they hold no more than this.
+const MERGE: usize = LANES * 3 / 4;
+
+/// A lane's place. Any insertion or removal may change it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pos(pub usize);
+
+impl Pos {
+    pub const START: Self = Self(0);
+
+    #[inline]
+    pub fn new(block: usize, lane: usize) -> Self {
+        Self(block * LANES + lane)
+    }
+
+    #[inline]
+    pub fn block(self) -> usize {
+        self.0 / LANES
+    }
+
+    #[inline]
+    pub fn lane(self) -> usize {
+        self.0 % LANES
+    }
+
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+/// A block, which is never empty, and its line in the directory.
+pub struct Shelf<C: Columns> {
+    pub block: Boxed<Block<C>>,
+    /// No lane here sorts before these, and every earlier block's lanes do. Unused on the first.
+    key: C::Key,
+    serial: u64,
+}
+
+pub struct Lanes<C: Columns> {
+    shelves: Array<Shelf<C>>,
+    spare: Option<Boxed<Block<C>>>,
+    spares: usize,
+    len: usize,
+    /// Where the entry asked for next is likely to be.
+    hint: Pos,
+    /// The block at which compaction goes on.
+    sweep: Option<usize>,
+    /// False only if no lane is marked.
+    any_marked: bool,
+}
+
+#[inline]
+fn rank(key: impl Into<i128>, serial: u64) -> i128 {
+    // Serials stay below 2^63, and keys fit in 64 bits.
+    key.into() << 63 | i128::from(serial)
+}
+
+impl<C: Columns> Lanes<C> {
+    pub const fn new(heap: Heap) -> Self {
+        let shelves = Array::new(heap);
+        Self {
+            shelves,
+            spare: None,
+            spares: 0,
+            len: 0,
+            hint: Pos::START,
+            sweep: None,
+            any_marked: false,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn shelves(&mut self) -> &mut [Shelf<C>] {
+        &mut self.shelves
+    }
+
+    #[inline]
+    pub fn block(&self, at: Pos) -> &Block<C> {
+        &self.shelves[at.block()].block
+    }
+
+    #[inline]
+    pub fn block_mut(&mut self, at: Pos) -> &mut Block<C> {
+        &mut self.shelves[at.block()].block
+    }
+
+    pub fn id(&self, at: Pos) -> Id {
+        self.block(at).ids[at.lane()]
+    }
+
+    pub fn key(&self, at: Pos) -> C::Key {
+        self.block(at).keys[at.lane()]
+    }
+
+    pub fn row(&self, at: Pos) -> C::Row {
+        self.block(at).columns.get(at.lane())
+    }
+
+    pub fn last(&self) -> Option<Pos> {
+        Some(Pos::new(self.shelves.len().checked_sub(1)?, self.shelves.last()?.block.end() - 1))
+    }
+
+    /// The block in which this key and serial belong.
+    #[inline]
+    fn shelf_for(&self, key: C::Key, serial: u64) -> usize {
+        let wanted = rank(key, serial);
+        let later = self.shelves.get(1..).unwrap_or_default();
+        later.partition_point(|shelf| rank(shelf.key, shelf.serial) <= wanted)
+    }
+
+    /// Finds an entry that is here.
+    #[inline]
+    pub fn find(&self, id: Id, key: C::Key, serial: u64) -> Pos {
+        let near = self.shelves.get(self.hint.block());
+        if near.is_some_and(|shelf| shelf.block.ids[self.hint.lane()] == id) {
+            return self.hint;
+        }
+        let block = self.shelf_for(key, serial);
+        Pos::new(block, self.shelves[block].block.lane_of(id))
+    }
+
+    /// Says where `find` should look first.
+    #[inline]
+    pub fn expect(&mut self, at: Pos) {
+        self.hint = at;
+    }
+
+    /// The first lane from `from` on that is in the mask which `select` picks.
+    #[inline]
+    pub fn first_of(&self, from: Pos, select: impl Fn(&Block<C>) -> u64) -> Option<Pos> {
+        let mut allowed = lanes_from(from.lane());
+        for (block, shelf) in self.shelves.iter().enumerate().skip(from.block()) {
+            let mask = select(&shelf.block) & allowed;
+            if mask != 0 {
+                return Some(Pos::new(block, mask.trailing_zeros() as usize));
+            }
+            allowed = u64::MAX;
+        }
+        None
+    }
+
+    /// As `first_of`, but gives the block's number, the whole mask and the block.
+    #[inline(always)]
+    pub fn seek(
+        &mut self,
+        from: Pos,
+        mut select: impl FnMut(&Block<C>) -> u64,
+    ) -> Option<(usize, u64, &mut Block<C>)> {
+        let mut allowed = lanes_from(from.lane());
+        for (shelf, number) in self.shelves.get_mut(from.block()..)?.iter_mut().zip(from.block()..)
+        {
+            let mask = select(&shelf.block) & allowed;
+            if mask != 0 {
+                return Some((number, mask, &mut shelf.block));
+            }
+            allowed = u64::MAX;
+        }
+        None
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = &Block<C>> {
+        self.shelves.iter().map(|shelf| &*shelf.block)
+    }
+
+    /// The first live lane from `from` on.
+    #[inline]
+    pub fn first_from(&self, from: Pos) -> Option<Pos> {
+        self.first_of(from, |block| block.live)
+    }
+
+    /// The first lane whose key is at least `key`.
+    pub fn first_with(&self, key: C::Key) -> Option<Pos> {
+        let mut at = self.first_from(Pos::new(self.shelf_for(key, 0), 0))?;
+        while self.key(at) < key {
+            at = self.first_from(at.next())?;
+        }
+        Some(at)
+    }
+
+    /// The live lanes, in order.
+    pub fn positions(&self) -> impl Iterator<Item = Pos> {
+        std::iter::successors(self.first_from(Pos::START), |at| self.first_from(at.next()))
+    }
+
+    pub fn set_marked(&mut self, at: Pos, marked: bool) {
+        self.block_mut(at).set_marked(at.lane(), marked);
+        self.any_marked |= marked;
+    }
+
+    /// The first marked lane.
+    #[inline]
+    pub fn first_marked(&mut self) -> Option<Pos> {
+        let first = self.any_marked.then(|| self.first_of(Pos::START, |block| block.marked))?;
+        self.any_marked = first.is_some();
+        first
+    }
+
+    #[inline]
+    pub fn clear_marks(&mut self) {
+        if std::mem::take(&mut self.any_marked) {
+            self.shelves.iter_mut().for_each(|shelf| shelf.block.marked = 0);
+        }
+    }
+
+    /// Makes room for one `insert`.
+    #[inline]
+    pub fn reserve_one(&mut self) -> Result<()> {
+        if self.spares == 0 {
+            self.add_spares(1)?;
+        }
+        self.shelves.reserve(1)
+    }
+
+    /// The blocks that `lanes` lanes need, allowing for those that are not yet compacted.
+    fn blocks_for(lanes: usize) -> usize {
+        if lanes == 0 { 0 } else { lanes / (LANES / 2) + 2 }
+    }
+
+    /// Makes room for `lanes` lanes in all.
+    pub fn reserve_total(&mut self, lanes: usize) -> Result<()> {
+        let more = Self::blocks_for(lanes).saturating_sub(self.shelves.len());
+        self.shelves.reserve(more + more / 2)?;
+        self.add_spares(more.saturating_sub(self.spares))
+    }
+
+    #[cold]
+    fn add_spares(&mut self, count: usize) -> Result<()> {
+        for _ in 0..count {
+            let block = Boxed::new(self.shelves.heap(), Block::new)?;
+            self.push_spare(block);
+        }
+        Ok(())
+    }
+
+    fn push_spare(&mut self, mut block: Boxed<Block<C>>) {
+        block.next_spare = self.spare.take();
+        self.spare = Some(block);
+        self.spares += 1;
+    }
+
+    fn pop_spare(&mut self) -> Option<Boxed<Block<C>>> {
+        let mut block = self.spare.take()?;
+        self.spare = block.next_spare.take();
+        self.spares -= 1;
+        Some(block)
+    }
+
+    /// Gives back memory beyond room for `keep` lanes.
+    pub fn trim(&mut self, keep: usize) {
+        let blocks = Self::blocks_for(keep);
+        while self.shelves.len() + self.spares > blocks && self.pop_spare().is_some() {}
+        self.shelves.trim(blocks + blocks / 2);
+    }
+
+    /// Adds an unmarked lane for `id`, behind all others with its key. `serial_of` must know every
+    /// id here, and no entry with this key may have a higher serial than this one.
+    #[inline]
+    pub fn insert(
+        &mut self,
+        id: Id,
+        key: C::Key,
+        row: C::Row,
+        active: bool,
+        serial_of: impl Fn(Id) -> u64,
+    ) -> Pos {
+        let at = match self.last() {
+            Some(last) if last.lane() < LANES - 1 && self.key(last) <= key => last.next(),
+            _ => self.make_room(key, serial_of(id), &serial_of),
+        };
+        self.block_mut(at).put(at.lane(), Lane { id, key, row, active, marked: false });
+        self.len += 1;
+        self.hint = at;
+        at
+    }
+
+    fn make_room(&mut self, key: C::Key, serial: u64, serial_of: &dyn Fn(Id) -> u64) -> Pos {
+        let number = self.shelf_for(key, serial);
+        let Some(shelf) = self.shelves.get_mut(number) else {
+            return self.add_shelf(0, key, serial);
+        };
+        let block = &mut shelf.block;
+        let at = block.upper_bound(key);
+        if at == LANES {
+            if block.count() > MERGE {
+                return self.add_shelf(number + 1, key, serial);
+            }
+            block.pack();
+            return Pos::new(number, block.end());
+        }
+        if block.live != u64::MAX {
+            return Pos::new(number, block.open(at));
+        }
+        // More are likely to follow at the front, or behind a long run of one key: cutting there
+        // lets them be appended, and leaves full blocks behind.
+        let cut = if at == 0 || at >= 8 && block.keys[at - 8] == key { at } else { LANES / 2 };
+        let (upper_key, upper_serial) = (block.keys[cut], serial_of(block.ids[cut]));
+        self.add_shelf(number + 1, upper_key, upper_serial);
+        let (lower, upper) = self.pair(number);
+        upper.draw_from(lower, cut);
+        if at <= cut {
+            Pos::new(number, lower.open(at))
+        } else {
+            Pos::new(number + 1, upper.open(at - cut))
+        }
+    }
+
+    fn add_shelf(&mut self, number: usize, key: C::Key, serial: u64) -> Pos {
+        let block = self.pop_spare().expect("room was reserved");
+        self.shelves.insert(number, Shelf { block, key, serial });
+        Pos::new(number, 0)
+    }
+
+    fn drop_shelf(&mut self, number: usize) {
+        let shelf = self.shelves.remove(number);
+        self.push_spare(shelf.block);
+    }
+
+    fn pair(&mut self, number: usize) -> (&mut Block<C>, &mut Block<C>) {
+        let (lower, upper) = self.shelves.split_at_mut(number + 1);
+        (&mut lower[number].block, &mut upper[0].block)
+    }
+
+    #[inline]
+    pub fn remove(&mut self, at: Pos) {
+        self.len -= 1;
+        let block = self.block_mut(at);
+        block.clear(at.lane());
+        if block.count() <= MERGE / 2 {
+            self.merge_near(at.block());
+        }
+    }
+
+    fn merge_near(&mut self, number: usize) {
+        let count = |number: usize| self.shelves.get(number).map_or(LANES, |at| at.block.count());
+        let own = count(number);
+        let lower = if own == 0 {
+            return self.drop_shelf(number);
+        } else if own + count(number.wrapping_sub(1)) <= MERGE {
+            number - 1
+        } else if own + count(number + 1) <= MERGE {
+            number
+        } else {
+            return;
+        };
+        self.refill(lower);
+    }
+
+    /// Fills a block from the next one. Returns whether that one is left with anything.
+    fn refill(&mut self, number: usize) -> bool {
+        let (lower, upper) = self.pair(number);
+        lower.pack();
+        lower.draw_from(upper, 0);
+        let left = upper.live != 0;
+        if !left {
+            self.drop_shelf(number + 1);
+        }
+        left
+    }
+
+    /// Does a bounded share of closing gaps, once about a tenth of the lanes are gaps.
+    #[inline]
+    pub fn compact(&mut self, serial_of: impl Fn(Id) -> u64) {
+        if self.sweep.is_some() || self.shelves.len() * LANES > self.len + self.len / 10 + 2 * LANES
+        {
+            self.sweep_some(&serial_of);
+        }
+    }
+
+    fn sweep_some(&mut self, serial_of: &dyn Fn(Id) -> u64) {
+        let mut number = self.sweep.take().unwrap_or(0);
+        for _ in 0..2 + self.shelves.len() / 32 {
+            if number + 1 >= self.shelves.len() {
+                return;
+            }
+            if self.shelves[number].block.live == u64::MAX {
+                number += 1;
+            } else if self.refill(number) {
+                number += 1;
+                let shelf = &mut self.shelves[number];
+                let first = shelf.block.live.trailing_zeros() as usize;
+                (shelf.key, shelf.serial) =
+                    (shelf.block.keys[first], serial_of(shelf.block.ids[first]));
+            }
+        }
+        self.sweep = Some(number);
+    }
+
+    /// Panics unless the lanes are in order and the directory leads to each.
+    pub fn check(&self, serial_of: impl Fn(Id) -> u64) {
+        for Shelf { block, .. } in self.shelves.iter() {
+            assert!(block.live != 0 && (block.active | block.marked) & !block.live == 0);
+            assert!(self.any_marked || block.marked == 0);
+            assert_eq!(block.ids.iter().filter(|&&id| id != super::NONE).count(), block.count());
+        }
+        let order = |at| (self.key(at), serial_of(self.id(at)));
+        assert!(self.positions().map(order).is_sorted_by(|a, b| a < b));
+        assert!(self.positions().all(|at| self.shelf_for(order(at).0, order(at).1) == at.block()));
+        assert_eq!(self.positions().count(), self.len);
+    }
+}
+
+impl<C: Columns> Drop for Lanes<C> {
+    fn drop(&mut self) {
+        // One at a time: dropping the chain whole would recurse once for each block.
+        while self.pop_spare().is_some() {}
+    }
+}

@@ -1,0 +1,22 @@
+//! Containers on the host's allocator.
+//!
+//! Growing is split from adding: `reserve` can fail and changes nothing that shows, and the adding
+//! that follows cannot fail. Removing never allocates. Memory goes back only in `trim`.
+
+mod block;
+mod heap;
+mod index;
+mod labels;
+mod lanes;
+mod slab;
+
+pub use block::{Block, Columns, LANES, lanes_from};
+pub use heap::{Array, Boxed, Heap};
+pub use index::{Index, hash_bytes, hash_word};
+pub use labels::{Labels, Tag};
+pub use lanes::{Lanes, Pos, Shelf};
+pub use slab::Slab;
+
+/// A place in a slab.
+pub type Id = u32;
+pub const NONE: Id = Id::MAX;
