@@ -422,8 +422,9 @@ typedef struct ccsched_update_desc {
 } ccsched_update_desc;
 
 /**
- * Names one entry or post of one scheduler. Copy and compare it freely; its fields mean nothing
- * apart. All zero is the null handle, which is always stale, and which a refused call gives back.
+ * Names one entry or post of one scheduler. Copy it freely and compare it with memcmp; its
+ * fields mean nothing apart. All zero is the null handle, which is always stale. A refused call
+ * gives back another stale one. Never use one scheduler's handle on another.
  */
 typedef struct ccsched_handle {
     uint64_t generation;
