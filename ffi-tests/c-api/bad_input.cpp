@@ -15,9 +15,7 @@ void check_refused(Stage &stage, ccsched_status expected, const char *text,
     CHECK_EQ(stage.log.size(), expected == CCSCHED_NOT_FOUND ? 0 : 1);
     CHECK(expected == CCSCHED_NOT_FOUND || stage.logged(CCSCHED_LOG_ERROR, "ccsched_"));
     CHECK_EQ(stage.state(), before);
-    for (size_t i = probes; i < stage.probes.size(); ++i) {
-        CHECK(stage.probes[i].deaths == 1 && is_null(stage.probes[i].handle));
-    }
+    for (size_t i = probes; i < stage.probes.size(); ++i) stage.check_refused(stage.probes[i]);
 }
 
 #define REFUSED(status, call) check_refused(s, status, #call, [&] { return call; })

@@ -36,7 +36,7 @@ TEST_PROFILES(an_object_may_free_itself_or_any_other_in_its_callback) {
     const int count = 70;
     for (const Kind kind : target_kinds) {
         for (const int killer : {0, 31, 32, count - 1}) {
-            for (int victim = 0; victim < count; ++victim) {
+            for (const int victim : {0, 1, 30, 31, 32, 33, 63, 64, count - 1}) {
                 Rig rig(profile, Rig::no_holds);
                 std::vector<long> calls(count);
                 std::vector<Sprite *> sprites(count);

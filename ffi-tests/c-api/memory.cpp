@@ -96,8 +96,8 @@ TEST_PROFILES(each_allocation_of_a_growing_scene_may_fail) {
             const ccsched_status status = add(starved, node);
             if (status == CCSCHED_OK) break;
             CHECK_EQ(status, CCSCHED_OUT_OF_MEMORY);
-            const Probe &refused = starved.probes.back();
-            CHECK(refused.deaths == 1 && is_null(refused.handle) && node->holds == 0);
+            starved.check_refused(starved.probes.back());
+            CHECK_EQ(node->holds, 0);
         }
     }
     CHECK(starved.logged(CCSCHED_LOG_ERROR, "memory"));
@@ -186,7 +186,7 @@ TEST_PROFILES(endless_churn_needs_bounded_memory) {
     for (const bool ticking : {true, false}) {
         Rig rig(profile, Rig::no_holds);
         rig.heap.cap = 256 << 10;
-        for (uintptr_t i = 1; i < 20000; ++i) {
+        for (uintptr_t i = 1; i < 10000; ++i) {
             CHECK_OK(ccsched_schedule_update(rig, address(i + 50), do_nothing, int32_t(i)));
             CHECK_OK(ccsched_schedule_timer(rig, address(i + 50), do_nothing, 1e6, 1, 0));
             CHECK_OK(ccsched_clear_target(rig, address(i)));

@@ -27,9 +27,7 @@ TEST_PROFILES(the_scheduler_may_be_destroyed_from_every_place) {
                                  CCSCHED_DESTROYED);
                     }));
         CHECK_EQ(stage.ends.load(), 1);
-        // The begin hook cannot prevent the call that it announces.
-        const bool announced = strcmp(place.name, "in the begin hook") == 0;
-        CHECK_EQ(stage.take_calls(), announced ? "u0" : "");
+        CHECK_EQ(stage.take_calls(), "");
     });
 }
 
@@ -74,10 +72,12 @@ TEST_PROFILES(a_post_may_tick_and_be_destroyed_from_that_tick) {
     CHECK_EQ(rig.ends.load(), 1);
 }
 
-TEST_PROFILES(the_allocator_may_call_nothing) {
-    for (const Kind kind : all_kinds) {
+// The allocator must not call in at all. If it does, it never sees entries that are half made.
+TEST_PROFILES(a_call_from_the_allocator_cannot_reach_the_entries) {
+    for (const Kind kind : entry_kinds) {
         const Note note(name_of(kind));
         for_each_operation([&](const Operation &op) {
+            if (op.is(Operation::NeverWaits)) return;
             Stage stage(profile);
             ccsched_status status = -1;
             stage.heap.on_allocate = once([&] { status = op.call(stage, stage); });

@@ -279,6 +279,15 @@ std::string Rig::state() {
     return text.str();
 }
 
+void Rig::check_refused(const Probe &probe) {
+    const ccsched_handle null = {};
+    auto info = sized<ccsched_entry_info>();
+    CHECK_EQ(probe.deaths, 1);
+    CHECK_EQ(ccsched_get_entry(scheduler_, probe.handle, &info), CCSCHED_NOT_FOUND);
+    // As a post's owner, the null handle would mean that the post needs none.
+    CHECK(memcmp(&probe.handle, &null, sizeof null) != 0);
+}
+
 bool Rig::logged(uint32_t level, const std::string &part) const {
     return std::any_of(log.begin(), log.end(), [&](const std::pair<uint32_t, std::string> &line) {
         return line.first == level && line.second.find(part) != std::string::npos;

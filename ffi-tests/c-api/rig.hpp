@@ -64,10 +64,6 @@ inline void *address(uintptr_t number) {
     return reinterpret_cast<void *>(number); // NOLINT(performance-no-int-to-ptr)
 }
 
-inline bool is_null(ccsched_handle handle) {
-    return handle.generation == 0 && handle.index == 0 && handle.revision == 0;
-}
-
 inline void do_nothing(void *, float) {}
 
 // Adds one to the long at `counter`.
@@ -160,6 +156,8 @@ public:
     std::string take_calls();
     // Everything that can be asked about the scheduler, its targets' holds included.
     std::string state();
+    // Checks that a refused call has destroyed its context and given back a stale handle.
+    void check_refused(const Probe &probe);
     bool logged(uint32_t level, const std::string &part) const;
 
     const Profile profile;

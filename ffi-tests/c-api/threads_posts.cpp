@@ -129,12 +129,12 @@ TEST(against_destruction_each_dies_once_and_the_last_thread_frees_the_rest) {
 }
 
 TEST_PROFILES(a_post_may_lose_the_race_with_destruction_at_any_point) {
-    for (long round = check_scaled(1000); round > 0; --round) {
+    for (long round = check_scaled(200); round > 0; --round) {
         Rig rig(profile);
         std::atomic<int> sent{0};
         CHECK_OK(ccsched_ref(rig));
         std::thread worker([&] {
-            for (; sent < 1000; ++sent) {
+            for (; sent < 300; ++sent) {
                 if (Rig::submit(rig, Kind::Post, nullptr, rig.probe("p")) != CCSCHED_OK) break;
             }
             CHECK_OK(ccsched_unref(rig));

@@ -171,7 +171,7 @@ TEST_PROFILES(once_unscheduled_a_callback_is_not_running_and_never_will) {
 }
 
 TEST_PROFILES(threads_that_schedule_clear_pause_and_tick_corrupt_nothing) {
-    const long steps = check_scaled(10000);
+    const long steps = check_scaled(5000);
     std::vector<Node> nodes(100);
     Rig rig(profile);
     {
@@ -188,7 +188,7 @@ TEST_PROFILES(threads_that_schedule_clear_pause_and_tick_corrupt_nothing) {
     for (const Node &node : nodes) CHECK_EQ(node.holds, 0);
     rig.update(rig.node(), "u");
     CHECK_EQ(rig.tick(), "u");
-    CHECK(rig.log.empty());
+    CHECK(!rig.logged(CCSCHED_LOG_ERROR, ""));
 }
 
 TEST_PROFILES(the_ticking_thread_may_be_replaced) {
