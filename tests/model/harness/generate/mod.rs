@@ -1,0 +1,152 @@
+//! Generated programs. Each draws on only some kinds of call, since a program that uses them all
+//! keeps clearing its scene and never gets anywhere.
+
+mod dice;
+mod ops;
+mod scenes;
+mod values;
+
+use super::program::{Name, Op, Profile, Program, Rule, Setup, Target, Trigger};
+pub use dice::Dice;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Size {
+    /// A few targets, which meet one another often.
+    Small,
+    /// Up to hundreds of entries, which come and go in waves.
+    Crowd,
+}
+
+struct Generator<'a> {
+    dice: Dice<'a>,
+    profile: Profile,
+    size: Size,
+    /// How many targets there are, and how many selectors of each kind.
+    targets: usize,
+    selectors: usize,
+    /// Whether to use hostile numbers and arguments that are refused.
+    hostile: bool,
+    /// Whether to use what the engine does not have: clocks, flags, entries without a target.
+    extras: bool,
+    /// The factor on times. Large ones reach beyond a native clock's near future.
+    stretch: f64,
+    /// The kinds of call in use, each as often as its weight.
+    menu: Vec<ops::Maker>,
+    /// What has been scheduled so far.
+    names: Vec<Name>,
+    /// The callback for which a rule is being written.
+    inside: Option<Name>,
+}
+
+pub fn program(mut dice: Dice, size: Size) -> Program {
+    let profile = dice.pick(&[Profile::Native, Profile::Cocos2, Profile::Cocos3]);
+    let setup = Setup {
+        profile,
+        quirks: if profile == Profile::Cocos2 { dice.pick(&[0, 0, 0, 1, 2, 3]) } else { 0 },
+        vector: dice.below(12),
+        holds: profile != Profile::Cocos3 && !dice.one_in(4),
+    };
+    let (targets, selectors) = match size {
+        Size::Small => (1 + dice.below(5), 1 + dice.below(3)),
+        Size::Crowd => dice.pick(&[(70, 1), (140, 2), (300, 1), (30, 4), (6, 12), (2, 90)]),
+    };
+    let mut generator = Generator {
+        profile,
+        size,
+        targets,
+        selectors,
+        hostile: dice.one_in(4),
+        extras: dice.one_in(2),
+        stretch: dice.pick(&[1.0, 1.0, 1.0, 0.01, 8.0, 40.0]),
+        menu: ops::menu(&mut dice, profile),
+        names: Vec::new(),
+        inside: None,
+        dice,
+    };
+    let patience = Some(if size == Size::Small { 300 } else { 8000 });
+    let mut program = Program { setup, patience, ..Program::default() };
+    for _ in 0..1 + generator.dice.below(4) {
+        generator.add_act(&mut program);
+        if generator.dice.is_used_up() {
+            break;
+        }
+    }
+    program.steps.push(Op::Visit);
+    program
+}
+
+impl Generator<'_> {
+    /// Fills the scene, writes some rules, and lets time pass.
+    fn add_act(&mut self, program: &mut Program) {
+        if self.extras && self.profile == Profile::Native && self.dice.one_in(2) {
+            program.steps.push(Op::CreateClock);
+        }
+        if self.size == Size::Crowd {
+            program.steps.extend(self.wave(true));
+        }
+        for _ in 0..self.dice.below(6) {
+            program.steps.push(self.schedule());
+        }
+        for _ in 0..self.dice.below(if self.size == Size::Crowd { 12 } else { 5 }) {
+            program.rules.push(self.rule());
+        }
+        for _ in 0..2 + self.dice.below(10) {
+            if self.size == Size::Crowd && self.dice.one_in(5) {
+                program.steps.extend(self.wave(false));
+            }
+            program.steps.push(if self.dice.one_in(2) { self.op() } else { self.tick() });
+        }
+    }
+
+    fn rule(&mut self) -> Rule {
+        let name = self.name();
+        let on = match self.dice.below(16) {
+            0..8 => Trigger::Call(name),
+            8 | 9 => Trigger::AnyCall,
+            10 => Trigger::AnyPost,
+            11 => Trigger::Destructor(name),
+            12 | 13 => Trigger::AnyDestructor,
+            14 => Trigger::Release,
+            _ => self.dice.pick(&[Trigger::Release, Trigger::Retain, Trigger::Refusal]),
+        };
+        let names_one = matches!(on, Trigger::Call(_) | Trigger::Destructor(_));
+        let span = if names_one || self.size == Size::Small { 4 } else { 250 };
+        let nth = 1 + self.dice.below(span) as u32;
+        let each = (names_one || self.size == Size::Small) && self.dice.one_in(4);
+        self.inside = names_one.then_some(name);
+        let mut ops: Vec<_> = (0..1 + self.dice.below(4)).map(|_| self.op()).collect();
+        if on == Trigger::AnyPost && self.dice.one_in(2) {
+            ops.insert(self.dice.below(ops.len()), self.tick());
+        }
+        if self.size == Size::Crowd && !each && self.dice.one_in(8) {
+            ops.extend(self.wave(false));
+        }
+        self.inside = None;
+        Rule { on, nth: (!each).then_some(nth), catches: self.dice.one_in(4), ops }
+    }
+
+    /// Something that has been scheduled, or is near the running callback in the walk.
+    fn name(&mut self) -> Name {
+        let here = self.names.iter().position(|&name| Some(name) == self.inside);
+        let index = match here {
+            Some(here) if self.dice.one_in(3) => here,
+            Some(here) if self.dice.one_in(2) => (here + self.dice.below(6)).saturating_sub(2),
+            _ => self.dice.below(self.names.len().max(1)),
+        };
+        self.names.get(index).copied().unwrap_or(Name::Update(1))
+    }
+
+    fn target(&mut self) -> Target {
+        if self.hostile && self.dice.one_in(30) {
+            return 0;
+        }
+        if self.inside.is_some()
+            && let Name::Update(target) | Name::Fixed(target) | Name::Timer(target, _) = self.name()
+            && target != 0
+            && !self.dice.one_in(4)
+        {
+            return target;
+        }
+        1 + self.dice.below(self.targets) as Target
+    }
+}

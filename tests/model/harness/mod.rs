@@ -1,0 +1,47 @@
+//! Runs one program against the library and against the reference model, and compares all that the
+//! game sees. The tests and the fuzzer share it.
+
+pub mod event;
+pub mod game;
+pub mod generate;
+pub mod program;
+mod real;
+mod reference;
+pub mod report;
+
+use game::{Game, Line};
+use program::Program;
+
+pub struct Outcome {
+    pub library: Vec<Line>,
+    pub model: Vec<Line>,
+    pub faults: Vec<String>,
+}
+
+impl Outcome {
+    /// The first line in which the two records differ.
+    pub fn difference(&self) -> Option<usize> {
+        let event = |record: &'_ [Line], n: usize| record.get(n).map(|line| line.event.clone());
+        let same = self.library.iter().zip(&self.model).take_while(|(a, b)| a.event == b.event);
+        Some(same.count()).filter(|&n| event(&self.library, n) != event(&self.model, n))
+    }
+
+    pub fn passed(&self) -> bool {
+        self.faults.is_empty() && self.difference().is_none()
+    }
+}
+
+pub fn run_model(program: &Program, guide: &[Line]) -> (Vec<Line>, Vec<String>) {
+    let game = Game::new(program, guide);
+    game.play(&mut reference::Model::new(&game));
+    game.finish()
+}
+
+pub fn compare(program: &Program) -> Outcome {
+    let game = Game::new(program, &[]);
+    real::play(&game);
+    let (library, mut faults) = game.finish();
+    let (model, model_faults) = run_model(program, &library);
+    faults.extend(model_faults.into_iter().map(|fault| format!("in the model: {fault}")));
+    Outcome { library, model, faults }
+}

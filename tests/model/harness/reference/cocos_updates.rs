@@ -1,0 +1,131 @@
+//! Updates in the cocos profiles: three bands, the next stop, and cocos2's cancellation.
+
+use super::entries::{Entry, Kind};
+use super::{Id, Model};
+use crate::harness::event::{Args, Unwind};
+use crate::harness::program::{Target, Update};
+use ccsched::{CCSCHED_PAUSED, CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE};
+
+/// An update in the list. If its entry is not live, it is cancelled.
+pub struct Place {
+    pub id: Id,
+    pub paused: bool,
+}
+
+impl Model<'_> {
+    pub(super) fn place_of_target(&self, target: Target) -> Option<usize> {
+        self.cocos.updates.iter().position(|p| target != 0 && self.entries[p.id].target == target)
+    }
+
+    fn place_of(&self, id: Id) -> usize {
+        self.cocos.updates.iter().position(|place| place.id == id).expect("a listed update")
+    }
+
+    fn band(&self, id: Id) -> i32 {
+        self.entries[id].priority.signum()
+    }
+
+    fn follower_in_band(&self, id: Id) -> Option<Id> {
+        let next = self.cocos.updates.get(self.place_of(id) + 1)?.id;
+        (self.band(next) == self.band(id)).then_some(next)
+    }
+
+    pub(super) fn cocos_schedule_update(&mut self, update: Update, args: Args) -> Id {
+        let paused = update.target != 0 && update.flags & CCSCHED_PAUSED != 0;
+        if let Some(place) = self.place_of_target(update.target) {
+            let old = self.cocos.updates[place].id;
+            if self.is_cocos2() || self.entries[old].priority == update.priority {
+                if !self.entries[old].live {
+                    (self.entries[old].live, self.entries[old].paused) = (true, false);
+                    self.entries[old].handle = self.next_serial();
+                }
+                if self.setup.quirks & CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE != 0 {
+                    self.cocos.updates[place].paused = paused;
+                }
+
+                return old;
+            }
+            self.cocos_remove_update(old);
+        }
+        let entry = self.new_entry(Kind::Update, update.target, update.flags, args);
+        let id = self.add(Entry { priority: update.priority, ..entry });
+        let list = &self.cocos.updates;
+        let place = list.iter().filter(|p| self.entries[p.id].priority <= update.priority).count();
+        self.cocos.updates.insert(place, Place { id, paused });
+        self.retain(update.target);
+        id
+    }
+
+    pub(super) fn cocos_unschedule_update(&mut self, id: Id) {
+        if self.is_cocos2() && self.cocos.walking {
+            self.entries[id].live = false;
+        } else {
+            self.cocos_remove_update(id);
+        }
+    }
+
+    pub(super) fn cocos_remove_update(&mut self, id: Id) {
+        if self.cocos.stop == Some(id) {
+            self.cocos.stop = self.follower_in_band(id);
+        }
+        self.cocos.updates.remove(self.place_of(id));
+        self.discard(id);
+        self.release(self.entries[id].target);
+    }
+
+    /// Visits the updates band by band, fixing the next stop before each.
+    fn walk_updates(
+        &mut self,
+        visit: impl Fn(&mut Self, Id) -> Result<(), Unwind>,
+    ) -> Result<(), Unwind> {
+        for band in [-1, 0, 1] {
+            self.cocos.stop = self.first_update(|priority| priority.signum() == band);
+            while !self.destroyed
+                && let Some(id) = self.cocos.stop
+            {
+                self.cocos.stop = self.follower_in_band(id);
+                visit(self, id)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn cocos_run_updates(&mut self, dt: f32) -> Result<(), Unwind> {
+        self.walk_updates(|model, id| {
+            let entry = &model.entries[id];
+            if entry.live && !entry.paused && !model.cocos.updates[model.place_of(id)].paused {
+                model.call_entry(model.describe_call(id), dt, |_| ())?;
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn remove_cancelled_updates(&mut self) -> Result<(), Unwind> {
+        self.walk_updates(|model, id| {
+            if !model.entries[id].live {
+                model.cocos_remove_update(id);
+                model.run_pending()?;
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn unschedule_updates_from(&mut self, least: i32) -> Result<(), Unwind> {
+        let mut next = self.first_update(|priority| priority >= least);
+        while let Some(id) = next {
+            let (stop, band) = (self.follower_in_band(id), self.band(id));
+            self.cocos_unschedule_update(id);
+            self.run_pending()?;
+            next = match stop {
+                Some(stop) if self.cocos.updates.iter().any(|place| place.id == stop) => Some(stop),
+                Some(gone) => self.first_update(|priority| priority >= self.entries[gone].priority),
+                None => self.first_update(|priority| priority.signum() > band),
+            };
+        }
+        Ok(())
+    }
+
+    fn first_update(&self, test: impl Fn(i32) -> bool) -> Option<Id> {
+        self.cocos.updates.iter().map(|place| place.id).find(|&id| test(self.entries[id].priority))
+    }
+}

@@ -1,0 +1,157 @@
+//! The native profile: timers and script entries.
+
+use super::entries::{Entry, Kind};
+use super::hooks::Call;
+use super::native_clocks::{Clock, Units, seconds, units};
+use super::{Id, Model};
+use crate::harness::event::{Args, Unwind};
+use crate::harness::program::Timer;
+use ccsched::{
+    CCSCHED_COUNT_TICKS, CCSCHED_MISSED_BURST, CCSCHED_MISSED_RESTART, CCSCHED_START_NEXT_TICK,
+};
+
+#[derive(Default)]
+pub struct NativeTimer {
+    /// Whether `interval`, `delay` and `start` are in ticks.
+    pub counts_ticks: bool,
+    pub interval: Units,
+    delay: Units,
+    missed: u32,
+    max_burst: u32,
+
+    /// It has yet to take its start from a tick.
+    pub unstarted: bool,
+    /// Its delay is running.
+    pub waiting: bool,
+    /// When the running delay or period began.
+    start: Units,
+    /// The time from which its next `dt` counts.
+    last_call: Units,
+    /// It is among the due timers, and has not given up its turn.
+    pub has_turn: bool,
+}
+
+impl NativeTimer {
+    pub fn reading(&self, clock: &Clock) -> Units {
+        if self.counts_ticks { clock.ticks } else { clock.now }
+    }
+
+    pub fn span(&self) -> Units {
+        if self.waiting { self.delay } else { self.interval }
+    }
+
+    pub fn deadline(&self) -> Units {
+        self.start + self.span()
+    }
+
+    /// Lets a tick pass that does not count for this timer.
+    pub fn sit_out(&mut self, advance: Units) {
+        self.start += if self.counts_ticks { 1 } else { advance };
+        self.last_call += advance;
+    }
+
+    pub fn restart(&mut self, clock: &Clock) {
+        self.start_at(clock);
+        self.unstarted = false;
+        self.waiting = self.delay > 0;
+        self.has_turn = false;
+    }
+
+    fn start_at(&mut self, clock: &Clock) {
+        (self.start, self.last_call) = (self.reading(clock), clock.now);
+    }
+
+    fn convert(&self, time: f64) -> Units {
+        if self.counts_ticks { time.clamp(0.0, 1e20) as Units } else { units(time) }
+    }
+
+    pub fn set_interval(&mut self, interval: f64) {
+        let interval = self.convert(interval).max(self.counts_ticks.into());
+        if interval != self.interval {
+            self.interval = interval;
+            self.has_turn = false;
+            if interval == 0 && !self.waiting {
+                self.start = self.last_call;
+            }
+        }
+    }
+
+    /// Moves on past call number `nth` of this tick, and gives its `dt` and the periods missed.
+    fn take_call(&mut self, clock: &Clock, nth: u32) -> (Units, Units) {
+        let (now, deadline) = (self.reading(clock), self.deadline());
+        let bursts = self.missed == CCSCHED_MISSED_BURST && self.interval > 0;
+        let mut missed = if self.interval > 0 { (now - deadline) / self.interval } else { 0 };
+        if bursts && nth < self.max_burst {
+            missed = 0;
+        }
+        let off_the_beat = self.interval == 0 || self.missed == CCSCHED_MISSED_RESTART;
+        self.start = if off_the_beat { now } else { deadline + missed * self.interval };
+        self.waiting = false;
+        self.has_turn = bursts && self.deadline() <= now;
+        let time = if bursts && !self.counts_ticks { self.start } else { clock.now };
+        let dt = time - std::mem::replace(&mut self.last_call, time);
+        (dt, missed)
+    }
+}
+
+impl Model<'_> {
+    pub(super) fn native_schedule_timer(&mut self, kind: Kind, timer: Timer, args: Args) -> Id {
+        let mut native = NativeTimer {
+            counts_ticks: timer.flags & CCSCHED_COUNT_TICKS != 0,
+
+            missed: timer.missed,
+            max_burst: if timer.max_burst == 0 { 8 } else { timer.max_burst },
+            ..NativeTimer::default()
+        };
+        native.set_interval(timer.interval);
+        native.delay = native.convert(timer.delay);
+        native.restart(&self.native.clocks[args.clock as usize]);
+        native.unstarted = timer.flags & CCSCHED_START_NEXT_TICK != 0;
+        let old = self.by_selector(timer.target, timer.selector, false);
+        let entry = self.new_entry(kind, timer.target, timer.flags, args);
+        let entry = Entry { native, selector: timer.selector, repeat: timer.repeat, ..entry };
+        let id = self.native_add(entry, timer.flags);
+        if let Some(old) = old {
+            self.native_remove(old);
+        }
+        id
+    }
+
+    pub(super) fn native_run_timers(&mut self) -> Result<(), Unwind> {
+        let mut due = self.live(|entry| {
+            let (timer, clock) = (&entry.native, &self.native.clocks[entry.clock]);
+            entry.is_timed() && (timer.unstarted || timer.deadline() <= timer.reading(clock))
+        });
+        due.retain(|&id| self.may_run(id));
+        due.sort_by_key(|&id| {
+            let Entry { clock, native: timer, .. } = &self.entries[id];
+            (*clock, timer.counts_ticks, if timer.unstarted { 0 } else { timer.deadline() }, id)
+        });
+        for &id in &due {
+            self.entries[id].native.has_turn = true;
+        }
+        due.into_iter().try_for_each(|id| self.take_turn(id))
+    }
+
+    fn take_turn(&mut self, id: Id) -> Result<(), Unwind> {
+        let mut calls = 0;
+        while self.entries[id].native.has_turn && self.may_run(id) {
+            let call = self.describe_call(id);
+            let entry = &mut self.entries[id];
+            let clock = &self.native.clocks[entry.clock];
+            if std::mem::take(&mut entry.native.unstarted) {
+                entry.native.start_at(clock);
+                break;
+            }
+            calls += 1;
+            let (dt, missed) = entry.native.take_call(clock, calls);
+            entry.count += 1;
+            if entry.is_spent() {
+                self.orphan = entry.context.take();
+                self.native_remove(id);
+            }
+            self.call_entry(Call { missed: missed as u64, ..call }, seconds(dt) as f32, |_| ())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,176 @@
+//! The calls that only ask.
+
+use super::Model;
+use super::entries::{Entry, Kind};
+use super::native_clocks::{NEVER, Units, seconds};
+use crate::harness::event::{Answer, ClockInfo, EntryInfo, Event, Handle, Object, Seconds};
+use ccsched::{CCSCHED_FOREVER, CCSCHED_KIND_POST};
+
+impl Model<'_> {
+    pub(super) fn entry_info(&self, handle: Handle) -> Option<EntryInfo> {
+        if let Some(post) = self.find_post(handle) {
+            let target = self.target_of_post(&self.posts[post])?;
+            let post = Entry { context: Some(self.posts[post].context), ..Entry::default() };
+            return Some(EntryInfo {
+                kind: CCSCHED_KIND_POST,
+                target,
+                calls_left: 1,
+                ..self.describe(&post)
+            });
+        }
+        self.by_handle(handle).map(|id| self.describe(&self.entries[id]))
+    }
+
+    fn describe(&self, entry: &Entry) -> EntryInfo {
+        let (interval, remaining) = self.interval_and_remaining(entry);
+        let calls_left = match entry.kind {
+            Kind::Owner => 0,
+            _ if entry.is_endless() => CCSCHED_FOREVER,
+            _ => {
+                // Cocos2 counts a call only when it has returned.
+                let running = self.current_call().is_some_and(|call| call.handle == entry.handle);
+                let begun = entry.count + u64::from(running && self.is_cocos2());
+                (u64::from(entry.repeat) + 1).saturating_sub(begun) as u32
+            }
+        };
+        EntryInfo {
+            kind: entry.kind as u32,
+            target: entry.target,
+            object: entry.object(),
+            clock: entry.clock as u64,
+            interval: Seconds(interval),
+            remaining: Seconds(remaining),
+            priority: entry.priority,
+            calls_left,
+            script_id: entry.script_id,
+            paused: entry.paused,
+            target_paused: self.is_paused_by_target(entry),
+            clock_paused: entry.kind != Kind::Owner && self.native.clocks[entry.clock].paused,
+            counts_ticks: entry.native.counts_ticks,
+        }
+    }
+
+    fn is_paused_by_target(&self, entry: &Entry) -> bool {
+        match entry.kind {
+            _ if self.is_native() => self.native.is_paused(entry.target),
+            Kind::Update => self.update_paused(entry.target) == Some(true),
+            Kind::Timer => self.group_paused(entry.target) == Some(true),
+            _ => false,
+        }
+    }
+
+    fn interval_and_remaining(&self, entry: &Entry) -> (f64, f64) {
+        if !entry.is_timed() {
+            return (0.0, 0.0);
+        }
+        if self.is_native() {
+            let timer = &entry.native;
+            let show = |time: Units| match time {
+                NEVER.. => f64::INFINITY,
+                _ if timer.counts_ticks => time as f64,
+                _ => seconds(time),
+            };
+            let ahead = timer.deadline() - timer.reading(&self.native.clocks[entry.clock]);
+            return (
+                show(timer.interval),
+                show(if timer.unstarted { timer.span() } else { ahead.max(0) }),
+            );
+        }
+        let timer = &entry.cocos;
+        let goal = if timer.waiting { timer.delay } else { timer.interval };
+        let elapsed = if timer.elapsed == -1.0 { 0.0 } else { timer.elapsed };
+        let remaining = f64::from(goal) - f64::from(elapsed);
+        let remaining = match (self.is_cocos2() || goal > 0.0, remaining.is_nan()) {
+            // Cocos3 makes all that has elapsed its period, however little that is.
+            (false, _) => 0.0,
+            (true, true) => f64::INFINITY,
+            (true, false) => remaining.max(0.0),
+        };
+        (timer.interval.into(), remaining)
+    }
+
+    pub(super) fn clock_info(&self, clock: usize) -> ClockInfo {
+        if !self.is_native() {
+            return ClockInfo {
+                time_scale: Seconds(self.cocos.scale.into()),
+                ..ClockInfo::default()
+            };
+        }
+        let clock = &self.native.clocks[clock];
+        ClockInfo {
+            time_scale: Seconds(clock.scale),
+            time: Seconds(seconds(clock.now)),
+            ticks: clock.ticks as u64,
+            fixed_step: Seconds(seconds(clock.step)),
+            fixed_fraction: Seconds((clock.gathered as f64 / clock.step as f64).min(1.0)),
+            max_fixed_steps: clock.max_steps,
+            paused: clock.paused,
+        }
+    }
+
+    pub(super) fn all_entries(&self) -> Answer {
+        let entries = self.entries.iter().filter(|entry| entry.live);
+        let posts = self.posts.iter().filter_map(|post| {
+            Some((CCSCHED_KIND_POST, self.target_of_post(post)?, Object::Context(post.context)))
+        });
+        let mut all: Vec<_> =
+            entries.map(|e| (e.kind as u32, e.target, e.object())).chain(posts).collect();
+        all.sort();
+        Answer::Entries(all)
+    }
+
+    pub(super) fn next_deadline(&self) -> f64 {
+        let mut listed =
+            self.cocos.updates.iter().map(|place| &place.id).chain(&self.cocos.scripts);
+        let awaits_removal = listed.any(|&id| !self.entries[id].live);
+        if awaits_removal
+            || self.may_count_a_paused_turn()
+            || self.posts.iter().any(|post| post.batch.is_none())
+        {
+            return 0.0;
+        }
+        let active = self.entries.iter().filter(|e| {
+            e.live
+                && !e.paused
+                && !self.is_paused_by_target(e)
+                && !self.native.clocks[e.clock].paused
+        });
+        let soonest = active.map(|entry| self.dt_until_due(entry)).fold(f64::INFINITY, f64::min);
+        if self.max_dt > 0.0 && soonest.is_finite() { soonest.min(self.max_dt) } else { soonest }
+    }
+
+    /// A timer paused with its turn ahead may yet be resumed, so the answer 0 is allowed for it.
+    fn may_count_a_paused_turn(&self) -> bool {
+        let zero = Event::Returned(Ok(Answer::Seconds(Seconds(0.0))));
+        self.ticks > 0
+            && self.first_live(|entry| entry.native.has_turn).is_some()
+            && self.game.hint() == Some(&zero)
+    }
+
+    fn dt_until_due(&self, entry: &Entry) -> f64 {
+        let clock = &self.native.clocks[entry.clock];
+        let needs_a_tick = if self.is_native() {
+            entry.native.unstarted || entry.native.counts_ticks
+        } else {
+            entry.cocos.elapsed == -1.0
+        };
+        let remaining = match entry.kind {
+            Kind::Owner => f64::INFINITY,
+            Kind::Update => 0.0,
+            Kind::Fixed => seconds(clock.step - clock.gathered),
+            _ if needs_a_tick => 0.0,
+            _ => self.interval_and_remaining(entry).1,
+        };
+        let scale = if self.is_native() { clock.scale } else { self.cocos.scale.into() };
+        if remaining <= 0.0 {
+            0.0
+        } else if scale > 0.0 && self.is_native() {
+            remaining / scale
+        } else if scale > 0.0 {
+            // Rounded up, so that a tick of this length is sure to be enough.
+            f64::from((remaining as f32).next_up()) / scale
+        } else {
+            f64::INFINITY
+        }
+    }
+}

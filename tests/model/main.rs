@@ -1,0 +1,46 @@
+//! The library against a reference model, on generated programs. docs/testing.md has the commands.
+
+mod harness;
+mod traces;
+
+use harness::event::Event;
+use harness::generate::{self, Dice, Size};
+use harness::report;
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| {
+        text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number, not {text:?}"))
+    })
+}
+
+fn compare_programs(size: Size, count: u64) {
+    let first = setting("MODEL_SEED", 0);
+    let (mut calls, mut callbacks) = (0, 0);
+    for seed in first..first + count {
+        let program = generate::program(Dice::seeded(seed), size);
+        let record = report::check(&program, format_args!("{size:?} program {seed}")).library;
+        calls += record.iter().filter(|line| line.op.is_some()).count();
+        callbacks += record.iter().filter(|line| matches!(line.event, Event::Call { .. })).count();
+    }
+    println!("{count} programs ({size:?}) from seed {first}: {calls} calls, {callbacks} callbacks");
+}
+
+#[test]
+fn small_programs_agree_with_the_model() {
+    compare_programs(Size::Small, setting("MODEL_SMALL", 1500));
+}
+
+#[test]
+fn crowds_agree_with_the_model() {
+    compare_programs(Size::Crowd, setting("MODEL_CROWDS", 10));
+}
+
+#[test]
+fn any_bytes_make_a_program_for_the_fuzzer() {
+    let mut source = Dice::seeded(0);
+    for length in 0..300 {
+        let bytes: Vec<_> = (0..length).map(|_| source.below(256) as u8).collect();
+        let program = generate::program(Dice::loaded(&bytes), Size::Small);
+        report::check(&program, format_args!("input {bytes:?}"));
+    }
+}
