@@ -19,7 +19,7 @@ impl Run for OneClock {
     }
 
     #[inline(always)]
-    fn before(&mut self, block: &mut Self::Block, lane: usize) -> Step {
+    fn step(&self, block: &mut Self::Block, lane: usize) -> Step {
         Step::Call(block.columns.calls[lane], self.1)
     }
 
@@ -51,7 +51,7 @@ impl Run for ManyClocks {
     }
 
     #[inline(always)]
-    fn before(&mut self, block: &mut Self::Block, lane: usize) -> Step {
+    fn step(&self, block: &mut Self::Block, lane: usize) -> Step {
         Step::Call(block.columns.calls[lane], self.0[lane])
     }
 

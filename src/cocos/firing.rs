@@ -2,7 +2,7 @@
 //!
 //! Each step reads the timer afresh, since a callback may have changed or removed it.
 
-use super::timers::FRESH;
+use super::lane::FRESH;
 use crate::diagnostics::{BURST, Trap};
 use crate::host::Call;
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
@@ -47,7 +47,7 @@ impl Core {
             if started {
                 timer.elapsed += dt;
             } else {
-                (timer.elapsed, timer.count.left) = (0.0, timer.count.total);
+                (timer.elapsed, timer.left) = (0.0, timer.total);
             }
             started
         });
@@ -108,7 +108,7 @@ impl Core {
             return None;
         }
         due.then(|| {
-            self.edit_cocos(id, |timer| count_call(&mut timer.count.left));
+            self.edit_cocos(id, |timer| count_call(&mut timer.left));
             (timer.call, dt, stage)
         })
     }
@@ -130,11 +130,11 @@ impl Core {
                         };
                         timer.waiting = false;
                         if cocos2 {
-                            count_call(&mut timer.count.left);
+                            count_call(&mut timer.left);
                         }
                     }
                 }
-                (timer.count.left, timer.elapsed)
+                (timer.left, timer.elapsed)
             }),
             None => {
                 if cocos2 {

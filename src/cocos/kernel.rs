@@ -9,11 +9,19 @@
 
 #![allow(unsafe_code)]
 
-use super::timers::{FRESH, TimerColumns};
+use super::lane::{FRESH, TimerColumns};
 use crate::store::{LANES, Shelf};
 
 type Shelves = [Shelf<TimerColumns>];
 type Times = [f32; LANES];
+
+/// A block with lanes to visit.
+pub struct Found {
+    pub block: usize,
+    pub lanes: u64,
+    /// Those of them that had not started.
+    pub fresh: u64,
+}
 
 /// `WIDTH` lanes at once.
 trait Simd: Copy {
@@ -24,50 +32,47 @@ trait Simd: Copy {
     unsafe fn load(from: *const f32) -> Self;
     unsafe fn store(self, to: *mut f32);
     unsafe fn add(self, other: Self) -> Self;
-    /// Lanes where `new >= threshold` or `old == fresh`.
-    unsafe fn due(old: Self, new: Self, threshold: Self, fresh: Self) -> Self::Flags;
+    unsafe fn at_least(self, other: Self) -> Self::Flags;
+    unsafe fn equal(self, other: Self) -> Self::Flags;
     unsafe fn either(a: Self::Flags, b: Self::Flags) -> Self::Flags;
     unsafe fn bits(flags: Self::Flags) -> u64;
 }
 
-/// Advances blocks up to and including the first with lanes to visit, and returns its number and
-/// those lanes. That block's earlier times are left in `before`.
+/// Advances blocks up to and including the first with lanes to visit, whose earlier times are left
+/// in `before`.
 #[inline(always)]
-unsafe fn advance<V: Simd>(
-    shelves: &mut Shelves,
-    dt: f32,
-    before: &mut Times,
-) -> Option<(usize, u64)> {
+unsafe fn advance<V: Simd>(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<Found> {
     // SAFETY: the caller has the instructions, and each offset is at most `LANES - WIDTH`.
     unsafe {
-        let (dt, fresh) = (V::splat(dt), V::splat(FRESH));
-        let offsets = || (0..LANES / V::WIDTH).map(|step| step * V::WIDTH);
-        for (number, shelf) in shelves.iter_mut().enumerate() {
+        let (dt, unstarted) = (V::splat(dt), V::splat(FRESH));
+        let (before, steps) = (before.as_mut_ptr(), LANES / V::WIDTH);
+        for (block, shelf) in shelves.iter_mut().enumerate() {
             let columns = &mut shelf.block.columns;
             let (elapsed, threshold) = (columns.elapsed.as_mut_ptr(), columns.threshold.as_ptr());
-            macro_rules! due {
-                ($at:expr) => {{
-                    let old = V::load(elapsed.add($at));
-                    V::due(old, old.add(dt), V::load(threshold.add($at)), fresh)
-                }};
+            let mut any = dt.equal(V::splat(f32::NAN));
+            for at in (0..steps).map(|step| step * V::WIDTH) {
+                let old = V::load(elapsed.add(at));
+                let due = old.add(dt).at_least(V::load(threshold.add(at)));
+                any = V::either(any, V::either(due, old.equal(unstarted)));
             }
-            let mut any = due!(0);
-            for at in offsets().skip(1) {
-                any = V::either(any, due!(at));
-            }
-            let mut mask = 0;
-            if V::bits(any) != 0 {
-                for at in offsets() {
-                    mask |= V::bits(due!(at)) << at;
-                    V::load(elapsed.add(at)).store(before.as_mut_ptr().add(at));
+            if V::bits(any) == 0 {
+                for at in (0..steps).map(|step| step * V::WIDTH) {
+                    V::load(elapsed.add(at)).add(dt).store(elapsed.add(at));
                 }
+                continue;
             }
-            for at in offsets() {
-                V::load(elapsed.add(at)).add(dt).store(elapsed.add(at));
+            let (mut due, mut fresh) = (0, 0);
+            // Hidden from the compiler, which would otherwise keep every value from the loop above
+            // for this one, and spill them on the quiet path.
+            let elapsed = std::hint::black_box(elapsed);
+            for at in (0..steps).map(|step| step * V::WIDTH) {
+                let old = V::load(elapsed.add(at));
+                due |= V::bits(old.add(dt).at_least(V::load(threshold.add(at)))) << at;
+                fresh |= V::bits(old.equal(unstarted)) << at;
+                old.store(before.add(at));
+                old.add(dt).store(elapsed.add(at));
             }
-            if mask != 0 {
-                return Some((number, mask));
-            }
+            return Some(Found { block, lanes: due | fresh, fresh });
         }
         None
     }
@@ -98,8 +103,12 @@ macro_rules! simd {
                 $add(self, other)
             }
             #[inline(always)]
-            unsafe fn due(old: Self, new: Self, threshold: Self, fresh: Self) -> $flags {
-                $either($at_least(new, threshold), $equal(old, fresh))
+            unsafe fn at_least(self, other: Self) -> $flags {
+                $at_least(self, other)
+            }
+            #[inline(always)]
+            unsafe fn equal(self, other: Self) -> $flags {
+                $equal(self, other)
             }
             #[inline(always)]
             unsafe fn either(a: $flags, b: $flags) -> $flags {
@@ -128,11 +137,11 @@ simd!(
 );
 
 #[derive(Clone, Copy)]
-pub struct Vector(unsafe fn(&mut Shelves, f32, &mut Times) -> Option<(usize, u64)>);
+pub struct Vector(unsafe fn(&mut Shelves, f32, &mut Times) -> Option<Found>);
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod x86 {
-    use super::{Shelves, Simd, Times, advance};
+    use super::{Found, Shelves, Simd, Times, advance};
     #[cfg(target_arch = "x86")]
     use std::arch::x86::*;
     #[cfg(target_arch = "x86_64")]
@@ -166,13 +175,13 @@ mod x86 {
     );
 
     #[target_feature(enable = "sse2")]
-    pub unsafe fn sse2(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<(usize, u64)> {
+    pub unsafe fn sse2(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<Found> {
         // SAFETY: the caller has SSE2.
         unsafe { advance::<__m128>(shelves, dt, before) }
     }
 
     #[target_feature(enable = "avx2")]
-    pub unsafe fn avx2(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<(usize, u64)> {
+    pub unsafe fn avx2(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<Found> {
         // SAFETY: the caller has AVX2.
         unsafe { advance::<__m256>(shelves, dt, before) }
     }
@@ -236,7 +245,7 @@ impl Vector {
         shelves: &mut Shelves,
         dt: f32,
         before: &mut Times,
-    ) -> Option<(usize, u64)> {
+    ) -> Option<Found> {
         // SAFETY: the constructors checked for the instructions.
         unsafe { self.0(shelves, dt, before) }
     }

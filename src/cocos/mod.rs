@@ -5,6 +5,7 @@
 mod clear;
 mod firing;
 mod kernel;
+mod lane;
 mod timers;
 mod visit;
 mod walk;
@@ -14,8 +15,8 @@ pub use kernel::Vector;
 pub use walk::walk;
 
 use crate::error::{Error, Result};
-use crate::store::{Heap, Id, LANES, Lanes, Slab};
-use timers::{Record, TimerColumns};
+use crate::store::{Heap, Id, LANES, Lanes};
+use lane::TimerColumns;
 
 /// The two walks over timers in a tick.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +34,7 @@ pub struct Cocos {
     pub dt: f32,
     /// By `List`. Marked lanes are waiting out their delay, or are cancelled script entries.
     lanes: [Lanes<TimerColumns>; 2],
-    records: Slab<Record>,
+
     /// The elapsed times of the block in hand, as they were before the whole block was advanced.
     before: [f32; LANES],
     visit: Option<visit::Visit>,
@@ -52,7 +53,7 @@ impl Cocos {
             scale: 1.0,
             dt: 0.0,
             lanes: [Lanes::new(heap), Lanes::new(heap)],
-            records: Slab::new(heap),
+
             before: [0.0; LANES],
             visit: None,
             firing: None,
@@ -66,23 +67,22 @@ impl Cocos {
 
     #[inline]
     pub fn set_dt(&mut self, dt: f64) -> Result<()> {
-        self.dt = finite(dt, &"dt must be finite as a float")? * self.scale;
+        const WHY: &&str = &"dt, and dt times the scale, must be finite as floats";
+        self.dt = finite((finite(dt, WHY)? * self.scale).into(), WHY)?;
         Ok(())
     }
 
     pub fn reserve(&mut self, timers: usize) -> Result<()> {
-        self.records.reserve(timers.saturating_sub(self.records.len()))?;
         self.list(List::Groups).reserve_total(timers)
     }
 
     pub fn trim(&mut self, timers: usize) {
-        self.records.trim(timers);
         self.list(List::Groups).trim(timers);
         self.list(List::Scripts).trim(0);
     }
 
     #[inline]
-    pub fn compact(&mut self, serial_of: impl Fn(Id) -> u64 + Copy) {
-        self.lanes.iter_mut().for_each(|lanes| lanes.compact(serial_of));
+    pub fn compact(&mut self, serial_of: impl Fn(Id) -> u64 + Copy) -> bool {
+        self.lanes.iter_mut().fold(false, |unfinished, lanes| lanes.compact(serial_of) | unfinished)
     }
 }

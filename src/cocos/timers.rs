@@ -1,172 +1,15 @@
-//! Where a cocos timer's fields are kept, and making, changing and removing one.
+//! Making, changing and removing a cocos timer, and what can be asked about one.
 
 use super::List;
+use super::lane::{FRESH, Timer, group_age};
 use crate::error::{Error, Result};
-use crate::host::{Call, Pointer};
+use crate::host::Pointer;
 use crate::state::{Core, ENDLESS, Entry, Flags, Kind, Missed, TimerSpec, Timing};
-use crate::store::{Columns, Id, LANES, NONE, Pos};
-
-/// The elapsed time that means "not started", however a timer comes by it.
-pub const FRESH: f32 = -1.0;
-
-/// What a fast run needs. The vector code reads only the first two columns.
-#[repr(C, align(64))]
-pub struct TimerColumns {
-    /// NaN in gaps, and in paused lanes, whose true time is parked in their records.
-    pub elapsed: [f32; LANES],
-    /// The elapsed time at which the next call is due.
-    pub threshold: [f32; LANES],
-    pub calls: [Call; LANES],
-    pub counts: [Count; LANES],
-}
-
-/// Calls left, and calls in all; either may be `ENDLESS`.
-#[derive(Clone, Copy)]
-pub struct Count {
-    pub left: u32,
-    pub total: u32,
-}
-
-impl Columns for TimerColumns {
-    type Key = u64;
-    type Row = (f32, f32, Call, Count);
-    const VACANT: Self = Self {
-        elapsed: [f32::NAN; LANES],
-        threshold: [0.0; LANES],
-        calls: [Call::VACANT; LANES],
-        counts: [Count { left: 0, total: 0 }; LANES],
-    };
-
-    #[inline]
-    fn get(&self, lane: usize) -> Self::Row {
-        (self.elapsed[lane], self.threshold[lane], self.calls[lane], self.counts[lane])
-    }
-
-    #[inline]
-    fn set(&mut self, lane: usize, row: Self::Row) {
-        (self.elapsed[lane], self.threshold[lane], self.calls[lane], self.counts[lane]) = row;
-    }
-
-    #[inline]
-    fn vacate(&mut self, lane: usize) {
-        self.elapsed[lane] = f32::NAN;
-    }
-}
-
-/// The fields that a fast run does not need.
-#[derive(Clone, Copy)]
-pub struct Record {
-    key: u64,
-    parked: f32,
-    interval: f32,
-    delay: f32,
-    waiting: bool,
-}
-
-/// A timer as the rules describe it, gathered from its lane and its record.
-#[derive(Clone, Copy)]
-pub struct Timer {
-    pub call: Call,
-    pub elapsed: f32,
-    pub interval: f32,
-    pub delay: f32,
-    pub waiting: bool,
-    pub count: Count,
-}
-
-impl Timer {
-    #[inline]
-    fn new(call: Call, spec: &TimerSpec) -> Self {
-        let (interval, delay) = (spec.interval as f32, spec.delay as f32);
-        let count = Count { left: spec.calls(), total: spec.calls() };
-        Self { call, elapsed: FRESH, interval, delay, waiting: delay > 0.0, count }
-    }
-
-    pub fn restart(&mut self) {
-        (self.elapsed, self.waiting, self.count.left) = (FRESH, self.delay > 0.0, self.count.total);
-    }
-
-    #[inline]
-    pub fn threshold(&self, cocos2: bool) -> f32 {
-        if self.waiting {
-            self.delay
-        } else if cocos2 || self.interval > 0.0 {
-            self.interval
-        } else {
-            // 3.x compares the elapsed time with itself.
-            f32::NEG_INFINITY
-        }
-    }
-}
-
-impl List {
-    #[inline]
-    pub(super) fn of(entry: &Entry) -> Self {
-        if entry.kind == Kind::Script { Self::Scripts } else { Self::Groups }
-    }
-}
+use crate::store::{Id, LANES, Lane, NONE, Pos};
 
 impl Core {
-    #[inline]
-    pub(super) fn cocos_key(&self, id: Id) -> u64 {
-        self.cocos.records[self.entries[id].detail].key
-    }
-
-    #[inline]
-    pub(super) fn cocos_place(&self, id: Id) -> (List, Pos) {
-        let entry = &self.entries[id];
-        let list = List::of(entry);
-        (list, self.cocos.lanes[list as usize].find(id, self.cocos_key(id), entry.serial))
-    }
-
-    fn load(&self, id: Id, (list, at): (List, Pos)) -> Timer {
-        let Record { parked, interval, delay, waiting, .. } =
-            self.cocos.records[self.entries[id].detail];
-        let lanes = &self.cocos.lanes[list as usize];
-        let (elapsed, _, call, count) = lanes.row(at);
-        let elapsed = if lanes.block(at).is_active(at.lane()) { elapsed } else { parked };
-        Timer { call, elapsed, interval, delay, waiting, count }
-    }
-
-    pub fn cocos_timer(&self, id: Id) -> Timer {
-        self.load(id, self.cocos_place(id))
-    }
-
-    /// Lets `change` edit a timer, then brings its lane into line with it and with its flags.
-    pub fn edit_cocos<T>(&mut self, id: Id, change: impl FnOnce(&mut Timer) -> T) -> T {
-        let place = self.cocos_place(id);
-        let mut timer = self.load(id, place);
-        let result = change(&mut timer);
-        self.store(id, place, &timer);
-        result
-    }
-
-    fn store(&mut self, id: Id, (list, at): (List, Pos), timer: &Timer) {
-        let entry = &self.entries[id];
-        let record = &mut self.cocos.records[entry.detail];
-        (record.parked, record.waiting) = (timer.elapsed, timer.waiting);
-        (record.interval, record.delay) = (timer.interval, timer.delay);
-        // A cancelled script entry looks fresh, so that the walk stops at it, paused or not.
-        let cancelled = entry.flags.any(Flags::CANCELLED);
-        let active = cancelled || self.is_active(id);
-        let elapsed = if cancelled {
-            FRESH
-        } else if active {
-            timer.elapsed
-        } else {
-            f32::NAN
-        };
-        let row = (elapsed, timer.threshold(self.is_cocos2()), timer.call, timer.count);
-        let lanes = self.cocos.list(list);
-        lanes.expect(at);
-        lanes.set_marked(at, timer.waiting || cancelled);
-        let block = lanes.block_mut(at);
-        block.columns.set(at.lane(), row);
-        block.set_active(at.lane(), active);
-    }
-
     /// Applies the call to `old` and returns that, if there is one; otherwise makes room.
-    #[inline]
+    #[inline(always)]
     pub fn prepare_cocos(&mut self, spec: &TimerSpec, old: Option<Id>) -> Result<Option<Id>> {
         if spec.missed != Missed::Merge || spec.count_ticks || spec.start_next_tick {
             return Err(Error::Unsupported(&"that timer option needs the native profile"));
@@ -175,13 +18,14 @@ impl Core {
             self.schedule_again(old, spec);
             return Ok(Some(old));
         }
-        self.cocos.records.reserve(1)?;
+
         self.cocos
             .list(if spec.script.is_some() { List::Scripts } else { List::Groups })
             .reserve_one()?;
         Ok(None)
     }
 
+    #[inline(never)]
     fn schedule_again(&mut self, id: Id, spec: &TimerSpec) {
         self.warn_of_kept_timer(id, spec);
         let cocos2 = self.is_cocos2();
@@ -192,56 +36,56 @@ impl Core {
         self.note_scheduled_again(id);
     }
 
-    #[inline]
-    pub fn add_cocos(&mut self, id: Id, spec: &TimerSpec) {
-        let entry = self.entries[id];
-        let key = match entry.kind {
-            Kind::Script => u64::MAX - entry.serial,
-            _ if entry.target == NONE => entry.serial,
-            _ => self.join_group(id, entry.target, spec.entry.paused).unwrap_or(entry.serial),
-        };
+    #[inline(always)]
+    pub fn add_cocos(&mut self, id: Id, entry: &Entry, spec: &TimerSpec) {
+        let (mut key, mut paused) = (entry.serial, spec.entry.paused);
+        if entry.kind == Kind::Script {
+            key = u64::MAX - entry.serial;
+        } else if entry.target != NONE {
+            let record = &mut self.targets[entry.target];
+            if record.has_group() {
+                paused = record.is_paused();
+                key = self.join_group(id, entry);
+            } else {
+                record.set_group(true);
+                record.set_paused(paused);
+                self.hold(entry.target);
+            }
+        }
         let timer = Timer::new(spec.entry.call, spec);
-        let Timer { interval, delay, waiting, call, count, .. } = timer;
-        self.entries[id].detail =
-            self.cocos.records.insert(Record { key, parked: FRESH, interval, delay, waiting });
-        let active = !entry.flags.any(Flags::PAUSED) && !self.targets.is_paused(entry.target);
-        let row =
-            (if active { FRESH } else { f32::NAN }, timer.threshold(self.is_cocos2()), call, count);
-        let lanes = self.cocos.list(List::of(&entry));
-        let at = lanes.insert(id, key, row, active, |id| self.entries[id].serial);
-        if waiting {
+        let lane = Lane { id, key, row: timer.row(!paused, self.is_cocos2()), active: !paused };
+        let lanes = self.cocos.list(List::of(entry));
+        let at = lanes.insert(lane, entry.serial, |id| self.entries[id].serial);
+        if timer.waiting {
             lanes.set_marked(at, true);
         }
-        if key != entry.serial && entry.target != NONE {
+        if paused != spec.entry.paused {
             self.warn_of_pause_flag(id, spec.entry.paused);
         }
     }
 
-    /// Returns the key of the target's group, unless this timer makes the group.
-    #[inline]
-    fn join_group(&mut self, id: Id, target: Id, paused: bool) -> Option<u64> {
-        let record = &mut self.targets[target];
-        if !record.has_group() {
-            record.set_group(true);
-            record.set_paused(paused);
-            self.hold(target);
-            return None;
-        }
-        let visited = self.add_to_visit(id, target);
-        visited.or_else(|| self.timer_before(id).map(|sibling| self.cocos_key(sibling)))
+    /// Returns the key of the group that the new timer's target has.
+    fn join_group(&mut self, id: Id, entry: &Entry) -> u64 {
+        let key = self.add_to_visit(id, entry.target).unwrap_or_else(|| {
+            let (list, at) = self.cocos_place(self.entries[id].prev);
+            self.cocos.list(list).key(at)
+        });
+        self.entries[id].detail = group_age(key, entry.serial);
+        key
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take_cocos(&mut self, id: Id, entry: &Entry) -> Pointer {
-        let (list, at) = self.cocos_place(id);
-        let (_, _, call, count) = self.cocos.list(list).row(at);
+        let (list, at) = self.place_of_timer(id, entry);
         if self.cocos.visit.is_some() {
             self.remove_from_visit(id, entry);
-            self.orphan_firing(id, count.left);
+            self.orphan_firing(id, self.load((list, at)).left);
         }
-        self.cocos.list(list).remove(at);
-        self.cocos.records.remove(entry.detail);
-        call.object
+        let lanes = self.cocos.list(list);
+        // Only a destructor needs it, and it may not be in the cache.
+        let object = entry.destroy.map_or(std::ptr::null_mut(), |_| lanes.row(at).2.object);
+        lanes.remove(at);
+        object
     }
 
     /// The engine only marks a script entry; its next walk removes it.
@@ -254,7 +98,7 @@ impl Core {
     }
 
     pub fn is_spent(&self, id: Id) -> bool {
-        !self.is_native() && self.cocos_timer(id).count.left == 0
+        !self.is_native() && self.cocos_timer(id).left == 0
     }
 
     pub fn cocos_timing(&self, id: Id) -> Timing {
@@ -262,11 +106,11 @@ impl Core {
         let elapsed = if timer.elapsed == FRESH { 0.0 } else { f64::from(timer.elapsed) };
         let remaining = f64::from(timer.threshold(self.is_cocos2())) - elapsed;
         // 2.x counts a call only when it has returned.
-        let begun = self.is_cocos2() && self.is_running(id) && timer.count.left != ENDLESS;
+        let begun = self.is_cocos2() && self.is_running(id) && timer.left != ENDLESS;
         Timing {
             interval: timer.interval.into(),
             remaining: if remaining.is_nan() { f64::INFINITY } else { remaining.max(0.0) },
-            calls_left: timer.count.left.saturating_sub(begun.into()),
+            calls_left: timer.left.saturating_sub(begun.into()),
             counts_ticks: false,
         }
     }
@@ -306,13 +150,13 @@ impl Core {
                 let (id, block) = (lanes.id(at), lanes.block(at));
                 let (timer, cancelled) =
                     (self.cocos_timer(id), self.entries[id].flags.any(Flags::CANCELLED));
-                assert_eq!(lanes.key(at), self.cocos_key(id));
+                assert!(self.cocos_place(id).1 == at);
                 assert_eq!(block.is_active(at.lane()), cancelled || self.is_active(id));
                 assert_eq!(block.is_marked(at.lane()), cancelled || timer.waiting);
                 assert_eq!(lanes.row(at).1.to_bits(), timer.threshold(self.is_cocos2()).to_bits());
                 assert!(
                     self.timer_before(id)
-                        .is_none_or(|older| self.cocos_key(older) == lanes.key(at))
+                        .is_none_or(|older| lanes.key(self.cocos_place(older).1) == lanes.key(at))
                 );
             }
             for block in lanes.blocks() {
@@ -322,9 +166,12 @@ impl Core {
                 );
             }
         }
-        assert_eq!(
-            self.cocos.lanes.iter().map(|lanes| lanes.len()).sum::<usize>(),
-            self.cocos.records.len()
+        let timers = (0..self.entries.end())
+            .filter_map(|id| self.entries.get(id))
+            .filter(|entry| entry.is_timer());
+        assert!(
+            self.is_native()
+                || timers.count() == self.cocos.lanes.iter().map(|lanes| lanes.len()).sum()
         );
         assert!(self.walking || self.cocos.visit.is_none() && self.cocos.firing.is_none());
     }

@@ -33,6 +33,13 @@ pub enum Onward {
     Leave,
 }
 
+impl super::Cocos {
+    #[inline(always)]
+    pub fn is_visiting(&self, target: Id) -> bool {
+        self.visit.as_ref().is_some_and(|visit| visit.target == target)
+    }
+}
+
 impl Core {
     /// Begins a visit at the timer in this lane, which counts as passed, and returns that timer.
     pub(super) fn enter_visit(&mut self, list: List, at: Pos) -> Id {
@@ -67,8 +74,10 @@ impl Core {
     pub(super) fn leave_visit(&mut self) -> Option<u64> {
         let Visit { list, key, target, .. } = self.cocos.visit.take()?;
         if target != NONE && self.end_group_if_empty(target) {
-            let pointer = self.targets[target].pointer;
-            self.drop_target_if_unused(target);
+            let pointer = self.targets[target].pointer();
+            if self.first_entry(target).is_none() {
+                self.drop_target(target);
+            }
             if self.rules.holds {
                 self.chores.release(pointer);
             }

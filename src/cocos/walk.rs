@@ -5,30 +5,35 @@
 
 use super::List;
 use super::firing::Stage;
-use super::timers::{FRESH, TimerColumns};
+use super::kernel::Found;
+use super::lane::TimerColumns;
 use super::visit::Onward;
 use crate::diagnostics::call_entry;
 use crate::driver::{Gone, Halt, Run, Step, Turn};
-use crate::state::{Core, Running, UpdateList, count_call};
-use crate::store::{Block, Pos, lanes_from};
+use crate::state::{Core, Running, UpdateList};
+use crate::store::{Block, Pos};
 use crate::update_run::call_updates;
 
 /// A fast run lets a 3.x timer catch up on this many periods, if it has more calls left.
 const FAST_PERIODS: u32 = 6;
 
-/// The run over due timers, for 2.x or 3.x, and for groups or script entries.
+/// The run over due timers, for 2.x or 3.x, and for groups or script entries. A timer that makes
+/// one plain call is left as after it before the call begins, and `catch_up` takes that back.
+#[derive(Default)]
 struct Due<const COCOS2: bool, const SCRIPTS: bool> {
-    /// The lanes of the block in hand that had not started.
-    before: [f32; crate::store::LANES],
-}
-
-#[inline(always)]
-fn period(columns: &TimerColumns, lane: usize) -> f32 {
-    if columns.threshold[lane] > 0.0 { columns.threshold[lane] } else { columns.elapsed[lane] }
+    /// Lanes of the block in hand that had not started, and those that are so or are marked.
+    fresh: u64,
+    special: u64,
 }
 
 impl<const COCOS2: bool, const SCRIPTS: bool> Due<COCOS2, SCRIPTS> {
     const LIST: List = if SCRIPTS { List::Scripts } else { List::Groups };
+
+    /// Whether a timer with this much left after a period is called again in this tick.
+    #[inline(always)]
+    fn catches_up(rest: f32, threshold: f32) -> bool {
+        !COCOS2 && !SCRIPTS && threshold > 0.0 && rest >= threshold
+    }
 }
 
 impl<const COCOS2: bool, const SCRIPTS: bool> Run for Due<COCOS2, SCRIPTS> {
@@ -40,53 +45,67 @@ impl<const COCOS2: bool, const SCRIPTS: bool> Run for Due<COCOS2, SCRIPTS> {
         core: &'a mut Core,
         from: Pos,
     ) -> Option<(usize, u64, &'a mut Self::Block)> {
-        let (number, mask) = core.cocos.advance(Self::LIST, from)?;
-        self.before = core.cocos.before;
-        Some((number, mask, core.cocos.list(Self::LIST).block_mut(Pos::new(number, 0))))
+        let found = core.cocos.advance(Self::LIST, from)?;
+        let number = from.block() + found.block;
+        let block = core.cocos.list(Self::LIST).block_mut(Pos::new(number, 0));
+        (self.fresh, self.special) = (found.fresh, found.fresh | block.marked);
+        Some((number, found.lanes, block))
     }
 
     #[inline(always)]
-    fn before(&mut self, block: &mut Self::Block, lane: usize) -> Step {
-        let marked = block.is_marked(lane);
-        let columns = &mut block.columns;
-        let count = &mut columns.counts[lane];
-        if self.before[lane] == FRESH && !(SCRIPTS && marked) {
-            (columns.elapsed[lane], count.left) = (0.0, count.total);
+    fn step(&self, block: &mut Self::Block, lane: usize) -> Step {
+        if self.special >> lane & 1 != 0 {
+            if self.fresh >> lane & 1 == 0 || SCRIPTS && block.is_marked(lane) {
+                return Step::Slow;
+            }
+            let columns = &mut block.columns;
+            (columns.elapsed[lane], columns.left[lane]) = (0.0, columns.rest[lane].total);
             return Step::Skip;
         }
-        let (left, elapsed) = (count.left, columns.elapsed[lane]);
-        if marked || left <= 1 {
+        let columns = &mut block.columns;
+        let (left, elapsed, threshold) =
+            (columns.left[lane], columns.elapsed[lane], columns.threshold[lane]);
+        if left <= 1 {
             return Step::Slow;
         }
-        if COCOS2 {
-            return Step::Call(columns.calls[lane], elapsed);
+        let dt = if !COCOS2 && threshold > 0.0 { threshold } else { elapsed };
+        let rest = if COCOS2 { 0.0 } else { elapsed - dt };
+        if Self::catches_up(rest, threshold) {
+            if left <= FAST_PERIODS + 1 || elapsed > threshold * FAST_PERIODS as f32 {
+                return Step::Slow;
+            }
+            columns.left[lane] = left - 1;
+            return Step::Calls(columns.calls[lane], dt);
         }
-        let period = period(columns, lane);
-        let rest = elapsed - period;
-        let catches_up = !SCRIPTS && rest > 0.0 && rest >= period;
-        if catches_up && (left <= FAST_PERIODS + 1 || elapsed > period * FAST_PERIODS as f32) {
-            return Step::Slow;
-        }
-        count_call(&mut columns.counts[lane].left);
-        Step::Call(columns.calls[lane], period)
+        (columns.elapsed[lane], columns.left[lane]) = (rest, left - 1);
+        Step::Call(columns.calls[lane], dt)
     }
 
     #[inline(always)]
-    fn after(&mut self, block: &mut Self::Block, lane: usize, dt: f32) -> bool {
+    fn again(&self, block: &mut Self::Block, lane: usize) -> bool {
         let columns = &mut block.columns;
-        let elapsed = if COCOS2 { 0.0 } else { columns.elapsed[lane] - dt };
-        columns.elapsed[lane] = elapsed;
-        let again = !COCOS2 && !SCRIPTS && elapsed > 0.0 && elapsed >= dt;
-        if COCOS2 || again {
-            count_call(&mut columns.counts[lane].left);
-        }
+        columns.elapsed[lane] -= columns.threshold[lane];
+        let again = Self::catches_up(columns.elapsed[lane], columns.threshold[lane]);
+        columns.left[lane] -= u32::from(again);
         again
     }
 
     fn catch_up(core: &mut Core, at: Pos) {
-        core.cocos.take_back(Self::LIST, at.block(), at.lane() + 1);
-        let columns = &core.cocos.list(Self::LIST).block(at).columns;
-        let stage = if COCOS2 { Stage::Single } else { Stage::Period(period(columns, at.lane())) };
+        let (cocos, lane) = (&mut core.cocos, at.lane());
+        cocos.take_back(Self::LIST, at.block(), lane + 1);
+        let advanced = cocos.before[lane] + cocos.dt;
+        let columns = &mut cocos.list(Self::LIST).block_mut(at).columns;
+        let threshold = columns.threshold[lane];
+        if !Self::catches_up(advanced - threshold, threshold) {
+            columns.elapsed[lane] = advanced;
+        }
+        // 2.x counts a call only when it has returned.
+        columns.left[lane] += u32::from(COCOS2);
+        let stage = if COCOS2 {
+            Stage::Single
+        } else {
+            Stage::Period(if threshold > 0.0 { threshold } else { advanced })
+        };
         let id = core.enter_visit(Self::LIST, at);
         core.begin_firing(id, stage, 1);
         core.running = Running::Entry(id);
@@ -95,23 +114,23 @@ impl<const COCOS2: bool, const SCRIPTS: bool> Run for Due<COCOS2, SCRIPTS> {
 
 impl super::Cocos {
     /// Advances the lanes from `from` on, up to the end of the first block with lanes to visit.
-    #[inline]
-    fn advance(&mut self, list: List, from: Pos) -> Option<(usize, u64)> {
-        let shelves = self.lanes[list as usize].shelves().get_mut(from.block()..)?;
+    #[inline(always)]
+    fn advance(&mut self, list: List, from: Pos) -> Option<Found> {
+        let shelves = self.lanes[list as usize]
+            .shelves()
+            .get_mut(from.block()..)
+            .filter(|rest| !rest.is_empty())?;
         let passed = from.lane();
-        let (offset, mask) = if passed == 0 {
-            self.vector.advance(shelves, self.dt, &mut self.before)?
-        } else {
-            // The lanes already passed sit this out as NaN.
-            let elapsed = &mut shelves[0].block.columns.elapsed;
-            let kept = *elapsed;
-            elapsed[..passed].fill(f32::NAN);
-            let found = self.vector.advance(shelves, self.dt, &mut self.before);
-            shelves[0].block.columns.elapsed[..passed].copy_from_slice(&kept[..passed]);
-            found?
-        };
-        debug_assert!(offset > 0 || mask & !lanes_from(passed) == 0);
-        Some((from.block() + offset, mask))
+        if passed == 0 {
+            return self.vector.advance(shelves, self.dt, &mut self.before);
+        }
+        // The lanes already passed sit this out as NaN.
+        let elapsed = &mut shelves[0].block.columns.elapsed;
+        let kept = *elapsed;
+        elapsed[..passed].fill(f32::NAN);
+        let found = self.vector.advance(shelves, self.dt, &mut self.before);
+        shelves[0].block.columns.elapsed[..passed].copy_from_slice(&kept[..passed]);
+        found
     }
 
     /// Gives the lanes of a block, from `first` on, the times that they had before `advance`.
@@ -140,12 +159,11 @@ pub fn walk(turn: &mut Turn) -> Result<(), Gone> {
 
 #[inline(always)]
 fn run(turn: &mut Turn, list: List, from: Pos) -> Halt {
-    let before = [0.0; crate::store::LANES];
     match (turn.core().is_cocos2(), list) {
-        (true, List::Groups) => turn.run(Due::<true, false> { before }, from),
-        (true, List::Scripts) => turn.run(Due::<true, true> { before }, from),
-        (false, List::Groups) => turn.run(Due::<false, false> { before }, from),
-        (false, List::Scripts) => turn.run(Due::<false, true> { before }, from),
+        (true, List::Groups) => turn.run(Due::<true, false>::default(), from),
+        (true, List::Scripts) => turn.run(Due::<true, true>::default(), from),
+        (false, List::Groups) => turn.run(Due::<false, false>::default(), from),
+        (false, List::Scripts) => turn.run(Due::<false, true>::default(), from),
     }
 }
 

@@ -41,7 +41,7 @@ impl Core {
             kind,
             target: self.targets.pointer(target),
             callback: None,
-            object: std::ptr::null_mut(),
+            object: self.targets.pointer(target),
             code: 0,
             clock: 0,
             priority: 0,

@@ -19,7 +19,7 @@ pub use traps::{BURST, Trap, warn_of_stalled_timers};
 use crate::error::{Error, Result};
 use crate::host::CallHooks;
 use crate::state::Core;
-use crate::store::{Heap, Index};
+use crate::store::Heap;
 
 #[derive(Clone, Copy, Default)]
 pub struct Switches {
@@ -35,8 +35,7 @@ pub struct Diagnostics {
     /// Whether there is a log hook.
     logs: bool,
     hooks: CallHooks,
-    /// From an entry to its name's label.
-    names: Index,
+    names: names::NamedEntries,
     timings: timings::Timings,
     /// No step of the core warns twice before the driver has done its chores.
     warning: Option<Line>,
@@ -49,7 +48,7 @@ impl Diagnostics {
             observing: false,
             logs,
             hooks: CallHooks::default(),
-            names: Index::new(heap),
+            names: names::NamedEntries::new(heap),
             timings: timings::Timings::new(heap),
             warning: None,
         }
@@ -69,7 +68,7 @@ impl Diagnostics {
     }
 
     pub fn trim(&mut self) {
-        self.names.trim(0);
+        self.names.trim();
     }
 
     fn note_change(&mut self) {

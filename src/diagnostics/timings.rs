@@ -52,10 +52,11 @@ impl Timings {
 
     fn row_for(&mut self, key: Key) -> Option<&mut Row> {
         let hash = key.hash();
-        let known = self.index.matches(hash).find(|&row| self.rows[row as usize].key == key);
+        let known = self.index.find(hash, |row| self.rows[row as usize].key == key);
         if known.is_none() {
             (self.rows.len() < MOST_ROWS).then_some(())?;
-            self.rows.reserve(1).and_then(|()| self.index.reserve(1)).ok()?;
+            self.rows.reserve(1).ok()?;
+            self.index.reserve(1, |row| self.rows[row as usize].key.hash()).ok()?;
             self.index.insert(hash, self.rows.len() as Id);
             self.rows.push(Row { key, calls: 0, total: Duration::ZERO, worst: Duration::ZERO });
         }

@@ -104,14 +104,14 @@ impl Core {
         }
         let timer = self.cocos_timer(id);
         // In its last call it is about to be lost, which is the worse news.
-        if self.is_running(id) && timer.count.left == 1 && self.is_cocos2() {
+        if self.is_running(id) && timer.left == 1 && self.is_cocos2() {
             return;
         }
         // A member pointer or a function is its own callback, whatever context carries it.
         if differs(timer.call, spec.entry.call, matches!(spec.selector, Some(Selector::Key(_)))) {
             self.warn(id, Trap::KeptCallback);
         } else if self.is_cocos2()
-            && (timer.count.total != spec.calls()
+            && (timer.total != spec.calls()
                 || timer.delay.to_bits() != (spec.delay as f32).to_bits())
         {
             self.warn(id, Trap::KeptRepeat);

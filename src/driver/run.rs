@@ -1,19 +1,24 @@
 //! The fast run: calling one lane after another while no callback touches the scheduler.
 //!
 //! Unsafe code: the run keeps a pointer to a block across callbacks. A block moves or changes only
-//! in a turn, and every turn that a callback begins resets `lane`; the run checks that after each
+//! in a turn, and every turn that a callback begins resets `lanes`; the run checks that after each
 //! call, before it uses the pointer again. It holds no reference during a call.
 
 #![allow(unsafe_code)]
 
-use super::turn::{NO_LANE, Turn};
+use super::scheduler::Shared;
+use super::turn::Turn;
 use super::unwind::on_unwind;
 use crate::host::Call;
 use crate::state::Core;
 use crate::store::{LANES, Pos};
 
+const UNROLL: usize = 4;
+
 pub enum Step {
     Call(Call, f32),
+    /// A call after which `again` decides whether the same one follows.
+    Calls(Call, f32),
     Skip,
     /// The lane needs more than a plain call.
     Slow,
@@ -39,11 +44,9 @@ pub trait Run {
         from: Pos,
     ) -> Option<(usize, u64, &'a mut Self::Block)>;
 
-    fn before(&mut self, block: &mut Self::Block, lane: usize) -> Step;
+    fn step(&self, block: &mut Self::Block, lane: usize) -> Step;
 
-    /// Follows an undisturbed call, and may ask for another, with this `dt`.
-    #[inline(always)]
-    fn after(&mut self, _block: &mut Self::Block, _lane: usize, _dt: f32) -> bool {
+    fn again(&self, _block: &mut Self::Block, _lane: usize) -> bool {
         false
     }
 
@@ -51,71 +54,79 @@ pub trait Run {
     fn catch_up(core: &mut Core, at: Pos);
 }
 
+/// Deals with the lowest lane of `mask`, which must not be 0.
+///
+/// # Safety
+/// No turn may have begun since `seek` gave `block`.
+#[inline(always)]
+unsafe fn run_lane<R: Run>(
+    shared: &Shared,
+    run: &R,
+    mask: u64,
+    block: *mut R::Block,
+) -> Result<(), Halt> {
+    let (lanes, lane) = (&shared.guarded.lanes, mask.trailing_zeros() as usize % LANES);
+    let call = |call: Call, dt| {
+        lanes.set(mask);
+        // SAFETY: the host gave the two together, and the entry is scheduled.
+        unsafe { (call.function)(call.object, dt) };
+        if lanes.get() == 0 || shared.requests.are_pending() { Err(Halt::Called) } else { Ok(()) }
+    };
+    // SAFETY: the caller's promise. The reference ends before the call.
+    match run.step(unsafe { &mut *block }, lane) {
+        Step::Call(callback, dt) => call(callback, dt),
+        Step::Calls(callback, dt) => loop {
+            call(callback, dt)?;
+            // SAFETY: the callback began no turn.
+            if !run.again(unsafe { &mut *block }, lane) {
+                return Ok(());
+            }
+        },
+        Step::Skip => Ok(()),
+        Step::Slow => {
+            lanes.set(0);
+            Err(Halt::Slow(Pos::new(shared.guarded.block.get(), lane)))
+        }
+    }
+}
+
 impl Turn {
     #[inline(always)]
-    pub fn run<R: Run>(&mut self, mut run: R, mut from: Pos) -> Halt {
+    pub fn run<R: Run>(&mut self, mut run: R, from: Pos) -> Halt {
         self.shared().guarded.catch_up.set(R::catch_up);
-        let observed = self.core().diagnostics.is_observing();
-        while let Some((number, mask, block)) = run.seek(self.core(), from) {
-            if observed {
-                return Halt::Slow(Pos::new(number, mask.trailing_zeros() as usize));
-            }
-            let block = std::ptr::from_mut(block);
-            let halt = on_unwind(
-                self,
-                |turn| turn.run_block(&mut run, number, mask, block),
-                Self::catch_up,
-            );
-            if let Some(halt) = halt {
-                self.catch_up();
-                return halt;
-            }
-            from = Pos::new(number + 1, 0);
-        }
-        Halt::End
+        let halt = on_unwind(self, |turn| turn.run_blocks(&mut run, from), Self::catch_up);
+        self.catch_up();
+        halt.err().unwrap_or(Halt::End)
     }
 
     #[inline(always)]
-    fn run_block<R: Run>(
-        &mut self,
-        run: &mut R,
-        number: usize,
-        mut mask: u64,
-        block: *mut R::Block,
-    ) -> Option<Halt> {
-        let shared = std::ptr::from_ref(self.shared());
-        self.host(|| {
-            // SAFETY: the turn keeps the scheduler alive, and this is a shared reference.
-            let shared = unsafe { &*shared };
-            let current = &shared.guarded.lane;
-            while mask != 0 {
-                let lane = mask.trailing_zeros() as usize % LANES;
-                let at = Pos::new(number, lane);
-                mask &= mask - 1;
-                // SAFETY: no turn has begun since `seek`; the reference ends before the call.
-                let (call, dt) = match run.before(unsafe { &mut *block }, lane) {
-                    Step::Call(call, dt) => (call, dt),
-                    Step::Skip => continue,
-                    Step::Slow => {
-                        current.set(NO_LANE);
-                        return Some(Halt::Slow(at));
-                    }
-                };
-                current.set(at.0);
-                loop {
-                    // SAFETY: the host gave the two together, and the entry is scheduled.
-                    unsafe { (call.function)(call.object, dt) };
-                    if current.get() == NO_LANE || shared.requests.are_pending() {
-                        return Some(Halt::Called);
-                    }
-                    // SAFETY: the callback began no turn.
-                    if !run.after(unsafe { &mut *block }, lane, dt) {
-                        break;
+    fn run_blocks<R: Run>(&mut self, run: &mut R, mut from: Pos) -> Result<(), Halt> {
+        // SAFETY: the turn keeps the scheduler alive, and this is a shared reference.
+        let shared = unsafe { self.scheduler().as_ptr().as_ref() };
+        let observed = self.core().diagnostics.is_observing();
+        while let Some((number, mut mask, block)) = run.seek(self.core(), from) {
+            if observed {
+                return Err(Halt::Slow(Pos::new(number, mask.trailing_zeros() as usize)));
+            }
+            let block = std::ptr::from_mut(block);
+            shared.guarded.block.set(number);
+            self.host(|| {
+                // Unrolled: a call costs so little that the jump back would show.
+                'lanes: loop {
+                    for _ in 0..UNROLL {
+                        if mask == 0 {
+                            break 'lanes;
+                        }
+                        // SAFETY: an error has been returned if any callback began a turn.
+                        unsafe { run_lane(shared, run, mask, block) }?;
+                        mask &= mask - 1;
                     }
                 }
-            }
-            current.set(NO_LANE);
-            None
-        })
+                shared.guarded.lanes.set(0);
+                Ok(())
+            })?;
+            from = Pos::new(number + 1, 0);
+        }
+        Ok(())
     }
 }

@@ -11,6 +11,10 @@ use crate::ffi::{CCSCHED_LOG_WARNING, ccsched_entry_fn, ccsched_entry_info, ccsc
 use crate::host::{Hooks, Pointer, Target};
 use crate::state::{Chore, Core};
 
+/// When this many destructors and release hooks are running inside one another, further ones wait
+/// until the innermost has returned. So a long chain of them cannot overflow the stack.
+const MOST_DEPTH: u32 = 64;
+
 impl Hooks {
     pub fn log(&self, level: u32, line: &Line) {
         if let Some(log) = self.log {
@@ -44,22 +48,51 @@ impl Turn {
         self.apply_requests();
     }
 
+    /// Whether `settle` has anything to do, or the scheduler is gone.
+    #[inline(always)]
+    pub fn is_disturbed(&mut self) -> bool {
+        let (shared, core) = self.parts();
+        core.chores.any_owed() | shared.requests.are_pending() | shared.is_destroyed()
+    }
+
     fn do_chores(&mut self) {
-        let chores = &mut self.core().chores;
-        chores.pending = false;
-        let mut state = (chores.take_due(), self);
+        let depth = self.shared().guarded.chore_depth.get();
+        self.shared().guarded.chore_depth.set(depth + 1);
+        let restore = |turn: &mut Self| turn.shared().guarded.chore_depth.set(depth);
+        let work = |turn: &mut Self| {
+            if depth >= MOST_DEPTH {
+                return turn.retain_and_warn();
+            }
+            while std::mem::take(&mut turn.core().chores.pending) {
+                turn.do_due_chores();
+            }
+        };
+        on_unwind(self, work, restore);
+        restore(self);
+    }
+
+    fn retain_and_warn(&mut self) {
+        // Retaining comes first, so that no other hook can see an entry that lacks its hold.
+        if let Some(target) = self.core().chores.retain.take() {
+            let hooks = self.shared().hooks;
+            self.host(|| hooks.hold(hooks.retain, target));
+        }
+        if self.core().diagnostics.has_warning() {
+            self.log_warning();
+        }
+    }
+
+    #[cold]
+    fn log_warning(&mut self) {
+        let warning = self.core().diagnostics.take_warning();
+        self.warn(&warning);
+    }
+
+    fn do_due_chores(&mut self) {
         on_unwind(
-            &mut state,
+            &mut (self.core().chores.take_due(), self),
             |(line, turn)| {
-                // Retaining comes first, so that no other hook can see an entry that lacks its hold.
-                if let Some(target) = turn.core().chores.retain.take() {
-                    let hooks = turn.shared().hooks;
-                    turn.host(|| hooks.hold(hooks.retain, target));
-                }
-                if turn.core().diagnostics.has_warning() {
-                    let warning = turn.core().diagnostics.take_warning();
-                    turn.warn(&warning);
-                }
+                turn.retain_and_warn();
                 loop {
                     let core = turn.core();
                     let delay_releases = core.is_native() && core.ticks > 0;

@@ -29,16 +29,18 @@ pub(super) enum Inside {
     Post,
 }
 
-pub(super) const NO_LANE: usize = usize::MAX;
-
 pub(super) struct Guarded {
     pub inside: Cell<Inside>,
-    /// The lane whose callback a fast run is in, or `NO_LANE`. The run tells the core nothing:
-    /// if the callback calls back in, `catch_up` does.
-    pub lane: Cell<usize>,
+    /// While a fast run is in a callback: the lanes of its block that are not done, the lowest
+    /// being that callback's; otherwise 0. The run tells the core nothing. If the callback calls
+    /// back in, `catch_up` does.
+    pub lanes: Cell<u64>,
+    pub block: Cell<usize>,
     pub catch_up: Cell<fn(&mut Core, Pos)>,
     /// Whether the host may be asleep on an answer from `next_deadline`.
     pub asleep: Cell<bool>,
+    /// How many turns on the stack are doing chores.
+    pub chore_depth: Cell<u32>,
     core: UnsafeCell<Core>,
 }
 
@@ -46,9 +48,11 @@ impl Guarded {
     pub fn new(core: Core) -> Self {
         Self {
             inside: Cell::new(Inside::Library),
-            lane: Cell::new(NO_LANE),
+            lanes: Cell::new(0),
+            block: Cell::new(0),
             catch_up: Cell::new(|_, _| {}),
             asleep: Cell::new(false),
+            chore_depth: Cell::new(0),
             core: UnsafeCell::new(core),
         }
     }
@@ -146,8 +150,9 @@ impl Turn {
     #[inline(always)]
     pub fn catch_up(&mut self) {
         let (Shared { guarded, .. }, core) = self.parts();
-        if guarded.lane.get() != NO_LANE {
-            guarded.catch_up.get()(core, Pos(guarded.lane.replace(NO_LANE)));
+        if guarded.lanes.get() != 0 {
+            let lane = guarded.lanes.replace(0).trailing_zeros() as usize;
+            guarded.catch_up.get()(core, Pos::new(guarded.block.get(), lane));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Looking inside: entries, timings, hooks around calls, and warnings.
 
-use super::boundary::{self, ask};
+use super::boundary::{self, ask, out};
 use super::handles::kind_number;
 use super::{CCSCHED_NAME_SIZE, ccsched_entry_info, ccsched_status, ccsched_t};
 use crate::diagnostics::{self, Switches};
@@ -71,6 +71,31 @@ pub unsafe extern "C-unwind" fn ccsched_set_diagnostics(
                 timings: flags & CCSCHED_DIAGNOSE_TIMINGS != 0,
                 leftovers: flags & CCSCHED_DIAGNOSE_LEFTOVERS != 0,
             })
+        })
+    }
+}
+
+/// Gives the CCSCHED_DIAGNOSE_ flags that are on.
+///
+/// In a callback: allowed. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_get_diagnostics(
+    scheduler: *mut ccsched_t,
+    flags: *mut u32,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        let mut flags = out(flags);
+        ask(scheduler, "ccsched_get_diagnostics", |turn| {
+            flags.require()?;
+            let Switches { traps, timings, leftovers } = turn.core().diagnostics.switches;
+            let flag = |on, flag| if on { flag } else { 0 };
+            flags.set(
+                flag(traps, CCSCHED_DIAGNOSE_TRAPS)
+                    | flag(timings, CCSCHED_DIAGNOSE_TIMINGS)
+                    | flag(leftovers, CCSCHED_DIAGNOSE_LEFTOVERS),
+            );
+            Ok(())
         })
     }
 }

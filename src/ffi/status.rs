@@ -31,7 +31,7 @@ pub const CCSCHED_NOT_FOUND: ccsched_status = 6;
 pub const CCSCHED_ALREADY_EXISTS: ccsched_status = 7;
 /// Status: another thread stayed inside the scheduler for longer than `wait_ms`.
 pub const CCSCHED_BUSY: ccsched_status = 8;
-/// Status: a tick from a callback that is not a post, or any call from the allocator.
+/// Status: a tick from a callback that is not a post.
 pub const CCSCHED_NESTED: ccsched_status = 9;
 /// Status: the scheduler has been destroyed. Not logged.
 pub const CCSCHED_DESTROYED: ccsched_status = 10;

@@ -1,6 +1,6 @@
 //! Updates.
 
-use super::boundary::{self, schedule, with_turn};
+use super::boundary::{self, ask, out, schedule, with_turn};
 use super::{CCSCHED_FIXED_STEP, CCSCHED_PAUSED};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use super::{ccsched_status, ccsched_t};
@@ -70,6 +70,27 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_update_ex(
             let fixed = desc.flags & CCSCHED_FIXED_STEP != 0;
             let kind = if fixed { Kind::FixedUpdate } else { Kind::Update };
             core.schedule_update(&UpdateSpec { entry, priority: desc.priority, kind })
+        })
+    }
+}
+
+/// Asks whether the target has an update: CCSCHED_OK and its handle if so, or else
+/// CCSCHED_NOT_FOUND. `handle` may be NULL.
+///
+/// In a callback: allowed. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_find_update(
+    scheduler: *mut ccsched_t,
+    target: *mut c_void,
+    handle: *mut ccsched_handle,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        let mut handle = out(handle);
+        handle.set(boundary::REFUSED);
+        ask(scheduler, "ccsched_find_update", |turn| {
+            handle.set(turn.core().find_update(boundary::target(target)?)?.into());
+            Ok(())
         })
     }
 }

@@ -1,10 +1,12 @@
 //! Lists threaded through the timers themselves, so that moving a timer needs no memory.
 
 use super::Timers;
+use super::timers::Timer;
 use crate::store::{Id, NONE};
 
-/// Timers that are sorted at once, on the stack. Longer lists are merged from such pieces.
-const PIECE: usize = 128;
+/// A list no longer than this is sorted on the stack. A longer one is first dealt into piles.
+const SHORT: usize = 128;
+const PILES: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct List {
@@ -15,118 +17,113 @@ pub struct List {
 impl List {
     pub const EMPTY: Self = Self { head: NONE, tail: NONE };
 
-    #[inline]
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.head == NONE
     }
 
-    #[inline]
-    pub fn take(&mut self) -> Self {
-        std::mem::replace(self, Self::EMPTY)
-    }
-
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, id: Id, timers: &mut Timers) {
-        timers[id].next = NONE;
-        self.append(Self { head: id, tail: id }, timers);
+        let timer = &mut timers[id];
+        (timer.prev, timer.next) = (self.tail, NONE);
+        *timers.slot_mut(self.tail).map_or(&mut self.head, |tail| &mut tail.next) = id;
+        self.tail = id;
     }
 
     pub fn push_front(&mut self, id: Id, timers: &mut Timers) {
-        let rest = self.take();
+        let rest = std::mem::replace(self, Self::EMPTY);
         self.push(id, timers);
         self.append(rest, timers);
     }
 
     #[inline]
     pub fn append(&mut self, other: Self, timers: &mut Timers) {
-        if other.is_empty() {
-            return;
+        if !other.is_empty() {
+            timers[other.head].prev = self.tail;
+            *timers.slot_mut(self.tail).map_or(&mut self.head, |tail| &mut tail.next) = other.head;
+            self.tail = other.tail;
         }
-        timers[other.head].prev = self.tail;
-        match timers.get_mut(self.tail) {
-            Some(tail) => tail.next = other.head,
-            None => self.head = other.head,
-        }
-        self.tail = other.tail;
     }
 
-    #[inline]
-    pub fn remove(&mut self, id: Id, timers: &mut Timers) {
-        let (prev, next) = (timers[id].prev, timers[id].next);
-        *timers.get_mut(prev).map_or(&mut self.head, |prev| &mut prev.next) = next;
-        *timers.get_mut(next).map_or(&mut self.tail, |next| &mut next.prev) = prev;
+    /// Removes the timer that has these neighbours.
+    #[inline(always)]
+    pub fn unlink(&mut self, prev: Id, next: Id, timers: &mut Timers) {
+        *timers.slot_mut(prev).map_or(&mut self.head, |prev| &mut prev.next) = next;
+        *timers.slot_mut(next).map_or(&mut self.tail, |next| &mut next.prev) = prev;
     }
 
-    /// Merges two sorted lists.
-    pub fn merge(mut self, mut other: Self, timers: &mut Timers) -> Self {
-        let mut merged = Self::EMPTY;
-        while !self.is_empty() && !other.is_empty() {
-            let from = if timers[self.head].order() < timers[other.head].order() {
-                &mut self
-            } else {
-                &mut other
-            };
-            let id = from.head;
-            from.head = timers[id].next;
-            merged.push(id, timers);
-        }
-        merged.append(if self.is_empty() { other } else { self }, timers);
-        merged
+    #[inline(always)]
+    pub fn iter(self, timers: &Timers) -> impl Iterator<Item = (Id, &Timer)> {
+        let mut next = self.head;
+        std::iter::from_fn(move || {
+            timers.slot(next).map(|timer| (std::mem::replace(&mut next, timer.next), timer))
+        })
     }
 
     /// Sorts by deadline, then by the order of scheduling.
     pub fn sort(&mut self, timers: &mut Timers) {
-        if self.head == self.tail {
-            return;
+        if self.head != self.tail && !self.sort_if_short(timers) {
+            self.deal(timers);
         }
-        let mut next = self.head;
-        *self = Self::sorted_piece(&mut next, timers);
-        if next == NONE {
-            return;
-        }
-        // Place n holds 2^n pieces, merged, or nothing.
-        let mut merged = [Self::EMPTY; 32];
-        merged[0] = *self;
-        while next != NONE {
-            let mut carry = Self::sorted_piece(&mut next, timers);
-            for place in &mut merged {
-                if place.is_empty() {
-                    *place = carry;
-                    break;
-                }
-                carry = place.take().merge(carry, timers);
+    }
+
+    #[inline(never)]
+    fn sort_if_short(&mut self, timers: &mut Timers) -> bool {
+        // Plain words sort without branches: the top of the deadline, above the place in `ids`.
+        let (mut ids, mut keys, mut len) = ([NONE; SHORT], [0_u64; SHORT], 0);
+        for (id, timer) in self.iter(timers) {
+            if len == SHORT {
+                return false;
             }
+            (ids[len], keys[len]) = (id, timer.deadline / SHORT as u64 * SHORT as u64 + len as u64);
+            len += 1;
         }
-        *self = merged.into_iter().fold(Self::EMPTY, |all, part| part.merge(all, timers));
-    }
-
-    fn sorted_piece(next: &mut Id, timers: &mut Timers) -> Self {
-        let mut piece = [(0, NONE); PIECE];
-        let mut len = 0;
-        while let Some((timer, place)) = timers.get(*next).zip(piece.get_mut(len)) {
-            *place = (timer.order(), *next);
-            (*next, len) = (timer.next, len + 1);
+        let id_of = |key: u64| ids[key as usize % SHORT];
+        keys[..len].sort_unstable();
+        for run in keys[..len].chunk_by_mut(|a, b| a ^ b < SHORT as u64).filter(|run| run.len() > 1)
+        {
+            run.sort_unstable_by_key(|&key| timers[id_of(key)].order());
         }
-        let piece = &mut piece[..len];
-        piece.sort_unstable_by_key(|&(order, _)| order);
-        let id_at = |place: usize| piece.get(place).map_or(NONE, |&(_, id)| id);
+        *self = Self { head: id_of(keys[0]), tail: NONE };
         for place in 0..len {
-            let timer = &mut timers[id_at(place)];
-            (timer.prev, timer.next) = (id_at(place.wrapping_sub(1)), id_at(place + 1));
+            let id = id_of(keys[place]);
+            let timer = &mut timers[id];
+            timer.prev = std::mem::replace(&mut self.tail, id);
+            timer.next = if place + 1 < len { id_of(keys[place + 1]) } else { NONE };
         }
-        Self { head: id_at(0), tail: id_at(len - 1) }
+        true
     }
 
-    /// The timers, after a check of their links.
-    pub fn checked(self, timers: &Timers) -> impl Iterator<Item = Id> {
-        assert!(
-            self.is_empty() == (self.tail == NONE)
-                && timers.get(self.head).is_none_or(|head| head.prev == NONE)
-        );
-        std::iter::successors((!self.is_empty()).then_some(self.head), move |&id| {
-            let next = timers[id].next;
-            assert_eq!(timers.get(next).map_or(self.tail, |next| next.prev), id);
-            (next != NONE).then_some(next)
-        })
+    /// Deals the timers into piles by their leading digits, and sorts each pile.
+    fn deal(&mut self, timers: &mut Timers) {
+        let (mut least, mut most, mut sorted) = (u128::MAX, 0, true);
+        for order in self.iter(timers).map(|(_, timer)| timer.order()) {
+            sorted &= order >= most;
+            (least, most) = (least.min(order), most.max(order));
+        }
+        if sorted {
+            return;
+        }
+        let shift = (most - least).ilog2().saturating_sub(PILES.ilog2() - 1);
+        let mut piles = [Self::EMPTY; PILES];
+        let mut id = std::mem::replace(self, Self::EMPTY).head;
+        while let Some(timer) = timers.slot(id) {
+            let (pile, next) = (((timer.order() - least) >> shift) as usize, timer.next);
+            piles[pile].push(std::mem::replace(&mut id, next), timers);
+        }
+        for pile in &mut piles {
+            pile.sort(timers);
+            self.append(*pile, timers);
+        }
+    }
+
+    /// Panics unless the links agree. Returns the length.
+    pub fn check(self, timers: &Timers) -> usize {
+        let (last, len) = self.iter(timers).fold((NONE, 0), |(prev, len), (id, timer)| {
+            assert_eq!(timer.prev, prev);
+            (id, len + 1)
+        });
+        assert_eq!(last, self.tail);
+        len
     }
 }

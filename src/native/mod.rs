@@ -7,6 +7,7 @@ mod clocks;
 mod heap;
 mod list;
 mod queue;
+mod ring;
 mod steady;
 mod time;
 mod timers;
@@ -60,11 +61,9 @@ impl Native {
         }
     }
 
-    #[inline]
-    pub fn compact(&mut self, serial_of: impl Fn(Id) -> u64 + Copy) {
-        for (_, clock) in self.clocks.all_mut() {
-            clock.fixed.compact(serial_of);
-            clock.steady.lanes.compact(serial_of);
-        }
+    pub fn compact(&mut self, serial_of: impl Fn(Id) -> u64 + Copy) -> bool {
+        self.clocks.all_mut().fold(false, |unfinished, (_, clock)| {
+            clock.fixed.compact(serial_of) | clock.steady.lanes.compact(serial_of) | unfinished
+        })
     }
 }

@@ -1,29 +1,34 @@
-//! Timers by deadline: a ring of slots for the near future, and a heap for the rest.
+//! Timers by deadline: a fine ring for the near future, a coarse ring beyond it, and a heap for
+//! the rest.
 //!
-//! Adding to the ring and cancelling are a few stores. A slot is sorted when time reaches it.
-//! Timers leave the heap only when they are due, so nothing is ever moved in bulk.
+//! Adding to a ring and cancelling are a few stores. A fine slot is sorted when time reaches it.
+//! A coarse slot spans half the fine ring, so it moves there a share at a time while the slot
+//! before it passes, and no tick moves timers in bulk.
 
 use super::list::List;
-use super::timers::Place;
+use super::ring::{Bits, Ring, SLOTS, slot};
+use super::timers::{Place, Timer};
 use super::{Timers, heap};
 use crate::error::Result;
 use crate::store::{Array, Boxed, Heap, Id, NONE};
 
-const SLOTS: usize = 1024;
+/// A coarse slot spans 2^COARSER fine ones.
+const COARSER: u32 = SLOTS.ilog2() - 1;
 
-struct Ring {
-    slots: [List; SLOTS],
-    /// A bit for each slot.
-    occupied: [u64; SLOTS / 64],
-    unsorted: [u64; SLOTS / 64],
+struct Rings {
+    fine: Ring,
+    unsorted: Bits,
+    coarse: Ring,
+    /// The lengths of the coarse lists.
+    counts: [u32; SLOTS],
 }
 
 pub struct Queue {
     /// The clock's reading.
     pub now: u64,
-    /// The reading when the due timers were last fixed. The ring starts at its slot.
+    /// The reading when the due timers were last fixed. The rings start at its slots.
     collected: u64,
-    /// A slot spans 2^shift.
+    /// A fine slot spans 2^shift.
     shift: u32,
     /// Timers on this time line, queued or not. The heap has room for all, so that resuming one
     /// or giving it its next deadline cannot fail.
@@ -33,38 +38,17 @@ pub struct Queue {
     /// Timers whose deadlines had been collected when they were added.
     overdue: List,
     heap: Array<Id>,
-    ring: Option<Boxed<Ring>>,
+    rings: Option<Boxed<Rings>>,
 }
 
-impl Ring {
+impl Rings {
     #[inline]
-    fn has(bits: &[u64; SLOTS / 64], slot: usize) -> bool {
-        bits[slot / 64] >> (slot % 64) & 1 != 0
-    }
-
-    #[inline]
-    fn note_if_empty(&mut self, slot: usize) {
-        let gone = u64::from(self.slots[slot].is_empty()) << (slot % 64);
-        self.occupied[slot / 64] &= !gone;
-        self.unsorted[slot / 64] &= !gone;
-    }
-
     fn sorted(&mut self, slot: usize, timers: &mut Timers) -> &mut List {
-        if Self::has(&self.unsorted, slot) {
-            self.unsorted[slot / 64] &= !(1 << (slot % 64));
-            self.slots[slot].sort(timers);
+        if self.unsorted.has(slot) {
+            self.unsorted.clear_if(slot, true);
+            self.fine.lists[slot].sort(timers);
         }
-        &mut self.slots[slot]
-    }
-
-    /// The first occupied slot, going round from `start`.
-    fn first_from(&self, start: usize) -> Option<usize> {
-        (0..=SLOTS / 64).find_map(|step| {
-            let word = (start / 64 + step) % (SLOTS / 64);
-            let bits =
-                self.occupied[word] & if step == 0 { u64::MAX << (start % 64) } else { u64::MAX };
-            (bits != 0).then(|| word * 64 + bits.trailing_zeros() as usize)
-        })
+        &mut self.fine.lists[slot]
     }
 }
 
@@ -73,13 +57,13 @@ impl Ring {
 fn split_due(list: &mut List, now: u64, timers: &mut Timers) -> List {
     let mut due = List::EMPTY;
     let head = list.head;
-    while let Some(timer) = timers.get_mut(list.head).filter(|timer| timer.deadline <= now) {
+    while let Some(timer) = timers.slot_mut(list.head).filter(|timer| timer.deadline <= now) {
         timer.place = Place::Due;
         due = List { head, tail: std::mem::replace(&mut list.head, timer.next) };
     }
     if !due.is_empty() {
         timers[due.tail].next = NONE;
-        *timers.get_mut(list.head).map_or(&mut list.tail, |rest| &mut rest.prev) = NONE;
+        *timers.slot_mut(list.head).map_or(&mut list.tail, |rest| &mut rest.prev) = NONE;
     }
     due
 }
@@ -95,80 +79,109 @@ impl Queue {
             due,
             overdue,
             heap: Array::new(heap),
-            ring: None,
+            rings: None,
         }
-    }
-
-    #[inline]
-    fn slot(&self, time: u64) -> usize {
-        (time >> self.shift) as usize % SLOTS
     }
 
     /// Makes room for this many members in all.
-    #[inline]
+    #[inline(always)]
     pub fn reserve_total(&mut self, members: usize) -> Result<()> {
-        if self.ring.is_none() {
-            self.add_ring()?;
-        }
-        self.heap.reserve(members.saturating_sub(self.heap.len()))
+        if members > self.heap.capacity() { self.grow(members) } else { Ok(()) }
     }
 
     #[cold]
-    fn add_ring(&mut self) -> Result<()> {
-        let empty = || Ring {
-            slots: [List::EMPTY; SLOTS],
-            occupied: [0; SLOTS / 64],
-            unsorted: [0; SLOTS / 64],
-        };
-        self.ring = Some(Boxed::new(self.heap.heap(), empty)?);
-        Ok(())
+    fn grow(&mut self, members: usize) -> Result<()> {
+        if self.rings.is_none() {
+            let empty = || Rings {
+                fine: Ring::new(),
+                unsorted: Bits::default(),
+                coarse: Ring::new(),
+                counts: [0; SLOTS],
+            };
+            self.rings = Some(Boxed::new(self.heap.heap(), empty)?);
+        }
+        self.heap.reserve(members - self.heap.len())
     }
 
     pub fn trim(&mut self, keep: usize) {
         self.heap.trim(keep.max(self.members));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, id: Id, timers: &mut Timers) {
+        let timer = &mut timers[id];
+        let (span, present) = (timer.deadline >> self.shift, self.collected >> self.shift);
+        match self.rings.as_deref_mut() {
+            Some(rings) if span > present && span - present < SLOTS as u64 => {
+                timer.place = Place::Fine;
+                rings.unsorted.set_if(slot(span), true);
+                rings.fine.push(slot(span), id, timers);
+            }
+            Some(rings)
+                if span > present && (span >> COARSER) - (present >> COARSER) < SLOTS as u64 =>
+            {
+                timer.place = Place::Coarse;
+                rings.counts[slot(span >> COARSER)] += 1;
+                rings.coarse.push(slot(span >> COARSER), id, timers);
+            }
+            _ => self.insert_now_or_far(id, timers),
+        }
+    }
+
+    fn insert_now_or_far(&mut self, id: Id, timers: &mut Timers) {
         let (deadline, order) = (timers[id].deadline, timers[id].order());
         if deadline <= self.collected {
             timers[id].place = Place::Overdue;
             return self.overdue.push(id, timers);
         }
-        let (ahead, slot) =
-            ((deadline >> self.shift) - (self.collected >> self.shift), self.slot(deadline));
-        if let Some(ring) = self.ring.as_deref_mut().filter(|_| ahead < SLOTS as u64) {
-            let early = timers.get(ring.slots[slot].tail).is_some_and(|tail| tail.order() > order);
-            // The slot that time is in stays sorted, or very short ticks would each sort it again.
-            if ahead > 0 || !early {
-                ring.occupied[slot / 64] |= 1 << (slot % 64);
-                ring.unsorted[slot / 64] |= u64::from(early) << (slot % 64);
-                timers[id].place = Place::Ring;
-                return ring.slots[slot].push(id, timers);
-            }
+        // The slot that time is in stays sorted, or very short ticks would each sort it again.
+        let present = self.collected >> self.shift;
+        if let Some(rings) = self.rings.as_deref_mut().filter(|_| deadline >> self.shift == present)
+            && timers
+                .slot(rings.fine.lists[slot(present)].tail)
+                .is_none_or(|tail| tail.order() < order)
+        {
+            timers[id].place = Place::Fine;
+            return rings.fine.push(slot(present), id, timers);
         }
         timers[id].place = Place::Heap;
         heap::push(&mut self.heap, id, timers);
     }
 
     /// Takes a timer out, if it is in.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, id: Id, timers: &mut Timers) {
-        let slot = self.slot(timers[id].deadline);
-        match (std::mem::replace(&mut timers[id].place, Place::Out), &mut self.ring) {
-            (Place::Ring, Some(ring)) => {
-                ring.slots[slot].remove(id, timers);
-                ring.note_if_empty(slot);
+        let timer = &mut timers[id];
+        let Timer { prev, next, deadline, .. } = *timer;
+        let span = deadline >> self.shift;
+        match (std::mem::replace(&mut timer.place, Place::Out), self.rings.as_deref_mut()) {
+            (Place::Fine, Some(rings)) => {
+                rings.fine.lists[slot(span)].unlink(prev, next, timers);
+                rings.fine.note_if_empty(slot(span));
+            }
+            (Place::Coarse, Some(rings)) => {
+                let slot = slot(span >> COARSER);
+                rings.coarse.lists[slot].unlink(prev, next, timers);
+                rings.coarse.note_if_empty(slot);
+                rings.counts[slot] -= 1;
             }
             (Place::Heap, _) => heap::remove(&mut self.heap, id, timers),
-            (Place::Overdue, _) => self.overdue.remove(id, timers),
-            (Place::Due, _) => self.due.remove(id, timers),
+            (Place::Overdue, _) => self.overdue.unlink(prev, next, timers),
+            (Place::Due, _) => self.due.unlink(prev, next, timers),
             _ => {}
         }
     }
 
+    /// Takes the first timer out of a coarse slot.
+    fn pop_coarse(&mut self, span: u64, timers: &mut Timers) -> Option<Id> {
+        let id =
+            Some(self.rings.as_ref()?.coarse.lists[slot(span)].head).filter(|&id| id != NONE)?;
+        self.remove(id, timers);
+        Some(id)
+    }
+
     /// Fixes the due timers.
-    #[inline]
+    #[inline(always)]
     pub fn collect(&mut self, timers: &mut Timers) {
         let from = std::mem::replace(&mut self.collected, self.now);
         if self.members > 0 {
@@ -182,26 +195,49 @@ impl Queue {
             self.overdue.sort(timers);
             self.due = split_due(&mut self.overdue, now, timers);
         }
-        let (first, passed) = (self.slot(from), (now >> self.shift) - (from >> self.shift));
-        if let Some(ring) = self.ring.as_deref_mut() {
-            for slot in
-                (first..=first + passed.min(SLOTS as u64 - 1) as usize).map(|slot| slot % SLOTS)
-            {
-                if Ring::has(&ring.occupied, slot) {
-                    let due = split_due(ring.sorted(slot, timers), now, timers);
-                    self.due.append(due, timers);
-                    ring.note_if_empty(slot);
-                }
+        let Some(rings) = self.rings.as_deref_mut() else { return };
+        let (first, present) = (from >> self.shift, now >> self.shift);
+        for slot in (first..present.min(first + SLOTS as u64 - 1) + 1).map(slot) {
+            if rings.fine.occupied.has(slot) {
+                let due = split_due(rings.sorted(slot, timers), now, timers);
+                self.due.append(due, timers);
+                rings.fine.note_if_empty(slot);
             }
         }
-        let mut far = List::EMPTY;
+        if first >> COARSER != present >> COARSER
+            || rings.coarse.occupied.has(slot((present >> COARSER) + 1))
+        {
+            self.refine(from, timers);
+        }
         while let Some(&id) = self.heap.first().filter(|&&id| timers[id].deadline <= now) {
             heap::remove(&mut self.heap, id, timers);
-            timers[id].place = Place::Due;
-            far.push(id, timers);
+            self.insert(id, timers);
         }
-        if !far.is_empty() {
-            self.due = self.due.merge(far, timers);
+        if !self.overdue.is_empty() {
+            let late = split_due(&mut self.overdue, now, timers);
+            self.due.append(late, timers);
+            self.due.sort(timers);
+        }
+    }
+
+    /// Empties the coarse slots that time has reached since `from`, and a share of the next one.
+    fn refine(&mut self, from: u64, timers: &mut Timers) {
+        let shift = self.shift + COARSER;
+        let (first, present) = (from >> shift, self.now >> shift);
+        let waiting =
+            |queue: &Self, span| queue.rings.as_ref().map_or(0, |rings| rings.counts[slot(span)]);
+        for span in first + 1..=present.min(first + SLOTS as u64 - 1) {
+            while let Some(id) = self.pop_coarse(span, timers) {
+                self.insert(id, timers);
+            }
+        }
+        // Twice the even share, so that the slot is empty well before its time.
+        let (passed, left) = (self.now - from, ((present + 1) << shift) - from);
+        let share =
+            (2 * u128::from(waiting(self, present + 1)) * u128::from(passed)).div_ceil(left.into());
+        for _ in 0..share {
+            let Some(id) = self.pop_coarse(present + 1, timers) else { break };
+            self.insert(id, timers);
         }
     }
 
@@ -210,39 +246,63 @@ impl Queue {
         if !self.due.is_empty() || !self.overdue.is_empty() {
             return Some(self.collected);
         }
-        let start = self.slot(self.collected);
-        let ring = self.ring.as_deref_mut()?;
-        let near = ring.first_from(start).map(|slot| ring.sorted(slot, timers).head);
-        near.iter().chain(self.heap.first()).map(|&id| timers[id].deadline).min()
+        let present = self.collected >> self.shift;
+        let rings = self.rings.as_deref_mut()?;
+        let fine = rings.fine.first_from(present).map(|span| rings.sorted(slot(span), timers).head);
+        let coarse = rings.coarse.first_from(present >> COARSER);
+        let earliest = |heap: &[Id], timers: &Timers| {
+            fine.iter().chain(heap.first()).map(|&id| timers[id].deadline).min()
+        };
+        // A coarse slot has no order. Moving it to the heap gives it one that later changes keep.
+        let known = earliest(&self.heap, timers).unwrap_or(u64::MAX);
+        if let Some(span) = coarse.filter(|span| span << (self.shift + COARSER) < known) {
+            while let Some(id) = self.pop_coarse(span, timers) {
+                timers[id].place = Place::Heap;
+                heap::push(&mut self.heap, id, timers);
+            }
+        }
+        earliest(&self.heap, timers)
     }
 
     /// Panics unless each timer here is where it says, and where its deadline puts it. Returns
     /// how many there are.
     pub fn check(&self, timers: &Timers) -> usize {
-        let count = |list: List, place| {
-            list.checked(timers).inspect(|&id| assert!(timers[id].place == place)).count()
+        let count = |list: List, place, fits: &dyn Fn(u64) -> bool| {
+            assert!(
+                list.iter(timers).all(|(_, timer)| timer.place == place && fits(timer.deadline))
+            );
+            list.check(timers)
         };
-        let mut total =
-            count(self.due, Place::Due) + count(self.overdue, Place::Overdue) + self.heap.len();
-        assert!(self.overdue.checked(timers).all(|id| timers[id].deadline <= self.collected));
+        let mut total = count(self.due, Place::Due, &|_| true) + self.heap.len();
+        total += count(self.overdue, Place::Overdue, &|deadline| deadline <= self.collected);
         assert!(
             self.heap.iter().all(|&id| timers[id].place == Place::Heap)
                 && self.heap.capacity() >= self.members
         );
         heap::check(&self.heap, timers);
-        let Some(ring) = &self.ring else { return total };
-        for slot in (0..SLOTS).filter(|&slot| Ring::has(&ring.occupied, slot)) {
-            let list = ring.slots[slot];
-            assert!(!list.is_empty());
-            assert!(
-                Ring::has(&ring.unsorted, slot)
-                    || list.checked(timers).is_sorted_by_key(|id| timers[id].order())
-            );
-            for deadline in list.checked(timers).map(|id| timers[id].deadline) {
-                assert!(deadline > self.collected && self.slot(deadline) == slot);
-                assert!((deadline >> self.shift) - (self.collected >> self.shift) < SLOTS as u64);
+        let Some(rings) = &self.rings else { return total };
+        for (ring, place, shift) in [
+            (&rings.fine, Place::Fine, self.shift),
+            (&rings.coarse, Place::Coarse, self.shift + COARSER),
+        ] {
+            let (mut next, end) =
+                (self.collected >> shift, (self.collected >> shift) + SLOTS as u64);
+            while let Some(span) = ring.first_from(next).filter(|&span| span < end) {
+                let list = ring.lists[slot(span)];
+                let len = count(list, place, &|deadline| {
+                    deadline > self.collected && deadline >> shift == span
+                });
+                let sorted = || list.iter(timers).is_sorted_by_key(|(_, timer)| timer.order());
+                assert!(
+                    len > 0
+                        && if place == Place::Fine {
+                            rings.unsorted.has(slot(span)) || sorted()
+                        } else {
+                            rings.counts[slot(span)] as usize == len
+                        }
+                );
+                (total, next) = (total + len, span + 1);
             }
-            total += count(list, Place::Ring);
         }
         total
     }

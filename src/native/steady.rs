@@ -101,7 +101,7 @@ impl Run for SteadyRun {
     }
 
     #[inline(always)]
-    fn before(&mut self, block: &mut Self::Block, lane: usize) -> Step {
+    fn step(&self, block: &mut Self::Block, lane: usize) -> Step {
         let left = &mut block.columns.left[lane];
         if *left <= 1 {
             return Step::Slow;

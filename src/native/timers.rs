@@ -5,14 +5,15 @@ use super::time::{NEVER, span, span_value};
 use super::{Native, Timers};
 use crate::error::Result;
 use crate::host::{Call, Pointer};
-use crate::state::{Core, Entry, Missed, TimerSpec, Timing};
-use crate::store::{Id, NONE, Pos};
+use crate::state::{Core, Entry, Flags, Missed, TimerSpec, Timing};
+use crate::store::{Id, Lane, NONE, Pos, Slot};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     /// Paused, or between two places.
     Out,
-    Ring,
+    Fine,
+    Coarse,
     Heap,
     Overdue,
     /// Fixed as due in this tick. It stays there if paused, as it may be resumed before its turn.
@@ -27,6 +28,7 @@ pub enum Place {
 pub const MERGE: u32 = 0;
 pub const RESTART: u32 = u32::MAX;
 
+#[derive(Clone, Copy)]
 pub struct Timer {
     /// On its own time line. While it is paused, this and `last` are relative to the present.
     pub deadline: u64,
@@ -54,7 +56,46 @@ pub struct Timer {
 }
 
 // The memory budget of a target with a timer has no room for more.
-const _: () = assert!(Timers::SLOT_SIZE <= 88);
+const _: () = assert!(size_of::<Timer>() <= 88);
+
+impl Slot for Timer {
+    #[inline(always)]
+    fn vacant(next: Id) -> Self {
+        Self {
+            deadline: 0,
+            serial: 0,
+            prev: NONE,
+            next,
+            place: Place::Out,
+            paused: false,
+            in_ticks: false,
+            delayed: false,
+            starting: true,
+            has_lane: false,
+            clock: 0,
+            last: 0,
+            interval: 0,
+            call: Call::VACANT,
+            entry: NONE,
+            left: 0,
+            burst: MERGE,
+            total: 0,
+            delay: 0,
+        }
+    }
+
+    fn next_vacant(&self) -> Id {
+        self.next
+    }
+
+    fn is_vacant(&self) -> bool {
+        self.entry == NONE
+    }
+
+    fn vacate(&mut self, next: Id) {
+        (self.entry, self.next) = (NONE, next);
+    }
+}
 
 impl Timer {
     /// Due timers run in this order.
@@ -104,6 +145,11 @@ impl Clock {
         self.steady.lanes.find(timer.entry, timer.serial, timer.serial)
     }
 
+    #[inline(never)]
+    fn drop_lane(&mut self, timer: &Timer) {
+        self.steady.lanes.remove(self.lane_of(timer));
+    }
+
     /// The tick's number, as a benched timer keeps it.
     fn round(&self) -> (Id, Id) {
         let tick = self.queues[TICKS].now;
@@ -138,7 +184,6 @@ impl Clock {
         self.steady.cursor.is_some() && !self.steady.was_called(at)
     }
 
-    #[inline]
     pub fn take_out(&mut self, id: Id, timers: &mut Timers) {
         let timer = &mut timers[id];
         if timer.place == Place::Steady {
@@ -149,7 +194,6 @@ impl Clock {
     }
 
     /// Queues a timer that is out, unless it is paused.
-    #[inline]
     pub fn put_in(&mut self, id: Id, timers: &mut Timers) {
         if !timers[id].paused {
             self.queues[timers[id].line()].insert(id, timers);
@@ -166,7 +210,7 @@ impl Core {
     }
 
     /// Checks the times and makes room. Returns the interval and the delay.
-    #[inline]
+    #[inline(always)]
     pub fn prepare_native(&mut self, spec: &TimerSpec, clock: u16) -> Result<(u64, u64)> {
         let (interval, delay) =
             (interval_of(spec.interval, spec.count_ticks)?, span(spec.delay, spec.count_ticks)?);
@@ -180,23 +224,21 @@ impl Core {
         Ok((interval, delay))
     }
 
-    #[inline]
-    pub fn add_native(&mut self, entry: Id, spec: &TimerSpec, (interval, delay): (u64, u64)) {
-        let paused = !self.is_active(entry);
-        let Entry { serial, clock: slot, .. } = self.entries[entry];
+    #[inline(always)]
+    pub fn add_native(
+        &mut self,
+        entry: Id,
+        made: &Entry,
+        spec: &TimerSpec,
+        (interval, delay): (u64, u64),
+    ) {
+        let Entry { serial, clock: slot, flags, target, .. } = *made;
+        let paused = flags.any(Flags::PAUSED) || self.targets.is_paused(target);
         let mut timer = Timer {
-            deadline: 0,
             serial,
-            prev: NONE,
-            next: NONE,
-            place: Place::Out,
             paused,
             in_ticks: spec.count_ticks,
-            delayed: false,
-            starting: true,
-            has_lane: false,
             clock: slot,
-            last: 0,
             interval,
             call: spec.entry.call,
             entry,
@@ -208,15 +250,19 @@ impl Core {
             },
             total: spec.calls(),
             delay,
+            ..Timer::vacant(NONE)
         };
         let Native { clocks, timers, .. } = &mut self.native;
         let clock = &mut clocks[slot];
         if !spec.start_next_tick {
             timer.start(clock);
         }
-        clock.queues[timer.line()].members += 1;
+        let queue = &mut clock.queues[timer.line()];
+        queue.members += 1;
         let id = timers.insert(timer);
-        clock.put_in(id, timers);
+        if !paused {
+            queue.insert(id, timers);
+        }
         self.entries[entry].detail = id;
         if interval == 0 && spec.repeat > 0 {
             self.add_lane(id);
@@ -227,19 +273,18 @@ impl Core {
         let timer = &mut self.native.timers[id];
         timer.has_lane = true;
         let lanes = &mut self.native.clocks[timer.clock].steady.lanes;
-        lanes.insert(timer.entry, timer.serial, (timer.call, 0), false, |id| {
-            self.entries[id].serial
-        });
+        let lane = Lane { id: timer.entry, key: timer.serial, row: (timer.call, 0), active: false };
+        lanes.insert(lane, timer.serial, |id| self.entries[id].serial);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take_native(&mut self, entry: &Entry) -> Pointer {
         let (clock, timers, id) =
             (&mut self.native.clocks[entry.clock], &mut self.native.timers, entry.detail);
         let timer = &timers[id];
         let (object, line) = (timer.call.object, timer.line());
         if timer.has_lane {
-            clock.steady.lanes.remove(clock.lane_of(timer));
+            clock.drop_lane(timer);
         }
         clock.queues[line].remove(id, timers);
         clock.queues[line].members -= 1;

@@ -50,16 +50,16 @@ fn call_timers(turn: &mut Turn) -> Result<(), Gone> {
 
 fn call_line(turn: &mut Turn, slot: u16, line: usize) -> Result<(), Gone> {
     loop {
-        let core = turn.core();
-        match core.native.next_on(slot, line) {
+        match turn.core().native.next_on(slot, line) {
             Next::Done => return Ok(()),
+            Next::Timer(_) if call_plain_timers(turn, slot, line) => {}
             Next::Timer(id) => {
-                if core.native.take_turn(id) {
+                if turn.core().native.take_turn(id) {
                     fire(turn, id);
                 }
             }
             Next::Steady(from, bound) => {
-                let run = SteadyRun::new(core, slot, bound);
+                let run = SteadyRun::new(turn.core(), slot, bound);
                 match turn.run(run, from) {
                     Halt::End => turn.core().native.clocks[slot].steady.cursor = Some(bound),
                     Halt::Called => {}
@@ -77,7 +77,22 @@ fn call_line(turn: &mut Turn, slot: u16, line: usize) -> Result<(), Gone> {
     }
 }
 
-#[inline]
+/// Calls due timers while they are plain ones and nothing else needs doing between them. Returns
+/// whether it called any; the last call is then the caller's to end.
+#[inline(never)]
+fn call_plain_timers(turn: &mut Turn, slot: u16, line: usize) -> bool {
+    let mut called = false;
+    while let Some((call, dt)) = turn.core().begin_plain_call(slot, line, called) {
+        turn.call(call, dt);
+        called = true;
+        if turn.is_disturbed() {
+            break;
+        }
+        turn.core().end_call();
+    }
+    called
+}
+
 fn fire(turn: &mut Turn, id: Id) {
     let core = turn.core();
     let about = core.describe_if_observed(core.native.timers[id].entry);
@@ -117,7 +132,7 @@ impl Native {
             .cursor
             .filter(|_| line == SECONDS && self.burst.0 == NONE && !steady.lanes.is_empty())
         {
-            let bound = self.timers.get(head).map_or(u64::MAX, |timer| {
+            let bound = self.timers.slot(head).map_or(u64::MAX, |timer| {
                 let deadline = timer.deadline.wrapping_add(if timer.paused { now } else { 0 });
                 match deadline.cmp(&steady.reading) {
                     std::cmp::Ordering::Less => 0,
@@ -136,13 +151,10 @@ impl Native {
     }
 
     /// Takes the first due timer off its list. Returns whether it is to be called.
-    #[inline]
     fn take_turn(&mut self, id: Id) -> bool {
-        let (slot, line) = (self.timers[id].clock, self.timers[id].line());
-        let clock = &mut self.clocks[slot];
-        clock.queues[line].due.remove(id, &mut self.timers);
+        let clock = &mut self.clocks[self.timers[id].clock];
+        clock.take_out(id, &mut self.timers);
         let timer = &mut self.timers[id];
-        timer.place = Place::Out;
         let in_time = !timer.paused && timer.serial < self.tick_serial;
         if in_time && !timer.starting {
             return true;
@@ -166,8 +178,45 @@ impl Core {
         id
     }
 
+    /// What `take_turn` and `begin_call` do, for the first due timer, if it is less than a period
+    /// late and has no special state. If `again`, nobody has checked that it is next.
+    #[inline(always)]
+    fn begin_plain_call(&mut self, slot: u16, line: usize, again: bool) -> Option<(Call, f32)> {
+        let Native { clocks, timers, burst, tick_serial, .. } = &mut self.native;
+        let clock = &mut clocks[slot];
+        let steady_ahead =
+            again && !clock.steady.lanes.is_empty() && clock.steady.cursor != Some(u64::MAX);
+        let (reading, active, queue) = (clock.now(), clock.active, &mut clock.queues[line]);
+        let id = queue.due.head;
+        let timer = timers.slot_mut(id)?;
+        let special =
+            timer.paused | timer.starting | (timer.burst != MERGE) | (timer.serial >= *tick_serial);
+        let on_time = queue.now.wrapping_sub(timer.deadline) < timer.interval;
+        if special
+            | !on_time
+            | steady_ahead
+            | !active
+            | (burst.0 != NONE)
+            | self.diagnostics.is_observing()
+        {
+            return None;
+        }
+        let call = (timer.call, seconds(reading - timer.last) as f32);
+        (timer.deadline, timer.last) = (timer.deadline + timer.interval, reading);
+        (timer.delayed, timer.place) = (false, Place::Out);
+        count_call(&mut timer.left);
+        let (entry, left, next) = (timer.entry, timer.left, timer.next);
+        queue.due.unlink(NONE, next, timers);
+        self.running = Running::Entry(entry);
+        if left == 0 {
+            self.remove(entry);
+        } else {
+            queue.insert(id, timers);
+        }
+        Some(call)
+    }
+
     /// Counts a call of a timer that is out, and gives it its next deadline or removes it.
-    #[inline]
     fn begin_call(&mut self, id: Id) -> (Call, f32) {
         let Native { clocks, timers, burst, missed, .. } = &mut self.native;
         let timer = &mut timers[id];

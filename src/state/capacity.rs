@@ -16,12 +16,14 @@ pub struct Capacity {
     /// The most entries since memory was last given back, and since the last tick ended.
     peak: usize,
     recent: usize,
+    /// Whether `tidy` may find anything to do.
+    pub untidy: bool,
 }
 
 impl Capacity {
     #[inline]
     pub fn note(&mut self, entries: usize) {
-        self.recent = self.recent.max(entries);
+        (self.recent, self.untidy) = (self.recent.max(entries), true);
     }
 }
 
@@ -46,16 +48,20 @@ impl Core {
 
     /// The housekeeping at the end of a tick. A scene that swells and empties within each frame
     /// keeps its memory.
-    #[inline]
+    #[inline(always)]
     pub fn tidy(&mut self) {
-        let serial_of = |id| self.entries[id].serial;
-        self.updates.compact(serial_of);
-        if self.is_native() {
-            self.native.compact(serial_of);
-        } else {
-            self.cocos.compact(serial_of);
+        if self.capacity.untidy {
+            self.compact_and_trim();
         }
+    }
+
+    fn compact_and_trim(&mut self) {
+        let serial_of = |id| self.entries[id].serial;
+        let unfinished = self.updates.compact(serial_of)
+            | self.native.compact(serial_of)
+            | self.cocos.compact(serial_of);
         let recent = std::mem::take(&mut self.capacity.recent);
+        self.capacity.untidy = unfinished || recent > 0;
         self.trim_if_shrunk(recent);
     }
 
@@ -78,8 +84,8 @@ impl Core {
         self.entries.trim(total);
         self.targets.trim(total);
         self.labels.trim(total.min(LABELS));
-        self.selectors.trim(0);
-        self.scripts.trim(0);
+        self.trim_selectors();
+        self.trim_script_ids();
         self.diagnostics.trim();
         self.updates.trim(updates);
         self.cocos.trim(timers);

@@ -47,7 +47,7 @@ impl Core {
     #[inline]
     fn check_target(&self, target: Id) -> usize {
         let Some(record) = self.targets.get(target) else { return 0 };
-        assert_eq!(self.targets.find(record.pointer), Some(target));
+        assert_eq!(self.targets.find(record.pointer()), Some(target));
         let ring = || std::iter::successors(self.first_entry(target), |&id| self.sibling_after(id));
         assert!(ring().all(|id| self.entries[id].target == target
             && self.entries[self.entries[id].next].prev == id));

@@ -80,6 +80,12 @@ impl Chores {
         }
     }
 
+    /// Whether there is a chore now, or will be when the running call ends.
+    #[inline(always)]
+    pub fn any_owed(&self) -> bool {
+        self.pending | (self.after_call.head != NONE)
+    }
+
     pub fn retain(&mut self, target: Target) {
         debug_assert!(self.retain.is_none());
         (self.retain, self.pending) = (Some(target), true);

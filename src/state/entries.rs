@@ -31,7 +31,7 @@ pub struct Flags(u8);
 impl Flags {
     /// Paused through its handle.
     pub const PAUSED: u8 = 1;
-    /// The pause flag that a cocos update has apart from its target's timers.
+    /// The pause flag that a cocos update has apart from its target's timers. Others ignore it.
     pub const HALTED: u8 = 2;
     /// Unscheduled, but kept until the walk removes it: a cocos2 update or a cocos script entry.
     pub const CANCELLED: u8 = 4;
@@ -62,7 +62,8 @@ pub struct Entry {
     pub next: Id,
     /// An update's priority, a timer's selector label (or `NONE`), a script entry's id.
     pub identity: u32,
-    /// How often an update has been replaced in place; a timer's record in its profile.
+    /// How often an update has been replaced in place; a native timer's record; how much older
+    /// than a cocos timer its group is.
     pub detail: u32,
     pub clock: u16,
     pub kind: Kind,
@@ -95,10 +96,25 @@ impl Entry {
 enum Slot {
     Live(Entry),
     Dead(Remains),
+    Vacant(Id),
+}
+
+impl crate::store::Slot for Slot {
+    fn vacant(next: Id) -> Self {
+        Self::Vacant(next)
+    }
+
+    fn next_vacant(&self) -> Id {
+        if let Self::Vacant(next) = *self { next } else { NONE }
+    }
+
+    fn is_vacant(&self) -> bool {
+        matches!(self, Self::Vacant(_))
+    }
 }
 
 // The memory budget of a target with an update has no room for more.
-const _: () = assert!(Slab::<Slot>::SLOT_SIZE <= 40);
+const _: () = assert!(size_of::<Slot>() <= 40);
 
 pub struct Entries {
     slots: Slab<Slot>,
@@ -131,11 +147,11 @@ impl Entries {
         self.call_serial = self.next_serial;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: Id) -> Option<&Entry> {
-        match self.slots.get(id)? {
+        match self.slots.slot(id)? {
             Slot::Live(entry) => Some(entry),
-            Slot::Dead(_) => None,
+            _ => None,
         }
     }
 
@@ -159,7 +175,7 @@ impl Entries {
     }
 
     /// Makes room for one more entry, or one `add_remains`, within the limits.
-    #[inline]
+    #[inline(always)]
     pub fn admit(&mut self) -> Result<()> {
         if self.slots.len() >= CCSCHED_MAX_ENTRIES as usize {
             return Err(Error::Limit(&"CCSCHED_MAX_ENTRIES"));
@@ -178,7 +194,7 @@ impl Entries {
         self.slots.trim(keep);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn free(&mut self, id: Id) {
         self.slots.remove(id);
     }
@@ -194,39 +210,39 @@ impl Entries {
     pub(super) fn remains(&mut self, id: Id) -> &mut Remains {
         match &mut self.slots[id] {
             Slot::Dead(remains) => remains,
-            Slot::Live(_) => unreachable!("only the dead are queued"),
+            _ => unreachable!("only the dead are queued"),
         }
     }
 }
 
 impl Index<Id> for Entries {
     type Output = Entry;
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: Id) -> &Entry {
         self.get(id).expect("the entry is live")
     }
 }
 
 impl IndexMut<Id> for Entries {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, id: Id) -> &mut Entry {
         match &mut self.slots[id] {
             Slot::Live(entry) => entry,
-            Slot::Dead(_) => unreachable!("the entry is live"),
+            _ => unreachable!("the entry is live"),
         }
     }
 }
 
 impl Core {
     /// Makes room for an entry, and for its target if that has no record yet.
-    #[inline]
+    #[inline(always)]
     pub(super) fn admit(&mut self, spec: &EntrySpec, target: Option<Id>) -> Result<()> {
         self.entries.admit()?;
         if spec.target.is_some() && target.is_none() { self.targets.reserve(1) } else { Ok(()) }
     }
 
     /// Makes an entry for which there is room, and joins it to its target, whose record is
-    /// `target` if it has one. Its lane or timer is the caller's to add.
+    /// `target` if it has one. Returns its id and a copy. Its lane or timer is the caller's to add.
     #[inline(always)]
     pub(super) fn add_entry(
         &mut self,
@@ -235,25 +251,40 @@ impl Core {
         kind: Kind,
         identity: u32,
         clock: u16,
-    ) -> Id {
-        let target = match (target, spec.target) {
-            (Some(record), _) => record,
-            (None, Some(pointer)) => self.add_target(pointer),
-            (None, None) => NONE,
-        };
+    ) -> (Id, Entry) {
         let mut flags = Flags::default();
         flags.set(Flags::HAS_CONTEXT, spec.has_context);
-        flags.set(Flags::PAUSED, spec.paused && target == NONE);
+        flags.set(Flags::PAUSED, spec.paused && spec.target.is_none());
+        flags.set(Flags::HALTED, spec.paused && spec.target.is_some());
         let (serial, destroy) = (self.entries.next_serial, spec.destroy);
-        let (prev, next, detail) = (NONE, NONE, 0);
-        let entry =
-            Entry { serial, destroy, target, prev, next, identity, detail, clock, kind, flags };
-        let id = self.entries.slots.insert(Slot::Live(entry));
+        let mut entry = Entry {
+            serial,
+            destroy,
+            target: target.unwrap_or(NONE),
+            prev: NONE,
+            next: NONE,
+            identity,
+            detail: 0,
+            clock,
+            kind,
+            flags,
+        };
+        let (id, _) = self.entries.slots.insert_with(|id| {
+            (entry.prev, entry.next) = (id, id);
+            if let Some(pointer) = spec.target.filter(|_| target.is_none()) {
+                entry.target = self.targets.add(pointer, id);
+            }
+            Slot::Live(entry)
+        });
         self.entries.next_serial += 1;
         self.capacity.note(self.entries.len());
-        if target != NONE {
-            self.link(target, id, kind);
+        match (target, spec.target) {
+            (Some(target), _) => self.link(target, id, kind),
+            (None, Some(pointer)) if self.rules.holds && self.is_native() => {
+                self.chores.retain(pointer)
+            }
+            _ => {}
         }
-        id
+        (id, entry)
     }
 }

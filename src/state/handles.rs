@@ -10,7 +10,7 @@ impl Core {
         let spec = EntrySpec::plain(target, Call::VACANT);
         let record = target.and_then(|target| self.targets.find(target));
         self.admit(&spec, record)?;
-        let id = self.add_entry(&spec, record, Kind::Owner, 0, 0);
+        let (id, _) = self.add_entry(&spec, record, Kind::Owner, 0, 0);
         Ok(self.entries.handle(id))
     }
 

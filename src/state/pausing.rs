@@ -37,7 +37,7 @@ impl Core {
     #[inline]
     pub fn is_paused_by_target(&self, id: Id) -> bool {
         let entry = &self.entries[id];
-        if self.is_native() || entry.is_timer() {
+        if self.is_native() || !entry.is_update() {
             self.targets.is_paused(entry.target)
         } else {
             entry.flags.any(Flags::HALTED)
@@ -64,7 +64,7 @@ impl Core {
     }
 
     /// Native: scheduling something as paused sets its target's flag.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pause_new_native(&mut self, id: Id, spec: &EntrySpec) {
         if spec.paused && self.is_native() && self.entries[id].target != NONE {
             self.set_target_paused(self.entries[id].target, true, i32::MIN);
@@ -121,7 +121,7 @@ impl Core {
         for target in 0..self.targets.end() {
             if self.is_hit_by_pause(target, priority) {
                 self.set_target_paused(target, true, priority);
-                list(self.targets[target].pointer);
+                list(self.targets[target].pointer());
             }
         }
     }

@@ -16,6 +16,7 @@ impl Core {
     /// Removes an entry at once, and queues its destructor and any release.
     pub fn remove(&mut self, id: Id) {
         let entry = self.entries[id];
+        self.capacity.untidy = true;
         let running = self.is_running(id);
         if running {
             self.running =
@@ -39,19 +40,22 @@ impl Core {
     }
 
     /// Returns the target if this ends a hold on it.
-    #[inline]
+    #[inline(always)]
     fn leave_target(&mut self, id: Id, entry: &Entry) -> Option<Target> {
-        let pointer = self.targets[entry.target].pointer;
-        self.unlink(entry.target, id, entry.prev, entry.next);
-        let hold_ends = if self.is_native() {
-            self.drop_target_if_unused(entry.target)
-        } else {
-            let ends =
-                entry.is_update() || entry.is_timer() && self.end_group_if_empty(entry.target);
-            self.drop_target_if_unused(entry.target);
-            ends
-        };
-        (hold_ends && self.rules.holds).then_some(pointer)
+        let (native, record) = (self.is_native(), &mut self.targets[entry.target]);
+        let held = self.rules.holds.then(|| record.pointer());
+        if entry.next != id {
+            self.unlink(entry.target, id, entry.prev, entry.next);
+            let ends = !native
+                && (entry.is_update() || entry.is_timer() && self.end_group_if_empty(entry.target));
+            return held.filter(|_| ends);
+        }
+        if self.cocos.is_visiting(entry.target) {
+            record.first = NONE;
+            return held.filter(|_| entry.is_update());
+        }
+        self.drop_target(entry.target);
+        held.filter(|_| native || entry.kind != Kind::Owner)
     }
 
     /// Unschedules an entry as its profile does, which may be to cancel it for now.
@@ -63,14 +67,23 @@ impl Core {
         }
     }
 
+    #[inline(always)]
     pub fn clear_target(&mut self, target: Target) {
         if let Some(target) = self.targets.find(target) {
             self.clear_record(target);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn clear_record(&mut self, target: Id) {
+        let first = self.targets[target].first;
+        match self.entries.get(first) {
+            Some(only) if only.next == first && !self.walking => self.remove(first),
+            _ => self.clear_each(target),
+        }
+    }
+
+    fn clear_each(&mut self, target: Id) {
         let cursor = self.cursor_before_clearing(target);
         while let Some(timer) = self.newest_timer(target) {
             self.remove(timer);

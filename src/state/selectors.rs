@@ -23,13 +23,11 @@ impl Core {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn acquire_selector(&mut self, selector: Option<Selector>) -> Result<Id> {
         match selector {
             None => Ok(NONE),
-            Some(Selector::Function(function)) => {
-                self.labels.acquire(Tag::Function, &(function as usize).to_ne_bytes())
-            }
+            Some(Selector::Function(function)) => self.labels.acquire_function(function as usize),
             Some(Selector::Member(bytes)) => self.labels.acquire(Tag::Member, bytes),
             Some(Selector::Key(bytes)) => self.labels.acquire(Tag::Text, bytes),
         }
@@ -37,27 +35,41 @@ impl Core {
 
     /// The oldest of the target's timers with this selector that `accept` takes. There can be two:
     /// a cocos3 timer in its last call, and its successor.
-    #[inline]
     pub fn timer_with(&self, target: Id, selector: Id, accept: impl Fn(Id) -> bool) -> Option<Id> {
-        let matches = |&id: &Id| {
+        let mut oldest = None;
+        let mut offer = |id: Id| {
             let entry = &self.entries[id];
-            entry.identity == selector && entry.target == target && accept(id)
+            let older = oldest.is_none_or(|oldest| entry.serial < self.entries[oldest].serial);
+            if entry.identity == selector && entry.target == target && older && accept(id) {
+                oldest = Some(id);
+            }
         };
         if self.targets[target].is_indexed() {
-            let found = self.selectors.matches(hash(target, selector)).filter(matches);
-            found.min_by_key(|&id| self.entries[id].serial)
+            self.selectors.find(hash(target, selector), |id| {
+                offer(id);
+                false
+            });
         } else {
-            self.timers_of(target).filter(matches).last()
+            self.timers_of(target).for_each(offer);
         }
+        oldest
+    }
+
+    fn reserve_selectors(&mut self, extra: usize) -> Result<()> {
+        self.selectors.reserve(extra, |id| hash(self.entries[id].target, self.entries[id].identity))
+    }
+
+    pub(super) fn trim_selectors(&mut self) {
+        self.selectors.trim(0, |id| hash(self.entries[id].target, self.entries[id].identity));
     }
 
     /// Makes room for `index_timer` on one more timer of the target.
     pub(super) fn reserve_selector(&mut self, target: Id) -> Result<()> {
         if self.targets[target].is_indexed() {
-            return self.selectors.reserve(1);
+            return self.reserve_selectors(1);
         }
         if self.timers_of(target).count() >= FEW {
-            self.selectors.reserve(FEW + 1)?;
+            self.reserve_selectors(FEW + 1)?;
             self.targets[target].set_indexed();
             let mut next = self.newest_timer(target);
             while let Some(id) = next {
@@ -75,7 +87,7 @@ impl Core {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn forget_selector(&mut self, id: Id, entry: &Entry) {
         if entry.selector() != NONE {
             if self.targets[entry.target].is_indexed() {

@@ -4,17 +4,30 @@
 use super::{Core, Kind};
 use crate::error::Result;
 use crate::host::Target;
-use crate::store::{Heap, Id, Index, NONE, Slab, hash_word};
+use crate::store::{Heap, Id, Index, NONE, Slab, Slot, hash_word};
 use std::ops;
 
 pub struct Record {
-    pub pointer: Target,
+    /// `None` in a vacant slot.
+    pointer: Option<Target>,
     pub first: Id,
     /// The name's label plus one, above the three flags.
     bits: u32,
 }
 
-const _: () = assert!(Slab::<Record>::SLOT_SIZE <= 16);
+impl Slot for Record {
+    fn vacant(next: Id) -> Self {
+        Self { pointer: None, first: next, bits: 0 }
+    }
+
+    fn next_vacant(&self) -> Id {
+        self.first
+    }
+
+    fn is_vacant(&self) -> bool {
+        self.pointer.is_none()
+    }
+}
 
 const PAUSED: u32 = 1;
 const GROUP: u32 = 2;
@@ -22,6 +35,11 @@ const INDEXED: u32 = 4;
 const NAME_SHIFT: u32 = 3;
 
 impl Record {
+    #[inline(always)]
+    pub fn pointer(&self) -> Target {
+        self.pointer.expect("the record is in use")
+    }
+
     #[inline]
     fn set(&mut self, flag: u32, value: bool) {
         self.bits = self.bits & !flag | if value { flag } else { 0 };
@@ -91,14 +109,21 @@ impl Targets {
         self.records.get(id)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, target: Target) -> Option<Id> {
-        self.index.matches(hash(target)).find(|&id| self.records[id].pointer == target)
+        self.index.find(hash(target), |id| self.records[id].pointer == Some(target))
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, target: Target, first: Id) -> Id {
+        let id = self.records.insert(Record { pointer: Some(target), first, bits: 0 });
+        self.index.insert(hash(target), id);
+        id
     }
 
     /// The address of the target with this record, or null for `NONE`.
     pub fn pointer(&self, id: Id) -> crate::host::Pointer {
-        self.get(id).map_or(std::ptr::null_mut(), |record| record.pointer.as_ptr())
+        self.get(id).map_or(std::ptr::null_mut(), |record| record.pointer().as_ptr())
     }
 
     /// False for `NONE`.
@@ -107,15 +132,15 @@ impl Targets {
         self.get(id).is_some_and(Record::is_paused)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&mut self, extra: usize) -> Result<()> {
         self.records.reserve(extra)?;
-        self.index.reserve(extra)
+        self.index.reserve(extra, |id| hash(self.records[id].pointer()))
     }
 
     pub fn trim(&mut self, keep: usize) {
         self.records.trim(keep);
-        self.index.trim(keep);
+        self.index.trim(keep, |id| hash(self.records[id].pointer()));
     }
 }
 
@@ -135,38 +160,23 @@ impl ops::IndexMut<Id> for Targets {
 }
 
 impl Core {
-    #[inline]
-    pub(super) fn add_target(&mut self, pointer: Target) -> Id {
-        let id = self.targets.records.insert(Record { pointer, first: NONE, bits: 0 });
-        self.targets.index.insert(hash(pointer), id);
-        if self.is_native() {
-            self.hold(id);
-        }
-        id
-    }
-
     /// Has the host retain the target, if it asked to.
     #[inline]
     pub fn hold(&mut self, target: Id) {
         if self.rules.holds {
-            self.chores.retain(self.targets[target].pointer);
+            self.chores.retain(self.targets[target].pointer());
         }
     }
 
-    /// Forgets a target that has neither entries nor a group. Returns whether it did.
-    #[inline]
-    pub fn drop_target_if_unused(&mut self, id: Id) -> bool {
+    /// Forgets a target that has neither entries nor a group.
+    #[inline(always)]
+    pub fn drop_target(&mut self, id: Id) {
         let record = &self.targets[id];
-        let unused = record.first == NONE && !record.has_group();
-        if unused {
-            self.labels.release(record.name());
-            self.targets.index.remove(hash(record.pointer), id);
-            self.targets.records.remove(id);
-        }
-        unused
+        self.labels.release(record.name());
+        self.targets.index.remove(hash(record.pointer()), id);
+        self.targets.records.remove(id);
     }
 
-    #[inline]
     pub(super) fn link(&mut self, target: Id, id: Id, kind: Kind) {
         let first = self.targets[target].first;
         if first == NONE {
@@ -190,13 +200,9 @@ impl Core {
         (entry.prev, entry.next) = (prev, next);
     }
 
-    #[inline]
+    /// Takes an entry out of a ring that has others.
     pub(super) fn unlink(&mut self, target: Id, id: Id, prev: Id, next: Id) {
         let first = &mut self.targets[target].first;
-        if next == id {
-            *first = NONE;
-            return;
-        }
         if *first == id {
             *first = next;
         }

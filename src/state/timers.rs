@@ -24,7 +24,7 @@ pub struct Timing {
 }
 
 impl Core {
-    #[inline]
+    #[inline(always)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
         let selector = self.acquire_selector(spec.selector)?;
         let scheduled = self.schedule_with(spec, selector);
@@ -34,7 +34,7 @@ impl Core {
         scheduled
     }
 
-    #[inline]
+    #[inline(always)]
     fn schedule_with(&mut self, spec: &TimerSpec, selector: Id) -> Result<Scheduled> {
         let clock = self.clock_slot(spec.entry.clock)?;
         let target = spec.entry.target.and_then(|target| self.targets.find(target));
@@ -54,26 +54,28 @@ impl Core {
         let names = self.acquire_names(&spec.entry)?;
 
         let (kind, identity) = spec.script.map_or((Kind::Timer, selector), |id| (Kind::Script, id));
-        let id = self.add_entry(&spec.entry, target, kind, identity, clock);
+        let (id, entry) = self.add_entry(&spec.entry, target, kind, identity, clock);
         self.give_names(id, names);
         if target.is_some() {
             self.index_timer(id);
         }
         if self.is_native() {
-            self.add_native(id, spec, times);
+            self.add_native(id, &entry, spec, times);
             // The new one is there first, so that the target keeps its flag and its hold.
             if let Some(old) = old {
                 self.remove(old);
             }
             self.pause_new_native(id, &spec.entry);
         } else {
-            self.add_cocos(id, spec);
+            self.add_cocos(id, &entry, spec);
         }
-        Ok(Scheduled { handle: self.entries.handle(id), took_context: true })
+        Ok(Scheduled {
+            handle: Handle { serial: entry.serial, index: id, revision: 0 },
+            took_context: true,
+        })
     }
 
     /// Only the timer being called can be spent, and only in cocos3.
-    #[inline]
     fn unspent_timer(&self, target: Id, selector: Id) -> Option<Id> {
         self.timer_with(target, selector, |id| !(self.is_running(id) && self.is_spent(id)))
     }
@@ -94,7 +96,7 @@ impl Core {
     }
 
     /// Removes the timer from its profile and from the indexes; returns what its callback got.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_timer(&mut self, id: Id, entry: &Entry) -> Pointer {
         let object =
             if self.is_native() { self.take_native(entry) } else { self.take_cocos(id, entry) };
@@ -106,9 +108,11 @@ impl Core {
     }
 
     fn find_script(&self, script: u32) -> Option<Id> {
-        self.scripts
-            .matches(hash_word(script.into()))
-            .find(|&id| self.entries[id].identity == script)
+        self.scripts.find(hash_word(script.into()), |id| self.entries[id].identity == script)
+    }
+
+    pub(super) fn trim_script_ids(&mut self) {
+        self.scripts.trim(0, |id| hash_word(self.entries[id].identity.into()));
     }
 
     pub fn forget_script_id(&mut self, id: Id) {
@@ -124,7 +128,7 @@ impl Core {
             }
             script = script.wrapping_add(1);
         }
-        self.scripts.reserve(1)?;
+        self.scripts.reserve(1, |id| hash_word(self.entries[id].identity.into()))?;
         let scheduled = self.schedule_timer(&TimerSpec { script: Some(script), ..spec })?;
         self.scripts.insert(hash_word(script.into()), scheduled.handle.index);
         // Fresh ids lie above the host's own too, so none comes back until they wrap around.

@@ -6,7 +6,7 @@ use super::{
 use crate::diagnostics::Names;
 use crate::error::{Error, Result};
 use crate::host::{Call, Pointer, Target};
-use crate::store::{Columns, Id, LANES, Lanes, NONE, Pos};
+use crate::store::{Columns, Id, LANES, Lane, Lanes, NONE, Pos};
 
 pub struct UpdateColumns {
     pub calls: [Call; LANES],
@@ -16,6 +16,7 @@ pub struct UpdateColumns {
 impl Columns for UpdateColumns {
     type Key = i32;
     type Row = (Call, u16);
+    const MOSTLY_APPENDED: bool = false;
     const VACANT: Self = Self { calls: [Call::VACANT; LANES], clocks: [0; LANES] };
 
     fn get(&self, lane: usize) -> Self::Row {
@@ -50,7 +51,7 @@ impl Core {
         if self.is_native() { Ok(()) } else { Err(Error::Unsupported(why)) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn schedule_update(&mut self, spec: &UpdateSpec) -> Result<Scheduled> {
         self.check_update_kind(spec.kind)?;
         let clock = self.clock_slot(spec.entry.clock)?;
@@ -73,34 +74,34 @@ impl Core {
         self.update_lanes(list).reserve_one()?;
         let names = self.acquire_names(&spec.entry)?;
 
-        let id =
+        let (id, entry) =
             self.add_entry(&spec.entry, target, spec.kind, spec.priority.cast_unsigned(), clock);
         self.give_names(id, names);
+        let paused = spec.entry.paused
+            || self.is_native() && target.is_some_and(|target| self.targets.is_paused(target));
+        let lane = Lane { id, key: spec.priority, row: (spec.entry.call, clock), active: !paused };
+        let waits = self.is_native() && self.walking;
         if let Some(old) = old {
+            // First, so that the next stop moves past it as if the new one were not there yet.
             self.remove(old);
         }
-        self.add_update_lane(id, spec, list);
-        Ok(Scheduled { handle: self.entries.handle(id), took_context: true })
-    }
-
-    #[inline]
-    fn add_update_lane(&mut self, id: Id, spec: &UpdateSpec, list: UpdateList) {
-        let Entry { target, clock, .. } = self.entries[id];
-        if target != NONE && !self.is_native() {
-            self.entries[id].flags.set(Flags::HALTED, spec.entry.paused);
-            self.hold(target);
-        }
-        let (active, waits) = (self.is_active(id), self.is_native() && self.walking);
         let lanes = list.lanes(&mut self.updates, &mut self.native);
-        let serial_of = |id| self.entries[id].serial;
-        let at = lanes.insert(id, spec.priority, (spec.entry.call, clock), active, serial_of);
+        let at = lanes.insert(lane, entry.serial, |id| self.entries[id].serial);
         if waits {
             lanes.set_marked(at, true);
         }
+        if entry.target != NONE && !self.is_native() {
+            self.hold(entry.target);
+        }
         self.pause_new_native(id, &spec.entry);
+        Ok(Scheduled {
+            handle: Handle { serial: entry.serial, index: id, revision: 0 },
+            took_context: true,
+        })
     }
 
     /// Native: the same priority keeps the place, and takes the new callback.
+    #[inline(never)]
     fn replace_update(&mut self, id: Id, spec: &UpdateSpec, clock: u16) -> Result<Scheduled> {
         let old = self.entries[id];
         if old.destroy.is_some() {
@@ -141,6 +142,7 @@ impl Core {
     }
 
     /// Cocos: the engine keeps the old update, and 2.x only takes back a cancellation.
+    #[inline(never)]
     fn keep_update(&mut self, id: Id, spec: &UpdateSpec) -> Scheduled {
         self.warn_of_kept_update(id, spec);
         if self.entries[id].flags.any(Flags::CANCELLED) {
@@ -154,6 +156,12 @@ impl Core {
         }
         self.refresh(id);
         Scheduled { handle: self.entries.handle(id), took_context: false }
+    }
+
+    pub fn find_update(&self, target: Target) -> Result<Handle> {
+        let id = self.targets.find(target).and_then(|target| self.update_of(target, Kind::Update));
+        let handle = id.map(|id| self.entries.handle(id)).ok_or(Error::NotFound)?;
+        self.entries.resolve(handle).map(|_| handle)
     }
 
     pub fn unschedule_update(&mut self, target: Target, kind: Kind) -> Result<()> {
@@ -173,7 +181,7 @@ impl Core {
     }
 
     /// Removes the update's lane, and returns what its callback got.
-    #[inline]
+    #[inline(never)]
     pub(super) fn take_update(&mut self, id: Id, entry: &Entry) -> Pointer {
         let list = UpdateList::of(entry.kind, entry.clock);
         let at = self.update_lanes(list).find(id, entry.priority(), entry.serial);

@@ -13,9 +13,11 @@ pub fn lanes_from(lane: usize) -> u64 {
 /// What a kind of entry keeps in each lane.
 pub trait Columns {
     /// Lanes lie in the order of their keys, and then of their entries' serials.
-    type Key: Copy + Ord + Default + Into<i128>;
+    type Key: Copy + Ord + Default;
     type Row;
     const VACANT: Self;
+    /// Whether a new key is usually the greatest.
+    const MOSTLY_APPENDED: bool = true;
 
     fn get(&self, lane: usize) -> Self::Row;
     fn set(&mut self, lane: usize, row: Self::Row);
@@ -32,19 +34,20 @@ pub struct Block<C: Columns> {
     pub active: u64,
     /// Live lanes that a walk must treat specially. Each user says how.
     pub marked: u64,
+    /// How many lanes are live.
+    count: usize,
     pub(super) next_spare: Option<Boxed<Self>>,
     /// `NONE` in the gaps.
     pub ids: [Id; LANES],
     pub keys: [C::Key; LANES],
 }
 
-/// A lane's whole content, on its way to another lane.
-pub(super) struct Lane<C: Columns> {
+/// What a new lane holds.
+pub struct Lane<C: Columns> {
     pub id: Id,
     pub key: C::Key,
     pub row: C::Row,
     pub active: bool,
-    pub marked: bool,
 }
 
 #[inline]
@@ -55,11 +58,20 @@ fn assign(mask: &mut u64, lane: usize, value: bool) {
 impl<C: Columns> Block<C> {
     pub(super) fn new() -> Self {
         let (ids, keys) = ([NONE; LANES], [C::Key::default(); LANES]);
-        Self { columns: C::VACANT, live: 0, active: 0, marked: 0, next_spare: None, ids, keys }
+        Self {
+            columns: C::VACANT,
+            live: 0,
+            active: 0,
+            marked: 0,
+            count: 0,
+            next_spare: None,
+            ids,
+            keys,
+        }
     }
 
     pub fn count(&self) -> usize {
-        self.live.count_ones() as usize
+        self.count
     }
 
     /// The lane after the last live one.
@@ -113,37 +125,52 @@ impl<C: Columns> Block<C> {
         end
     }
 
-    #[inline]
+    /// The free lane behind the last live one, if there is one and `key` belongs there.
+    #[inline(always)]
+    pub(super) fn end_for(&self, key: C::Key) -> Option<usize> {
+        let last = self.live.checked_ilog2()? as usize;
+        (last < LANES - 1 && self.keys[last] <= key).then_some(last + 1)
+    }
+
+    #[inline(always)]
     pub(super) fn put(&mut self, lane: usize, content: Lane<C>) {
         self.columns.set(lane, content.row);
         (self.ids[lane], self.keys[lane]) = (content.id, content.key);
         self.live |= 1 << lane;
         self.active |= u64::from(content.active) << lane;
-        self.marked |= u64::from(content.marked) << lane;
+        self.count += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn clear(&mut self, lane: usize) {
         self.columns.vacate(lane);
         self.ids[lane] = NONE;
         for mask in [&mut self.live, &mut self.active, &mut self.marked] {
             *mask &= !(1 << lane);
         }
+        self.count -= 1;
     }
 
-    #[inline]
-    fn take(&mut self, lane: usize) -> Lane<C> {
+    /// Returns what the lane held, and whether it was marked.
+    #[inline(always)]
+    fn take(&mut self, lane: usize) -> (Lane<C>, bool) {
+        let lane = lane % LANES;
         let (id, key, row) = (self.ids[lane], self.keys[lane], self.columns.get(lane));
-        let content =
-            Lane { id, key, row, active: self.is_active(lane), marked: self.is_marked(lane) };
+        let taken = (Lane { id, key, row, active: self.is_active(lane) }, self.is_marked(lane));
         self.clear(lane);
-        content
+        taken
     }
 
-    #[inline]
+    #[inline(always)]
+    fn place(&mut self, lane: usize, (content, marked): (Lane<C>, bool)) {
+        self.put(lane % LANES, content);
+        self.marked |= u64::from(marked) << (lane % LANES);
+    }
+
+    #[inline(always)]
     fn shift(&mut self, from: usize, to: usize) {
-        let content = self.take(from);
-        self.put(to, content);
+        let taken = self.take(from);
+        self.place(to, taken);
     }
 
     /// Frees a lane between `at - 1` and `at` by moving lanes into a gap, and returns it. The
@@ -173,7 +200,7 @@ impl<C: Columns> Block<C> {
     pub(super) fn draw_from(&mut self, other: &mut Self, first: usize) {
         let (mut rest, mut to) = (other.live & lanes_from(first), self.end());
         while rest != 0 && to < LANES {
-            self.put(to, other.take(rest.trailing_zeros() as usize));
+            self.place(to, other.take(rest.trailing_zeros() as usize));
             (rest, to) = (rest & (rest - 1), to + 1);
         }
     }

@@ -77,15 +77,27 @@ impl<T> Boxed<T> {
     const ALIGN: usize = align_of::<Boxing<T>>();
     const SIZE: usize = size_of::<Boxing<T>>() + Self::ALIGN.saturating_sub(MALLOC_ALIGN);
 
-    pub fn new(heap: Heap, make: impl FnOnce() -> T) -> Result<Self> {
+    /// # Safety
+    /// `fill` must write a whole `T`.
+    #[inline(always)]
+    unsafe fn filled_by(heap: Heap, fill: impl FnOnce(*mut T)) -> Result<Self> {
         let allocation = heap.take(Self::SIZE)?;
         let padding = allocation.addr().get().wrapping_neg() % Self::ALIGN;
-        // SAFETY: SIZE allows for the most padding that an allocation from `take` can need.
+        // SAFETY: SIZE allows for the most padding that an allocation from `take` can need, and
+        // every field is written.
         unsafe {
             let boxing = allocation.add(padding).cast::<Boxing<T>>();
-            boxing.write(Boxing { value: make(), heap, allocation });
+            let fields = boxing.as_ptr();
+            fill(&raw mut (*fields).value);
+            (&raw mut (*fields).heap).write(heap);
+            (&raw mut (*fields).allocation).write(allocation);
             Ok(Self(boxing))
         }
+    }
+
+    pub fn new(heap: Heap, make: impl FnOnce() -> T) -> Result<Self> {
+        // SAFETY: it writes a whole `T`.
+        unsafe { Self::filled_by(heap, |value| value.write(make())) }
     }
 
     pub fn into_raw(self) -> NonNull<T> {
@@ -96,6 +108,18 @@ impl<T> Boxed<T> {
     /// `value` must have come from `into_raw`, and have no other user.
     pub unsafe fn from_raw(value: NonNull<T>) -> Self {
         Self(value.cast())
+    }
+}
+
+impl<T, const N: usize> Boxed<[T; N]> {
+    /// Makes each item in its place, rather than the whole on the stack.
+    pub fn from_fn(heap: Heap, make: impl Fn(usize) -> T) -> Result<Self> {
+        // SAFETY: it writes all `N` items.
+        unsafe {
+            Self::filled_by(heap, |items| {
+                (0..N).for_each(|n| items.cast::<T>().add(n).write(make(n)))
+            })
+        }
     }
 }
 
@@ -149,6 +173,17 @@ impl<T> Array<T> {
             array.first = heap.take(size.ok_or(Error::OutOfMemory)?)?.cast();
             array.capacity = capacity;
         }
+        Ok(array)
+    }
+
+    pub fn filled(heap: Heap, len: usize, item: T) -> Result<Self>
+    where
+        T: Copy,
+    {
+        let mut array = Self::with_capacity(heap, len)?;
+        // SAFETY: there are `len` places.
+        (0..len).for_each(|n| unsafe { array.first.add(n).write(item) });
+        array.len = len;
         Ok(array)
     }
 

@@ -1,29 +1,33 @@
-//! A hash table from 32-bit hashes to ids; the caller compares the keys.
+//! A hash table of ids. The caller hashes and compares their keys.
 //!
-//! It probes linearly and closes gaps on removal, so churn never forces a rehash. Slots lie in
-//! the order of their hashes' top bits, so resizing is one sequential pass that reads no key.
+//! A bucket holds seven ids and a byte of each one's hash, which are compared all at once, so a
+//! look-up seldom mispredicts a branch. It also counts the ids that passed it by because it was
+//! full, so removal leaves no tombstone and churn never forces a rehash.
 
-use super::{Array, Heap, Id, NONE};
+use super::{Array, Heap, Id};
 use crate::error::Result;
 
-#[derive(Clone, Copy)]
-struct Slot {
-    hash: u32,
-    id: Id,
+const WAYS: usize = 7;
+/// Ids to a bucket, on average, at most.
+const LOAD: usize = 5;
+
+const LOW_BITS: u64 = 0x0001_0101_0101_0101;
+const HIGH_BITS: u64 = LOW_BITS << 7;
+
+#[derive(Clone, Copy, Default)]
+struct Bucket {
+    /// A tag for each id, with the top bit set, or 0. Then the count, which sticks at its maximum.
+    bytes: [u8; WAYS + 1],
+    ids: [Id; WAYS],
 }
 
-const EMPTY: Slot = Slot { hash: 0, id: NONE };
-
 pub struct Index {
-    /// Empty, or a power of two long.
-    slots: Array<Slot>,
+    buckets: Array<Bucket>,
     len: usize,
-    /// The most ids that `slots` may hold.
-    room: usize,
 }
 
 /// Mixes every bit of `word` into the result, so that no stride of addresses collides.
-#[inline]
+#[inline(always)]
 pub fn hash_word(word: u64) -> u32 {
     let once = word.wrapping_mul(0x9E37_79B9_7F4A_7C15);
     ((once ^ (once >> 32)).wrapping_mul(0xD6E8_FEB8_6659_FD93) >> 32) as u32
@@ -38,117 +42,155 @@ pub fn hash_bytes(seed: u32, bytes: &[u8]) -> u32 {
     hash_word(words.iter().map(|&word| u64::from_le_bytes(word)).fold(mix(seed.into(), rest), mix))
 }
 
-/// Small tables stay half empty for speed; in large ones memory matters more.
-fn room_in(slots: usize) -> usize {
-    if slots < 1 << 17 { slots / 2 } else { slots / 5 * 4 }
+#[inline(always)]
+fn tag(hash: u32) -> u8 {
+    hash as u8 | 0x80
 }
 
-fn slots_for(ids: usize) -> usize {
-    let mut slots = 16;
-    while room_in(slots) < ids {
-        slots *= 2;
+#[inline(always)]
+fn first_way(ways: u64) -> usize {
+    (ways.trailing_zeros() as usize / 8).min(WAYS - 1)
+}
+
+impl Bucket {
+    /// The first way, of those that may have this hash, whose id `accept` takes.
+    #[inline(always)]
+    fn way(&self, hash: u32, mut accept: impl FnMut(Id) -> bool) -> Option<usize> {
+        let differences = u64::from_le_bytes(self.bytes) ^ (LOW_BITS * u64::from(tag(hash)));
+        let mut ways = differences.wrapping_sub(LOW_BITS) & !differences & HIGH_BITS;
+        while ways != 0 {
+            if accept(self.ids[first_way(ways)]) {
+                return Some(first_way(ways));
+            }
+            ways &= ways - 1;
+        }
+        None
     }
-    slots
+}
+
+/// Small tables grow fast, to be rebuilt seldom; in large ones memory matters more.
+fn buckets_for(ids: usize) -> usize {
+    let mut buckets = 4;
+    while buckets * LOAD < ids {
+        buckets = if buckets < 4096 { buckets * 4 } else { buckets / 4 * 7 };
+    }
+    buckets
 }
 
 impl Index {
     pub const fn new(heap: Heap) -> Self {
-        Self { slots: Array::new(heap), len: 0, room: 0 }
+        Self { buckets: Array::new(heap), len: 0 }
     }
 
     pub fn len(&self) -> usize {
         self.len
     }
 
-    #[inline]
+    #[inline(always)]
     fn home(&self, hash: u32) -> usize {
-        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+        ((u64::from(hash) * self.buckets.len() as u64) >> 32) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn after(&self, place: usize) -> usize {
-        (place + 1) & (self.slots.len() - 1)
+        if place + 1 == self.buckets.len() { 0 } else { place + 1 }
     }
 
-    #[inline]
-    pub fn reserve(&mut self, extra: usize) -> Result<()> {
-        if self.room - self.len >= extra {
-            Ok(())
-        } else {
-            self.resize(slots_for(self.len + extra))
+    #[inline(always)]
+    pub fn reserve(&mut self, extra: usize, hash_of: impl Fn(Id) -> u32) -> Result<()> {
+        if self.len + extra <= self.buckets.len() * LOAD {
+            return Ok(());
         }
+        self.resize(buckets_for(self.len + extra), hash_of)
     }
 
     /// Gives back memory beyond room for `keep` ids, if memory allows.
-    pub fn trim(&mut self, keep: usize) {
-        let slots = slots_for(keep.max(self.len));
-        if slots < self.slots.len() {
+    pub fn trim(&mut self, keep: usize, hash_of: impl Fn(Id) -> u32) {
+        let buckets = buckets_for(keep.max(self.len));
+        if buckets < self.buckets.len() {
             // Failing to shrink loses nothing.
-            let _ = self.resize(slots);
+            let _ = self.resize(buckets, hash_of);
         }
     }
 
     #[cold]
-    fn resize(&mut self, count: usize) -> Result<()> {
-        let mut slots = Array::with_capacity(self.slots.heap(), count)?;
-        (0..count).for_each(|_| slots.push(EMPTY));
-        let old = std::mem::replace(self, Self { slots, len: 0, room: room_in(count) });
-        for slot in old.slots.iter().filter(|slot| slot.id != NONE) {
-            self.insert(slot.hash, slot.id);
+    fn resize(&mut self, count: usize, hash_of: impl Fn(Id) -> u32) -> Result<()> {
+        const BATCH: usize = 32;
+        let buckets = Array::filled(self.buckets.heap(), count, Bucket::default())?;
+        let old = std::mem::replace(self, Self { buckets, len: 0 });
+        // In batches, so that there is no branch on a way being used and the keys' reads overlap.
+        for batch in old.buckets.chunks(BATCH) {
+            let (mut found, mut len) = ([(0, 0); BATCH * WAYS + 1], 0);
+            for bucket in batch {
+                for way in 0..WAYS {
+                    found[len].1 = bucket.ids[way];
+                    len += usize::from(bucket.bytes[way] >> 7);
+                }
+            }
+            found[..len].iter_mut().for_each(|(hash, id)| *hash = hash_of(*id));
+            found[..len].iter().for_each(|&(hash, id)| self.insert(hash, id));
         }
         Ok(())
     }
 
     pub fn clear(&mut self) {
-        self.slots.fill(EMPTY);
+        self.buckets.fill(Bucket::default());
         self.len = 0;
     }
 
-    /// The ids stored under `hash`.
-    #[inline]
-    pub fn matches(&self, hash: u32) -> impl Iterator<Item = Id> {
+    /// The first id that `accept` takes. It is offered all with this hash, and some others.
+    #[inline(always)]
+    pub fn find(&self, hash: u32, mut accept: impl FnMut(Id) -> bool) -> Option<Id> {
         let mut place = self.home(hash);
-        std::iter::from_fn(move || {
-            loop {
-                let slot = self.slots.get(place).filter(|slot| slot.id != NONE)?;
-                place = self.after(place);
-                if slot.hash == hash {
-                    return Some(slot.id);
-                }
+        for _ in 0..self.buckets.len() {
+            let bucket = &self.buckets[place];
+            if let Some(way) = bucket.way(hash, &mut accept) {
+                return Some(bucket.ids[way]);
             }
-        })
+            if bucket.bytes[WAYS] == 0 {
+                break;
+            }
+            place = self.after(place);
+        }
+        None
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, hash: u32, id: Id) {
-        assert!(self.len < self.room, "room was reserved");
+        debug_assert!(self.len < self.buckets.len() * LOAD, "room was reserved");
+        self.len += 1;
         let mut place = self.home(hash);
-        while self.slots[place].id != NONE {
+        loop {
+            let bucket = &mut self.buckets[place];
+            let word = u64::from_le_bytes(bucket.bytes);
+            if !word & HIGH_BITS != 0 {
+                let way = first_way(!word & HIGH_BITS);
+                // Whole words, as a load of one would stall behind a store of a byte.
+                bucket.bytes = (word | u64::from(tag(hash)) << (8 * way)).to_le_bytes();
+                bucket.ids[way] = id;
+                return;
+            }
+            bucket.bytes[WAYS] = bucket.bytes[WAYS].saturating_add(1);
             place = self.after(place);
         }
-        self.slots[place] = Slot { hash, id };
-        self.len += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, hash: u32, id: Id) {
-        let mut gap = self.home(hash);
-        while (self.slots[gap].id, self.slots[gap].hash) != (id, hash) {
-            assert!(self.slots[gap].id != NONE, "the id is in the index");
-            gap = self.after(gap);
-        }
-        let mask = self.slots.len() - 1;
-        let mut place = self.after(gap);
-        while self.slots[place].id != NONE {
-            let slot = self.slots[place];
-            if place.wrapping_sub(self.home(slot.hash)) & mask >= place.wrapping_sub(gap) & mask {
-                self.slots[gap] = slot;
-                gap = place;
+        self.len -= 1;
+        let mut place = self.home(hash);
+        loop {
+            let bucket = &mut self.buckets[place];
+            if let Some(way) = bucket.way(hash, |found| found == id) {
+                bucket.bytes =
+                    (u64::from_le_bytes(bucket.bytes) & !(0xFF << (8 * way))).to_le_bytes();
+                return;
             }
+            let passed = &mut bucket.bytes[WAYS];
+            assert!(*passed > 0, "the id is in the index");
+            *passed -= u8::from(*passed != u8::MAX);
             place = self.after(place);
         }
-        self.slots[gap] = EMPTY;
-        self.len -= 1;
     }
 }
 
@@ -158,20 +200,21 @@ mod tests {
 
     #[test]
     fn colliding_ids_survive_removals_that_wrap_around() {
-        let hash = |id: Id| u32::MAX - id % 3 * (1 << 27);
+        let hash = |id: Id| u32::MAX - id % 3;
         let mut index = Index::new(Heap::SYSTEM);
-        for id in 0..30 {
-            index.reserve(1).unwrap();
+        for id in 0..300 {
+            index.reserve(1, hash).unwrap();
             index.insert(hash(id), id);
         }
-        for gone in 0..30 {
+        for gone in 0..300 {
             index.remove(hash(gone), gone);
-            index.trim(0);
+            index.trim(0, hash);
             assert!(
-                (0..30).all(|id| index.matches(hash(id)).any(|found| found == id) == (id > gone))
+                (0..300)
+                    .all(|id| index.find(hash(id), |found| found == id).is_some() == (id > gone))
             );
         }
-        assert_eq!(index.slots.len(), 16);
+        assert_eq!(index.buckets.len(), 4);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Selectors and names, each stored once however many entries use it.
 
-use super::{Array, Boxed, Heap, Id, Index, NONE, Slab, hash_bytes};
+use super::{Array, Boxed, Heap, Id, Index, NONE, Slab, Slot, hash_bytes};
 use crate::error::Result;
 
 /// Holds any member pointer, and most keys, without an allocation of its own.
@@ -26,9 +26,25 @@ struct Label {
     users: u32,
 }
 
+impl Slot for Label {
+    fn vacant(next: Id) -> Self {
+        Self { bytes: Bytes::Short(0, [0; SHORT]), tag: Tag::Text, hash: next, users: 0 }
+    }
+
+    fn next_vacant(&self) -> Id {
+        self.hash
+    }
+
+    fn is_vacant(&self) -> bool {
+        self.users == 0
+    }
+}
+
 pub struct Labels {
     labels: Slab<Label>,
     index: Index,
+    /// The function acquired last, and its label; the address is 0 if there is none.
+    recent: (usize, Id),
     heap: Heap,
 }
 
@@ -55,7 +71,7 @@ impl Bytes {
 
 impl Labels {
     pub const fn new(heap: Heap) -> Self {
-        Self { labels: Slab::new(heap), index: Index::new(heap), heap }
+        Self { labels: Slab::new(heap), index: Index::new(heap), recent: (0, NONE), heap }
     }
 
     pub fn len(&self) -> usize {
@@ -66,20 +82,28 @@ impl Labels {
         self.labels.get(id).map(|label| (label.tag, label.bytes.as_slice()))
     }
 
-    #[inline(always)]
     pub fn find(&self, tag: Tag, bytes: &[u8]) -> Option<Id> {
-        self.index.matches(hash_bytes(tag as u32, bytes)).find(|&id| {
+        self.index.find(hash_bytes(tag as u32, bytes), |id| {
             let label = &self.labels[id];
             label.tag == tag && label.bytes.as_slice() == bytes
         })
     }
 
     /// Finds or makes the label, and counts one more user of it.
-    #[inline(always)]
     pub fn acquire(&mut self, tag: Tag, bytes: &[u8]) -> Result<Id> {
         let Some(id) = self.find(tag, bytes) else { return self.add(tag, bytes) };
         self.share(id);
         Ok(id)
+    }
+
+    #[inline(always)]
+    pub fn acquire_function(&mut self, address: usize) -> Result<Id> {
+        if self.recent.0 == address {
+            self.labels[self.recent.1].users += 1;
+        } else {
+            self.recent = (address, self.acquire(Tag::Function, &address.to_ne_bytes())?);
+        }
+        Ok(self.recent.1)
     }
 
     fn add(&mut self, tag: Tag, bytes: &[u8]) -> Result<Id> {
@@ -100,29 +124,30 @@ impl Labels {
     }
 
     /// Counts one user less of `id`, which may be `NONE`.
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, id: Id) {
-        if id != NONE {
-            let label = &mut self.labels[id];
-            label.users -= 1;
-            if label.users == 0 {
-                self.forget(id);
-            }
+        match self.labels.slot_mut(id) {
+            Some(Label { users: 1, .. }) => self.forget(id),
+            Some(label) => label.users -= 1,
+            None => {}
         }
     }
 
     fn forget(&mut self, id: Id) {
+        if self.recent.1 == id {
+            self.recent = (0, NONE);
+        }
         self.index.remove(self.labels[id].hash, id);
         self.labels.remove(id);
     }
 
     pub fn reserve(&mut self, extra: usize) -> Result<()> {
         self.labels.reserve(extra)?;
-        self.index.reserve(extra)
+        self.index.reserve(extra, |id| self.labels[id].hash)
     }
 
     pub fn trim(&mut self, keep: usize) {
         self.labels.trim(keep);
-        self.index.trim(keep);
+        self.index.trim(keep, |id| self.labels[id].hash);
     }
 }

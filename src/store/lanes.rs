@@ -13,7 +13,7 @@ const MERGE: usize = LANES * 3 / 4;
 
 /// A lane's place. Any insertion or removal may change it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Pos(pub usize);
+pub struct Pos(usize);
 
 impl Pos {
     pub const START: Self = Self(0);
@@ -57,12 +57,6 @@ pub struct Lanes<C: Columns> {
     sweep: Option<usize>,
     /// False only if no lane is marked.
     any_marked: bool,
-}
-
-#[inline]
-fn rank(key: impl Into<i128>, serial: u64) -> i128 {
-    // Serials stay below 2^63, and keys fit in 64 bits.
-    key.into() << 63 | i128::from(serial)
 }
 
 impl<C: Columns> Lanes<C> {
@@ -118,15 +112,26 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// The block in which this key and serial belong.
-    #[inline]
+    #[inline(always)]
     fn shelf_for(&self, key: C::Key, serial: u64) -> usize {
-        let wanted = rank(key, serial);
         let later = self.shelves.get(1..).unwrap_or_default();
-        later.partition_point(|shelf| rank(shelf.key, shelf.serial) <= wanted)
+        // By key alone first, as that search compiles to no branch. It is seldom not enough.
+        let end = later.partition_point(|shelf| shelf.key <= key);
+        match later[..end].last() {
+            Some(shelf) if (shelf.key == key) & (shelf.serial > serial) => {
+                Self::search_run(&later[..end], key, serial)
+            }
+            _ => end,
+        }
+    }
+
+    #[inline(never)]
+    fn search_run(shelves: &[Shelf<C>], key: C::Key, serial: u64) -> usize {
+        shelves.partition_point(|shelf| (shelf.key < key) | (shelf.serial <= serial))
     }
 
     /// Finds an entry that is here.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, id: Id, key: C::Key, serial: u64) -> Pos {
         let near = self.shelves.get(self.hint.block());
         if near.is_some_and(|shelf| shelf.block.ids[self.hint.lane()] == id) {
@@ -134,6 +139,12 @@ impl<C: Columns> Lanes<C> {
         }
         let block = self.shelf_for(key, serial);
         Pos::new(block, self.shelves[block].block.lane_of(id))
+    }
+
+    /// Finds an entry that is here, without its key, by looking everywhere.
+    #[cold]
+    pub fn search(&self, id: Id) -> Pos {
+        self.positions().find(|&at| self.id(at) == id).expect("the entry is here")
     }
 
     /// Says where `find` should look first.
@@ -220,7 +231,7 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Makes room for one `insert`.
-    #[inline]
+    #[inline(always)]
     pub fn reserve_one(&mut self) -> Result<()> {
         if self.spares == 0 {
             self.add_spares(1)?;
@@ -269,27 +280,26 @@ impl<C: Columns> Lanes<C> {
         self.shelves.trim(blocks + blocks / 2);
     }
 
-    /// Adds an unmarked lane for `id`, behind all others with its key. `serial_of` must know every
-    /// id here, and no entry with this key may have a higher serial than this one.
-    #[inline]
-    pub fn insert(
-        &mut self,
-        id: Id,
-        key: C::Key,
-        row: C::Row,
-        active: bool,
-        serial_of: impl Fn(Id) -> u64,
-    ) -> Pos {
-        let at = match self.last() {
-            Some(last) if last.lane() < LANES - 1 && self.key(last) <= key => last.next(),
-            _ => self.make_room(key, serial_of(id), &serial_of),
-        };
-        self.block_mut(at).put(at.lane(), Lane { id, key, row, active, marked: false });
+    /// Adds an unmarked lane for `id`, behind all others with its key, none of which may have a
+    /// higher serial. `serial_of` must know every id here.
+    #[inline(always)]
+    pub fn insert(&mut self, lane: Lane<C>, serial: u64, serial_of: impl Fn(Id) -> u64) -> Pos {
+        let last = self.shelves.len().wrapping_sub(1);
+        let in_last = self.shelves.last().is_none_or(|shelf| shelf.key <= lane.key);
+        let number =
+            if C::MOSTLY_APPENDED && in_last { last } else { self.shelf_for(lane.key, serial) };
+        let end = self.shelves.get(number).and_then(|shelf| shelf.block.end_for(lane.key));
+        let at = end.map_or_else(
+            || self.make_room(lane.key, serial, &serial_of),
+            |end| Pos::new(number, end),
+        );
+        self.block_mut(at).put(at.lane(), lane);
         self.len += 1;
         self.hint = at;
         at
     }
 
+    #[inline(never)]
     fn make_room(&mut self, key: C::Key, serial: u64, serial_of: &dyn Fn(Id) -> u64) -> Pos {
         let number = self.shelf_for(key, serial);
         let Some(shelf) = self.shelves.get_mut(number) else {
@@ -337,7 +347,7 @@ impl<C: Columns> Lanes<C> {
         (&mut lower[number].block, &mut upper[0].block)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, at: Pos) {
         self.len -= 1;
         let block = self.block_mut(at);
@@ -374,13 +384,16 @@ impl<C: Columns> Lanes<C> {
         left
     }
 
-    /// Does a bounded share of closing gaps, once about a tenth of the lanes are gaps.
+    /// Does a bounded share of closing gaps, once about a sixteenth of the lanes are gaps. Returns
+    /// whether there may be more to do.
     #[inline]
-    pub fn compact(&mut self, serial_of: impl Fn(Id) -> u64) {
-        if self.sweep.is_some() || self.shelves.len() * LANES > self.len + self.len / 10 + 2 * LANES
-        {
+    pub fn compact(&mut self, serial_of: impl Fn(Id) -> u64) -> bool {
+        let wanted = self.sweep.is_some()
+            || self.shelves.len() * LANES > self.len + self.len / 16 + 2 * LANES;
+        if wanted {
             self.sweep_some(&serial_of);
         }
+        wanted
     }
 
     fn sweep_some(&mut self, serial_of: &dyn Fn(Id) -> u64) {
@@ -406,6 +419,7 @@ impl<C: Columns> Lanes<C> {
     pub fn check(&self, serial_of: impl Fn(Id) -> u64) {
         for Shelf { block, .. } in self.shelves.iter() {
             assert!(block.live != 0 && (block.active | block.marked) & !block.live == 0);
+            assert_eq!(block.count(), block.live.count_ones() as usize);
             assert!(self.any_marked || block.marked == 0);
             assert_eq!(block.ids.iter().filter(|&&id| id != super::NONE).count(), block.count());
         }

@@ -10,12 +10,12 @@ mod labels;
 mod lanes;
 mod slab;
 
-pub use block::{Block, Columns, LANES, lanes_from};
+pub use block::{Block, Columns, LANES, Lane, lanes_from};
 pub use heap::{Array, Boxed, Heap};
 pub use index::{Index, hash_bytes, hash_word};
 pub use labels::{Labels, Tag};
 pub use lanes::{Lanes, Pos, Shelf};
-pub use slab::Slab;
+pub use slab::{Slab, Slot};
 
 /// A place in a slab.
 pub type Id = u32;

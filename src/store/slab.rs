@@ -1,22 +1,32 @@
 //! Records with stable ids, in pages, so that growing copies none of them.
 
-use super::{Array, Heap, Id, NONE};
+use super::{Array, Boxed, Heap, Id, NONE};
 use crate::error::Result;
 use std::ops::{Index, IndexMut};
 
 const PAGE: usize = 256;
 
-enum Slot<T> {
-    Used(T),
-    /// The next free slot of the page.
-    Free(Id),
+/// A record that can stand for an empty slot, so that slots need no tag of their own.
+pub trait Slot {
+    fn vacant(next: Id) -> Self;
+    /// What `vacant` or `vacate` was given.
+    fn next_vacant(&self) -> Id;
+    fn is_vacant(&self) -> bool;
+
+    fn vacate(&mut self, next: Id)
+    where
+        Self: Sized,
+    {
+        *self = Self::vacant(next);
+    }
 }
 
 struct Page<T> {
-    /// Without capacity if the page has been given back.
-    slots: Array<Slot<T>>,
-    free: Id,
-    used: u32,
+    /// `None` if the page has been given back.
+    slots: Option<Boxed<[T; PAGE]>>,
+    /// The first vacant slot, if `used` leaves any.
+    free: u16,
+    used: u16,
     next_open: u32,
 }
 
@@ -30,14 +40,12 @@ pub struct Slab<T> {
     capacity: usize,
 }
 
+#[inline(always)]
 fn split(id: Id) -> (usize, usize) {
     (id as usize / PAGE, id as usize % PAGE)
 }
 
-impl<T> Slab<T> {
-    /// The bytes that one record takes.
-    pub const SLOT_SIZE: usize = size_of::<Slot<T>>();
-
+impl<T: Slot> Slab<T> {
     pub const fn new(heap: Heap) -> Self {
         Self { pages: Array::new(heap), open: NONE, first_gap: 0, len: 0, capacity: 0 }
     }
@@ -51,7 +59,7 @@ impl<T> Slab<T> {
         (self.pages.len() * PAGE) as Id
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&mut self, extra: usize) -> Result<()> {
         while self.capacity - self.len < extra {
             self.add_page()?;
@@ -62,9 +70,9 @@ impl<T> Slab<T> {
     #[cold]
     fn add_page(&mut self) -> Result<()> {
         self.pages.reserve(1)?;
-        let slots = Array::with_capacity(self.pages.heap(), PAGE)?;
-        let page = Page { slots, free: NONE, used: 0, next_open: self.open };
-        while self.pages.get(self.first_gap).is_some_and(|page| page.slots.capacity() > 0) {
+        let slots = Some(Boxed::from_fn(self.pages.heap(), |slot| T::vacant(slot as Id + 1))?);
+        let page = Page { slots, free: 0, used: 0, next_open: self.open };
+        while self.pages.get(self.first_gap).is_some_and(|page| page.slots.is_some()) {
             self.first_gap += 1;
         }
         match self.pages.get_mut(self.first_gap) {
@@ -76,94 +84,95 @@ impl<T> Slab<T> {
         Ok(())
     }
 
-    #[inline]
-    pub fn insert(&mut self, record: T) -> Id {
+    /// Stores what `make` gives for the new id.
+    #[inline(always)]
+    pub fn insert_with(&mut self, make: impl FnOnce(Id) -> T) -> (Id, &mut T) {
         let number = self.open;
         let page = &mut self.pages[number as usize];
-        let slot = match page.slots.get_mut(page.free as usize) {
-            Some(slot) => {
-                let Slot::Free(next) = *slot else { unreachable!("the free list is sound") };
-                *slot = Slot::Used(record);
-                std::mem::replace(&mut page.free, next)
-            }
-            None => {
-                page.slots.push(Slot::Used(record));
-                page.slots.len() as Id - 1
-            }
-        };
+        let place = usize::from(page.free) % PAGE;
+        let slot = &mut page.slots.as_mut().expect("room was reserved")[place];
+        page.free = slot.next_vacant() as u16;
         page.used += 1;
-        if page.used == PAGE as u32 {
-            self.open = page.next_open;
-        }
+        self.open = if usize::from(page.used) == PAGE { page.next_open } else { number };
         self.len += 1;
-        number * PAGE as Id + slot
+        let id = number * PAGE as Id + place as Id;
+        *slot = make(id);
+        (id, slot)
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn insert(&mut self, record: T) -> Id {
+        self.insert_with(|_| record).0
+    }
+
+    #[inline(always)]
     pub fn remove(&mut self, id: Id) {
-        let (number, slot) = split(id);
+        let (number, place) = split(id);
         let page = &mut self.pages[number];
-        debug_assert!(matches!(page.slots[slot], Slot::Used(_)));
-        page.slots[slot] = Slot::Free(page.free);
-        page.free = slot as Id;
-        if page.used == PAGE as u32 {
+        let slot = &mut page.slots.as_mut().expect("the id is in use")[place];
+        debug_assert!(!slot.is_vacant());
+        slot.vacate(page.free.into());
+        page.free = place as u16;
+        if usize::from(page.used) == PAGE {
             page.next_open = std::mem::replace(&mut self.open, number as u32);
         }
         page.used -= 1;
         self.len -= 1;
     }
 
-    #[inline]
-    pub fn get(&self, id: Id) -> Option<&T> {
-        let (page, slot) = split(id);
-        match self.pages.get(page)?.slots.get(slot)? {
-            Slot::Used(record) => Some(record),
-            Slot::Free(_) => None,
-        }
+    /// The slot, which may be vacant; `None` for `NONE`.
+    #[inline(always)]
+    pub fn slot(&self, id: Id) -> Option<&T> {
+        let (page, place) = split(id);
+        Some(&self.pages.get(page)?.slots.as_ref()?[place])
     }
 
-    #[inline]
-    pub fn get_mut(&mut self, id: Id) -> Option<&mut T> {
-        let (page, slot) = split(id);
-        match self.pages.get_mut(page)?.slots.get_mut(slot)? {
-            Slot::Used(record) => Some(record),
-            Slot::Free(_) => None,
-        }
+    #[inline(always)]
+    pub fn slot_mut(&mut self, id: Id) -> Option<&mut T> {
+        let (page, place) = split(id);
+        Some(&mut self.pages.get_mut(page)?.slots.as_mut()?[place])
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: Id) -> Option<&T> {
+        self.slot(id).filter(|slot| !slot.is_vacant())
     }
 
     /// Gives back empty pages while room for `keep` records remains.
     pub fn trim(&mut self, keep: usize) {
         (self.open, self.first_gap) = (NONE, 0);
         for (number, page) in self.pages.iter_mut().enumerate().rev() {
-            if page.slots.capacity() == 0 || page.used == PAGE as u32 {
+            if page.slots.is_none() || usize::from(page.used) == PAGE {
                 continue;
             }
             if page.used == 0 && self.capacity - PAGE >= keep {
-                page.slots = Array::new(page.slots.heap());
+                page.slots = None;
                 self.capacity -= PAGE;
             } else {
                 page.next_open = std::mem::replace(&mut self.open, number as u32);
             }
         }
-        while self.pages.last().is_some_and(|page| page.slots.capacity() == 0) {
+        while self.pages.last().is_some_and(|page| page.slots.is_none()) {
             self.pages.pop();
         }
         self.pages.trim(0);
     }
 }
 
-impl<T> Index<Id> for Slab<T> {
+impl<T: Slot> Index<Id> for Slab<T> {
     type Output = T;
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: Id) -> &T {
-        self.get(id).expect("the id is in use")
+        debug_assert!(self.get(id).is_some());
+        self.slot(id).expect("the id is in use")
     }
 }
 
-impl<T> IndexMut<Id> for Slab<T> {
-    #[inline]
+impl<T: Slot> IndexMut<Id> for Slab<T> {
+    #[inline(always)]
     fn index_mut(&mut self, id: Id) -> &mut T {
-        self.get_mut(id).expect("the id is in use")
+        debug_assert!(self.get(id).is_some());
+        self.slot_mut(id).expect("the id is in use")
     }
 }
 
@@ -171,19 +180,34 @@ impl<T> IndexMut<Id> for Slab<T> {
 mod tests {
     use super::*;
 
+    impl Slot for std::result::Result<u64, Id> {
+        fn vacant(next: Id) -> Self {
+            Err(next)
+        }
+        fn next_vacant(&self) -> Id {
+            self.unwrap_err()
+        }
+        fn is_vacant(&self) -> bool {
+            self.is_err()
+        }
+    }
+
     #[test]
     fn trimming_keeps_records_and_their_ids_are_used_again() {
         let mut slab = Slab::new(Heap::SYSTEM);
-        let add = |slab: &mut Slab<u64>, n| {
+        let add = |slab: &mut Slab<std::result::Result<u64, Id>>, n| {
             slab.reserve(1).unwrap();
-            slab.insert(n)
+            slab.insert(Ok(n))
         };
         let ids: Vec<_> = (0..2_048).map(|n| add(&mut slab, n)).collect();
         ids.iter().filter(|&&id| id != 1_000).for_each(|&id| slab.remove(id));
         slab.trim(PAGE + 1);
         assert_eq!(slab.capacity, 2 * PAGE);
         slab.trim(0);
-        assert_eq!((slab.len(), slab.capacity, slab.end(), slab[1_000]), (1, PAGE, 1_024, 1_000));
+        assert_eq!(
+            (slab.len(), slab.capacity, slab.end(), slab[1_000]),
+            (1, PAGE, 1_024, Ok(1_000))
+        );
         assert!((0..1_023).all(|n| add(&mut slab, n) < 1_024));
     }
 }
