@@ -734,7 +734,7 @@ typedef void (*ccsched_timing_fn)(void *user, const struct ccsched_timing_info *
 #define CCSCHED_BUSY 8
 
 /**
- * Status: a tick from a callback that is not a post, or any call from the allocator.
+ * Status: a tick from a callback that is not a post.
  */
 #define CCSCHED_NESTED 9
 
@@ -858,6 +858,16 @@ ccsched_status ccsched_schedule_update(struct ccsched_t *scheduler,
 ccsched_status ccsched_schedule_update_ex(struct ccsched_t *scheduler,
                                           const struct ccsched_update_desc *desc,
                                           struct ccsched_handle *handle);
+
+/**
+ * Asks whether the target has an update: CCSCHED_OK and its handle if so, or else
+ * CCSCHED_NOT_FOUND. `handle` may be NULL.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_find_update(struct ccsched_t *scheduler,
+                                   void *target,
+                                   struct ccsched_handle *handle);
 
 /**
  * Unschedules the target's update, if it has one.
@@ -1177,6 +1187,13 @@ ccsched_status ccsched_set_fixed_step(struct ccsched_t *scheduler,
  * In a callback: applies from the next callback. Any thread; waits its turn.
  */
 ccsched_status ccsched_set_diagnostics(struct ccsched_t *scheduler, uint32_t flags);
+
+/**
+ * Gives the CCSCHED_DIAGNOSE_ flags that are on.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_get_diagnostics(struct ccsched_t *scheduler, uint32_t *flags);
 
 /**
  * Has `begin` called before every callback and post, and `end` after it with the same `info`,
