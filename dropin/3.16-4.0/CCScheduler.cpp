@@ -185,7 +185,7 @@ const int Scheduler::PRIORITY_NON_SYSTEM_MIN = INT_MIN + 1;
 
 Scheduler::Scheduler() : _timeScale(1), _appliedTimeScale(1), _core(create_core()) {}
 
-Scheduler::~Scheduler() { ccsched_destroy(_core); }
+Scheduler::~Scheduler() { ccsched_dropin::destroy(_core, log_line); }
 
 ccsched_t *Scheduler::getCCSched() const { return _core; }
 

@@ -163,3 +163,10 @@ TEST(leftovers_are_logged_as_text) {
     CHECK(contains(log, "Hero"));
     CHECK(contains(log, COCOS == 2 ? "100\\x25n\\x25s" : "100%n%s"));
 }
+
+TEST(an_empty_scheduler_lists_no_leftovers) {
+    Scheduler *s = new Stage;
+    ccsched_set_diagnostics(s->getCCSched(), CCSCHED_DIAGNOSE_LEFTOVERS);
+    s->release();
+    CHECK_EQ(standin::take_log(), "");
+}

@@ -10,7 +10,9 @@
 #include "../../ccsched.h"
 #include "class_name.hpp"
 
+#include <limits.h>
 #include <new>
+#include <string>
 #include <vector>
 
 // The CCSCHED_DIAGNOSE_ flags that each scheduler starts with.
@@ -55,6 +57,35 @@ inline ccsched_t *create(const ccsched_options &options) {
     }
     ccsched_set_diagnostics(core, CCSCHED_DROPIN_DIAGNOSTICS);
     return core;
+}
+
+struct Leftovers {
+    static void notice(void *self, const ccsched_entry_info *) {
+        static_cast<Leftovers *>(self)->any = true;
+    }
+    static void print(void *self, const char *line) {
+        const std::string text = std::string("never unscheduled: ") + line;
+        static_cast<Leftovers *>(self)->log(NULL, CCSCHED_LOG_WARNING, text.c_str());
+    }
+
+    ccsched_log_fn log;
+    bool any;
+};
+
+// As in the engine, everything is cleared while the scheduler still works: the destructor of one
+// target may unschedule another. The library would then find no leftovers, so they are listed
+// first.
+inline void destroy(ccsched_t *core, ccsched_log_fn log) {
+    uint32_t flags = 0;
+    if (ccsched_get_diagnostics(core, &flags) == CCSCHED_OK &&
+        (flags & CCSCHED_DIAGNOSE_LEFTOVERS)) {
+        Leftovers leftovers = {log, false};
+        ccsched_visit_entries(core, Leftovers::notice, &leftovers);
+        if (leftovers.any) ccsched_print_entries(core, Leftovers::print, &leftovers);
+        ccsched_set_diagnostics(core, flags & ~static_cast<uint32_t>(CCSCHED_DIAGNOSE_LEFTOVERS));
+    }
+    ccsched_clear_from(core, INT_MIN);
+    ccsched_destroy(core);
 }
 
 // `shown` is the engine's protected member, and `applied` what the library was last given.

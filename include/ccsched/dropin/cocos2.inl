@@ -136,7 +136,7 @@ void CCTimer::update(float dt) {
 
 CCScheduler::CCScheduler() : m_fTimeScale(1), m_fAppliedTimeScale(1), m_pCore(create_core()) {}
 
-CCScheduler::~CCScheduler() { ccsched_destroy(m_pCore); }
+CCScheduler::~CCScheduler() { ccsched_dropin::destroy(m_pCore, log_line); }
 
 ccsched_t *CCScheduler::getCCSched() const { return m_pCore; }
 
