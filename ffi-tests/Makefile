@@ -17,7 +17,7 @@
 #   NAME.deps      files to make before it is compiled
 #   NAME.args      its arguments
 #   NAME.command   the command that runs it, if that is not $(RUN) program arguments
-#   NAME.needs     any of: threads, exceptions, big (gigabytes, or minutes when emulated), host
+#   NAME.needs     any of: threads, exceptions, big (a gigabyte, or minutes when emulated), host
 #                  (the build machine's own system and libraries), plain (no sanitizer or valgrind)
 
 ROOT := ..

@@ -113,6 +113,7 @@ TEST_PROFILES(null_pointers_are_refused) {
     INVALID(ccsched_schedule_update(s, nullptr, do_nothing, 0));
     INVALID(ccsched_schedule_update(s, s.busy, nullptr, 1));
     INVALID(ccsched_schedule_update_ex(s, nullptr, nullptr));
+    INVALID(ccsched_find_update(s, nullptr, nullptr));
     INVALID(ccsched_unschedule_update(s, nullptr));
     INVALID(ccsched_unschedule_fixed_update(s, nullptr));
     INVALID(ccsched_schedule_timer(s, nullptr, do_nothing, 1, 1, 1));
@@ -139,6 +140,7 @@ TEST_PROFILES(null_pointers_are_refused) {
     INVALID(ccsched_create_owner(s, s.busy, nullptr));
     INVALID(ccsched_get_clock(s, CCSCHED_DEFAULT_CLOCK, nullptr));
     INVALID(ccsched_create_clock(s, nullptr));
+    INVALID(ccsched_get_diagnostics(s, nullptr));
     INVALID(ccsched_visit_entries(s, nullptr, nullptr));
     INVALID(ccsched_print_entries(s, nullptr, nullptr));
     INVALID(ccsched_visit_timings(s, nullptr, nullptr));
@@ -211,6 +213,9 @@ TEST_PROFILES(a_time_that_is_not_finite_is_refused) {
         // Finite as a double, but not as the float that the engine would use.
         INVALID(ccsched_tick(s, 1e39));
         INVALID(ccsched_set_time_scale(s, CCSCHED_DEFAULT_CLOCK, 1e39));
+        CHECK_OK(ccsched_set_time_scale(s, CCSCHED_DEFAULT_CLOCK, 1e30));
+        INVALID(ccsched_tick(s, 1e30));
+        CHECK_OK(ccsched_set_time_scale(s, CCSCHED_DEFAULT_CLOCK, 1));
     }
     CHECK_EQ(s.future(), Stage(profile).future());
 }

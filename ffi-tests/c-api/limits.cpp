@@ -58,7 +58,6 @@ void check_limit(Rig &rig, ccsched_status status, const char *name) {
 
 TEST(entries) {
     Rig rig(native);
-    rig.heap.cap = size_t(UINT32_MAX);
     ccsched_handle last = {};
     rig.update(rig.node(), "u");
     for (long i = 1; i < CCSCHED_MAX_ENTRIES; ++i) {

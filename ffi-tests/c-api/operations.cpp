@@ -66,6 +66,7 @@ const Operation operations[] = {
     OPERATION(adds, submit_with_flags(s, Rig::update_desc(g.busy, g.probe("new"), 9), CCSCHED_PAUSED)),
     OPERATION(adds | native_only,
               submit_with_flags(s, Rig::update_desc(g.busy, g.probe("fixed")), CCSCHED_FIXED_STEP)),
+    OPERATION(0, ccsched_find_update(s, g.busy, nullptr)),
     OPERATION(0, ccsched_unschedule_update(s, g.busy)),
     OPERATION(native_only, ccsched_unschedule_fixed_update(s, g.busy)),
 
@@ -120,6 +121,7 @@ const Operation operations[] = {
     OPERATION(native_only, ccsched_set_fixed_step(s, CCSCHED_DEFAULT_CLOCK, 0.125, 4)),
 
     OPERATION(adds, ccsched_set_diagnostics(s, CCSCHED_DIAGNOSE_TIMINGS | CCSCHED_DIAGNOSE_LEFTOVERS)),
+    OPERATION(0, ASK(uint32_t(), ccsched_get_diagnostics(s, out))),
     OPERATION(0, ccsched_set_call_hooks(s, ignore_entry, ignore_entry, nullptr)),
     OPERATION(0, ccsched_visit_entries(s, ignore_entry, nullptr)),
     OPERATION(0, ccsched_print_entries(s, ignore_line, nullptr)),

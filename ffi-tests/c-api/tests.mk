@@ -20,6 +20,8 @@ c-api/threads.needs := threads
 TESTS += c-api/limits
 c-api/limits.sources := c-api/rig.cpp c-api/limits.cpp
 c-api/limits.needs := big
+# The cap on time; the rig has the cap on memory.
+c-api/limits.command = ulimit -t 900 && $(RUN) $(OUT)/c-api/limits$(EXE)
 
 # It replaces glibc's malloc, as the sanitizers and valgrind do.
 ifneq ($(shell getconf GNU_LIBC_VERSION 2>/dev/null),)

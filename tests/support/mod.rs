@@ -8,6 +8,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
 
+/// Cargo's `LD_LIBRARY_PATH` names a folder where an earlier `cargo build` may have left an older
+/// library. With this, a program's own search path comes before that.
+const RPATH_FIRST: &str = "LDFLAGS=-Wl,--disable-new-dtags";
+
 /// The root of the repository.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -54,6 +58,7 @@ pub fn make(arguments: &[&str]) -> String {
         .args(["--no-print-directory", "--keep-going", "--jobs", &jobs])
         .arg(format!("LIB_DIR={}", for_make(&library_dir()).display()))
         .arg(format!("OUT={}", for_make(&out_dir()).display()))
+        .args(cfg!(target_os = "linux").then_some(RPATH_FIRST))
         .args(arguments));
     print!("{printed}");
     printed
