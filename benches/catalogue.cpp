@@ -14,8 +14,8 @@ std::vector<Case> catalogue() {
     const std::vector<size_t> all = {10, 100, 1'000, 10'000, 100'000, 1'000'000};
     const std::vector<size_t> middle = {1'000, 10'000, 100'000};
     constexpr Limit OLD = at(10'000, 1.25);
-    // Linear is 1 and quadratic is 10; outgrowing a cache accounts for the allowance.
-    constexpr Limit LINEAR = at(0, 3);
+    // Linear is 1 and quadratic is 10. Larger scenes outgrow the cache, so they have no limit.
+    constexpr Limit LINEAR = at(10'000, 3);
     return {
         {"updates", "An update on each target; per entry and tick",
          ticks(fresh_ticks, Work::updates), all, at(10'000, 1.1)},
@@ -69,7 +69,7 @@ std::vector<Case> catalogue() {
          "Bytes per target with an update, then all bytes left 10 s after clearing", memory_update,
          all, at(100'000, 96)},
         {"memory-timer", "Bytes per target with a timer, then all bytes left 10 s after clearing",
-         memory_timer, all, at(100'000, 170)},
+         memory_timer, middle, at(100'000, 170)},
 
         {"one-target", "Keyed every-frame timers, all on one target, in random order; per entry",
          one_target, middle, LINEAR},

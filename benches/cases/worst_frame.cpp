@@ -24,19 +24,19 @@ public:
         Target &target = targets_[entry];
         if (is_update(entry)) {
             const int32_t priority = random_.one_of_16_priorities();
-            return time_ns([&] { scheduler_.add_update(target, priority); });
+            return wall_ns([&] { scheduler_.add_update(target, priority); });
         }
         const double interval = random_.mixed_interval();
-        return time_ns([&] { scheduler_.add_timer(target, interval); });
+        return wall_ns([&] { scheduler_.add_timer(target, interval); });
     }
 
     double clear(size_t entry) {
-        return time_ns([&] { scheduler_.clear(&targets_[entry]); });
+        return wall_ns([&] { scheduler_.clear(&targets_[entry]); });
     }
 
     double tick() {
         ++ticks_;
-        return time_ns([&] { scheduler_.tick(); });
+        return wall_ns([&] { scheduler_.tick(); });
     }
 
     // Forgets the calls so far.

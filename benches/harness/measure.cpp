@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
+#include <stdexcept>
 #include <utility>
 
 namespace {
@@ -9,12 +11,21 @@ namespace {
 // Long enough to dwarf a reading of the clock, short enough that most samples are not interrupted.
 constexpr double SHORTEST_SAMPLE_NS = 200e3;
 
-constexpr size_t FEWEST_ROUNDS = 5;
-
-// Rounds that are very slow stop short of FEWEST_ROUNDS, so that a cliff is reported, not awaited.
-constexpr double PATIENCE_NS = 2e9;
+// Slow rounds are repeated less, which bounds the run, and reports a cliff instead of awaiting it.
+size_t fewest_rounds(double spent_ns) {
+    if (spent_ns < 0.5e9) return 5;
+    return spent_ns < 2e9 ? 3 : 1;
+}
 
 } // namespace
+
+double thread_cpu_ns() {
+    timespec now{};
+    if (clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) != 0) {
+        throw std::runtime_error("cannot read the processor time");
+    }
+    return static_cast<double>(now.tv_sec) * 1e9 + static_cast<double>(now.tv_nsec);
+}
 
 double percentile(Figures figures, double percent) {
     const double rank = std::ceil(percent / 100 * static_cast<double>(figures.size()));
@@ -26,8 +37,7 @@ double percentile(Figures figures, double percent) {
 Figures medians(double seconds, const std::function<Figures()> &round) {
     std::vector<Figures> rounds;
     double spent = 0;
-    while (spent < seconds * 1e9 || (rounds.size() < FEWEST_ROUNDS && spent < PATIENCE_NS) ||
-           rounds.empty()) {
+    while (spent < seconds * 1e9 || rounds.size() < fewest_rounds(spent)) {
         spent += time_ns([&] { rounds.push_back(round()); });
     }
     Figures result(rounds[0].size());

@@ -4,17 +4,28 @@
 #include "bare_loop.h"
 #include "scene.h"
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <vector>
 
 using Figures = std::vector<double>;
 
-template <class Work> double time_ns(Work &&work) {
+double thread_cpu_ns();
+
+template <class Work> double wall_ns(Work &&work) {
     const auto start = std::chrono::steady_clock::now();
     work();
     return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
         .count();
+}
+
+// As wall_ns, less any time in which another process had the core. Reading the processor time is
+// a system call, so this does not suit single calls into the library.
+template <class Work> double time_ns(Work &&work) {
+    const double start = thread_cpu_ns();
+    const double wall = wall_ns(work);
+    return std::min(wall, thread_cpu_ns() - start);
 }
 
 inline double per(double total, size_t count) { return total / static_cast<double>(count); }
