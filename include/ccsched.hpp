@@ -19,6 +19,7 @@
 //
 // ERRORS
 //   Nothing here throws of its own accord. A method returns the status, or a Handle that holds it.
+//   What the wrapper refuses by itself, such as an empty callback, does not reach the log hook.
 //
 // THREADS
 //   Const methods may be called from any thread. Give a thread that may outlive the Scheduler a
@@ -332,6 +333,11 @@ public:
     }
     ccsched_status unschedule_update(const void *target) const {
         return ccsched_unschedule_update(get(), address(target));
+    }
+    Handle find_update(const void *target) const {
+        Handle result = with_status(CCSCHED_OK);
+        result.status_ = ccsched_find_update(get(), address(target), &result.handle_);
+        return result;
     }
     ccsched_status unschedule_fixed_update(const void *target) const {
         return ccsched_unschedule_fixed_update(get(), address(target));
