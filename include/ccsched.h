@@ -162,6 +162,11 @@
 #define CCSCHED_VECTOR_NEON 4
 
 /**
+ * Vector path: AVX-512.
+ */
+#define CCSCHED_VECTOR_AVX512 5
+
+/**
  * Log level: a call was refused.
  */
 #define CCSCHED_LOG_ERROR 1

@@ -1,11 +1,11 @@
 //! Calling the updates, in every profile.
 
 use crate::diagnostics::call_entry;
-use crate::driver::{Gone, Halt, Run, Step, Turn};
+use crate::driver::{self, Gone, Halt, Run, Step, Turn};
 use crate::state::{Core, Stop, UpdateColumns, UpdateList};
 use crate::store::{Block, LANES, Pos};
 
-type Found<'a> = Option<(usize, u64, &'a mut Block<UpdateColumns>)>;
+type Found<'a> = Option<driver::Found<'a, Block<UpdateColumns>>>;
 
 /// Every update gets the same `dt`.
 struct OneClock(UpdateList, f32);
@@ -15,7 +15,7 @@ impl Run for OneClock {
 
     #[inline(always)]
     fn seek<'a>(&mut self, core: &'a mut Core, from: Pos) -> Found<'a> {
-        core.update_lanes(self.0).seek(from, |block| block.runnable())
+        core.update_lanes(self.0).seek(from, |block| block.runnable()).map(Into::into)
     }
 
     #[inline(always)]
@@ -37,17 +37,19 @@ impl Run for ManyClocks {
     #[inline]
     fn seek<'a>(&mut self, core: &'a mut Core, from: Pos) -> Found<'a> {
         let clocks = &core.native.clocks;
-        core.updates.seek(from, |block| {
-            let (mut mask, mut rest) = (block.runnable(), block.runnable());
-            while rest != 0 {
-                let lane = rest.trailing_zeros() as usize % LANES;
-                let clock = &clocks[block.columns.clocks[lane]];
-                self.0[lane] = clock.dt;
-                mask ^= u64::from(!clock.active) << lane;
-                rest &= rest - 1;
-            }
-            mask
-        })
+        core.updates
+            .seek(from, |block| {
+                let (mut mask, mut rest) = (block.runnable(), block.runnable());
+                while rest != 0 {
+                    let lane = rest.trailing_zeros() as usize % LANES;
+                    let clock = &clocks[block.columns.clocks[lane]];
+                    self.0[lane] = clock.dt;
+                    mask ^= u64::from(!clock.active) << lane;
+                    rest &= rest - 1;
+                }
+                mask
+            })
+            .map(Into::into)
     }
 
     #[inline(always)]
@@ -70,11 +72,12 @@ fn dt_of(core: &Core, list: UpdateList, clock: u16) -> Option<f32> {
     clock.active.then_some(if list == UpdateList::Frame { clock.dt } else { clock.step_dt })
 }
 
-#[inline]
+#[inline(always)]
 pub fn call_updates(turn: &mut Turn, list: UpdateList) -> Result<(), Gone> {
     if turn.core().update_lanes(list).is_empty() { Ok(()) } else { walk(turn, list) }
 }
 
+#[inline(never)]
 fn walk(turn: &mut Turn, list: UpdateList) -> Result<(), Gone> {
     turn.core().walked = list;
     let mut from = Some(Pos::START);

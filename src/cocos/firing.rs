@@ -161,10 +161,11 @@ impl Core {
         }
     }
 
-    /// A spent timer unschedules its selector, which may hit a successor instead.
+    /// A spent timer unschedules its selector. That means itself, as the oldest with it, unless it
+    /// has been removed already: then it hits any successor.
     fn finish(&mut self, firing: &Firing) {
         let target = self.cocos.visit.as_ref().map_or(NONE, |visit| visit.target);
-        let victim = if firing.selector == NONE {
+        let victim = if firing.selector == NONE || firing.id.is_some() {
             firing.id
         } else {
             self.timer_with(target, firing.selector, |_| true)

@@ -174,6 +174,26 @@ mod x86 {
         _mm256_movemask_ps
     );
 
+    simd!(
+        __m512,
+        16,
+        __mmask16,
+        _mm512_set1_ps,
+        _mm512_loadu_ps,
+        _mm512_storeu_ps,
+        _mm512_add_ps,
+        _mm512_cmp_ps_mask::<_CMP_GE_OQ>,
+        _mm512_cmp_ps_mask::<_CMP_EQ_OQ>,
+        |a, b| a | b,
+        u16::from
+    );
+
+    #[target_feature(enable = "avx512f")]
+    pub unsafe fn avx512(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<Found> {
+        // SAFETY: the caller has AVX-512.
+        unsafe { advance::<__m512>(shelves, dt, before) }
+    }
+
     #[target_feature(enable = "sse2")]
     pub unsafe fn sse2(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<Found> {
         // SAFETY: the caller has SSE2.
@@ -227,6 +247,14 @@ impl Vector {
         None
     }
 
+    pub fn avx512() -> Option<Self> {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if is_x86_feature_detected!("avx512f") {
+            return Some(Self(x86::avx512));
+        }
+        None
+    }
+
     pub fn neon() -> Option<Self> {
         #[cfg(target_arch = "aarch64")]
         if cfg!(target_feature = "neon") {
@@ -236,7 +264,11 @@ impl Vector {
     }
 
     pub fn best() -> Self {
-        Self::avx2().or_else(Self::sse2).or_else(Self::neon).unwrap_or(Self::PLAIN)
+        Self::avx512()
+            .or_else(Self::avx2)
+            .or_else(Self::sse2)
+            .or_else(Self::neon)
+            .unwrap_or(Self::PLAIN)
     }
 
     #[inline]

@@ -45,7 +45,7 @@ impl Core {
             let record = &mut self.targets[entry.target];
             if record.has_group() {
                 paused = record.is_paused();
-                key = self.join_group(id, entry);
+                key = self.join_group(id);
             } else {
                 record.set_group(true);
                 record.set_paused(paused);
@@ -65,9 +65,10 @@ impl Core {
     }
 
     /// Returns the key of the group that the new timer's target has.
-    fn join_group(&mut self, id: Id, entry: &Entry) -> u64 {
+    fn join_group(&mut self, id: Id) -> u64 {
+        let entry = self.entries[id];
         let key = self.add_to_visit(id, entry.target).unwrap_or_else(|| {
-            let (list, at) = self.cocos_place(self.entries[id].prev);
+            let (list, at) = self.cocos_place(entry.prev);
             self.cocos.list(list).key(at)
         });
         self.entries[id].detail = group_age(key, entry.serial);
@@ -78,7 +79,7 @@ impl Core {
     pub fn take_cocos(&mut self, id: Id, entry: &Entry) -> Pointer {
         let (list, at) = self.place_of_timer(id, entry);
         if self.cocos.visit.is_some() {
-            self.remove_from_visit(id, entry);
+            self.remove_from_visit(id, entry.target);
             self.orphan_firing(id, self.load((list, at)).left);
         }
         let lanes = self.cocos.list(list);

@@ -4,7 +4,7 @@
 //! passed, which comes to the same thing without counting.
 
 use super::List;
-use crate::state::{Core, Entry};
+use crate::state::Core;
 use crate::store::{Id, NONE, Pos};
 
 pub struct Visit {
@@ -108,8 +108,8 @@ impl Core {
         Some(*key)
     }
 
-    pub(super) fn remove_from_visit(&mut self, id: Id, entry: &Entry) {
-        let Some(next) = self.visit_of(entry.target).and_then(|visit| visit.cursor.next) else {
+    pub(super) fn remove_from_visit(&mut self, id: Id, target: Id) {
+        let Some(next) = self.visit_of(target).and_then(|visit| visit.cursor.next) else {
             return;
         };
         let lost = self.is_cocos2() && self.timer_before(next).is_none();

@@ -9,7 +9,7 @@ use super::kernel::Found;
 use super::lane::TimerColumns;
 use super::visit::Onward;
 use crate::diagnostics::call_entry;
-use crate::driver::{Gone, Halt, Run, Step, Turn};
+use crate::driver::{self, Gone, Halt, Run, Step, Turn};
 use crate::state::{Core, Running, UpdateList};
 use crate::store::{Block, Pos};
 use crate::update_run::call_updates;
@@ -17,13 +17,19 @@ use crate::update_run::call_updates;
 /// A fast run lets a 3.x timer catch up on this many periods, if it has more calls left.
 const FAST_PERIODS: u32 = 6;
 
+/// 3.x: the period of a due timer. Its threshold is either that, positive and at most the elapsed
+/// time, or minus infinity, if the period is the elapsed time. So it has the lesser bits.
+#[inline(always)]
+fn period(threshold: f32, elapsed: f32) -> f32 {
+    f32::from_bits(threshold.to_bits().min(elapsed.to_bits()))
+}
+
 /// The run over due timers, for 2.x or 3.x, and for groups or script entries. A timer that makes
 /// one plain call is left as after it before the call begins, and `catch_up` takes that back.
 #[derive(Default)]
 struct Due<const COCOS2: bool, const SCRIPTS: bool> {
-    /// Lanes of the block in hand that had not started, and those that are so or are marked.
+    /// The lanes of the block in hand that had not started.
     fresh: u64,
-    special: u64,
 }
 
 impl<const COCOS2: bool, const SCRIPTS: bool> Due<COCOS2, SCRIPTS> {
@@ -32,7 +38,7 @@ impl<const COCOS2: bool, const SCRIPTS: bool> Due<COCOS2, SCRIPTS> {
     /// Whether a timer with this much left after a period is called again in this tick.
     #[inline(always)]
     fn catches_up(rest: f32, threshold: f32) -> bool {
-        !COCOS2 && !SCRIPTS && threshold > 0.0 && rest >= threshold
+        !COCOS2 && !SCRIPTS && rest >= threshold.abs()
     }
 }
 
@@ -44,31 +50,38 @@ impl<const COCOS2: bool, const SCRIPTS: bool> Run for Due<COCOS2, SCRIPTS> {
         &mut self,
         core: &'a mut Core,
         from: Pos,
-    ) -> Option<(usize, u64, &'a mut Self::Block)> {
+    ) -> Option<driver::Found<'a, Self::Block>> {
         let found = core.cocos.advance(Self::LIST, from)?;
         let number = from.block() + found.block;
         let block = core.cocos.list(Self::LIST).block_mut(Pos::new(number, 0));
-        (self.fresh, self.special) = (found.fresh, found.fresh | block.marked);
-        Some((number, found.lanes, block))
+        self.fresh = found.fresh;
+        Some(driver::Found {
+            number,
+            lanes: found.lanes,
+            special: found.lanes & (found.fresh | block.marked),
+            block,
+        })
+    }
+
+    #[inline(always)]
+    fn special(&self, block: &mut Self::Block, lane: usize) -> bool {
+        let starts = self.fresh >> lane & 1 != 0 && !(SCRIPTS && block.is_marked(lane));
+        if starts {
+            let columns = &mut block.columns;
+            (columns.elapsed[lane], columns.left[lane]) = (0.0, columns.rest[lane].total);
+        }
+        starts
     }
 
     #[inline(always)]
     fn step(&self, block: &mut Self::Block, lane: usize) -> Step {
-        if self.special >> lane & 1 != 0 {
-            if self.fresh >> lane & 1 == 0 || SCRIPTS && block.is_marked(lane) {
-                return Step::Slow;
-            }
-            let columns = &mut block.columns;
-            (columns.elapsed[lane], columns.left[lane]) = (0.0, columns.rest[lane].total);
-            return Step::Skip;
-        }
         let columns = &mut block.columns;
         let (left, elapsed, threshold) =
             (columns.left[lane], columns.elapsed[lane], columns.threshold[lane]);
         if left <= 1 {
             return Step::Slow;
         }
-        let dt = if !COCOS2 && threshold > 0.0 { threshold } else { elapsed };
+        let dt = if COCOS2 { elapsed } else { period(threshold, elapsed) };
         let rest = if COCOS2 { 0.0 } else { elapsed - dt };
         if Self::catches_up(rest, threshold) {
             if left <= FAST_PERIODS + 1 || elapsed > threshold * FAST_PERIODS as f32 {
@@ -96,16 +109,12 @@ impl<const COCOS2: bool, const SCRIPTS: bool> Run for Due<COCOS2, SCRIPTS> {
         let advanced = cocos.before[lane] + cocos.dt;
         let columns = &mut cocos.list(Self::LIST).block_mut(at).columns;
         let threshold = columns.threshold[lane];
-        if !Self::catches_up(advanced - threshold, threshold) {
+        if !Self::catches_up(advanced - period(threshold, advanced), threshold) {
             columns.elapsed[lane] = advanced;
         }
         // 2.x counts a call only when it has returned.
         columns.left[lane] += u32::from(COCOS2);
-        let stage = if COCOS2 {
-            Stage::Single
-        } else {
-            Stage::Period(if threshold > 0.0 { threshold } else { advanced })
-        };
+        let stage = if COCOS2 { Stage::Single } else { Stage::Period(period(threshold, advanced)) };
         let id = core.enter_visit(Self::LIST, at);
         core.begin_firing(id, stage, 1);
         core.running = Running::Entry(id);
@@ -167,6 +176,7 @@ fn run(turn: &mut Turn, list: List, from: Pos) -> Halt {
     }
 }
 
+#[inline(never)]
 fn walk_timers(turn: &mut Turn, list: List) -> Result<(), Gone> {
     let mut from = Some(Pos::START);
     while let Some(start) = from {

@@ -32,7 +32,7 @@ impl Gate {
 
     #[inline]
     pub fn try_enter(&self, thread: usize) -> bool {
-        self.waiting.load(Relaxed) == 0 && self.take(thread)
+        self.owner.load(Relaxed) | self.waiting.load(Relaxed) == NOBODY && self.take(thread)
     }
 
     pub fn wait_to_enter(&self, thread: usize, patience: Duration) -> bool {

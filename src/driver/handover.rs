@@ -27,12 +27,17 @@ impl Scheduler {
         changes: bool,
         work: impl FnOnce(&mut Turn) -> Result<()>,
     ) -> Result<()> {
-        let mut turn = match Turn::try_begin(self) {
+        let mut turn = match Turn::begin_alone(self) {
             Some(turn) => turn,
-            None => self.wait_for_turn(name),
-        }?;
+            None => self.begin_otherwise(name)?,
+        };
         let result = work(&mut turn);
         turn.finish(name, changes, result)
+    }
+
+    #[inline(never)]
+    fn begin_otherwise(&self, name: &str) -> Result<Turn> {
+        Turn::try_begin(self).unwrap_or_else(|| self.wait_for_turn(name))
     }
 
     #[cold]

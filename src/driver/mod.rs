@@ -16,7 +16,7 @@ mod turn;
 mod unwind;
 
 pub use post_queue::Post;
-pub use run::{Halt, Run, Step};
+pub use run::{Found, Halt, Run, Step};
 pub use scheduler::{Scheduler, Shared};
 pub use turn::{Gone, Turn};
 pub use unwind::on_unwind;

@@ -1,10 +1,10 @@
 //! Pauses and resumes left by threads that found the scheduler busy.
 
-use super::sync::{AtomicBool, Mutex};
+use super::sync::{AtomicBool, Mutex, fence};
 use super::turn::Turn;
 use crate::state::Pausable;
 use crate::store::{Array, Heap};
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 /// Requests that can wait without an allocation.
 const BUILT_IN: usize = 64;
@@ -22,6 +22,8 @@ struct Queue {
 pub struct Requests {
     /// Changed only under the lock. A thread that is ordered after a request sees it set.
     pending: AtomicBool,
+    /// The one flag that a fast run tests: raised by a request, and by a callback that calls in.
+    attention: AtomicBool,
     queue: Mutex<Queue>,
 }
 
@@ -32,12 +34,39 @@ impl Requests {
             len: 0,
             rest: Array::new(heap),
         };
-        Self { pending: AtomicBool::new(false), queue: Mutex::new(queue) }
+        Self {
+            pending: AtomicBool::new(false),
+            attention: AtomicBool::new(false),
+            queue: Mutex::new(queue),
+        }
     }
 
     #[inline(always)]
     pub fn are_pending(&self) -> bool {
         self.pending.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn needs_attention(&self) -> bool {
+        self.attention.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn raise_attention(&self) {
+        self.attention.store(true, Relaxed);
+    }
+
+    /// Lowers the flag unless a request is waiting. This fence pairs with that in `push`: either
+    /// this sees the request, or the flag is raised after it is lowered.
+    #[inline(always)]
+    pub fn reset_attention(&self) {
+        if self.needs_attention() {
+            self.attention.store(false, Relaxed);
+            fence(SeqCst);
+            if self.are_pending() {
+                self.raise_attention();
+            }
+        }
     }
 
     /// Returns false if there is no room.
@@ -52,6 +81,8 @@ impl Requests {
             return false;
         }
         self.pending.store(true, Relaxed);
+        fence(SeqCst);
+        self.raise_attention();
         true
     }
 }

@@ -1,8 +1,8 @@
 //! The fast run: calling one lane after another while no callback touches the scheduler.
 //!
 //! Unsafe code: the run keeps a pointer to a block across callbacks. A block moves or changes only
-//! in a turn, and every turn that a callback begins resets `lanes`; the run checks that after each
-//! call, before it uses the pointer again. It holds no reference during a call.
+//! in a turn, and every turn that a callback begins raises the attention flag. The run checks that
+//! after each call, before it uses the pointer again, and holds no reference during a call.
 
 #![allow(unsafe_code)]
 
@@ -11,16 +11,13 @@ use super::turn::Turn;
 use super::unwind::on_unwind;
 use crate::host::Call;
 use crate::state::Core;
-use crate::store::{LANES, Pos};
-
-const UNROLL: usize = 4;
+use crate::store::{LANES, Pos, lanes_from};
 
 pub enum Step {
     Call(Call, f32),
     /// A call after which `again` decides whether the same one follows.
     Calls(Call, f32),
-    Skip,
-    /// The lane needs more than a plain call.
+    /// The lane needs more than that.
     Slow,
 }
 
@@ -33,16 +30,28 @@ pub enum Halt {
     Called,
 }
 
+/// A block with lanes to deal with.
+pub struct Found<'a, B> {
+    pub number: usize,
+    pub lanes: u64,
+    /// Those of the lanes that go to `special` rather than `step`.
+    pub special: u64,
+    pub block: &'a mut B,
+}
+
+impl<'a, B> From<(usize, u64, &'a mut B)> for Found<'a, B> {
+    #[inline(always)]
+    fn from((number, lanes, block): (usize, u64, &'a mut B)) -> Self {
+        Self { number, lanes, special: 0, block }
+    }
+}
+
 /// One kind of walk.
 pub trait Run {
     type Block;
 
-    /// The first block from `from` on with lanes to deal with: its number, those lanes, itself.
-    fn seek<'a>(
-        &mut self,
-        core: &'a mut Core,
-        from: Pos,
-    ) -> Option<(usize, u64, &'a mut Self::Block)>;
+    /// The first block from `from` on with lanes to deal with.
+    fn seek<'a>(&mut self, core: &'a mut Core, from: Pos) -> Option<Found<'a, Self::Block>>;
 
     fn step(&self, block: &mut Self::Block, lane: usize) -> Step;
 
@@ -50,43 +59,71 @@ pub trait Run {
         false
     }
 
+    /// Returns whether it has dealt with the lane, without a call.
+    fn special(&self, _block: &mut Self::Block, _lane: usize) -> bool {
+        false
+    }
+
     /// Puts the core in the state that a slow walk would have during the call of this lane.
     fn catch_up(core: &mut Core, at: Pos);
 }
 
-/// Deals with the lowest lane of `mask`, which must not be 0.
+/// Deals with `lanes`, or stops: at a slow lane, which it gives, or after a call that needs
+/// attention. It is a function of its own so that its few values stay in registers.
 ///
 /// # Safety
 /// No turn may have begun since `seek` gave `block`.
-#[inline(always)]
-unsafe fn run_lane<R: Run>(
+#[inline(never)]
+unsafe fn run_lanes<R: Run>(
     shared: &Shared,
     run: &R,
-    mask: u64,
+    mut lanes: u64,
     block: *mut R::Block,
-) -> Result<(), Halt> {
-    let (lanes, lane) = (&shared.guarded.lanes, mask.trailing_zeros() as usize % LANES);
-    let call = |call: Call, dt| {
-        lanes.set(mask);
-        // SAFETY: the host gave the two together, and the entry is scheduled.
-        unsafe { (call.function)(call.object, dt) };
-        if lanes.get() == 0 || shared.requests.are_pending() { Err(Halt::Called) } else { Ok(()) }
-    };
-    // SAFETY: the caller's promise. The reference ends before the call.
-    match run.step(unsafe { &mut *block }, lane) {
-        Step::Call(callback, dt) => call(callback, dt),
-        Step::Calls(callback, dt) => loop {
-            call(callback, dt)?;
-            // SAFETY: the callback began no turn.
-            if !run.again(unsafe { &mut *block }, lane) {
+) -> Result<(), Option<usize>> {
+    let current = &shared.guarded.lanes;
+    macro_rules! call {
+        ($call:expr, $dt:expr) => {
+            current.set(lanes);
+            // SAFETY: the host gave the two together, and the entry is scheduled.
+            unsafe { ($call.function)($call.object, $dt) };
+            if shared.requests.needs_attention() {
+                return Err(None);
+            }
+        };
+    }
+    macro_rules! lane {
+        () => {
+            if lanes == 0 {
                 return Ok(());
             }
-        },
-        Step::Skip => Ok(()),
-        Step::Slow => {
-            lanes.set(0);
-            Err(Halt::Slow(Pos::new(shared.guarded.block.get(), lane)))
-        }
+            let lane = lanes.trailing_zeros() as usize % LANES;
+            // SAFETY: no callback has begun a turn. The reference ends before the call.
+            match run.step(unsafe { &mut *block }, lane) {
+                Step::Call(callback, dt) => {
+                    call!(callback, dt);
+                }
+                Step::Calls(callback, dt) => loop {
+                    call!(callback, dt);
+                    // SAFETY: as above.
+                    if !run.again(unsafe { &mut *block }, lane) {
+                        break;
+                    }
+                },
+                Step::Slow => return Err(Some(lane)),
+            }
+            lanes &= lanes - 1;
+        };
+    }
+    // Unrolled: a call costs so little that the jump back would show.
+    loop {
+        lane!();
+        lane!();
+        lane!();
+        lane!();
+        lane!();
+        lane!();
+        lane!();
+        lane!();
     }
 }
 
@@ -95,38 +132,48 @@ impl Turn {
     pub fn run<R: Run>(&mut self, mut run: R, from: Pos) -> Halt {
         self.shared().guarded.catch_up.set(R::catch_up);
         let halt = on_unwind(self, |turn| turn.run_blocks(&mut run, from), Self::catch_up);
-        self.catch_up();
-        halt.err().unwrap_or(Halt::End)
+        match halt {
+            Halt::Called => self.catch_up(),
+            _ => self.shared().guarded.lanes.set(0),
+        }
+        halt
     }
 
     #[inline(always)]
-    fn run_blocks<R: Run>(&mut self, run: &mut R, mut from: Pos) -> Result<(), Halt> {
+    fn run_blocks<R: Run>(&mut self, run: &mut R, mut from: Pos) -> Halt {
         // SAFETY: the turn keeps the scheduler alive, and this is a shared reference.
         let shared = unsafe { self.scheduler().as_ptr().as_ref() };
+        shared.requests.reset_attention();
         let observed = self.core().diagnostics.is_observing();
-        while let Some((number, mut mask, block)) = run.seek(self.core(), from) {
+        while let Some(Found { number, mut lanes, mut special, block }) =
+            run.seek(self.core(), from)
+        {
+            let slow = |lane| Halt::Slow(Pos::new(number, lane));
             if observed {
-                return Err(Halt::Slow(Pos::new(number, mask.trailing_zeros() as usize)));
+                return slow(lanes.trailing_zeros() as usize);
             }
             let block = std::ptr::from_mut(block);
             shared.guarded.block.set(number);
-            self.host(|| {
-                // Unrolled: a call costs so little that the jump back would show.
-                'lanes: loop {
-                    for _ in 0..UNROLL {
-                        if mask == 0 {
-                            break 'lanes;
-                        }
-                        // SAFETY: an error has been returned if any callback began a turn.
-                        unsafe { run_lane(shared, run, mask, block) }?;
-                        mask &= mask - 1;
-                    }
+            loop {
+                let before_special = !special & special.wrapping_sub(1);
+                // SAFETY: this returns as soon as a callback has begun a turn.
+                if let Err(halt) =
+                    self.host(|| unsafe { run_lanes(shared, run, lanes & before_special, block) })
+                {
+                    return halt.map_or(Halt::Called, slow);
                 }
-                shared.guarded.lanes.set(0);
-                Ok(())
-            })?;
+                if special == 0 {
+                    break;
+                }
+                let lane = special.trailing_zeros() as usize;
+                // SAFETY: no callback has begun a turn.
+                if !run.special(unsafe { &mut *block }, lane) {
+                    return slow(lane);
+                }
+                (lanes, special) = (lanes & lanes_from(lane + 1), special & (special - 1));
+            }
             from = Pos::new(number + 1, 0);
         }
-        Ok(())
+        Halt::End
     }
 }

@@ -31,8 +31,8 @@ pub(super) enum Inside {
 
 pub(super) struct Guarded {
     pub inside: Cell<Inside>,
-    /// While a fast run is in a callback: the lanes of its block that are not done, the lowest
-    /// being that callback's; otherwise 0. The run tells the core nothing. If the callback calls
+    /// While a fast run is in a callback: lanes of its block, the lowest being that
+    /// callback's. Outside a run, 0. The run tells the core nothing. If the callback calls
     /// back in, `catch_up` does.
     pub lanes: Cell<u64>,
     pub block: Cell<usize>,
@@ -79,6 +79,15 @@ impl Turn {
         scheduler.gate.try_enter(thread).then(|| Self::begin_outermost(scheduler))
     }
 
+    /// The common case, kept apart from the others so that it is a straight line.
+    #[inline(always)]
+    pub fn begin_alone(scheduler: &Scheduler) -> Option<Self> {
+        if !scheduler.gate.try_enter(thread_id()) {
+            return None;
+        }
+        Self::begin_outermost(scheduler).ok()
+    }
+
     /// `scheduler` must be a reference of its own: the one waited for may destroy it.
     pub fn wait_to_begin(scheduler: &Scheduler) -> Result<Self> {
         if scheduler.is_destroyed() {
@@ -104,14 +113,12 @@ impl Turn {
 
     #[inline(always)]
     fn begin_inside(scheduler: &Scheduler) -> Result<Self> {
-        let caller = scheduler.guarded.inside.get();
+        let caller = scheduler.guarded.inside.replace(Inside::Library);
         if caller == Inside::Library {
             return Err(Error::FromAllocator);
         }
-        if scheduler.is_destroyed() {
-            return Err(Error::Destroyed);
-        }
         let mut turn = Self::new(scheduler, caller);
+        turn.alive().map_err(|Gone| Error::Destroyed)?;
         turn.catch_up();
         turn.apply_requests();
         Ok(turn)
@@ -119,9 +126,8 @@ impl Turn {
 
     #[inline(always)]
     fn new(scheduler: &Scheduler, caller: Inside) -> Self {
-        scheduler.guarded.inside.set(Inside::Library);
-        // SAFETY: the gate is held and the scheduler is not destroyed, so its own reference lasts
-        // until the outermost turn is dropped.
+        // SAFETY: the gate is held, and the scheduler's own reference lasts until the outermost
+        // turn is dropped.
         Self { scheduler: unsafe { Scheduler::borrow(scheduler.as_ptr()) }, caller }
     }
 
@@ -149,8 +155,9 @@ impl Turn {
     /// Tells the core which call a fast run is in, if it is in one.
     #[inline(always)]
     pub fn catch_up(&mut self) {
-        let (Shared { guarded, .. }, core) = self.parts();
+        let (Shared { guarded, requests, .. }, core) = self.parts();
         if guarded.lanes.get() != 0 {
+            requests.raise_attention();
             let lane = guarded.lanes.replace(0).trailing_zeros() as usize;
             guarded.catch_up.get()(core, Pos::new(guarded.block.get(), lane));
         }
@@ -200,6 +207,7 @@ impl Turn {
     }
 
     #[cold]
+    #[inline(never)]
     fn end_scheduler(&mut self) {
         let finish = |turn: &mut Self| {
             turn.tear_down();

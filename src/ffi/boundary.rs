@@ -6,9 +6,9 @@ use super::{ccsched_callback, ccsched_context_fn, ccsched_handle};
 use crate::diagnostics::Name;
 use crate::driver::{Scheduler, Shared, Turn, on_unwind};
 use crate::error::{Error, Result};
-use crate::host::{Call, Callback, Hooks, Pointer, Target};
+use crate::host::{Callback, Hooks, Pointer, Target};
 use crate::limits::CCSCHED_MAX_KEY_LENGTH;
-use crate::state::{Core, EntrySpec, Pausable, Scheduled};
+use crate::state::{Core, Pausable, Scheduled};
 use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::ManuallyDrop;
@@ -303,15 +303,6 @@ pub unsafe fn name<'a>(name: *const c_char) -> Result<Option<&'a [u8]>> {
 
 pub fn c_name(name: &Name) -> [c_char; CCSCHED_NAME_SIZE] {
     name.padded().map(|byte| c_char::from_ne_bytes([byte]))
-}
-
-/// The entry of the simple functions: `callback(target, dt)`.
-#[inline]
-pub fn plain_entry(pointer: *mut c_void, function: ccsched_callback) -> Result<EntrySpec<'static>> {
-    Ok(EntrySpec::plain(
-        Some(target(pointer)?),
-        Call { function: callback(function)?, object: pointer },
-    ))
 }
 
 /// The entry of a descriptor; all of them name these fields alike.

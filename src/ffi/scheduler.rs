@@ -33,6 +33,8 @@ pub const CCSCHED_VECTOR_SSE2: u32 = 2;
 pub const CCSCHED_VECTOR_AVX2: u32 = 3;
 /// Vector path: NEON, on 64-bit ARM.
 pub const CCSCHED_VECTOR_NEON: u32 = 4;
+/// Vector path: AVX-512.
+pub const CCSCHED_VECTOR_AVX512: u32 = 5;
 
 /// Log level: a call was refused.
 pub const CCSCHED_LOG_ERROR: u32 = 1;
@@ -122,6 +124,7 @@ impl ccsched_options {
             CCSCHED_VECTOR_PLAIN => Some(Vector::PLAIN),
             CCSCHED_VECTOR_SSE2 => Vector::sse2(),
             CCSCHED_VECTOR_AVX2 => Vector::avx2(),
+            CCSCHED_VECTOR_AVX512 => Vector::avx512(),
             CCSCHED_VECTOR_NEON => Vector::neon(),
             _ => return Err(Error::Invalid(&"unknown vector path")),
         }

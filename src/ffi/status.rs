@@ -38,6 +38,7 @@ pub const CCSCHED_DESTROYED: ccsched_status = 10;
 /// Status: the list does not fit; the count says how long it is. Not logged.
 pub const CCSCHED_BUFFER_TOO_SMALL: ccsched_status = 11;
 
+#[cold]
 pub(crate) fn status_of(error: Error) -> ccsched_status {
     match error {
         Error::Invalid(_) => CCSCHED_INVALID_ARGUMENT,

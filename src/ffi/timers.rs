@@ -125,11 +125,8 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer(
     // SAFETY: the module's contract.
     unsafe {
         with_turn(scheduler, "ccsched_schedule_timer", |turn| {
-            let entry = boundary::plain_entry(target, callback)?;
-            let selector = Some(Selector::Function(entry.call.function));
-            let spec = TimerSpec { selector, repeat, delay, ..TimerSpec::endless(entry, interval) };
-            turn.core().schedule_timer(&spec)?;
-            Ok(())
+            let (target, callback) = (boundary::target(target)?, boundary::callback(callback)?);
+            turn.core().schedule_plain_timer(target, callback, interval, repeat, delay)
         })
     }
 }

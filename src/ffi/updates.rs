@@ -45,9 +45,11 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_update(
     // SAFETY: the module's contract.
     unsafe {
         with_turn(scheduler, "ccsched_schedule_update", |turn| {
-            let entry = boundary::plain_entry(target, callback)?;
-            turn.core().schedule_update(&UpdateSpec { entry, priority, kind: Kind::Update })?;
-            Ok(())
+            turn.core().schedule_plain_update(
+                boundary::target(target)?,
+                boundary::callback(callback)?,
+                priority,
+            )
         })
     }
 }

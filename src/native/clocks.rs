@@ -146,14 +146,14 @@ impl Clocks {
 
 impl Index<u16> for Clocks {
     type Output = Clock;
-    #[inline]
+    #[inline(always)]
     fn index(&self, slot: u16) -> &Clock {
         self.slots[usize::from(slot)].as_ref().expect("the clock exists")
     }
 }
 
 impl IndexMut<u16> for Clocks {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, slot: u16) -> &mut Clock {
         self.slots[usize::from(slot)].as_mut().expect("the clock exists")
     }
@@ -161,7 +161,7 @@ impl IndexMut<u16> for Clocks {
 
 impl Core {
     /// The slot of the clock with this id.
-    #[inline]
+    #[inline(always)]
     pub fn clock_slot(&self, id: u64) -> Result<u16> {
         if id == 0 { Ok(0) } else { self.native_clock(id) }
     }

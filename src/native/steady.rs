@@ -4,7 +4,7 @@
 //! keeps its lane while it is out of step; the lane is active only while it is in step.
 
 use super::time::seconds;
-use crate::driver::{Run, Step};
+use crate::driver::{Found, Run, Step};
 use crate::host::Call;
 use crate::state::{Core, Running, count_call};
 use crate::store::{Block, Columns, Heap, LANES, Lanes, Pos, lanes_from};
@@ -51,10 +51,11 @@ impl Steady {
     }
 }
 
-/// The run over one clock's steady timers with serials below `bound`.
+/// The run over one clock's steady timers with serials below a bound.
 pub struct SteadyRun {
     clock: u16,
-    bound: u64,
+    /// The first lane beyond the run.
+    end: Pos,
     dt: f32,
 }
 
@@ -62,7 +63,14 @@ impl SteadyRun {
     pub fn new(core: &mut Core, slot: u16, bound: u64) -> Self {
         core.native.clocks.walked = slot;
         let clock = &core.native.clocks[slot];
-        Self { clock: slot, bound, dt: seconds(clock.now() - clock.steady.reading) as f32 }
+        let end = Some(bound)
+            .filter(|&bound| bound != u64::MAX)
+            .and_then(|bound| clock.steady.lanes.first_with(bound));
+        Self {
+            clock: slot,
+            end: end.unwrap_or(Pos::END),
+            dt: seconds(clock.now() - clock.steady.reading) as f32,
+        }
     }
 }
 
@@ -70,34 +78,14 @@ impl Run for SteadyRun {
     type Block = Block<SteadyColumns>;
 
     #[inline(always)]
-    fn seek<'a>(
-        &mut self,
-        core: &'a mut Core,
-        from: Pos,
-    ) -> Option<(usize, u64, &'a mut Self::Block)> {
+    fn seek<'a>(&mut self, core: &'a mut Core, from: Pos) -> Option<Found<'a, Self::Block>> {
         let lanes = &mut core.native.clocks[self.clock].steady.lanes;
-        if self.bound == u64::MAX {
-            return lanes.seek(from, |block| block.runnable());
+        let (number, mut mask, block) =
+            lanes.seek_until(from, self.end.block(), |block| block.runnable())?;
+        if number == self.end.block() {
+            mask &= !lanes_from(self.end.lane());
         }
-        let end = lanes.first_with(self.bound);
-        let within = |number: usize| match end {
-            Some(end) if number == end.block() => !lanes_from(end.lane()),
-            _ => u64::MAX,
-        };
-        let last = end.map_or(usize::MAX, Pos::block);
-        let mut allowed = lanes_from(from.lane());
-        lanes
-            .shelves()
-            .iter_mut()
-            .enumerate()
-            .skip(from.block())
-            .take_while(|&(number, _)| number <= last)
-            .find_map(|(number, shelf)| {
-                let mask = shelf.block.runnable()
-                    & within(number)
-                    & std::mem::replace(&mut allowed, u64::MAX);
-                (mask != 0).then_some((number, mask, &mut *shelf.block))
-            })
+        (mask != 0).then(|| (number, mask, block).into())
     }
 
     #[inline(always)]

@@ -115,7 +115,7 @@ impl Timer {
     }
 
     /// Starts counting from the present.
-    #[inline]
+    #[inline(always)]
     pub fn start(&mut self, clock: &Clock) {
         let (now, reading) =
             if self.paused { (0, 0) } else { (clock.queues[self.line()].now, clock.now()) };

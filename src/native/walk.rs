@@ -37,6 +37,7 @@ pub fn walk(turn: &mut Turn) -> Result<(), Gone> {
     Ok(())
 }
 
+#[inline(never)]
 fn call_timers(turn: &mut Turn) -> Result<(), Gone> {
     let mut place = 0;
     while let Some(slot) = turn.core().native.clocks.nth(place) {

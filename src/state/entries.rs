@@ -105,7 +105,7 @@ impl crate::store::Slot for Slot {
     }
 
     fn next_vacant(&self) -> Id {
-        if let Self::Vacant(next) = *self { next } else { NONE }
+        if let Self::Vacant(next) = *self { next } else { unreachable!("the free list is sound") }
     }
 
     fn is_vacant(&self) -> bool {
@@ -256,26 +256,25 @@ impl Core {
         flags.set(Flags::HAS_CONTEXT, spec.has_context);
         flags.set(Flags::PAUSED, spec.paused && spec.target.is_none());
         flags.set(Flags::HALTED, spec.paused && spec.target.is_some());
+        let (id, slot) = self.entries.slots.claim();
+        let record = match (target, spec.target) {
+            (None, Some(pointer)) => self.targets.add(pointer, id),
+            _ => target.unwrap_or(NONE),
+        };
         let (serial, destroy) = (self.entries.next_serial, spec.destroy);
-        let mut entry = Entry {
+        let entry = Entry {
             serial,
             destroy,
-            target: target.unwrap_or(NONE),
-            prev: NONE,
-            next: NONE,
+            target: record,
+            prev: id,
+            next: id,
             identity,
             detail: 0,
             clock,
             kind,
             flags,
         };
-        let (id, _) = self.entries.slots.insert_with(|id| {
-            (entry.prev, entry.next) = (id, id);
-            if let Some(pointer) = spec.target.filter(|_| target.is_none()) {
-                entry.target = self.targets.add(pointer, id);
-            }
-            Slot::Live(entry)
-        });
+        *slot = Slot::Live(entry);
         self.entries.next_serial += 1;
         self.capacity.note(self.entries.len());
         match (target, spec.target) {

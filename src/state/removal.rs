@@ -23,7 +23,7 @@ impl Core {
                 Running::Gone(self.entries.handle(id), self.targets.pointer(entry.target));
         }
         let object = match entry.kind {
-            Kind::Update | Kind::FixedUpdate => self.take_update(id, &entry),
+            Kind::Update | Kind::FixedUpdate => self.take_update(id),
             Kind::Timer | Kind::Script => self.take_timer(id, &entry),
             Kind::Owner | Kind::Post => ptr::null_mut(),
         };

@@ -1,7 +1,8 @@
 //! What the host asks to have scheduled.
 
-use super::{Handle, Kind};
+use super::{Handle, Kind, Targets};
 use crate::host::{Call, Callback, ContextFn, Target};
+use crate::store::Id;
 
 /// What every kind of entry is given.
 #[derive(Clone, Copy)]
@@ -17,6 +18,7 @@ pub struct EntrySpec<'a> {
     pub paused: bool,
 }
 
+#[derive(Clone, Copy)]
 pub struct UpdateSpec<'a> {
     pub entry: EntrySpec<'a>,
     pub priority: i32,
@@ -38,6 +40,7 @@ pub enum Missed {
     Restart,
 }
 
+#[derive(Clone, Copy)]
 pub struct TimerSpec<'a> {
     pub entry: EntrySpec<'a>,
     pub selector: Option<Selector<'a>>,
@@ -58,6 +61,7 @@ pub struct Scheduled {
 }
 
 impl<'a> EntrySpec<'a> {
+    #[inline(always)]
     pub fn plain(target: Option<Target>, call: Call) -> Self {
         let (name, target_name) = (None, None);
         Self {
@@ -73,7 +77,16 @@ impl<'a> EntrySpec<'a> {
     }
 }
 
+impl EntrySpec<'_> {
+    /// The record of its target, if it has a target and that has entries.
+    #[inline(always)]
+    pub fn known_target(&self, targets: &Targets) -> Option<Id> {
+        targets.find(self.target?)
+    }
+}
+
 impl<'a> TimerSpec<'a> {
+    #[inline(always)]
     pub fn endless(entry: EntrySpec<'a>, interval: f64) -> Self {
         Self {
             entry,
@@ -89,6 +102,7 @@ impl<'a> TimerSpec<'a> {
     }
 
     /// The calls that it will make, or `ENDLESS`.
+    #[inline(always)]
     pub fn calls(&self) -> u32 {
         self.repeat.saturating_add(1)
     }

@@ -127,7 +127,7 @@ impl Targets {
     }
 
     /// False for `NONE`.
-    #[inline]
+    #[inline(always)]
     pub fn is_paused(&self, id: Id) -> bool {
         self.get(id).is_some_and(Record::is_paused)
     }
@@ -146,14 +146,14 @@ impl Targets {
 
 impl ops::Index<Id> for Targets {
     type Output = Record;
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: Id) -> &Record {
         &self.records[id]
     }
 }
 
 impl ops::IndexMut<Id> for Targets {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, id: Id) -> &mut Record {
         &mut self.records[id]
     }
@@ -161,7 +161,7 @@ impl ops::IndexMut<Id> for Targets {
 
 impl Core {
     /// Has the host retain the target, if it asked to.
-    #[inline]
+    #[inline(always)]
     pub fn hold(&mut self, target: Id) {
         if self.rules.holds {
             self.chores.retain(self.targets[target].pointer());

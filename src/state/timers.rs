@@ -1,8 +1,8 @@
 //! Scheduling, finding and unscheduling timers and script entries. The profile keeps their time.
 
-use super::{Core, Entry, Flags, Handle, Kind, Scheduled, Selector, TimerSpec};
+use super::{Core, Entry, EntrySpec, Flags, Handle, Kind, Scheduled, Selector, TimerSpec};
 use crate::error::{Error, Result};
-use crate::host::{Pointer, Target};
+use crate::host::{Call, Callback, Pointer, Target};
 use crate::store::{Id, NONE, hash_word};
 
 /// As a count of calls left: no end.
@@ -24,10 +24,58 @@ pub struct Timing {
 }
 
 impl Core {
+    /// The simple call. The steps are inlined into it, so that the options it lacks cost nothing.
+    #[inline(never)]
+    pub fn schedule_plain_timer(
+        &mut self,
+        target: Target,
+        function: Callback,
+        interval: f64,
+        repeat: u32,
+        delay: f64,
+    ) -> Result<()> {
+        let spec = || {
+            let entry = EntrySpec::plain(Some(target), Call { function, object: target.as_ptr() });
+            TimerSpec {
+                selector: Some(Selector::Function(function)),
+                repeat,
+                delay,
+                ..TimerSpec::endless(entry, interval)
+            }
+        };
+        match self.targets.find(target) {
+            None => self.schedule_on(&spec(), None),
+            known => self.schedule_any(&spec(), known),
+        }
+        .map(drop)
+    }
+
     #[inline(always)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
+        match spec.entry.known_target(&self.targets) {
+            None => self.schedule_first(spec),
+            known => self.schedule_any(spec, known),
+        }
+    }
+
+    #[inline(never)]
+    fn schedule_first(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
+        self.schedule_on(spec, None)
+    }
+
+    #[inline(never)]
+    fn schedule_any(&mut self, spec: &TimerSpec, target: Option<Id>) -> Result<Scheduled> {
+        self.schedule_on(spec, target)
+    }
+
+    #[inline(always)]
+    fn schedule_on(&mut self, spec: &TimerSpec, target: Option<Id>) -> Result<Scheduled> {
         let selector = self.acquire_selector(spec.selector)?;
-        let scheduled = self.schedule_with(spec, selector);
+        let scheduled = if self.is_native() {
+            self.schedule_in::<true>(spec, target, selector)
+        } else {
+            self.schedule_in::<false>(spec, target, selector)
+        };
         if !matches!(scheduled, Ok(Scheduled { took_context: true, .. })) {
             self.labels.release(selector);
         }
@@ -35,14 +83,18 @@ impl Core {
     }
 
     #[inline(always)]
-    fn schedule_with(&mut self, spec: &TimerSpec, selector: Id) -> Result<Scheduled> {
+    fn schedule_in<const NATIVE: bool>(
+        &mut self,
+        spec: &TimerSpec,
+        target: Option<Id>,
+        selector: Id,
+    ) -> Result<Scheduled> {
         let clock = self.clock_slot(spec.entry.clock)?;
-        let target = spec.entry.target.and_then(|target| self.targets.find(target));
         let old = target
             .filter(|_| selector != NONE)
             .and_then(|target| self.unspent_timer(target, selector));
         let mut times = (0, 0);
-        if self.is_native() {
+        if NATIVE {
             times = self.prepare_native(spec, clock)?;
         } else if let Some(kept) = self.prepare_cocos(spec, old)? {
             return Ok(Scheduled { handle: self.entries.handle(kept), took_context: false });
@@ -59,7 +111,7 @@ impl Core {
         if target.is_some() {
             self.index_timer(id);
         }
-        if self.is_native() {
+        if NATIVE {
             self.add_native(id, &entry, spec, times);
             // The new one is there first, so that the target keeps its flag and its hold.
             if let Some(old) = old {

@@ -32,7 +32,7 @@ impl UpdateList {
         if let Self::Fixed(clock) = self { clock } else { 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lanes<'a>(
         self,
         frame: &'a mut Lanes<UpdateColumns>,
@@ -46,7 +46,7 @@ impl UpdateList {
 }
 
 impl Core {
-    #[inline]
+    #[inline(always)]
     pub fn update_lanes(&mut self, list: UpdateList) -> &mut Lanes<UpdateColumns> {
         list.lanes(&mut self.updates, &mut self.native)
     }

@@ -1,11 +1,12 @@
 //! Scheduling and unscheduling updates.
 
 use super::{
-    Core, Entry, Flags, Handle, Kind, Profile, Remains, Running, Scheduled, UpdateList, UpdateSpec,
+    Core, EntrySpec, Flags, Handle, Kind, Profile, Remains, Running, Scheduled, UpdateList,
+    UpdateSpec,
 };
 use crate::diagnostics::Names;
 use crate::error::{Error, Result};
-use crate::host::{Call, Pointer, Target};
+use crate::host::{Call, Callback, Pointer, Target};
 use crate::store::{Columns, Id, LANES, Lane, Lanes, NONE, Pos};
 
 pub struct UpdateColumns {
@@ -38,6 +39,7 @@ impl Core {
         (lanes, at)
     }
 
+    #[inline(always)]
     fn check_update_kind(&self, kind: Kind) -> Result<()> {
         if kind == Kind::FixedUpdate {
             self.native_only(&"fixed steps need the native profile")
@@ -51,11 +53,35 @@ impl Core {
         if self.is_native() { Ok(()) } else { Err(Error::Unsupported(why)) }
     }
 
-    #[inline(always)]
+    /// The simple call. The steps are inlined into it, so that the options it lacks cost nothing.
+    #[inline(never)]
+    pub fn schedule_plain_update(
+        &mut self,
+        target: Target,
+        function: Callback,
+        priority: i32,
+    ) -> Result<()> {
+        let spec = || UpdateSpec {
+            entry: EntrySpec::plain(Some(target), Call { function, object: target.as_ptr() }),
+            priority,
+            kind: Kind::Update,
+        };
+        match self.targets.find(target) {
+            None => self.schedule_update_on(&spec(), None),
+            Some(_) => self.schedule_update(&spec()),
+        }
+        .map(drop)
+    }
+
+    #[inline(never)]
     pub fn schedule_update(&mut self, spec: &UpdateSpec) -> Result<Scheduled> {
+        self.schedule_update_on(spec, spec.entry.known_target(&self.targets))
+    }
+
+    #[inline(always)]
+    fn schedule_update_on(&mut self, spec: &UpdateSpec, target: Option<Id>) -> Result<Scheduled> {
         self.check_update_kind(spec.kind)?;
         let clock = self.clock_slot(spec.entry.clock)?;
-        let target = spec.entry.target.and_then(|target| self.targets.find(target));
         let old = target.and_then(|target| self.update_of(target, spec.kind));
         let list = UpdateList::of(spec.kind, clock);
         if let Some(old) = old {
@@ -182,7 +208,8 @@ impl Core {
 
     /// Removes the update's lane, and returns what its callback got.
     #[inline(never)]
-    pub(super) fn take_update(&mut self, id: Id, entry: &Entry) -> Pointer {
+    pub(super) fn take_update(&mut self, id: Id) -> Pointer {
+        let entry = self.entries[id];
         let list = UpdateList::of(entry.kind, entry.clock);
         let at = self.update_lanes(list).find(id, entry.priority(), entry.serial);
         self.move_stop_past(id, list, at);

@@ -17,6 +17,8 @@ pub struct Pos(usize);
 
 impl Pos {
     pub const START: Self = Self(0);
+    /// Beyond every lane.
+    pub const END: Self = Self(usize::MAX);
 
     #[inline]
     pub fn new(block: usize, lane: usize) -> Self {
@@ -172,10 +174,22 @@ impl<C: Columns> Lanes<C> {
     pub fn seek(
         &mut self,
         from: Pos,
+        select: impl FnMut(&Block<C>) -> u64,
+    ) -> Option<(usize, u64, &mut Block<C>)> {
+        self.seek_until(from, Pos::END.block(), select)
+    }
+
+    /// As `seek`, looking no further than the block `last`.
+    #[inline(always)]
+    pub fn seek_until(
+        &mut self,
+        from: Pos,
+        last: usize,
         mut select: impl FnMut(&Block<C>) -> u64,
     ) -> Option<(usize, u64, &mut Block<C>)> {
         let mut allowed = lanes_from(from.lane());
-        for (shelf, number) in self.shelves.get_mut(from.block()..)?.iter_mut().zip(from.block()..)
+        for (shelf, number) in
+            self.shelves.get_mut(from.block()..)?.iter_mut().zip(from.block()..last + 1)
         {
             let mask = select(&shelf.block) & allowed;
             if mask != 0 {

@@ -84,9 +84,9 @@ impl<T: Slot> Slab<T> {
         Ok(())
     }
 
-    /// Stores what `make` gives for the new id.
+    /// Takes a vacant slot, which the caller must fill.
     #[inline(always)]
-    pub fn insert_with(&mut self, make: impl FnOnce(Id) -> T) -> (Id, &mut T) {
+    pub fn claim(&mut self) -> (Id, &mut T) {
         let number = self.open;
         let page = &mut self.pages[number as usize];
         let place = usize::from(page.free) % PAGE;
@@ -95,14 +95,14 @@ impl<T: Slot> Slab<T> {
         page.used += 1;
         self.open = if usize::from(page.used) == PAGE { page.next_open } else { number };
         self.len += 1;
-        let id = number * PAGE as Id + place as Id;
-        *slot = make(id);
-        (id, slot)
+        (number * PAGE as Id + place as Id, slot)
     }
 
     #[inline(always)]
     pub fn insert(&mut self, record: T) -> Id {
-        self.insert_with(|_| record).0
+        let (id, slot) = self.claim();
+        *slot = record;
+        id
     }
 
     #[inline(always)]
