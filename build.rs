@@ -2,14 +2,14 @@
 
 use std::{env, fs, path::PathBuf};
 
+#[path = "packaging/link_args.rs"]
+mod link_args;
+
 fn main() {
     for input in ["src/ffi", "src/limits.rs"] {
         println!("cargo::rerun-if-changed={input}");
     }
-    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "android") {
-        // Android refuses a library without a soname, and newer phones have pages of 16 KB.
-        println!("cargo::rustc-link-arg-cdylib=-Wl,-soname,libccsched.so,-z,max-page-size=16384");
-    }
+    link_args::print();
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let mut config = cbindgen::Config::from_file("src/ffi/cbindgen.toml").expect("a valid config");
     config.header = Some(fs::read_to_string("src/ffi/manual.h.in").expect("the header's manual"));

@@ -52,7 +52,7 @@ if(CMAKE_SYSROOT)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*")
-list(APPEND sources Cargo.toml Cargo.lock build.rs)
+list(APPEND sources Cargo.toml Cargo.lock build.rs packaging/link_args.rs)
 set(cargo "${CMAKE_COMMAND}" -E env ${environment} "${CCSCHED_CARGO}" rustc --lib --release --locked
   --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml" --target "${ccsched_target}"
   --target-dir "${CCSCHED_CARGO_TARGET_DIR}")
