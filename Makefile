@@ -9,6 +9,7 @@ LIB_DIR := $(CARGO_TARGET_DIR)/release
 
 lib:
 	@$(CARGO) build --release --quiet
+	@[ "$$(uname)" != Linux ] || packaging/hide-symbols '$(LIB_DIR)/libccsched.a' '$(LIB_DIR)/libccsched.a' $(CXX)
 
 # Rewrites include/ccsched.h from src/ffi.
 header:
