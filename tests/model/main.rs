@@ -1,5 +1,6 @@
 //! The library against a reference model, on generated programs. docs/testing.md has the commands.
 
+mod findings;
 mod harness;
 mod traces;
 
@@ -23,6 +24,11 @@ fn compare_programs(size: Size, count: u64) {
         callbacks += record.iter().filter(|line| matches!(line.event, Event::Call { .. })).count();
     }
     println!("{count} programs ({size:?}) from seed {first}: {calls} calls, {callbacks} callbacks");
+}
+
+#[test]
+fn tiny_programs_agree_with_the_model() {
+    compare_programs(Size::Tiny, setting("MODEL_TINY", 1000));
 }
 
 #[test]

@@ -48,6 +48,8 @@ pub enum Event {
     Release(Target),
     /// The log hook, at the level of an error.
     Refusal,
+    /// The same, when the reason is that the allocator has refused.
+    NoMemory,
     Begin(Object),
     End(Object),
     Returned(Reply),

@@ -94,7 +94,7 @@ impl<'a> Game<'a> {
             Event::Destructor(_) => [name.map(Trigger::Destructor), Some(Trigger::AnyDestructor)],
             Event::Retain(_) => [None, Some(Trigger::Retain)],
             Event::Release(_) => [None, Some(Trigger::Release)],
-            Event::Refusal => [None, Some(Trigger::Refusal)],
+            Event::Refusal | Event::NoMemory => [None, Some(Trigger::Refusal)],
             _ => return Ok(()),
         };
         let outer = self.state.borrow().running.len();
@@ -205,6 +205,9 @@ impl State {
         match (op, answer) {
             (Op::Find(target, selector), Answer::Handle(handle)) => {
                 Answer::Handle(self.number(handle, Some(Name::Timer(target, selector))))
+            }
+            (Op::FindUpdate(target), Answer::Handle(handle)) => {
+                Answer::Handle(self.number(handle, Some(Name::Update(target))))
             }
             (_, Answer::Handle(handle)) => Answer::Handle(self.number(handle, op.name())),
             (Op::Script(script), Answer::Script(id, handle)) => {

@@ -129,13 +129,14 @@ pub struct Script {
     pub clock: usize,
 }
 
-/// One call of the C interface, but for the last two, which the game does by itself.
+/// One call of the C interface, but for the last three, which the game does by itself.
 #[derive(Clone, Copy, Debug)]
 pub enum Op {
     Tick(f64),
     Update(Update),
     Unupdate(Target),
     Unfix(Target),
+    FindUpdate(Target),
     Timer(Timer),
     Untimer(Target, Selector),
     Find(Target, Selector),
@@ -171,6 +172,8 @@ pub enum Op {
     CallHooks(bool),
     Visit,
     Destroy,
+    /// Has the allocator grant so many requests, and then refuse so many.
+    Starve(u32, u32),
     Throw,
     CountHolds(Target),
 }
@@ -208,6 +211,15 @@ impl Op {
             Op::Owner(target) => Name::Owner(target),
             _ => return None,
         })
+    }
+
+    /// Whether it adds something, and so may be refused for want of memory.
+    pub fn may_need_memory(&self) -> bool {
+        self.name().is_some()
+            || matches!(
+                self,
+                Op::CreateClock | Op::Reserve(..) | Op::SetInterval(..) | Op::Diagnose(_)
+            )
     }
 
     pub fn has_context(&self) -> bool {

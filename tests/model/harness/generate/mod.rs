@@ -11,7 +11,9 @@ pub use dice::Dice;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Size {
-    /// A few targets, which meet one another often.
+    /// A few targets, which meet one another often, in one act.
+    Tiny,
+    /// The same in several acts.
     Small,
     /// Up to hundreds of entries, which come and go in waves.
     Crowd,
@@ -47,7 +49,7 @@ pub fn program(mut dice: Dice, size: Size) -> Program {
         holds: profile != Profile::Cocos3 && !dice.one_in(4),
     };
     let (targets, selectors) = match size {
-        Size::Small => (1 + dice.below(5), 1 + dice.below(3)),
+        Size::Tiny | Size::Small => (1 + dice.below(5), 1 + dice.below(3)),
         Size::Crowd => dice.pick(&[(70, 1), (140, 2), (300, 1), (30, 4), (6, 12), (2, 90)]),
     };
     let mut generator = Generator {
@@ -57,17 +59,21 @@ pub fn program(mut dice: Dice, size: Size) -> Program {
         selectors,
         hostile: dice.one_in(4),
         extras: dice.one_in(2),
-        stretch: dice.pick(&[1.0, 1.0, 1.0, 0.01, 8.0, 40.0]),
+        stretch: dice.pick(&[1.0, 1.0, 1.0, 1.0, 0.01, 8.0, 40.0, 4000.0]),
         menu: ops::menu(&mut dice, profile),
         names: Vec::new(),
         inside: None,
         dice,
     };
-    let patience = Some(if size == Size::Small { 300 } else { 8000 });
+    let patience = Some(match size {
+        Size::Tiny => 100,
+        Size::Small => 300,
+        Size::Crowd => 8000,
+    });
     let mut program = Program { setup, patience, ..Program::default() };
     for _ in 0..1 + generator.dice.below(4) {
         generator.add_act(&mut program);
-        if generator.dice.is_used_up() {
+        if size == Size::Tiny || generator.dice.is_used_up() {
             break;
         }
     }
@@ -110,9 +116,9 @@ impl Generator<'_> {
             _ => self.dice.pick(&[Trigger::Release, Trigger::Retain, Trigger::Refusal]),
         };
         let names_one = matches!(on, Trigger::Call(_) | Trigger::Destructor(_));
-        let span = if names_one || self.size == Size::Small { 4 } else { 250 };
+        let span = if names_one || self.size != Size::Crowd { 4 } else { 250 };
         let nth = 1 + self.dice.below(span) as u32;
-        let each = (names_one || self.size == Size::Small) && self.dice.one_in(4);
+        let each = (names_one || self.size != Size::Crowd) && self.dice.one_in(4);
         self.inside = names_one.then_some(name);
         let mut ops: Vec<_> = (0..1 + self.dice.below(4)).map(|_| self.op()).collect();
         if on == Trigger::AnyPost && self.dice.one_in(2) {

@@ -25,6 +25,7 @@ const COMMON: &[(usize, Maker)] = &[
         g.update(target)
     }),
     (4, |g| Op::Unupdate(g.target())),
+    (1, |g| Op::FindUpdate(g.target())),
     (2, |g| Op::Unscript(g.dice.below(3) as u32)),
     (3, |g| Op::PauseTarget(g.target(), true)),
     (3, |g| Op::PauseTarget(g.target(), false)),
@@ -50,6 +51,7 @@ const COMMON: &[(usize, Maker)] = &[
     (1, |g| Op::CallHooks(!g.dice.one_in(3))),
     (1, |_| Op::Visit),
     (1, |g| g.tick()),
+    (2, |g| Op::Starve(g.dice.below(6) as u32, g.dice.pick(&[1, 1, 3, 100]))),
     (2, |_| Op::Throw),
     (1, |g| if g.dice.one_in(3) { Op::Destroy } else { g.schedule() }),
 ];

@@ -3,7 +3,7 @@
 //! Every call in this module and the next is sound for one reason: the harness holds a reference
 //! to the scheduler, and each other pointer is either never read or points to a local.
 
-use super::{Library, blank, context_pointer, hooks, ok, pack, target_pointer, unpack};
+use super::{Library, blank, context_pointer, hooks, memory, ok, pack, target_pointer, unpack};
 use crate::harness::event::{Answer, Args, Reply};
 use crate::harness::program::{Form, Op, Script, Selector, Timer, Update};
 use ccsched::*;
@@ -90,6 +90,10 @@ impl Library {
                         on.then_some(hooks::end),
                         user,
                     )
+                }
+                Op::Starve(granted, refused) => {
+                    memory::starve(granted, refused);
+                    CCSCHED_OK
                 }
                 Op::Destroy => ccsched_destroy(s),
                 _ => return self.ask(op, args),

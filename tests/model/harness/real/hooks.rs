@@ -1,6 +1,6 @@
 //! The C functions that the library calls. Each hands an event to the game on this thread.
 
-use super::{Library, blank, context_of, object_of, target_of};
+use super::{Library, blank, context_of, memory, object_of, sleep, target_of};
 use crate::harness::event::{Bits, Event};
 use crate::harness::game::Game;
 use ccsched::*;
@@ -11,7 +11,7 @@ use std::ptr;
 thread_local! {
     static GAME: Cell<*const Game<'static>> = const { Cell::new(ptr::null()) };
     static LIBRARY: Cell<Library> = const { Cell::new(Library(ptr::null_mut())) };
-    static BYTES_IN_USE: Cell<usize> = const { Cell::new(0) };
+
     static GOODBYES: Cell<u32> = const { Cell::new(0) };
 }
 
@@ -19,10 +19,11 @@ thread_local! {
 pub fn serve(game: &Game, work: impl FnOnce(fn(Library))) {
     GAME.set(ptr::from_ref(game).cast());
     work(|library| LIBRARY.set(library));
-    let (leaked, goodbyes) = (BYTES_IN_USE.take(), GOODBYES.take());
+    let (leaked, goodbyes) = (memory::reset(), GOODBYES.take());
     if (leaked, goodbyes) != (0, 1) {
         fault(format!("{leaked} bytes leaked, and the hooks were let go {goodbyes} times"));
     }
+    sleep::reset();
     GAME.set(ptr::null());
 }
 
@@ -44,11 +45,12 @@ fn deliver(event: Event) {
 pub fn options(holds: bool) -> ccsched_options {
     ccsched_options {
         destroy: Some(goodbye),
-        allocate: Some(allocate),
-        deallocate: Some(deallocate),
+        allocate: Some(memory::allocate),
+        deallocate: Some(memory::deallocate),
         retain: holds.then_some(retain),
         release: holds.then_some(release),
         log: Some(log),
+        wake: Some(sleep::wake),
         ..blank()
     }
 }
@@ -98,22 +100,11 @@ unsafe extern "C-unwind" fn log(_: *mut c_void, level: u32, message: *const c_ch
         fault(format!("not one line of UTF-8: {message:?}"));
     }
     if level == CCSCHED_LOG_ERROR {
-        deliver(Event::Refusal);
+        let starved = message.to_bytes().ends_with(b"out of memory") && memory::take_refusal();
+        deliver(if starved { Event::NoMemory } else { Event::Refusal });
     }
 }
 
 extern "C-unwind" fn goodbye(_: *mut c_void) {
     GOODBYES.set(GOODBYES.get() + 1);
-}
-
-extern "C-unwind" fn allocate(_: *mut c_void, size: usize) -> *mut c_void {
-    BYTES_IN_USE.set(BYTES_IN_USE.get().wrapping_add(size));
-    // SAFETY: malloc takes any size.
-    unsafe { libc::malloc(size) }
-}
-
-unsafe extern "C-unwind" fn deallocate(_: *mut c_void, block: *mut c_void, size: usize) {
-    BYTES_IN_USE.set(BYTES_IN_USE.get().wrapping_sub(size));
-    // SAFETY: the library gives back only what `allocate` gave it.
-    unsafe { libc::free(block) }
 }

@@ -3,7 +3,9 @@
 
 mod calls;
 mod hooks;
+mod memory;
 mod queries;
+mod sleep;
 
 use super::event::{Args, Context, Handle, Object, Reply, Scheduler, Unwind};
 use super::game::Game;
@@ -56,7 +58,7 @@ fn vector_paths() -> Vec<u32> {
 
 impl Scheduler for Library {
     fn perform(&mut self, op: Op, args: Args) -> Result<Reply, Unwind> {
-        let reply = shielded(|| self.call(op, args));
+        let reply = sleep::watch(op, || shielded(|| self.call(op, args)));
         // SAFETY: the harness holds a reference.
         shielded(|| unsafe { ccsched::testing::check(self.0) })?;
         reply

@@ -22,6 +22,9 @@ impl Library {
                 Op::Find(target, which) => with_handle(|handle| {
                     ccsched_find_timer(s, target_pointer(target), &selector(which), handle)
                 }),
+                Op::FindUpdate(target) => {
+                    with_handle(|handle| ccsched_find_update(s, target_pointer(target), handle))
+                }
                 Op::IsPaused(target) => {
                     let mut paused = false;
                     ok(ccsched_is_target_paused(s, target_pointer(target), &mut paused))?;

@@ -49,8 +49,13 @@ impl Model<'_> {
     /// Runs the hooks that are owed, and then finds the group that follows. A walk that was at the
     /// last group before the hooks ran is over, whatever they add.
     pub(super) fn group_after(&mut self, serial: Handle) -> Result<Option<Handle>, Unwind> {
-        let follower =
-            |model: &Self| model.cocos.groups.iter().map(|g| g.serial).find(|&s| s > serial);
+        let follower = |model: &Self| {
+            let later = model.cocos.groups.iter().filter(|group| group.serial > serial);
+            later
+                .filter(|group| group.target != 0 || !group.timers.is_empty())
+                .map(|group| group.serial)
+                .next()
+        };
         let was_last = follower(self).is_none();
         self.run_pending()?;
         Ok(follower(self).filter(|_| !was_last))

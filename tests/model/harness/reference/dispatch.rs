@@ -19,6 +19,10 @@ fn valid(condition: bool) -> Result<(), ccsched_status> {
 impl Model<'_> {
     pub(super) fn dispatch(&mut self, op: Op, args: Args) -> Result<Reply, Unwind> {
         let reply = match op {
+            _ if self.lacks_memory(op) => {
+                self.enter(Role::Hook, Event::NoMemory)?;
+                return Ok(Err(CCSCHED_OUT_OF_MEMORY));
+            }
             Op::Tick(_) if !self.may_tick() => Err(CCSCHED_NESTED),
             Op::Tick(dt) if !dt.is_finite() => Err(CCSCHED_INVALID_ARGUMENT),
             Op::Tick(dt) => {
@@ -94,6 +98,12 @@ impl Model<'_> {
                 valid(target != 0 && selector != Selector::Anonymous)?;
                 let id = self.by_selector(target, selector, true).ok_or(CCSCHED_NOT_FOUND)?;
                 Answer::Handle(self.entries[id].handle)
+            }
+            Op::FindUpdate(target) => {
+                valid(target != 0)?;
+                let id =
+                    self.first_live(|entry| entry.target == target && entry.kind == Kind::Update);
+                Answer::Handle(self.entries[id.ok_or(CCSCHED_NOT_FOUND)?].handle)
             }
             Op::IsPaused(target) => {
                 valid(target != 0)?;

@@ -42,8 +42,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn object(&self) -> Object {
-        let target = if self.kind == Kind::Owner { 0 } else { self.target };
-        self.context.map_or(Object::Target(target), Object::Context)
+        self.context.map_or(Object::Target(self.target), Object::Context)
     }
 
     pub fn is_timed(&self) -> bool {

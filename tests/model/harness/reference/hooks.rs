@@ -75,6 +75,9 @@ impl Model<'_> {
                 line.append(&mut self.cocos.parting_release);
             }
             if line.is_empty() {
+                line.append(&mut self.pending);
+            }
+            if line.is_empty() {
                 break;
             }
             result = self.run_one_of(&mut line);

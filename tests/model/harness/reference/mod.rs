@@ -16,7 +16,7 @@ mod queries;
 use super::event::{Answer, Args, Context, Event, Handle, Reply, Scheduler, Unwind};
 use super::game::Game;
 use super::program::{Op, Profile, Setup};
-use ccsched::{CCSCHED_DESTROYED, CCSCHED_INVALID_ARGUMENT};
+use ccsched::{CCSCHED_DESTROYED, CCSCHED_INVALID_ARGUMENT, CCSCHED_OUT_OF_MEMORY};
 use cocos_targets::Cocos;
 use entries::Entry;
 use hooks::{Pending, Role};
@@ -125,6 +125,11 @@ impl<'a> Model<'a> {
         self.destroyed && self.frames.is_empty()
     }
 
+    /// When the library needs memory is its own affair. The model holds it to changing nothing.
+    fn lacks_memory(&self, op: Op) -> bool {
+        op.may_need_memory() && self.game.hint() == Some(&Event::NoMemory)
+    }
+
     fn take_context(&mut self, args: Args) -> Option<Context> {
         self.unwanted.retain(|&context| Some(context) != args.context);
         args.context
@@ -144,12 +149,16 @@ impl<'a> Model<'a> {
 impl Scheduler for Model<'_> {
     fn perform(&mut self, op: Op, args: Args) -> Result<Reply, Unwind> {
         self.unwanted.extend(args.context);
-        // The first four take no turn in the scheduler, so they leave its pending work alone.
+        // These take no turn in the scheduler, so they leave its pending work alone.
         let mut result = match op {
             Op::PauseTarget(0, _) => {
                 self.outside(Event::Refusal).map(|()| Err(CCSCHED_INVALID_ARGUMENT))
             }
+            Op::Starve(..) => Ok(Ok(Answer::Done)),
             _ if self.destroyed => Ok(Err(CCSCHED_DESTROYED)),
+            Op::Post(..) if self.lacks_memory(op) => {
+                self.outside(Event::NoMemory).map(|()| Err(CCSCHED_OUT_OF_MEMORY))
+            }
             Op::Post(..) => Ok(Ok(Answer::Handle(self.post(args)))),
             Op::DropPosts => self.drop_posts().map(|()| Ok(Answer::Done)),
             _ => self.take_a_turn(op, args),

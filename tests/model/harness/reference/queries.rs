@@ -54,8 +54,7 @@ impl Model<'_> {
         match entry.kind {
             _ if self.is_native() => self.native.is_paused(entry.target),
             Kind::Update => self.update_paused(entry.target) == Some(true),
-            Kind::Timer => self.group_paused(entry.target) == Some(true),
-            _ => false,
+            _ => self.group_paused(entry.target) == Some(true),
         }
     }
 
@@ -150,7 +149,7 @@ impl Model<'_> {
     fn dt_until_due(&self, entry: &Entry) -> f64 {
         let clock = &self.native.clocks[entry.clock];
         let needs_a_tick = if self.is_native() {
-            entry.native.unstarted || entry.native.counts_ticks
+            entry.native.unstarted || (entry.native.counts_ticks && entry.native.span() < NEVER)
         } else {
             entry.cocos.elapsed == -1.0
         };
