@@ -45,7 +45,7 @@ pub fn program(mut dice: Dice, size: Size) -> Program {
     let setup = Setup {
         profile,
         quirks: if profile == Profile::Cocos2 { dice.pick(&[0, 0, 0, 1, 2, 3]) } else { 0 },
-        vector: dice.below(12),
+        vector: dice.below(60),
         holds: profile != Profile::Cocos3 && !dice.one_in(4),
     };
     let (targets, selectors) = match size {

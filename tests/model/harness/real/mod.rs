@@ -51,6 +51,8 @@ fn vector_paths() -> Vec<u32> {
     paths.push(CCSCHED_VECTOR_SSE2);
     #[cfg(target_arch = "x86_64")]
     paths.extend(is_x86_feature_detected!("avx2").then_some(CCSCHED_VECTOR_AVX2));
+    #[cfg(target_arch = "x86_64")]
+    paths.extend(is_x86_feature_detected!("avx512f").then_some(CCSCHED_VECTOR_AVX512));
     #[cfg(target_arch = "aarch64")]
     paths.push(CCSCHED_VECTOR_NEON);
     paths
