@@ -22,18 +22,27 @@
  *
  * STRUCTS
  *   Zero a struct, set `size` to its sizeof, then set what you need: zero is each field's default.
- *   A shorter struct from an older header is accepted. A longer one is refused.
+ *   A shorter struct from an older header is accepted. A longer one is refused. Mind that a
+ *   `repeat` of 0 makes a one-shot.
+ *
+ *     ccsched_timer_desc blink = {.size = sizeof blink, .callback = toggle, .context = lamp,
+ *                                 .interval = 0.5, .repeat = CCSCHED_FOREVER};
+ *     ccsched_handle handle;
+ *     ccsched_schedule_timer_ex(s, &blink, &handle);
  *
  * ERRORS
  *   A call that returns anything but CCSCHED_OK has changed nothing. The log hook, if there is
  *   one, gets the reason; the library prints nothing. Every function refuses a NULL scheduler.
+ *   Unscheduling, clearing or pausing a target that has nothing is no error; a stale handle gets
+ *   CCSCHED_NOT_FOUND.
  *
  * CONTEXTS
  *   A callback gets its entry's context, or the target if the context is NULL. A context passed
  *   with a `destroy` function belongs to the library from that moment, even if the call is
- *   refused: `destroy` runs exactly once, and never while the callback runs. If the context is
- *   refused or not needed, that is before the call returns. (The exception is a struct whose
- *   `size` is too small to include `destroy`.) Unschedule a target before you free it.
+ *   refused or the scheduler is NULL: `destroy` runs exactly once, and never while the callback
+ *   runs. If the context is refused or not needed, that is before the call returns. (The exception
+ *   is a struct whose `size` is too small to include `destroy`.) Unschedule a target before you
+ *   free it.
  *
  * CALLBACKS
  *   Callbacks, destructors and hooks may call any function here, ccsched_destroy included, but
@@ -60,31 +69,23 @@
 #ifndef CCSCHED_H
 #define CCSCHED_H
 
-/* Generated from src/ffi by `make header`. */
+/* Generated from src/ffi and codegen by `make header`. */
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/**
- * Version: changes when a program must be changed.
- */
+/** Version: changes when a program must be changed. */
 #define CCSCHED_VERSION_MAJOR 1
 
-/**
- * Version: changes when something is added.
- */
+/** Version: changes when something is added. */
 #define CCSCHED_VERSION_MINOR 0
 
-/**
- * Version: changes when something is corrected.
- */
+/** Version: changes when something is corrected. */
 #define CCSCHED_VERSION_PATCH 0
 
-/**
- * As `repeat`: never stop. UINT32_MAX - 1 means the same, as it does in cocos2d-x.
- */
-#define CCSCHED_FOREVER 4294967295
+/** As `repeat`: never stop. UINT32_MAX - 1 means the same, as it does in cocos2d-x. */
+#define CCSCHED_FOREVER 4294967295u
 
 /**
  * Entry flag: pause the target. An entry without a target is paused itself, as if by its handle.
@@ -111,94 +112,58 @@
  */
 #define CCSCHED_START_NEXT_TICK 8
 
-/**
- * Profile: our own rules. No drift, no lost first tick, and a timer may re-arm itself.
- */
+/** Profile: our own rules. No drift, no lost first tick, and a timer may re-arm itself. */
 #define CCSCHED_PROFILE_NATIVE 0
 
-/**
- * Profile: the calls of cocos2d-x 2.0.4 to 2.2.6, bit for bit.
- */
+/** Profile: the calls of cocos2d-x 2.0.4 to 2.2.6, bit for bit. */
 #define CCSCHED_PROFILE_COCOS2 2
 
-/**
- * Profile: the calls of cocos2d-x 3.16 to 4.0, bit for bit.
- */
+/** Profile: the calls of cocos2d-x 3.16 to 4.0, bit for bit. */
 #define CCSCHED_PROFILE_COCOS3 3
 
-/**
- * Quirk of cocos2d-x 2.0.4: ccsched_is_target_paused does not look at updates.
- */
+/** Quirk of cocos2d-x 2.0.4: ccsched_is_target_paused does not look at updates. */
 #define CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE 1
 
-/**
- * Quirk of cocos2d-x 2.2.6: scheduling an update again sets its pause flag.
- */
+/** Quirk of cocos2d-x after 2.2.3: scheduling an update again sets its pause flag. */
 #define CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE 2
 
-/**
- * Vector path: the fastest that the processor has. All paths give the same bits.
- */
+/** Vector path: the fastest that the processor has. All paths give the same bits. */
 #define CCSCHED_VECTOR_AUTO 0
 
-/**
- * Vector path: a plain loop.
- */
+/** Vector path: a plain loop. */
 #define CCSCHED_VECTOR_PLAIN 1
 
-/**
- * Vector path: SSE2.
- */
+/** Vector path: SSE2. */
 #define CCSCHED_VECTOR_SSE2 2
 
-/**
- * Vector path: AVX2.
- */
+/** Vector path: AVX2. */
 #define CCSCHED_VECTOR_AVX2 3
 
-/**
- * Vector path: NEON, on 64-bit ARM.
- */
+/** Vector path: NEON, on 64-bit ARM. */
 #define CCSCHED_VECTOR_NEON 4
 
-/**
- * Vector path: AVX-512.
- */
+/** Vector path: AVX-512. */
 #define CCSCHED_VECTOR_AVX512 5
 
-/**
- * Log level: a call was refused.
- */
+/** Log level: a call was refused. */
 #define CCSCHED_LOG_ERROR 1
 
-/**
- * Log level: the rules were followed, but probably not as the game meant.
- */
+/** Log level: the rules were followed, but probably not as the game meant. */
 #define CCSCHED_LOG_WARNING 2
 
-/**
- * Selector kind: none. The timer is anonymous, and never replaces another.
- */
+/** Selector kind: none. The timer is anonymous, and never replaces another. */
 #define CCSCHED_SELECTOR_NONE 0
 
-/**
- * Selector kind: the pointer in `function`.
- */
+/** Selector kind: the pointer in `function`. */
 #define CCSCHED_SELECTOR_FUNCTION 1
 
-/**
- * Selector kind: the bytes of a C++ member pointer. Zero any padding in them.
- */
+/** Selector kind: the bytes of a C++ member pointer. Zero any padding in them. */
 #define CCSCHED_SELECTOR_MEMBER 2
 
-/**
- * Selector kind: a string key of any bytes. It is also the timer's name, unless it has another.
- */
+/** Selector kind: a string key of any bytes. It is also the timer's name, unless it has another. */
 #define CCSCHED_SELECTOR_KEY 3
 
-/**
- * Missed periods: merge them into one call, and stay on the beat.
- */
+/** Missed periods: merge them into one call, and stay on the beat. */
 #define CCSCHED_MISSED_MERGE 0
 
 /**
@@ -207,44 +172,28 @@
  */
 #define CCSCHED_MISSED_BURST 1
 
-/**
- * Missed periods: one call, and the next interval counts from now. Native profile only.
- */
+/** Missed periods: one call, and the next interval counts from now. Native profile only. */
 #define CCSCHED_MISSED_RESTART 2
 
-/**
- * Kind of entry: an update.
- */
+/** Kind of entry: an update. */
 #define CCSCHED_KIND_UPDATE 1
 
-/**
- * Kind of entry: an update with CCSCHED_FIXED_STEP.
- */
+/** Kind of entry: an update with CCSCHED_FIXED_STEP. */
 #define CCSCHED_KIND_FIXED_UPDATE 2
 
-/**
- * Kind of entry: a timer.
- */
+/** Kind of entry: a timer. */
 #define CCSCHED_KIND_TIMER 3
 
-/**
- * Kind of entry: a script entry.
- */
+/** Kind of entry: a script entry. */
 #define CCSCHED_KIND_SCRIPT 4
 
-/**
- * Kind of entry: an owner of posts.
- */
+/** Kind of entry: an owner of posts. */
 #define CCSCHED_KIND_OWNER 5
 
-/**
- * Kind of entry: a post. Later versions may add kinds.
- */
+/** Kind of entry: a post. Later versions may add kinds. */
 #define CCSCHED_KIND_POST 6
 
-/**
- * The size of the name fields in the info structs.
- */
+/** The size of the name fields in the info structs. */
 #define CCSCHED_NAME_SIZE 128
 
 /**
@@ -253,119 +202,112 @@
  */
 #define CCSCHED_DIAGNOSE_TRAPS 1
 
-/**
- * Diagnostic flag: count and time the calls. Switching it on forgets earlier timings.
- */
+/** Diagnostic flag: count and time the calls. Switching it on forgets earlier timings. */
 #define CCSCHED_DIAGNOSE_TIMINGS 2
 
-/**
- * Diagnostic flag: at destruction, list through the log hook what was never unscheduled.
- */
+/** Diagnostic flag: at destruction, list through the log hook what was never unscheduled. */
 #define CCSCHED_DIAGNOSE_LEFTOVERS 4
 
-/**
- * Limit: entries in one scheduler.
- */
+/** Limit: entries in one scheduler. */
 #define CCSCHED_MAX_ENTRIES 16000000
 
-/**
- * Limit: entries that callbacks, destructors and hooks may add during one tick or other call.
- */
+/** Limit: entries that callbacks, destructors and hooks may add during one tick or other call. */
 #define CCSCHED_MAX_ADDED_PER_TICK 2000000
 
-/**
- * Limit: calls of one timer in one tick.
- */
+/** Limit: calls of one timer in one tick. */
 #define CCSCHED_MAX_CALLS_PER_TICK 1000000
 
-/**
- * Limit: posts waiting to run.
- */
+/** Limit: posts waiting to run. */
 #define CCSCHED_MAX_POSTS 4000000
 
-/**
- * Limit: bytes in a selector or a name.
- */
+/** Limit: bytes in a selector or a name. */
 #define CCSCHED_MAX_KEY_LENGTH 65536
 
-/**
- * Limit: clocks in one scheduler, the default one included.
- */
+/** Limit: clocks in one scheduler, the default one included. */
 #define CCSCHED_MAX_CLOCKS 4096
 
-/**
- * Limit: ticks inside one another, by way of posts.
- */
+/** Limit: ticks inside one another, by way of posts. */
 #define CCSCHED_MAX_TICK_DEPTH 64
 
-/**
- * A scheduler.
- */
+/** Status: done. */
+#define CCSCHED_OK 0
+
+/** Status: a null pointer, a NaN, an unknown constant or a value out of range. */
+#define CCSCHED_INVALID_ARGUMENT 1
+
+/** Status: a struct's `size` is not set, or comes from a newer header than the library. */
+#define CCSCHED_BAD_SIZE 2
+
+/** Status: the allocator returned NULL. */
+#define CCSCHED_OUT_OF_MEMORY 3
+
+/** Status: a stated limit would be passed. */
+#define CCSCHED_LIMIT 4
+
+/** Status: this profile, this kind of entry or this processor does not offer that. */
+#define CCSCHED_UNSUPPORTED 5
+
+/** Status: a stale handle or clock, or nothing that matches. Not logged. */
+#define CCSCHED_NOT_FOUND 6
+
+/** Status: that script id is in use. */
+#define CCSCHED_ALREADY_EXISTS 7
+
+/** Status: another thread stayed inside the scheduler for longer than `wait_ms`. */
+#define CCSCHED_BUSY 8
+
+/** Status: a tick from a callback that is not a post. */
+#define CCSCHED_NESTED 9
+
+/** Status: the scheduler has been destroyed. Not logged. */
+#define CCSCHED_DESTROYED 10
+
+/** Status: the list does not fit; the count says how long it is. Not logged. */
+#define CCSCHED_BUFFER_TOO_SMALL 11
+
+/** The clock that every scheduler has. */
+#define CCSCHED_DEFAULT_CLOCK 0
+
+/** A scheduler. */
 typedef struct ccsched_t ccsched_t;
 
-/**
- * The result of a call: CCSCHED_OK or a reason for refusing it. Later versions may add reasons.
- */
+/** The result of a call: CCSCHED_OK or a reason for refusing it. Later versions may add reasons. */
 typedef int32_t ccsched_status;
 
-/**
- * A post, a destructor or the wake hook.
- */
+/** A post, a destructor or the wake hook. */
 typedef void (*ccsched_context_fn)(void *context);
 
-/**
- * Returns `size` bytes aligned as malloc's are, or NULL. Any thread may be in it at any time.
- */
+/** Returns `size` bytes aligned as malloc's are, or NULL. Any thread may be in it at any time. */
 typedef void *(*ccsched_allocate_fn)(void *user, size_t size);
 
-/**
- * Frees a block from the allocate function; `size` is the size asked for. It must not throw.
- */
+/** Frees a block from the allocate function; `size` is the size asked for. It must not throw. */
 typedef void (*ccsched_deallocate_fn)(void *user, void *block, size_t size);
 
-/**
- * Retains or releases a target.
- */
+/** Retains or releases a target. */
 typedef void (*ccsched_target_fn)(void *user, void *target);
 
-/**
- * Gets one line of UTF-8 without a newline, valid during the call. It is no format string.
- */
+/** Gets one line of UTF-8 without a newline, valid during the call. It is no format string. */
 typedef void (*ccsched_log_fn)(void *user, uint32_t level, const char *message);
 
-/**
- * How to create a scheduler.
- */
+/** How to create a scheduler. */
 typedef struct ccsched_options {
     size_t size;
-    /**
-     * A CCSCHED_PROFILE_ constant.
-     */
+    /** A CCSCHED_PROFILE_ constant. */
     uint32_t profile;
-    /**
-     * CCSCHED_QUIRK_ flags, for CCSCHED_PROFILE_COCOS2.
-     */
+    /** CCSCHED_QUIRK_ flags, for CCSCHED_PROFILE_COCOS2. */
     uint32_t quirks;
-    /**
-     * A CCSCHED_VECTOR_ constant.
-     */
+    /** A CCSCHED_VECTOR_ constant. */
     uint32_t vector;
-    /**
-     * How long a call waits its turn, in milliseconds; 0 means 2000.
-     */
+    /** How long a call waits its turn, in milliseconds; 0 means 2000. */
     uint32_t wait_ms;
-    /**
-     * The first argument of the hooks below. It must stay valid until `destroy` is called.
-     */
+    /** The first argument of the hooks below. It must stay valid until `destroy` is called. */
     void *user;
     /**
      * Called last of all, when the scheduler is destroyed and every reference has been given
      * back, or when creation is refused. It cannot use the scheduler.
      */
     ccsched_context_fn destroy;
-    /**
-     * Give both or neither; the default is malloc and free.
-     */
+    /** Give both or neither; the default is malloc and free. */
     ccsched_allocate_fn allocate;
     ccsched_deallocate_fn deallocate;
     /**
@@ -375,14 +317,13 @@ typedef struct ccsched_options {
      */
     ccsched_target_fn retain;
     ccsched_target_fn release;
-    /**
-     * Gets refusals and warnings.
-     */
+    /** Gets refusals and warnings. */
     ccsched_log_fn log;
     /**
      * Tells a sleeping host to ask ccsched_next_deadline again. It is called after each post,
      * and after the first other change between ccsched_next_deadline and the next tick. It may
-     * be called when nothing has come due.
+     * be called when nothing has come due. It runs on the thread that made the change, so hold no
+     * lock that it takes while you call the library.
      */
     ccsched_context_fn wake;
 } ccsched_options;
@@ -393,36 +334,24 @@ typedef struct ccsched_options {
  */
 typedef void (*ccsched_callback)(void *object, float dt);
 
-/**
- * Names a clock. Once the clock is destroyed its id is stale, and harmless.
- */
+/** Names a clock. Once the clock is destroyed its id is stale, and harmless. */
 typedef uint64_t ccsched_clock;
 
-/**
- * An update in full.
- */
+/** An update in full. */
 typedef struct ccsched_update_desc {
     size_t size;
-    /**
-     * NULL makes an update that only its handle reaches.
-     */
+    /** NULL makes an update that only its handle reaches. */
     void *target;
     ccsched_callback callback;
     void *context;
     ccsched_context_fn destroy;
-    /**
-     * Names for diagnostics, of the entry and of its target; copied, and either may be NULL.
-     */
+    /** Names for diagnostics, of the entry and of its target; copied, and either may be NULL. */
     const char *name;
     const char *target_name;
     ccsched_clock clock;
-    /**
-     * Lower runs first; equals run in the order of scheduling.
-     */
+    /** Lower runs first; equals run in the order of scheduling. */
     int32_t priority;
-    /**
-     * CCSCHED_PAUSED, CCSCHED_FIXED_STEP.
-     */
+    /** CCSCHED_PAUSED, CCSCHED_FIXED_STEP. */
     uint32_t flags;
 } ccsched_update_desc;
 
@@ -437,150 +366,92 @@ typedef struct ccsched_handle {
     uint32_t revision;
 } ccsched_handle;
 
-/**
- * What tells a target's timers apart. Selectors of different kinds never match. Bytes are copied.
- */
+/** What tells a target's timers apart. Selectors of different kinds never match. Bytes are copied. */
 typedef struct ccsched_selector {
-    /**
-     * A CCSCHED_SELECTOR_ constant.
-     */
+    /** A CCSCHED_SELECTOR_ constant. */
     uint32_t kind;
-    /**
-     * For CCSCHED_SELECTOR_FUNCTION.
-     */
+    /** For CCSCHED_SELECTOR_FUNCTION. */
     ccsched_callback function;
-    /**
-     * For CCSCHED_SELECTOR_MEMBER and CCSCHED_SELECTOR_KEY.
-     */
+    /** For CCSCHED_SELECTOR_MEMBER and CCSCHED_SELECTOR_KEY. */
     const void *bytes;
     size_t length;
 } ccsched_selector;
 
-/**
- * A timer in full.
- */
+/** A timer in full. */
 typedef struct ccsched_timer_desc {
     size_t size;
-    /**
-     * NULL makes a timer that only its handle reaches; it can have no selector.
-     */
+    /** NULL makes a timer that only its handle reaches; it can have no selector. */
     void *target;
     ccsched_callback callback;
     void *context;
     ccsched_context_fn destroy;
-    /**
-     * Names for diagnostics, of the entry and of its target; copied, and either may be NULL.
-     */
+    /** Names for diagnostics, of the entry and of its target; copied, and either may be NULL. */
     const char *name;
     const char *target_name;
-    struct ccsched_selector selector;
+    ccsched_selector selector;
     ccsched_clock clock;
-    /**
-     * Seconds between calls; 0 means every tick.
-     */
+    /** Seconds between calls; 0 means every tick. */
     double interval;
-    /**
-     * Seconds before the first call; 0 means one interval.
-     */
+    /** Seconds before the first call; 0 means one interval. */
     double delay;
-    /**
-     * Calls after the first: 0 makes a one-shot, CCSCHED_FOREVER an endless timer.
-     */
+    /** Calls after the first: 0 makes a one-shot, CCSCHED_FOREVER an endless timer. */
     uint32_t repeat;
-    /**
-     * CCSCHED_PAUSED, CCSCHED_COUNT_TICKS, CCSCHED_START_NEXT_TICK.
-     */
+    /** CCSCHED_PAUSED, CCSCHED_COUNT_TICKS, CCSCHED_START_NEXT_TICK. */
     uint32_t flags;
-    /**
-     * A CCSCHED_MISSED_ constant. In the cocos profiles leave it 0, for the engine's own way.
-     */
+    /** A CCSCHED_MISSED_ constant. In the cocos profiles leave it 0, for the engine's own way. */
     uint32_t missed;
-    /**
-     * For CCSCHED_MISSED_BURST: the most calls in one tick; 0 means 8.
-     */
+    /** For CCSCHED_MISSED_BURST: the most calls in one tick; 0 means 8. */
     uint32_t max_burst;
 } ccsched_timer_desc;
 
-/**
- * A script entry: an endless timer without a target, known by an id.
- */
+/** A script entry: an endless timer without a target, known by an id. */
 typedef struct ccsched_script_desc {
     size_t size;
-    /**
-     * It must not longjmp: call Lua with lua_pcall.
-     */
+    /** It must not longjmp: call Lua with lua_pcall. */
     ccsched_callback callback;
     void *context;
     ccsched_context_fn destroy;
-    /**
-     * A name for diagnostics; copied, and may be NULL.
-     */
+    /** A name for diagnostics; copied, and may be NULL. */
     const char *name;
     ccsched_clock clock;
-    /**
-     * Seconds between calls; 0 means every tick.
-     */
+    /** Seconds between calls; 0 means every tick. */
     double interval;
-    /**
-     * The id to use, or 0 to be given one.
-     */
+    /** The id to use, or 0 to be given one. */
     uint32_t id;
-    /**
-     * CCSCHED_PAUSED.
-     */
+    /** CCSCHED_PAUSED. */
     uint32_t flags;
 } ccsched_script_desc;
 
-/**
- * What is known about an entry or a post.
- */
+/** What is known about an entry or a post. */
 typedef struct ccsched_entry_info {
     size_t size;
     void *target;
-    /**
-     * NULL for owners and posts.
-     */
+    /** NULL for owners and posts. */
     ccsched_callback callback;
-    /**
-     * What the callback gets: the context, or else the target.
-     */
+    /** What the callback gets: the context, or else the target. */
     void *object;
-    struct ccsched_handle handle;
+    ccsched_handle handle;
     ccsched_clock clock;
-    /**
-     * A timer's interval.
-     */
+    /** A timer's interval. */
     double interval;
     /**
      * Time on the timer's clock until its next call; 0 if that is overdue. In the cocos profiles
      * a new timer needs one tick more.
      */
     double remaining;
-    /**
-     * A CCSCHED_KIND_ constant.
-     */
+    /** A CCSCHED_KIND_ constant. */
     uint32_t kind;
-    /**
-     * An update's priority.
-     */
+    /** An update's priority. */
     int32_t priority;
-    /**
-     * Calls yet to begin, or CCSCHED_FOREVER.
-     */
+    /** Calls yet to begin, or CCSCHED_FOREVER. */
     uint32_t calls_left;
-    /**
-     * A script entry's id.
-     */
+    /** A script entry's id. */
     uint32_t script_id;
-    /**
-     * Whether it is paused through its handle, through its target, and through its clock.
-     */
+    /** Whether it is paused through its handle, through its target, and through its clock. */
     bool paused;
     bool target_paused;
     bool clock_paused;
-    /**
-     * Whether `interval` and `remaining` are in ticks, not seconds.
-     */
+    /** Whether `interval` and `remaining` are in ticks, not seconds. */
     bool counts_ticks;
     uint32_t reserved;
     /**
@@ -592,72 +463,51 @@ typedef struct ccsched_entry_info {
     char target_name[CCSCHED_NAME_SIZE];
 } ccsched_entry_info;
 
-/**
- * The callback in progress.
- */
+/** The callback in progress. */
 typedef struct ccsched_call_info {
     size_t size;
     void *target;
-    /**
-     * Stale already in the last call of a native timer.
-     */
-    struct ccsched_handle handle;
-    /**
-     * Periods of a native timer that passed without a call of their own; otherwise 0.
-     */
+    /** Stale already in the last call of a native timer. */
+    ccsched_handle handle;
+    /** Periods of a native timer that passed without a call of their own; otherwise 0. */
     uint64_t missed;
 } ccsched_call_info;
 
-/**
- * A post in full.
- */
+/** A post in full. */
 typedef struct ccsched_post_desc {
     size_t size;
     ccsched_context_fn function;
     void *context;
-    /**
-     * Called after the function, or instead of it if the post is cancelled, dropped or refused.
-     */
+    /** Called after the function, or instead of it if the post is cancelled, dropped or refused. */
     ccsched_context_fn destroy;
     /**
      * Unless this is the null handle, the function runs only if that entry still exists when the
      * post's turn comes. Any entry will do; ccsched_create_owner makes one for the purpose.
+     * Posting with a stale owner succeeds, and the post is dropped when its turn comes.
      */
-    struct ccsched_handle owner;
+    ccsched_handle owner;
 } ccsched_post_desc;
 
-/**
- * The state of a clock. The cocos profiles have only `time_scale`; the rest is 0 there.
- */
+/** The state of a clock. The cocos profiles have only `time_scale`; the rest is 0 there. */
 typedef struct ccsched_clock_info {
     size_t size;
     double time_scale;
-    /**
-     * Seconds that the clock has run.
-     */
+    /** Seconds that the clock has run. */
     double time;
-    /**
-     * Ticks in which it was not paused.
-     */
+    /** Ticks in which it was not paused. */
     uint64_t ticks;
     double fixed_step;
-    /**
-     * How far the clock is past its last fixed step, from 0 up to 1, for interpolation.
-     */
+    /** How far the clock is past its last fixed step, from 0 up to 1, for interpolation. */
     double fixed_fraction;
     uint32_t max_fixed_steps;
     bool paused;
     uint8_t reserved[3];
 } ccsched_clock_info;
 
-/**
- * Gets an entry; `info` is valid during the call.
- */
-typedef void (*ccsched_entry_fn)(void *user, const struct ccsched_entry_info *info);
+/** Gets an entry; `info` is valid during the call. */
+typedef void (*ccsched_entry_fn)(void *user, const ccsched_entry_info *info);
 
-/**
- * Gets one line of UTF-8 without a newline, valid during the call. It is no format string.
- */
+/** Gets one line of UTF-8 without a newline, valid during the call. It is no format string. */
 typedef void (*ccsched_line_fn)(void *user, const char *line);
 
 /**
@@ -666,97 +516,22 @@ typedef void (*ccsched_line_fn)(void *user, const char *line);
  */
 typedef struct ccsched_timing_info {
     size_t size;
-    /**
-     * The function's address.
-     */
+    /** The function's address, or the first word of a member pointer. */
     size_t function;
     uint64_t calls;
-    /**
-     * Seconds of real time: in all, and in the longest call.
-     */
+    /** Seconds of real time: in all, and in the longest call. */
     double total;
     double worst;
-    /**
-     * A CCSCHED_KIND_ constant.
-     */
+    /** A CCSCHED_KIND_ constant. */
     uint32_t kind;
     uint32_t reserved;
-    /**
-     * As in ccsched_entry_info.
-     */
+    /** As in ccsched_entry_info. */
     char name[CCSCHED_NAME_SIZE];
     char target_name[CCSCHED_NAME_SIZE];
 } ccsched_timing_info;
 
-/**
- * Gets a row of timings; `info` is valid during the call.
- */
-typedef void (*ccsched_timing_fn)(void *user, const struct ccsched_timing_info *info);
-
-/**
- * Status: done.
- */
-#define CCSCHED_OK 0
-
-/**
- * Status: a null pointer, a NaN, an unknown constant or a value out of range.
- */
-#define CCSCHED_INVALID_ARGUMENT 1
-
-/**
- * Status: a struct's `size` is not set, or comes from a newer header than the library.
- */
-#define CCSCHED_BAD_SIZE 2
-
-/**
- * Status: the allocator returned NULL.
- */
-#define CCSCHED_OUT_OF_MEMORY 3
-
-/**
- * Status: a stated limit would be passed.
- */
-#define CCSCHED_LIMIT 4
-
-/**
- * Status: this profile, this kind of entry or this processor does not offer that.
- */
-#define CCSCHED_UNSUPPORTED 5
-
-/**
- * Status: a stale handle or clock, or nothing that matches. Not logged.
- */
-#define CCSCHED_NOT_FOUND 6
-
-/**
- * Status: that script id is in use.
- */
-#define CCSCHED_ALREADY_EXISTS 7
-
-/**
- * Status: another thread stayed inside the scheduler for longer than `wait_ms`.
- */
-#define CCSCHED_BUSY 8
-
-/**
- * Status: a tick from a callback that is not a post.
- */
-#define CCSCHED_NESTED 9
-
-/**
- * Status: the scheduler has been destroyed. Not logged.
- */
-#define CCSCHED_DESTROYED 10
-
-/**
- * Status: the list does not fit; the count says how long it is. Not logged.
- */
-#define CCSCHED_BUFFER_TOO_SMALL 11
-
-/**
- * The clock that every scheduler has.
- */
-#define CCSCHED_DEFAULT_CLOCK 0
+/** Gets a row of timings; `info` is valid during the call. */
+typedef void (*ccsched_timing_fn)(void *user, const ccsched_timing_info *info);
 
 #ifdef __cplusplus
 extern "C" {
@@ -781,7 +556,7 @@ const char *ccsched_status_message(ccsched_status status);
  *
  * In a callback: allowed. Any thread; never waits.
  */
-ccsched_status ccsched_create(const struct ccsched_options *options, struct ccsched_t **scheduler);
+ccsched_status ccsched_create(const ccsched_options *options, ccsched_t **scheduler);
 
 /**
  * Destroys the scheduler: destroys every context, posts included, and releases every target.
@@ -790,7 +565,7 @@ ccsched_status ccsched_create(const struct ccsched_options *options, struct ccsc
  * In a callback: no further callback runs, and the work is done as the outermost call returns.
  * Any thread; waits its turn.
  */
-ccsched_status ccsched_destroy(struct ccsched_t *scheduler);
+ccsched_status ccsched_destroy(ccsched_t *scheduler);
 
 /**
  * Keeps the pointer safe to use until a matching ccsched_unref, even after ccsched_destroy. Take
@@ -798,14 +573,14 @@ ccsched_status ccsched_destroy(struct ccsched_t *scheduler);
  *
  * In a callback: allowed. Any thread; never waits.
  */
-ccsched_status ccsched_ref(struct ccsched_t *scheduler);
+ccsched_status ccsched_ref(ccsched_t *scheduler);
 
 /**
  * Gives back a reference from ccsched_ref.
  *
  * In a callback: allowed. Any thread; never waits.
  */
-ccsched_status ccsched_unref(struct ccsched_t *scheduler);
+ccsched_status ccsched_unref(ccsched_t *scheduler);
 
 /**
  * Allocates now for this many updates and timers in all, each on a target of its own, and keeps
@@ -813,7 +588,7 @@ ccsched_status ccsched_unref(struct ccsched_t *scheduler);
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
-ccsched_status ccsched_reserve(struct ccsched_t *scheduler, size_t updates, size_t timers);
+ccsched_status ccsched_reserve(ccsched_t *scheduler, size_t updates, size_t timers);
 
 /**
  * Advances by `dt` seconds and runs fixed steps, updates, timers, script entries and posts. `dt`
@@ -821,7 +596,7 @@ ccsched_status ccsched_reserve(struct ccsched_t *scheduler, size_t updates, size
  *
  * In a callback: CCSCHED_NESTED, except in a post. Any thread; waits its turn.
  */
-ccsched_status ccsched_tick(struct ccsched_t *scheduler, double dt);
+ccsched_status ccsched_tick(ccsched_t *scheduler, double dt);
 
 /**
  * Caps the `dt` of each tick, before any time scale, so that a stall or a breakpoint does not
@@ -829,7 +604,7 @@ ccsched_status ccsched_tick(struct ccsched_t *scheduler, double dt);
  *
  * In a callback: applies from the next tick. Any thread; waits its turn.
  */
-ccsched_status ccsched_set_max_dt(struct ccsched_t *scheduler, double seconds);
+ccsched_status ccsched_set_max_dt(ccsched_t *scheduler, double seconds);
 
 /**
  * How much `dt` may pass after the last tick before anything is due, time scales allowed for. It
@@ -839,7 +614,7 @@ ccsched_status ccsched_set_max_dt(struct ccsched_t *scheduler, double seconds);
  * In a callback: allowed, though the running tick may yet change the answer. Any thread; waits
  * its turn.
  */
-ccsched_status ccsched_next_deadline(struct ccsched_t *scheduler, double *seconds);
+ccsched_status ccsched_next_deadline(ccsched_t *scheduler, double *seconds);
 
 /**
  * Calls `callback(target, dt)` on every tick. If the target has an update: native keeps its place
@@ -849,7 +624,7 @@ ccsched_status ccsched_next_deadline(struct ccsched_t *scheduler, double *second
  * In a callback: native first runs it in the next tick; the cocos profiles run it in this one if
  * it lands beyond the walk's next stop. Any thread; waits its turn.
  */
-ccsched_status ccsched_schedule_update(struct ccsched_t *scheduler,
+ccsched_status ccsched_schedule_update(ccsched_t *scheduler,
                                        void *target,
                                        ccsched_callback callback,
                                        int32_t priority);
@@ -860,9 +635,9 @@ ccsched_status ccsched_schedule_update(struct ccsched_t *scheduler,
  *
  * In a callback: as ccsched_schedule_update. Any thread; waits its turn.
  */
-ccsched_status ccsched_schedule_update_ex(struct ccsched_t *scheduler,
-                                          const struct ccsched_update_desc *desc,
-                                          struct ccsched_handle *handle);
+ccsched_status ccsched_schedule_update_ex(ccsched_t *scheduler,
+                                          const ccsched_update_desc *desc,
+                                          ccsched_handle *handle);
 
 /**
  * Asks whether the target has an update: CCSCHED_OK and its handle if so, or else
@@ -870,9 +645,9 @@ ccsched_status ccsched_schedule_update_ex(struct ccsched_t *scheduler,
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
-ccsched_status ccsched_find_update(struct ccsched_t *scheduler,
+ccsched_status ccsched_find_update(ccsched_t *scheduler,
                                    void *target,
-                                   struct ccsched_handle *handle);
+                                   ccsched_handle *handle);
 
 /**
  * Unschedules the target's update, if it has one.
@@ -880,14 +655,14 @@ ccsched_status ccsched_find_update(struct ccsched_t *scheduler,
  * In a callback: it is not called again; cocos2 keeps its place and its hold until the script
  * entries have run. Any thread; waits its turn.
  */
-ccsched_status ccsched_unschedule_update(struct ccsched_t *scheduler, void *target);
+ccsched_status ccsched_unschedule_update(ccsched_t *scheduler, void *target);
 
 /**
  * Unschedules the target's CCSCHED_FIXED_STEP update, if it has one. Native profile only.
  *
  * In a callback: it is not called again. Any thread; waits its turn.
  */
-ccsched_status ccsched_unschedule_fixed_update(struct ccsched_t *scheduler, void *target);
+ccsched_status ccsched_unschedule_fixed_update(ccsched_t *scheduler, void *target);
 
 /**
  * Calls `callback(target, dt)` `repeat` + 1 times: first after `delay` seconds (one interval if
@@ -898,7 +673,7 @@ ccsched_status ccsched_unschedule_fixed_update(struct ccsched_t *scheduler, void
  * In a callback: native never runs it in this tick; the cocos profiles start it in this tick if
  * the walk has yet to pass it. Any thread; waits its turn.
  */
-ccsched_status ccsched_schedule_timer(struct ccsched_t *scheduler,
+ccsched_status ccsched_schedule_timer(ccsched_t *scheduler,
                                       void *target,
                                       ccsched_callback callback,
                                       double interval,
@@ -911,16 +686,16 @@ ccsched_status ccsched_schedule_timer(struct ccsched_t *scheduler,
  *
  * In a callback: as ccsched_schedule_timer. Any thread; waits its turn.
  */
-ccsched_status ccsched_schedule_timer_ex(struct ccsched_t *scheduler,
-                                         const struct ccsched_timer_desc *desc,
-                                         struct ccsched_handle *handle);
+ccsched_status ccsched_schedule_timer_ex(ccsched_t *scheduler,
+                                         const ccsched_timer_desc *desc,
+                                         ccsched_handle *handle);
 
 /**
  * Unschedules the target's timer whose selector is the function `callback`, if it has one.
  *
  * In a callback: it is not called again. Any thread; waits its turn.
  */
-ccsched_status ccsched_unschedule_timer(struct ccsched_t *scheduler,
+ccsched_status ccsched_unschedule_timer(ccsched_t *scheduler,
                                         void *target,
                                         ccsched_callback callback);
 
@@ -929,9 +704,9 @@ ccsched_status ccsched_unschedule_timer(struct ccsched_t *scheduler,
  *
  * In a callback: it is not called again. Any thread; waits its turn.
  */
-ccsched_status ccsched_unschedule_timer_ex(struct ccsched_t *scheduler,
+ccsched_status ccsched_unschedule_timer_ex(ccsched_t *scheduler,
                                            void *target,
-                                           const struct ccsched_selector *selector);
+                                           const ccsched_selector *selector);
 
 /**
  * Asks whether a selector is scheduled: CCSCHED_OK and the timer's handle if so, or else
@@ -940,10 +715,10 @@ ccsched_status ccsched_unschedule_timer_ex(struct ccsched_t *scheduler,
  * In a callback: a timer in its last call is not found, except in cocos2. Any thread; waits its
  * turn.
  */
-ccsched_status ccsched_find_timer(struct ccsched_t *scheduler,
+ccsched_status ccsched_find_timer(ccsched_t *scheduler,
                                   void *target,
-                                  const struct ccsched_selector *selector,
-                                  struct ccsched_handle *handle);
+                                  const ccsched_selector *selector,
+                                  ccsched_handle *handle);
 
 /**
  * Adds a script entry, and gives back its id (0 if refused). `id` and `handle` may be NULL.
@@ -951,10 +726,10 @@ ccsched_status ccsched_find_timer(struct ccsched_t *scheduler,
  * In a callback: native never runs it in this tick; the cocos profiles start it in this tick
  * unless the script entries have begun. Any thread; waits its turn.
  */
-ccsched_status ccsched_schedule_script(struct ccsched_t *scheduler,
-                                       const struct ccsched_script_desc *desc,
+ccsched_status ccsched_schedule_script(ccsched_t *scheduler,
+                                       const ccsched_script_desc *desc,
                                        uint32_t *id,
-                                       struct ccsched_handle *handle);
+                                       ccsched_handle *handle);
 
 /**
  * Unschedules the script entry with this id, if there is one. The cocos profiles destroy its
@@ -962,7 +737,7 @@ ccsched_status ccsched_schedule_script(struct ccsched_t *scheduler,
  *
  * In a callback: it is not called again. Any thread; waits its turn.
  */
-ccsched_status ccsched_unschedule_script(struct ccsched_t *scheduler, uint32_t id);
+ccsched_status ccsched_unschedule_script(ccsched_t *scheduler, uint32_t id);
 
 /**
  * Pauses the target's entries; paused time does not count. Forgotten if the target has none.
@@ -971,7 +746,7 @@ ccsched_status ccsched_unschedule_script(struct ccsched_t *scheduler, uint32_t i
  * the running timer's target. Any thread; never waits: during another thread's tick it applies
  * before the next callback.
  */
-ccsched_status ccsched_pause_target(struct ccsched_t *scheduler, void *target);
+ccsched_status ccsched_pause_target(ccsched_t *scheduler, void *target);
 
 /**
  * Resumes the target's entries.
@@ -979,7 +754,7 @@ ccsched_status ccsched_pause_target(struct ccsched_t *scheduler, void *target);
  * In a callback: applies at once, except that a native timer waits for the next tick if it was
  * paused when the timers began. Any thread; never waits.
  */
-ccsched_status ccsched_resume_target(struct ccsched_t *scheduler, void *target);
+ccsched_status ccsched_resume_target(ccsched_t *scheduler, void *target);
 
 /**
  * Asks whether the target is paused. The cocos profiles answer for its timers if it has any, or
@@ -987,14 +762,14 @@ ccsched_status ccsched_resume_target(struct ccsched_t *scheduler, void *target);
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
-ccsched_status ccsched_is_target_paused(struct ccsched_t *scheduler, void *target, bool *paused);
+ccsched_status ccsched_is_target_paused(ccsched_t *scheduler, void *target, bool *paused);
 
 /**
  * Unschedules every entry of the target, and so cancels the posts that they own.
  *
  * In a callback: none of them is called again. Any thread; waits its turn.
  */
-ccsched_status ccsched_clear_target(struct ccsched_t *scheduler, void *target);
+ccsched_status ccsched_clear_target(ccsched_t *scheduler, void *target);
 
 /**
  * Clears everything but the targets with an update (or fixed update) below `priority`; INT32_MIN
@@ -1004,7 +779,7 @@ ccsched_status ccsched_clear_target(struct ccsched_t *scheduler, void *target);
  *
  * In a callback: nothing cleared is called again. Any thread; waits its turn.
  */
-ccsched_status ccsched_clear_from(struct ccsched_t *scheduler, int32_t priority);
+ccsched_status ccsched_clear_from(ccsched_t *scheduler, int32_t priority);
 
 /**
  * Pauses every target but those with an update (or fixed update) below `priority`, and lists in
@@ -1016,7 +791,7 @@ ccsched_status ccsched_clear_from(struct ccsched_t *scheduler, int32_t priority)
  *
  * In a callback: as ccsched_pause_target. Any thread; waits its turn, since it gives an answer.
  */
-ccsched_status ccsched_pause_from(struct ccsched_t *scheduler,
+ccsched_status ccsched_pause_from(ccsched_t *scheduler,
                                   int32_t priority,
                                   void **targets,
                                   size_t capacity,
@@ -1028,7 +803,7 @@ ccsched_status ccsched_pause_from(struct ccsched_t *scheduler,
  *
  * In a callback: it is not called again. Any thread; waits its turn.
  */
-ccsched_status ccsched_cancel(struct ccsched_t *scheduler, struct ccsched_handle handle);
+ccsched_status ccsched_cancel(ccsched_t *scheduler, ccsched_handle handle);
 
 /**
  * Pauses one update, timer or script entry. This flag is apart from its target's: the entry runs
@@ -1037,14 +812,14 @@ ccsched_status ccsched_cancel(struct ccsched_t *scheduler, struct ccsched_handle
  * In a callback: applies at once. Any thread; never waits, and so while another thread is inside
  * the scheduler it returns CCSCHED_OK without checking the handle.
  */
-ccsched_status ccsched_pause(struct ccsched_t *scheduler, struct ccsched_handle handle);
+ccsched_status ccsched_pause(ccsched_t *scheduler, ccsched_handle handle);
 
 /**
  * Undoes ccsched_pause.
  *
  * In a callback: as ccsched_resume_target. Any thread; never waits, as ccsched_pause.
  */
-ccsched_status ccsched_resume(struct ccsched_t *scheduler, struct ccsched_handle handle);
+ccsched_status ccsched_resume(ccsched_t *scheduler, ccsched_handle handle);
 
 /**
  * Starts a timer or script entry afresh: its delay and all its calls lie ahead again. It keeps
@@ -1054,7 +829,7 @@ ccsched_status ccsched_resume(struct ccsched_t *scheduler, struct ccsched_handle
  * cocos profiles a timer that restarts itself starts afresh when the call returns. Any thread;
  * waits its turn.
  */
-ccsched_status ccsched_restart(struct ccsched_t *scheduler, struct ccsched_handle handle);
+ccsched_status ccsched_restart(ccsched_t *scheduler, ccsched_handle handle);
 
 /**
  * Changes the interval of a timer or script entry without a restart: the running period keeps
@@ -1064,8 +839,8 @@ ccsched_status ccsched_restart(struct ccsched_t *scheduler, struct ccsched_handl
  * In a callback: once the native timers have begun, a timer whose interval changes gives up its
  * turn in this tick. Any thread; waits its turn.
  */
-ccsched_status ccsched_set_interval(struct ccsched_t *scheduler,
-                                    struct ccsched_handle handle,
+ccsched_status ccsched_set_interval(ccsched_t *scheduler,
+                                    ccsched_handle handle,
                                     double interval);
 
 /**
@@ -1073,9 +848,9 @@ ccsched_status ccsched_set_interval(struct ccsched_t *scheduler,
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
-ccsched_status ccsched_get_entry(struct ccsched_t *scheduler,
-                                 struct ccsched_handle handle,
-                                 struct ccsched_entry_info *info);
+ccsched_status ccsched_get_entry(ccsched_t *scheduler,
+                                 ccsched_handle handle,
+                                 ccsched_entry_info *info);
 
 /**
  * Fills `info`, whose `size` you have set, for the update, timer or script entry being called.
@@ -1083,15 +858,15 @@ ccsched_status ccsched_get_entry(struct ccsched_t *scheduler,
  * In a callback: that is its use; elsewhere, posts included, it returns CCSCHED_NOT_FOUND. Any
  * thread; waits its turn.
  */
-ccsched_status ccsched_get_current_call(struct ccsched_t *scheduler,
-                                        struct ccsched_call_info *info);
+ccsched_status ccsched_get_current_call(ccsched_t *scheduler,
+                                        ccsched_call_info *info);
 
 /**
  * Has `function(context)` run once, at the end of a tick. Posts run in the order of posting.
  *
  * In a callback: it runs in this tick, unless the posts have begun. Any thread; never waits.
  */
-ccsched_status ccsched_post(struct ccsched_t *scheduler,
+ccsched_status ccsched_post(ccsched_t *scheduler,
                             ccsched_context_fn function,
                             void *context);
 
@@ -1101,9 +876,9 @@ ccsched_status ccsched_post(struct ccsched_t *scheduler,
  *
  * In a callback: as ccsched_post. Any thread; never waits.
  */
-ccsched_status ccsched_post_ex(struct ccsched_t *scheduler,
-                               const struct ccsched_post_desc *desc,
-                               struct ccsched_handle *handle);
+ccsched_status ccsched_post_ex(ccsched_t *scheduler,
+                               const ccsched_post_desc *desc,
+                               ccsched_handle *handle);
 
 /**
  * Makes an entry that does nothing but own posts. Make it when you send a request, and post the
@@ -1112,16 +887,16 @@ ccsched_status ccsched_post_ex(struct ccsched_t *scheduler,
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
-ccsched_status ccsched_create_owner(struct ccsched_t *scheduler,
+ccsched_status ccsched_create_owner(ccsched_t *scheduler,
                                     void *target,
-                                    struct ccsched_handle *handle);
+                                    ccsched_handle *handle);
 
 /**
  * Drops the posts that no tick has taken yet, and destroys their contexts on this thread.
  *
  * In a callback: in a post, those taken together with it still run. Any thread; never waits.
  */
-ccsched_status ccsched_drop_posts(struct ccsched_t *scheduler);
+ccsched_status ccsched_drop_posts(ccsched_t *scheduler);
 
 /**
  * Sets the factor on a clock's `dt`. It must be finite, and may be 0 or negative, though a native
@@ -1129,7 +904,7 @@ ccsched_status ccsched_drop_posts(struct ccsched_t *scheduler);
  *
  * In a callback: applies from the next tick. Any thread; waits its turn.
  */
-ccsched_status ccsched_set_time_scale(struct ccsched_t *scheduler,
+ccsched_status ccsched_set_time_scale(ccsched_t *scheduler,
                                       ccsched_clock clock,
                                       double scale);
 
@@ -1138,9 +913,9 @@ ccsched_status ccsched_set_time_scale(struct ccsched_t *scheduler,
  *
  * In a callback: this tick's time has been added already. Any thread; waits its turn.
  */
-ccsched_status ccsched_get_clock(struct ccsched_t *scheduler,
+ccsched_status ccsched_get_clock(ccsched_t *scheduler,
                                  ccsched_clock clock,
-                                 struct ccsched_clock_info *info);
+                                 ccsched_clock_info *info);
 
 /**
  * Adds a clock, at time 0 and scale 1. Updates of all clocks run in one order of priority. Fixed
@@ -1149,14 +924,14 @@ ccsched_status ccsched_get_clock(struct ccsched_t *scheduler,
  *
  * In a callback: it starts with the next tick. Any thread; waits its turn.
  */
-ccsched_status ccsched_create_clock(struct ccsched_t *scheduler, ccsched_clock *clock);
+ccsched_status ccsched_create_clock(ccsched_t *scheduler, ccsched_clock *clock);
 
 /**
  * Destroys a clock other than the default one, and unschedules its entries.
  *
  * In a callback: none of them is called again. Any thread; waits its turn.
  */
-ccsched_status ccsched_destroy_clock(struct ccsched_t *scheduler, ccsched_clock clock);
+ccsched_status ccsched_destroy_clock(ccsched_t *scheduler, ccsched_clock clock);
 
 /**
  * Stops a clock. Unlike at scale 0, nothing on it is called. Native profile only.
@@ -1164,7 +939,7 @@ ccsched_status ccsched_destroy_clock(struct ccsched_t *scheduler, ccsched_clock 
  * In a callback: applies at once. Any thread; never waits, and so while another thread is inside
  * the scheduler it returns CCSCHED_OK without checking the id.
  */
-ccsched_status ccsched_pause_clock(struct ccsched_t *scheduler, ccsched_clock clock);
+ccsched_status ccsched_pause_clock(ccsched_t *scheduler, ccsched_clock clock);
 
 /**
  * Undoes ccsched_pause_clock.
@@ -1172,7 +947,7 @@ ccsched_status ccsched_pause_clock(struct ccsched_t *scheduler, ccsched_clock cl
  * In a callback: a clock that has been paused at any point in a tick runs nothing more in that
  * tick. Any thread; never waits, as ccsched_pause_clock.
  */
-ccsched_status ccsched_resume_clock(struct ccsched_t *scheduler, ccsched_clock clock);
+ccsched_status ccsched_resume_clock(ccsched_t *scheduler, ccsched_clock clock);
 
 /**
  * Sets the step, in seconds, of the clock's CCSCHED_FIXED_STEP updates, and the most steps in one
@@ -1181,7 +956,7 @@ ccsched_status ccsched_resume_clock(struct ccsched_t *scheduler, ccsched_clock c
  *
  * In a callback: applies from the next tick. Any thread; waits its turn.
  */
-ccsched_status ccsched_set_fixed_step(struct ccsched_t *scheduler,
+ccsched_status ccsched_set_fixed_step(ccsched_t *scheduler,
                                       ccsched_clock clock,
                                       double step,
                                       uint32_t max_steps);
@@ -1191,14 +966,14 @@ ccsched_status ccsched_set_fixed_step(struct ccsched_t *scheduler,
  *
  * In a callback: applies from the next callback. Any thread; waits its turn.
  */
-ccsched_status ccsched_set_diagnostics(struct ccsched_t *scheduler, uint32_t flags);
+ccsched_status ccsched_set_diagnostics(ccsched_t *scheduler, uint32_t flags);
 
 /**
  * Gives the CCSCHED_DIAGNOSE_ flags that are on.
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
-ccsched_status ccsched_get_diagnostics(struct ccsched_t *scheduler, uint32_t *flags);
+ccsched_status ccsched_get_diagnostics(ccsched_t *scheduler, uint32_t *flags);
 
 /**
  * Has `begin` called before every callback and post, and `end` after it with the same `info`,
@@ -1207,7 +982,7 @@ ccsched_status ccsched_get_diagnostics(struct ccsched_t *scheduler, uint32_t *fl
  *
  * In a callback: applies from the next callback. Any thread; waits its turn.
  */
-ccsched_status ccsched_set_call_hooks(struct ccsched_t *scheduler,
+ccsched_status ccsched_set_call_hooks(ccsched_t *scheduler,
                                       ccsched_entry_fn begin,
                                       ccsched_entry_fn end,
                                       void *user);
@@ -1218,7 +993,7 @@ ccsched_status ccsched_set_call_hooks(struct ccsched_t *scheduler,
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
-ccsched_status ccsched_visit_entries(struct ccsched_t *scheduler,
+ccsched_status ccsched_visit_entries(ccsched_t *scheduler,
                                      ccsched_entry_fn visit,
                                      void *user);
 
@@ -1227,7 +1002,7 @@ ccsched_status ccsched_visit_entries(struct ccsched_t *scheduler,
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
-ccsched_status ccsched_print_entries(struct ccsched_t *scheduler,
+ccsched_status ccsched_print_entries(ccsched_t *scheduler,
                                      ccsched_line_fn print,
                                      void *user);
 
@@ -1236,7 +1011,7 @@ ccsched_status ccsched_print_entries(struct ccsched_t *scheduler,
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
-ccsched_status ccsched_visit_timings(struct ccsched_t *scheduler,
+ccsched_status ccsched_visit_timings(ccsched_t *scheduler,
                                      ccsched_timing_fn visit,
                                      void *user);
 
@@ -1245,7 +1020,7 @@ ccsched_status ccsched_visit_timings(struct ccsched_t *scheduler,
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
-ccsched_status ccsched_print_timings(struct ccsched_t *scheduler,
+ccsched_status ccsched_print_timings(ccsched_t *scheduler,
                                      ccsched_line_fn print,
                                      void *user);
 

@@ -81,6 +81,11 @@ impl<const COCOS2: bool, const SCRIPTS: bool> Run for Due<COCOS2, SCRIPTS> {
         if left <= 1 {
             return Step::Slow;
         }
+        if !COCOS2 && threshold.to_bits() == f32::NEG_INFINITY.to_bits() && elapsed < f32::INFINITY
+        {
+            (columns.elapsed[lane], columns.left[lane]) = (0.0, left - 1);
+            return Step::Call(columns.calls[lane], elapsed);
+        }
         let dt = if COCOS2 { elapsed } else { period(threshold, elapsed) };
         let rest = if COCOS2 { 0.0 } else { elapsed - dt };
         if Self::catches_up(rest, threshold) {

@@ -31,6 +31,7 @@ impl Slot for Named {
 pub struct NamedEntries {
     named: Slab<Named>,
     index: Index,
+    recent: Names,
 }
 
 fn hash(entry: Id) -> u32 {
@@ -39,12 +40,17 @@ fn hash(entry: Id) -> u32 {
 
 impl NamedEntries {
     pub const fn new(heap: Heap) -> Self {
-        Self { named: Slab::new(heap), index: Index::new(heap) }
+        Self {
+            named: Slab::new(heap),
+            index: Index::new(heap),
+            recent: Names { entry: NONE, target: NONE },
+        }
     }
 
-    fn reserve(&mut self, extra: usize) -> Result<()> {
-        self.named.reserve(extra)?;
-        self.index.reserve(extra, |slot| hash(self.named[slot].0))
+    #[inline(never)]
+    fn reserve_one(&mut self) -> Result<()> {
+        self.named.reserve(1)?;
+        self.index.reserve(1, |slot| hash(self.named[slot].0))
     }
 
     pub fn trim(&mut self) {
@@ -52,6 +58,7 @@ impl NamedEntries {
         self.index.trim(0, |slot| hash(self.named[slot].0));
     }
 
+    #[inline(never)]
     fn add(&mut self, entry: Id, label: Id) {
         self.index.insert(hash(entry), self.named.insert(Named(entry, label)));
     }
@@ -71,14 +78,19 @@ impl Core {
         self.acquire_both(spec.name, spec.target.and(spec.target_name))
     }
 
+    #[inline(never)]
     fn acquire_both(&mut self, name: Option<&[u8]>, target_name: Option<&[u8]>) -> Result<Names> {
-        self.diagnostics.names.reserve(name.is_some().into())?;
-        let mut acquire = |name: Option<&[u8]>| {
-            name.map_or(Ok(NONE), |name| self.labels.acquire(Tag::Text, name))
-        };
-        let entry = acquire(name)?;
-        let target = acquire(target_name);
-        Ok(Names { entry, target: target.inspect_err(|_| self.labels.release(entry))? })
+        let (names, labels) = (&mut self.diagnostics.names, &mut self.labels);
+        let mut acquired = Names { entry: NONE, target: NONE };
+        if let Some(name) = name {
+            names.reserve_one()?;
+            acquired.entry = labels.acquire(Tag::Text, name, &mut names.recent.entry)?;
+        }
+        if let Some(name) = target_name {
+            let label = labels.acquire(Tag::Text, name, &mut names.recent.target);
+            acquired.target = label.inspect_err(|_| labels.release(acquired.entry))?;
+        }
+        Ok(acquired)
     }
 
     #[inline(always)]

@@ -55,6 +55,7 @@ impl Turn {
         core.chores.any_owed() | shared.requests.are_pending() | shared.is_destroyed()
     }
 
+    #[inline(never)]
     fn do_chores(&mut self) {
         let depth = self.shared().guarded.chore_depth.get();
         self.shared().guarded.chore_depth.set(depth + 1);
@@ -71,6 +72,7 @@ impl Turn {
         restore(self);
     }
 
+    #[inline(always)]
     fn retain_and_warn(&mut self) {
         // Retaining comes first, so that no other hook can see an entry that lacks its hold.
         if let Some(target) = self.core().chores.retain.take() {
@@ -88,6 +90,7 @@ impl Turn {
         self.warn(&warning);
     }
 
+    #[inline(always)]
     fn do_due_chores(&mut self) {
         on_unwind(
             &mut (self.core().chores.take_due(), self),
@@ -137,12 +140,14 @@ impl Turn {
 
     /// Ends destruction, wherever `wind_up` got to, and frees all but the shell that references
     /// still point to.
+    #[inline(never)]
     pub(super) fn tear_down(&mut self) {
         self.empty();
         let (shared, core) = self.parts();
         *core = Core::new(core.rules, core.cocos.vector, shared.heap, false);
     }
 
+    #[inline(never)]
     fn empty(&mut self) {
         self.settle();
         crate::tick::clear_from(self, i32::MIN);

@@ -280,6 +280,7 @@ pub fn callback(callback: ccsched_callback) -> Result<Callback> {
     callback.ok_or(Error::Invalid(&"the callback is null"))
 }
 
+#[inline(always)]
 pub unsafe fn bytes<'a>(bytes: *const c_void, length: usize) -> Result<&'a [u8]> {
     if length > CCSCHED_MAX_KEY_LENGTH as usize {
         return Err(Error::Limit(&"CCSCHED_MAX_KEY_LENGTH"));
@@ -292,7 +293,7 @@ pub unsafe fn bytes<'a>(bytes: *const c_void, length: usize) -> Result<&'a [u8]>
     }
 }
 
-#[inline]
+#[inline(always)]
 pub unsafe fn name<'a>(name: *const c_char) -> Result<Option<&'a [u8]>> {
     if name.is_null() {
         return Ok(None);

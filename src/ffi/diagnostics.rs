@@ -22,8 +22,8 @@ pub const CCSCHED_DIAGNOSE_LEFTOVERS: u32 = 4;
 #[derive(Clone, Copy)]
 pub struct ccsched_timing_info {
     pub size: usize,
-    /// The function's address.
-    pub function: usize,
+    /// The function's address, or the first word of a member pointer.
+    pub function: libc::uintptr_t,
     pub calls: u64,
     /// Seconds of real time: in all, and in the longest call.
     pub total: f64,

@@ -18,6 +18,7 @@ pub struct ccsched_post_desc {
     pub destroy: ccsched_context_fn,
     /// Unless this is the null handle, the function runs only if that entry still exists when the
     /// post's turn comes. Any entry will do; ccsched_create_owner makes one for the purpose.
+    /// Posting with a stale owner succeeds, and the post is dropped when its turn comes.
     pub owner: ccsched_handle,
 }
 

@@ -20,7 +20,7 @@ pub const CCSCHED_PROFILE_COCOS3: u32 = 3;
 
 /// Quirk of cocos2d-x 2.0.4: ccsched_is_target_paused does not look at updates.
 pub const CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE: u32 = 1;
-/// Quirk of cocos2d-x 2.2.6: scheduling an update again sets its pause flag.
+/// Quirk of cocos2d-x after 2.2.3: scheduling an update again sets its pause flag.
 pub const CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE: u32 = 2;
 
 /// Vector path: the fastest that the processor has. All paths give the same bits.
@@ -87,7 +87,8 @@ pub struct ccsched_options {
     pub log: ccsched_log_fn,
     /// Tells a sleeping host to ask ccsched_next_deadline again. It is called after each post,
     /// and after the first other change between ccsched_next_deadline and the next tick. It may
-    /// be called when nothing has come due.
+    /// be called when nothing has come due. It runs on the thread that made the change, so hold no
+    /// lock that it takes while you call the library.
     pub wake: ccsched_context_fn,
 }
 

@@ -73,6 +73,7 @@ boundary::desc!(ccsched_timer_desc);
 impl ccsched_selector {
     /// # Safety
     /// `bytes` must point to `length` bytes that outlive the result.
+    #[inline(always)]
     unsafe fn read<'a>(&self) -> Result<Option<Selector<'a>>> {
         // SAFETY: the caller's promise.
         let bytes = || unsafe { boundary::bytes(self.bytes, self.length) };

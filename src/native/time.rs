@@ -8,13 +8,16 @@ pub const PER_SECOND: u64 = 705_600_000;
 pub const NEVER: u64 = 1 << 62;
 
 /// Rounds to the nearest unit. Negative times count as 0.
-#[inline]
+#[inline(always)]
 pub fn units(seconds: f64) -> u64 {
-    let exact = seconds * PER_SECOND as f64;
-    let exact = if exact > 0.0 { exact.min(NEVER as f64) } else { 0.0 };
-    // By hand, as `round` would call into the maths library.
-    let whole = exact as i64;
-    whole.cast_unsigned() + u64::from(exact - whole as f64 >= 0.5)
+    if seconds > 0.0 {
+        let exact = (seconds * PER_SECOND as f64).min(NEVER as f64);
+        // By hand, as `round` would call into the maths library.
+        let whole = exact as i64;
+        whole.cast_unsigned() + u64::from(exact - whole as f64 >= 0.5)
+    } else {
+        0
+    }
 }
 
 #[inline]

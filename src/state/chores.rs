@@ -41,11 +41,13 @@ impl Line {
         self.tail = other.tail;
     }
 
+    /// The remains must be in no line, and have no `next`.
+    #[inline(always)]
     fn push(&mut self, id: Id, entries: &mut Entries) {
-        entries.remains(id).next = NONE;
         self.append(Self { head: id, tail: id }, entries);
     }
 
+    #[inline(always)]
     fn pop(&mut self, entries: &mut Entries) {
         self.head = entries.remains(self.head).next;
         if self.head == NONE {
@@ -97,6 +99,7 @@ impl Chores {
     }
 
     /// Queues the remains in slot `id`.
+    #[inline(always)]
     pub fn queue(&mut self, id: Id, running: bool, entries: &mut Entries) {
         if running { &mut self.after_call } else { &mut self.due }.push(id, entries);
         self.pending |= !running;
@@ -130,6 +133,7 @@ impl Chores {
     }
 
     /// The next thing to do from `line`. If `delay_releases`, those wait for the tick's end.
+    #[inline(always)]
     pub fn next(
         &mut self,
         line: &mut Line,
@@ -148,6 +152,7 @@ impl Chores {
                 entries.free(id);
             } else if chore.is_none() {
                 line.pop(entries);
+                entries.remains(id).next = NONE;
                 self.after_tick.push(id, entries);
             }
             if chore.is_some() {

@@ -207,6 +207,7 @@ impl Entries {
         self.slots.insert(Slot::Dead(remains))
     }
 
+    #[inline(always)]
     pub(super) fn remains(&mut self, id: Id) -> &mut Remains {
         match &mut self.slots[id] {
             Slot::Dead(remains) => remains,

@@ -65,6 +65,7 @@ pub struct Core {
     pub labels: Labels,
     /// From a target and a selector to the timer, for targets with many timers.
     selectors: Index,
+    recent_selector: Id,
     /// From a script id to its entry.
     scripts: Index,
     next_script_id: u32,
@@ -97,6 +98,7 @@ impl Core {
             targets: Targets::new(heap),
             labels: Labels::new(heap),
             selectors: Index::new(heap),
+            recent_selector: NONE,
             scripts: Index::new(heap),
             next_script_id: 1,
             updates: Lanes::new(heap),

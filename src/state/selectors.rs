@@ -25,11 +25,14 @@ impl Core {
 
     #[inline(always)]
     pub(super) fn acquire_selector(&mut self, selector: Option<Selector>) -> Result<Id> {
+        let (labels, hint) = (&mut self.labels, &mut self.recent_selector);
         match selector {
             None => Ok(NONE),
-            Some(Selector::Function(function)) => self.labels.acquire_function(function as usize),
-            Some(Selector::Member(bytes)) => self.labels.acquire(Tag::Member, bytes),
-            Some(Selector::Key(bytes)) => self.labels.acquire(Tag::Text, bytes),
+            Some(Selector::Function(function)) => {
+                labels.acquire(Tag::Function, &(function as usize).to_ne_bytes(), hint)
+            }
+            Some(Selector::Member(bytes)) => labels.acquire(Tag::Member, bytes, hint),
+            Some(Selector::Key(bytes)) => labels.acquire(Tag::Text, bytes, hint),
         }
     }
 

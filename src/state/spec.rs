@@ -1,8 +1,7 @@
 //! What the host asks to have scheduled.
 
-use super::{Handle, Kind, Targets};
+use super::{Handle, Kind};
 use crate::host::{Call, Callback, ContextFn, Target};
-use crate::store::Id;
 
 /// What every kind of entry is given.
 #[derive(Clone, Copy)]
@@ -74,14 +73,6 @@ impl<'a> EntrySpec<'a> {
             clock: 0,
             paused: false,
         }
-    }
-}
-
-impl EntrySpec<'_> {
-    /// The record of its target, if it has a target and that has entries.
-    #[inline(always)]
-    pub fn known_target(&self, targets: &Targets) -> Option<Id> {
-        targets.find(self.target?)
     }
 }
 

@@ -84,6 +84,9 @@ impl Record {
 pub struct Targets {
     records: Slab<Record>,
     index: Index,
+    /// The target that left last. Its record looks vacant, but is still in the slab and the index,
+    /// since a target that unschedules something often schedules something else next.
+    lingering: Option<(Target, Id)>,
 }
 
 #[inline]
@@ -93,11 +96,11 @@ fn hash(target: Target) -> u32 {
 
 impl Targets {
     pub const fn new(heap: Heap) -> Self {
-        Self { records: Slab::new(heap), index: Index::new(heap) }
+        Self { records: Slab::new(heap), index: Index::new(heap), lingering: None }
     }
 
     pub fn len(&self) -> usize {
-        self.index.len()
+        self.index.len() - usize::from(self.lingering.is_some())
     }
 
     pub fn end(&self) -> Id {
@@ -111,14 +114,39 @@ impl Targets {
 
     #[inline(always)]
     pub fn find(&self, target: Target) -> Option<Id> {
-        self.index.find(hash(target), |id| self.records[id].pointer == Some(target))
+        if self.lingers(target) {
+            return None;
+        }
+        self.index.find(hash(target), |id| {
+            self.records.slot(id).is_some_and(|record| record.pointer == Some(target))
+        })
+    }
+
+    #[inline(always)]
+    fn lingers(&self, target: Target) -> bool {
+        self.lingering.is_some_and(|(lingering, _)| lingering == target)
     }
 
     #[inline(always)]
     pub(super) fn add(&mut self, target: Target, first: Id) -> Id {
-        let id = self.records.insert(Record { pointer: Some(target), first, bits: 0 });
-        self.index.insert(hash(target), id);
+        let (id, record) = match self.lingering.take_if(|&mut (lingering, _)| lingering == target) {
+            Some((_, id)) => (id, self.records.slot_mut(id).expect("its page is kept")),
+            None => {
+                let (id, record) = self.records.claim();
+                self.index.insert(hash(target), id);
+                (id, record)
+            }
+        };
+        *record = Record { pointer: Some(target), first, bits: 0 };
         id
+    }
+
+    #[inline(never)]
+    fn evict(&mut self) {
+        if let Some((target, id)) = self.lingering.take() {
+            self.index.remove(hash(target), id);
+            self.records.remove(id);
+        }
     }
 
     /// The address of the target with this record, or null for `NONE`.
@@ -134,11 +162,22 @@ impl Targets {
 
     #[inline(always)]
     pub fn reserve(&mut self, extra: usize) -> Result<()> {
+        if self.records.has_room(extra) && self.index.has_room(extra) {
+            Ok(())
+        } else {
+            self.grow(extra)
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, extra: usize) -> Result<()> {
+        self.evict();
         self.records.reserve(extra)?;
         self.index.reserve(extra, |id| hash(self.records[id].pointer()))
     }
 
     pub fn trim(&mut self, keep: usize) {
+        self.evict();
         self.records.trim(keep);
         self.index.trim(keep, |id| hash(self.records[id].pointer()));
     }
@@ -171,10 +210,13 @@ impl Core {
     /// Forgets a target that has neither entries nor a group.
     #[inline(always)]
     pub fn drop_target(&mut self, id: Id) {
-        let record = &self.targets[id];
+        let record = &mut self.targets[id];
         self.labels.release(record.name());
-        self.targets.index.remove(hash(record.pointer()), id);
-        self.targets.records.remove(id);
+        let pointer = record.pointer.take();
+        if self.targets.lingering.is_some() {
+            self.targets.evict();
+        }
+        self.targets.lingering = pointer.map(|pointer| (pointer, id));
     }
 
     pub(super) fn link(&mut self, target: Id, id: Id, kind: Kind) {

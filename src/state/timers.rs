@@ -45,17 +45,29 @@ impl Core {
         };
         match self.targets.find(target) {
             None => self.schedule_on(&spec(), None),
-            known => self.schedule_any(&spec(), known),
+            known => self.schedule_beside(&spec(), known),
         }
         .map(drop)
     }
 
     #[inline(always)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
-        match spec.entry.known_target(&self.targets) {
-            None => self.schedule_first(spec),
-            known => self.schedule_any(spec, known),
+        match spec.entry.target.map(|target| self.targets.find(target)) {
+            None if self.is_native() => self.schedule_alone(spec),
+            None | Some(None) => self.schedule_first(spec),
+            Some(known) => self.schedule_beside(spec, known),
         }
+    }
+
+    // These three are one procedure, compiled apart so that each drops the steps it cannot need.
+
+    #[inline(never)]
+    fn schedule_alone(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
+        self.schedule_in::<true>(
+            &TimerSpec { entry: EntrySpec { target: None, ..spec.entry }, ..*spec },
+            None,
+            NONE,
+        )
     }
 
     #[inline(never)]
@@ -64,7 +76,7 @@ impl Core {
     }
 
     #[inline(never)]
-    fn schedule_any(&mut self, spec: &TimerSpec, target: Option<Id>) -> Result<Scheduled> {
+    fn schedule_beside(&mut self, spec: &TimerSpec, target: Option<Id>) -> Result<Scheduled> {
         self.schedule_on(spec, target)
     }
 

@@ -17,8 +17,14 @@ pub struct UpdateColumns {
 impl Columns for UpdateColumns {
     type Key = i32;
     type Row = (Call, u16);
-    const MOSTLY_APPENDED: bool = false;
+
     const VACANT: Self = Self { calls: [Call::VACANT; LANES], clocks: [0; LANES] };
+
+    #[inline(always)]
+    fn class(priority: i32) -> Option<usize> {
+        // The golden ratio spreads any evenly spaced priorities.
+        Some((priority.cast_unsigned().wrapping_mul(0x9E37_79B9) >> 26) as usize)
+    }
 
     fn get(&self, lane: usize) -> Self::Row {
         (self.calls[lane], self.clocks[lane])
@@ -75,7 +81,10 @@ impl Core {
 
     #[inline(never)]
     pub fn schedule_update(&mut self, spec: &UpdateSpec) -> Result<Scheduled> {
-        self.schedule_update_on(spec, spec.entry.known_target(&self.targets))
+        self.schedule_update_on(
+            spec,
+            spec.entry.target.and_then(|target| self.targets.find(target)),
+        )
     }
 
     #[inline(always)]

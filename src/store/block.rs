@@ -16,11 +16,14 @@ pub trait Columns {
     type Key: Copy + Ord + Default;
     type Row;
     const VACANT: Self;
-    /// Whether a new key is usually the greatest.
-    const MOSTLY_APPENDED: bool = true;
 
     fn get(&self, lane: usize) -> Self::Row;
     fn set(&mut self, lane: usize, row: Self::Row);
+    /// If new keys are not usually the greatest: a number that tells apart those in common use.
+    fn class(_key: Self::Key) -> Option<usize> {
+        None
+    }
+
     /// Called when a lane ceases to be live.
     fn vacate(&mut self, _lane: usize) {}
 }

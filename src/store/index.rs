@@ -33,13 +33,22 @@ pub fn hash_word(word: u64) -> u32 {
     ((once ^ (once >> 32)).wrapping_mul(0xD6E8_FEB8_6659_FD93) >> 32) as u32
 }
 
-#[inline]
+#[inline(always)]
 pub fn hash_bytes(seed: u32, bytes: &[u8]) -> u32 {
-    let (words, rest) = bytes.as_chunks::<8>();
-    let rest = rest.iter().fold(bytes.len() as u64, |word, &byte| word << 8 | u64::from(byte));
     let mix =
         |state: u64, word: u64| (state ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29);
-    hash_word(words.iter().map(|&word| u64::from_le_bytes(word)).fold(mix(seed.into(), rest), mix))
+    let mut state = u64::from(seed) << 32 | bytes.len() as u64;
+    let Some(&last) = bytes.last_chunk() else {
+        return hash_word(mix(
+            state,
+            bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)) << 8,
+        ));
+    };
+    let mut rest = bytes;
+    while let Some((&word, more @ [_, ..])) = rest.split_first_chunk() {
+        (state, rest) = (mix(state, u64::from_le_bytes(word)), more);
+    }
+    hash_word(mix(state, u64::from_le_bytes(last)))
 }
 
 #[inline(always)]
@@ -97,26 +106,31 @@ impl Index {
     }
 
     #[inline(always)]
+    pub fn has_room(&self, extra: usize) -> bool {
+        self.len + extra <= self.buckets.len() * LOAD
+    }
+
+    #[inline(always)]
     pub fn reserve(&mut self, extra: usize, hash_of: impl Fn(Id) -> u32) -> Result<()> {
-        if self.len + extra <= self.buckets.len() * LOAD {
+        if self.has_room(extra) {
             return Ok(());
         }
-        self.resize(buckets_for(self.len + extra), hash_of)
+        self.resize(self.len + extra, &hash_of)
     }
 
     /// Gives back memory beyond room for `keep` ids, if memory allows.
     pub fn trim(&mut self, keep: usize, hash_of: impl Fn(Id) -> u32) {
-        let buckets = buckets_for(keep.max(self.len));
-        if buckets < self.buckets.len() {
+        let keep = keep.max(self.len);
+        if buckets_for(keep) < self.buckets.len() {
             // Failing to shrink loses nothing.
-            let _ = self.resize(buckets, hash_of);
+            let _ = self.resize(keep, &hash_of);
         }
     }
 
     #[cold]
-    fn resize(&mut self, count: usize, hash_of: impl Fn(Id) -> u32) -> Result<()> {
+    fn resize(&mut self, ids: usize, hash_of: &dyn Fn(Id) -> u32) -> Result<()> {
         const BATCH: usize = 32;
-        let buckets = Array::filled(self.buckets.heap(), count, Bucket::default())?;
+        let buckets = Array::filled(self.buckets.heap(), buckets_for(ids), Bucket::default())?;
         let old = std::mem::replace(self, Self { buckets, len: 0 });
         // In batches, so that there is no branch on a way being used and the keys' reads overlap.
         for batch in old.buckets.chunks(BATCH) {

@@ -26,6 +26,13 @@ struct Label {
     users: u32,
 }
 
+impl Label {
+    #[inline(always)]
+    fn is(&self, tag: Tag, bytes: &[u8]) -> bool {
+        self.tag == tag && *bytes == *self.bytes.as_slice()
+    }
+}
+
 impl Slot for Label {
     fn vacant(next: Id) -> Self {
         Self { bytes: Bytes::Short(0, [0; SHORT]), tag: Tag::Text, hash: next, users: 0 }
@@ -43,8 +50,7 @@ impl Slot for Label {
 pub struct Labels {
     labels: Slab<Label>,
     index: Index,
-    /// The function acquired last, and its label; the address is 0 if there is none.
-    recent: (usize, Id),
+
     heap: Heap,
 }
 
@@ -60,10 +66,10 @@ impl Bytes {
         Boxed::new(heap, || long).map(Self::Long)
     }
 
-    #[inline]
+    #[inline(always)]
     fn as_slice(&self) -> &[u8] {
         match self {
-            Self::Short(len, bytes) => &bytes[..usize::from(*len)],
+            Self::Short(len, bytes) => &bytes[..usize::from(*len).min(SHORT)],
             Self::Long(bytes) => bytes,
         }
     }
@@ -71,7 +77,7 @@ impl Bytes {
 
 impl Labels {
     pub const fn new(heap: Heap) -> Self {
-        Self { labels: Slab::new(heap), index: Index::new(heap), recent: (0, NONE), heap }
+        Self { labels: Slab::new(heap), index: Index::new(heap), heap }
     }
 
     pub fn len(&self) -> usize {
@@ -83,27 +89,25 @@ impl Labels {
     }
 
     pub fn find(&self, tag: Tag, bytes: &[u8]) -> Option<Id> {
-        self.index.find(hash_bytes(tag as u32, bytes), |id| {
-            let label = &self.labels[id];
-            label.tag == tag && label.bytes.as_slice() == bytes
-        })
+        self.index.find(hash_bytes(tag as u32, bytes), |id| self.labels[id].is(tag, bytes))
     }
 
-    /// Finds or makes the label, and counts one more user of it.
-    pub fn acquire(&mut self, tag: Tag, bytes: &[u8]) -> Result<Id> {
+    /// Finds or makes the label, and counts one more user of it. `hint` is where to look first,
+    /// and is set to the result: a host tends to use the same label many times running.
+    #[inline(always)]
+    pub fn acquire(&mut self, tag: Tag, bytes: &[u8], hint: &mut Id) -> Result<Id> {
+        match self.labels.slot_mut(*hint) {
+            Some(label) if label.is(tag, bytes) && label.users > 0 => label.users += 1,
+            _ => *hint = self.find_or_add(tag, bytes)?,
+        }
+        Ok(*hint)
+    }
+
+    #[inline(never)]
+    fn find_or_add(&mut self, tag: Tag, bytes: &[u8]) -> Result<Id> {
         let Some(id) = self.find(tag, bytes) else { return self.add(tag, bytes) };
         self.share(id);
         Ok(id)
-    }
-
-    #[inline(always)]
-    pub fn acquire_function(&mut self, address: usize) -> Result<Id> {
-        if self.recent.0 == address {
-            self.labels[self.recent.1].users += 1;
-        } else {
-            self.recent = (address, self.acquire(Tag::Function, &address.to_ne_bytes())?);
-        }
-        Ok(self.recent.1)
     }
 
     fn add(&mut self, tag: Tag, bytes: &[u8]) -> Result<Id> {
@@ -134,9 +138,6 @@ impl Labels {
     }
 
     fn forget(&mut self, id: Id) {
-        if self.recent.1 == id {
-            self.recent = (0, NONE);
-        }
         self.index.remove(self.labels[id].hash, id);
         self.labels.remove(id);
     }

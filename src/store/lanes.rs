@@ -11,6 +11,8 @@ use crate::error::Result;
 /// Neighbours merge when together they hold no more than this.
 const MERGE: usize = LANES * 3 / 4;
 
+const CLASSES: usize = 64;
+
 /// A lane's place. Any insertion or removal may change it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pos(usize);
@@ -55,6 +57,8 @@ pub struct Lanes<C: Columns> {
     len: usize,
     /// Where the entry asked for next is likely to be.
     hint: Pos,
+    /// For each class of key, the block to which one was last added.
+    recent: [u32; CLASSES],
     /// The block at which compaction goes on.
     sweep: Option<usize>,
     /// False only if no lane is marked.
@@ -70,6 +74,7 @@ impl<C: Columns> Lanes<C> {
             spares: 0,
             len: 0,
             hint: Pos::START,
+            recent: [0; CLASSES],
             sweep: None,
             any_marked: false,
         }
@@ -117,8 +122,14 @@ impl<C: Columns> Lanes<C> {
     #[inline(always)]
     fn shelf_for(&self, key: C::Key, serial: u64) -> usize {
         let later = self.shelves.get(1..).unwrap_or_default();
-        // By key alone first, as that search compiles to no branch. It is seldom not enough.
-        let end = later.partition_point(|shelf| shelf.key <= key);
+        // By key alone first, which needs no branch and is nearly always enough.
+        let (mut end, mut unknown) = (0, later.len() + 1);
+        while unknown > 1 {
+            let half = unknown / 2;
+            end =
+                std::hint::select_unpredictable(later[end + half - 1].key <= key, end + half, end);
+            unknown -= half;
+        }
         match later[..end].last() {
             Some(shelf) if (shelf.key == key) & (shelf.serial > serial) => {
                 Self::search_run(&later[..end], key, serial)
@@ -298,15 +309,18 @@ impl<C: Columns> Lanes<C> {
     /// higher serial. `serial_of` must know every id here.
     #[inline(always)]
     pub fn insert(&mut self, lane: Lane<C>, serial: u64, serial_of: impl Fn(Id) -> u64) -> Pos {
-        let last = self.shelves.len().wrapping_sub(1);
-        let in_last = self.shelves.last().is_none_or(|shelf| shelf.key <= lane.key);
+        let class = C::class(lane.key).map(|class| class % CLASSES);
         let number =
-            if C::MOSTLY_APPENDED && in_last { last } else { self.shelf_for(lane.key, serial) };
-        let end = self.shelves.get(number).and_then(|shelf| shelf.block.end_for(lane.key));
-        let at = end.map_or_else(
-            || self.make_room(lane.key, serial, &serial_of),
-            |end| Pos::new(number, end),
-        );
+            class.map_or(self.shelves.len().wrapping_sub(1), |class| self.recent[class] as usize);
+        let ends_key =
+            self.shelves.get(number.wrapping_add(1)).is_none_or(|next| next.key > lane.key);
+        let at = match self.shelves.get(number).and_then(|shelf| shelf.block.end_for(lane.key)) {
+            Some(end) if ends_key => Pos::new(number, end),
+            _ => self.make_room(lane.key, serial, &serial_of),
+        };
+        if let Some(class) = class {
+            self.recent[class] = at.block() as u32;
+        }
         self.block_mut(at).put(at.lane(), lane);
         self.len += 1;
         self.hint = at;
@@ -348,6 +362,11 @@ impl<C: Columns> Lanes<C> {
     fn add_shelf(&mut self, number: usize, key: C::Key, serial: u64) -> Pos {
         let block = self.pop_spare().expect("room was reserved");
         self.shelves.insert(number, Shelf { block, key, serial });
+        if C::class(key).is_some() {
+            self.recent.iter_mut().for_each(|recent| {
+                *recent = recent.wrapping_add(u32::from(*recent >= number as u32))
+            });
+        }
         Pos::new(number, 0)
     }
 

@@ -60,8 +60,13 @@ impl<T: Slot> Slab<T> {
     }
 
     #[inline(always)]
+    pub fn has_room(&self, extra: usize) -> bool {
+        self.capacity - self.len >= extra
+    }
+
+    #[inline(always)]
     pub fn reserve(&mut self, extra: usize) -> Result<()> {
-        while self.capacity - self.len < extra {
+        while !self.has_room(extra) {
             self.add_page()?;
         }
         Ok(())
@@ -110,7 +115,7 @@ impl<T: Slot> Slab<T> {
         let (number, place) = split(id);
         let page = &mut self.pages[number];
         let slot = &mut page.slots.as_mut().expect("the id is in use")[place];
-        debug_assert!(!slot.is_vacant());
+
         slot.vacate(page.free.into());
         page.free = place as u16;
         if usize::from(page.used) == PAGE {
