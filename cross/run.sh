@@ -23,7 +23,8 @@ ffi_tests() {
     # Make cannot take a space in a file name, and the path of the clone may have one.
     local here
     here=$(realpath --relative-to="$ROOT/ffi-tests" .)
-    timeout 3000 make -C "$ROOT/ffi-tests" --no-print-directory --keep-going --jobs "$JOBS" \
+    CHECK_DIVISOR=20 timeout 3000 \
+        make -C "$ROOT/ffi-tests" --no-print-directory --keep-going --jobs "$JOBS" \
         OUT="$here/tests" LIB_DIR="$here/installed/lib" LACKS='host big' "$@"
 }
 

@@ -30,8 +30,8 @@ soname_of() { readelf -d "$1" | sed -n 's/.*(SONAME).*\[\(.*\)\]/\1/p'; }
 
 # exports_the_abi NM_ARGUMENT...: the library defines the baseline's symbols and shows no other.
 exports_the_abi() {
-    diff <(sed -n 's/^symbol //p' "$ROOT/abi/baseline.txt") \
-        <(nm -g --defined-only "$@" | awk 'NF == 3 { print $3 }' | LC_ALL=C sort) >&2 ||
+    diff <(sed -n 's/^symbol //p' "$ROOT/abi/baseline.txt" | sort) \
+        <(nm -g --defined-only "$@" | awk 'NF == 3 { print $3 }' | sort) >&2 ||
         die "$* does not export just the symbols of abi/baseline.txt"
 }
 
