@@ -29,7 +29,8 @@ dropin_game.$1 := $(patsubst %,dropin/game/%.cpp,scheduler selectors $(dropin_ga
 TESTS += dropin/$1
 dropin/$1.sources = $$(dropin_engine.$1) $$(dropin_game.$1) dropin/game/extras.cpp \
     dropin/game/no_rtti.cpp
-dropin/$1.flags = $$(dropin_flags.$1) $(dropin_language.$1)
+# UBSan cannot check the dynamic type of the object that no_rtti.cpp makes.
+dropin/$1.flags = $$(dropin_flags.$1) $(dropin_language.$1) -fno-sanitize=vptr
 endef
 $(foreach version,$(dropin_versions),$(eval $(call dropin_version,$(version))))
 
