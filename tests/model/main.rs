@@ -15,7 +15,7 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 fn compare_programs(size: Size, count: u64) {
-    let first = setting("MODEL_SEED", 0);
+    let (first, count) = (setting("MODEL_SEED", 0), count * setting("MODEL_ROUNDS", 1));
     let (mut calls, mut callbacks) = (0, 0);
     for seed in first..first + count {
         let program = generate::program(Dice::seeded(seed), size);
@@ -28,17 +28,22 @@ fn compare_programs(size: Size, count: u64) {
 
 #[test]
 fn tiny_programs_agree_with_the_model() {
-    compare_programs(Size::Tiny, setting("MODEL_TINY", 1000));
+    compare_programs(Size::Tiny, 1000);
 }
 
 #[test]
 fn small_programs_agree_with_the_model() {
-    compare_programs(Size::Small, setting("MODEL_SMALL", 1500));
+    compare_programs(Size::Small, 500);
+}
+
+#[test]
+fn parties_agree_with_the_model() {
+    compare_programs(Size::Party, 40);
 }
 
 #[test]
 fn crowds_agree_with_the_model() {
-    compare_programs(Size::Crowd, setting("MODEL_CROWDS", 10));
+    compare_programs(Size::Crowd, 5);
 }
 
 #[test]

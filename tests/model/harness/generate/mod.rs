@@ -8,14 +8,17 @@ mod values;
 
 use super::program::{Name, Op, Profile, Program, Rule, Setup, Target, Trigger};
 pub use dice::Dice;
+use values::Rhythm;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Size {
     /// A few targets, which meet one another often, in one act.
     Tiny,
     /// The same in several acts.
     Small,
-    /// Up to hundreds of entries, which come and go in waves.
+    /// Dozens of entries, which come and go in waves.
+    Party,
+    /// Hundreds of them.
     Crowd,
 }
 
@@ -32,6 +35,7 @@ struct Generator<'a> {
     extras: bool,
     /// The factor on times. Large ones reach beyond a native clock's near future.
     stretch: f64,
+    rhythm: Rhythm,
     /// The kinds of call in use, each as often as its weight.
     menu: Vec<ops::Maker>,
     /// What has been scheduled so far.
@@ -41,7 +45,7 @@ struct Generator<'a> {
 }
 
 pub fn program(mut dice: Dice, size: Size) -> Program {
-    let profile = dice.pick(&[Profile::Native, Profile::Cocos2, Profile::Cocos3]);
+    let profile = dice.pick(&[Profile::Native, Profile::Native, Profile::Cocos2, Profile::Cocos3]);
     let setup = Setup {
         profile,
         quirks: if profile == Profile::Cocos2 { dice.pick(&[0, 0, 0, 1, 2, 3]) } else { 0 },
@@ -50,6 +54,7 @@ pub fn program(mut dice: Dice, size: Size) -> Program {
     };
     let (targets, selectors) = match size {
         Size::Tiny | Size::Small => (1 + dice.below(5), 1 + dice.below(3)),
+        Size::Party => dice.pick(&[(8, 1), (14, 1), (24, 1), (40, 1), (4, 4), (1, 14)]),
         Size::Crowd => dice.pick(&[(70, 1), (140, 2), (300, 1), (30, 4), (6, 12), (2, 90)]),
     };
     let mut generator = Generator {
@@ -60,6 +65,14 @@ pub fn program(mut dice: Dice, size: Size) -> Program {
         hostile: dice.one_in(4),
         extras: dice.one_in(2),
         stretch: dice.pick(&[1.0, 1.0, 1.0, 1.0, 0.01, 8.0, 40.0, 4000.0]),
+        rhythm: dice.pick(&[
+            Rhythm::Mixed,
+            Rhythm::Mixed,
+            Rhythm::Mixed,
+            Rhythm::EveryTick,
+            Rhythm::Bunched,
+            Rhythm::Scattered,
+        ]),
         menu: ops::menu(&mut dice, profile),
         names: Vec::new(),
         inside: None,
@@ -68,16 +81,21 @@ pub fn program(mut dice: Dice, size: Size) -> Program {
     let patience = Some(match size {
         Size::Tiny => 100,
         Size::Small => 300,
+        Size::Party => 1000,
         Size::Crowd => 8000,
     });
     let mut program = Program { setup, patience, ..Program::default() };
+    if profile == Profile::Native && generator.dice.one_in(3) {
+        // An old clock, whose queues have wrapped around.
+        program.steps.push(Op::Tick(generator.dice.pick(&[7.0, 100.0, 5000.0, 3.2e8])));
+    }
     for _ in 0..1 + generator.dice.below(4) {
         generator.add_act(&mut program);
         if size == Size::Tiny || generator.dice.is_used_up() {
             break;
         }
     }
-    program.steps.push(Op::Visit);
+    program.steps.extend([Op::NextDeadline, Op::Visit]);
     program
 }
 
@@ -87,20 +105,24 @@ impl Generator<'_> {
         if self.extras && self.profile == Profile::Native && self.dice.one_in(2) {
             program.steps.push(Op::CreateClock);
         }
-        if self.size == Size::Crowd {
+        if self.size >= Size::Party {
             program.steps.extend(self.wave(true));
         }
         for _ in 0..self.dice.below(6) {
             program.steps.push(self.schedule());
         }
-        for _ in 0..self.dice.below(if self.size == Size::Crowd { 12 } else { 5 }) {
+        for _ in 0..self.dice.below(if self.size >= Size::Party { 12 } else { 5 }) {
             program.rules.push(self.rule());
         }
         for _ in 0..2 + self.dice.below(10) {
-            if self.size == Size::Crowd && self.dice.one_in(5) {
+            if self.size >= Size::Party && self.dice.one_in(5) {
                 program.steps.extend(self.wave(false));
             }
-            program.steps.push(if self.dice.one_in(2) { self.op() } else { self.tick() });
+            if self.dice.one_in(2) {
+                program.steps.extend(self.phrase());
+            } else {
+                program.steps.push(self.tick());
+            }
         }
     }
 
@@ -116,15 +138,15 @@ impl Generator<'_> {
             _ => self.dice.pick(&[Trigger::Release, Trigger::Retain, Trigger::Refusal]),
         };
         let names_one = matches!(on, Trigger::Call(_) | Trigger::Destructor(_));
-        let span = if names_one || self.size != Size::Crowd { 4 } else { 250 };
+        let span = if names_one || self.size < Size::Party { 4 } else { 3 * self.targets };
         let nth = 1 + self.dice.below(span) as u32;
-        let each = (names_one || self.size != Size::Crowd) && self.dice.one_in(4);
+        let each = (names_one || self.size < Size::Party) && self.dice.one_in(4);
         self.inside = names_one.then_some(name);
-        let mut ops: Vec<_> = (0..1 + self.dice.below(4)).map(|_| self.op()).collect();
+        let mut ops: Vec<_> = (0..1 + self.dice.below(3)).flat_map(|_| self.phrase()).collect();
         if on == Trigger::AnyPost && self.dice.one_in(2) {
             ops.insert(self.dice.below(ops.len()), self.tick());
         }
-        if self.size == Size::Crowd && !each && self.dice.one_in(8) {
+        if self.size >= Size::Party && !each && self.dice.one_in(8) {
             ops.extend(self.wave(false));
         }
         self.inside = None;

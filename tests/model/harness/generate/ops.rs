@@ -78,8 +78,31 @@ pub fn menu(dice: &mut Dice, profile: Profile) -> Vec<Maker> {
 }
 
 impl Generator<'_> {
-    pub(super) fn op(&mut self) -> Op {
+    fn op(&mut self) -> Op {
         self.dice.pick(&self.menu)(self)
+    }
+
+    /// Mostly one call, and otherwise a few that chance would seldom put together.
+    pub(super) fn phrase(&mut self) -> Vec<Op> {
+        let op = self.op();
+        if !self.dice.one_in(3) {
+            return vec![op];
+        }
+        match op {
+            Op::PauseTarget(target, paused) => vec![op, Op::PauseTarget(target, !paused)],
+            Op::Pause(pick, paused) => vec![op, Op::Pause(pick, !paused)],
+            Op::PauseClock(clock, paused) => vec![op, Op::PauseClock(clock, !paused)],
+            Op::Restart(pick) | Op::SetInterval(pick, _) => vec![op, Op::GetEntry(pick)],
+            Op::Scale(..) | Op::MaxDt(_) | Op::FixedStep(..) => vec![op, Op::NextDeadline],
+            Op::Unupdate(target) => vec![op, self.update(target)],
+            Op::Untimer(target, selector) => vec![op, self.timer(target, selector)],
+            Op::Clear(target) => {
+                let keys = (0..=self.dice.below(4) as u8).map(Selector::Key);
+                [op].into_iter().chain(keys.map(|key| self.timer(target, key))).collect()
+            }
+            Op::Starve(..) => vec![op, self.schedule(), self.schedule()],
+            _ => vec![op, self.op()],
+        }
     }
 
     pub(super) fn tick(&mut self) -> Op {

@@ -7,11 +7,26 @@ use ccsched::CCSCHED_FOREVER;
 const ODD_TIMES: [f64; 12] =
     [-1.0, -0.25, -0.0, 1e-40, 1e-10, 1e-9, 3.2e8, 1e30, 1e300, f64::INFINITY, -1e30, f64::NAN];
 
+/// How a program's intervals are spread.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rhythm {
+    Mixed,
+    EveryTick,
+    /// Almost but not quite the same.
+    Bunched,
+    /// From moments to days; so are the ticks.
+    Scattered,
+}
+
 impl Generator<'_> {
     fn time(&mut self, usual: &[f64]) -> f64 {
         if self.hostile && self.dice.one_in(8) {
             self.dice.pick(&ODD_TIMES)
-        } else if self.dice.one_in(if self.size == Size::Crowd { 2 } else { 8 }) {
+        } else if self.rhythm == Rhythm::Scattered {
+            self.stretch
+                * self.dice.pick(&[0.001, 0.03, 0.1, 1.0, 30.0, 300.0])
+                * self.dice.below(256) as f64
+        } else if self.dice.one_in(if self.size >= Size::Party { 2 } else { 8 }) {
             self.stretch * self.dice.below(256) as f64 / 97.0
         } else {
             self.stretch * self.dice.pick(usual)
@@ -23,11 +38,21 @@ impl Generator<'_> {
     }
 
     pub(super) fn interval(&mut self) -> f64 {
-        self.time(&[0.0, 0.0, 0.25, 0.25, 0.5, 0.5, 1.0, 0.1, 0.3, 3.0])
+        match self.rhythm {
+            Rhythm::EveryTick if !self.dice.one_in(5) => 0.0,
+            Rhythm::Bunched if !self.dice.one_in(16) => {
+                self.stretch * 0.5 + 1e-6 * self.dice.below(256) as f64
+            }
+            _ => self.time(&[0.0, 0.0, 0.25, 0.25, 0.5, 0.5, 1.0, 0.1, 0.3, 3.0]),
+        }
     }
 
     pub(super) fn delay(&mut self) -> f64 {
-        if self.dice.one_in(3) { self.interval() } else { 0.0 }
+        if self.dice.one_in(if self.rhythm == Rhythm::EveryTick { 8 } else { 3 }) {
+            self.interval()
+        } else {
+            0.0
+        }
     }
 
     pub(super) fn scale(&mut self) -> f64 {
@@ -43,7 +68,7 @@ impl Generator<'_> {
     }
 
     pub(super) fn priority(&mut self) -> i32 {
-        if self.size == Size::Crowd && self.dice.one_in(8) {
+        if self.size >= Size::Party && self.dice.one_in(8) {
             return self.dice.below(80) as i32 - 40;
         }
         self.dice.pick(&[0, 0, 0, 0, 1, 1, -1, -1, 2, -2, i32::MIN, i32::MAX])
