@@ -3,7 +3,6 @@
 
 mod codegen {
     pub mod header;
-    pub mod small_panics;
 }
 
 use std::{env, path::PathBuf};
@@ -18,5 +17,4 @@ fn main() {
     link_args::print();
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     codegen::header::generate(&out);
-    codegen::small_panics::link(&out);
 }

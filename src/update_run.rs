@@ -12,6 +12,7 @@ struct OneClock(UpdateList, f32);
 
 impl Run for OneClock {
     type Block = Block<UpdateColumns>;
+    const DENSE: bool = true;
 
     #[inline(always)]
     fn seek<'a>(&mut self, core: &'a mut Core, from: Pos) -> Found<'a> {

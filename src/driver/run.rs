@@ -49,6 +49,8 @@ impl<'a, B> From<(usize, u64, &'a mut B)> for Found<'a, B> {
 /// One kind of walk.
 pub trait Run {
     type Block;
+    /// Whether full blocks get a loop of their own: worth its size only where a step is trivial.
+    const DENSE: bool = false;
 
     /// The first block from `from` on with lanes to deal with.
     fn seek<'a>(&mut self, core: &'a mut Core, from: Pos) -> Option<Found<'a, Self::Block>>;
@@ -66,6 +68,14 @@ pub trait Run {
 
     /// Puts the core in the state that a slow walk would have during the call of this lane.
     fn catch_up(core: &mut Core, at: Pos);
+}
+
+/// Unrolls a loop: a call costs so little that the jump back would show.
+macro_rules! eight_times {
+    ($($body:tt)*) => {
+        { $($body)* } { $($body)* } { $($body)* } { $($body)* }
+        { $($body)* } { $($body)* } { $($body)* } { $($body)* }
+    };
 }
 
 /// Deals with `lanes`, or stops: at a slow lane, which it gives, or after a call that needs
@@ -92,38 +102,43 @@ unsafe fn run_lanes<R: Run>(
         };
     }
     macro_rules! lane {
-        () => {
-            if lanes == 0 {
-                return Ok(());
-            }
-            let lane = lanes.trailing_zeros() as usize % LANES;
+        ($lane:expr) => {
             // SAFETY: no callback has begun a turn. The reference ends before the call.
-            match run.step(unsafe { &mut *block }, lane) {
+            match run.step(unsafe { &mut *block }, $lane) {
                 Step::Call(callback, dt) => {
                     call!(callback, dt);
                 }
                 Step::Calls(callback, dt) => loop {
                     call!(callback, dt);
                     // SAFETY: as above.
-                    if !run.again(unsafe { &mut *block }, lane) {
+                    if !run.again(unsafe { &mut *block }, $lane) {
                         break;
                     }
                 },
-                Step::Slow => return Err(Some(lane)),
+                Step::Slow => return Err(Some($lane)),
             }
-            lanes &= lanes - 1;
         };
     }
-    // Unrolled: a call costs so little that the jump back would show.
+    if R::DENSE && lanes == u64::MAX {
+        for first in (0..LANES / 8).map(|eighth| eighth * 8) {
+            let mut lane = first;
+            eight_times! {
+                lane!(lane);
+                (lane, lanes) = (lane + 1, lanes << 1);
+            }
+            debug_assert_eq!(lane, first + 8);
+        }
+        return Ok(());
+    }
     loop {
-        lane!();
-        lane!();
-        lane!();
-        lane!();
-        lane!();
-        lane!();
-        lane!();
-        lane!();
+        eight_times! {
+            if lanes == 0 {
+                return Ok(());
+            }
+            let lane = lanes.trailing_zeros() as usize % LANES;
+            lane!(lane);
+            lanes &= lanes - 1;
+        }
     }
 }
 

@@ -67,29 +67,51 @@ impl List {
         }
     }
 
+    /// Finds each timer's place by counting the keys below its own, which vector code does without
+    /// a branch. A key is the top of the deadline above the old place, so no two are equal.
     #[inline(never)]
     fn sort_if_short(&mut self, timers: &mut Timers) -> bool {
-        // Plain words sort without branches: the top of the deadline, above the place in `ids`.
-        let (mut ids, mut keys, mut len) = ([NONE; SHORT], [0_u64; SHORT], 0);
+        let (mut found, mut len) = ([(0, NONE); SHORT], 0);
+        let (mut least, mut most) = (u64::MAX, 0);
         for (id, timer) in self.iter(timers) {
-            if len == SHORT {
-                return false;
+            let Some(place) = found.get_mut(len) else { return false };
+            (*place, len) = ((timer.deadline, id), len + 1);
+            (least, most) = (least.min(timer.deadline), most.max(timer.deadline));
+        }
+        let shift = (u64::BITS - (most - least).leading_zeros()).saturating_sub(23);
+        let mut keys = [i32::MAX; SHORT];
+        for (place, (key, (deadline, _))) in keys.iter_mut().zip(&found[..len]).enumerate() {
+            *key = (((deadline - least) >> shift) as usize * SHORT + place) as i32;
+        }
+        let (mut sorted, groups) =
+            ([0; SHORT], keys[..len.next_multiple_of(16)].as_chunks::<16>().0);
+        for &key in &keys[..len] {
+            let below = groups.iter().fold([0; 4], |mut below, group| {
+                group
+                    .iter()
+                    .enumerate()
+                    .for_each(|(n, &other)| below[n % 4] += u32::from(other < key));
+                below
+            });
+            sorted[below.iter().sum::<u32>() as usize % SHORT] = key as usize;
+        }
+        let id_of = |key: usize| found[key % SHORT].1;
+        // Timers whose keys differ only in their old places are mostly in order already.
+        for mut place in 1..len {
+            while place > 0
+                && sorted[place - 1] / SHORT == sorted[place] / SHORT
+                && timers[id_of(sorted[place - 1])].order() > timers[id_of(sorted[place])].order()
+            {
+                sorted.swap(place - 1, place);
+                place -= 1;
             }
-            (ids[len], keys[len]) = (id, timer.deadline / SHORT as u64 * SHORT as u64 + len as u64);
-            len += 1;
         }
-        let id_of = |key: u64| ids[key as usize % SHORT];
-        keys[..len].sort_unstable();
-        for run in keys[..len].chunk_by_mut(|a, b| a ^ b < SHORT as u64).filter(|run| run.len() > 1)
-        {
-            run.sort_unstable_by_key(|&key| timers[id_of(key)].order());
-        }
-        *self = Self { head: id_of(keys[0]), tail: NONE };
+        *self = Self { head: id_of(sorted[0]), tail: NONE };
         for place in 0..len {
-            let id = id_of(keys[place]);
+            let id = id_of(sorted[place]);
             let timer = &mut timers[id];
             timer.prev = std::mem::replace(&mut self.tail, id);
-            timer.next = if place + 1 < len { id_of(keys[place + 1]) } else { NONE };
+            timer.next = if place + 1 < len { id_of(sorted[place + 1]) } else { NONE };
         }
         true
     }

@@ -5,6 +5,7 @@ use crate::error::Result;
 use std::ops::{Index, IndexMut};
 
 const PAGE: usize = 256;
+const END: u16 = u16::MAX;
 
 /// A record that can stand for an empty slot, so that slots need no tag of their own.
 pub trait Slot {
@@ -24,7 +25,8 @@ pub trait Slot {
 struct Page<T> {
     /// `None` if the page has been given back.
     slots: Option<Boxed<[T; PAGE]>>,
-    /// The first vacant slot, if `used` leaves any.
+    /// The first of the list of vacated slots, or `END`. If there are none, the first `used` slots
+    /// are the ones in use.
     free: u16,
     used: u16,
     next_open: u32,
@@ -75,8 +77,8 @@ impl<T: Slot> Slab<T> {
     #[cold]
     fn add_page(&mut self) -> Result<()> {
         self.pages.reserve(1)?;
-        let slots = Some(Boxed::from_fn(self.pages.heap(), |slot| T::vacant(slot as Id + 1))?);
-        let page = Page { slots, free: 0, used: 0, next_open: self.open };
+        let slots = Some(Boxed::from_fn(self.pages.heap(), |_| T::vacant(NONE))?);
+        let page = Page { slots, free: END, used: 0, next_open: self.open };
         while self.pages.get(self.first_gap).is_some_and(|page| page.slots.is_some()) {
             self.first_gap += 1;
         }
@@ -94,9 +96,11 @@ impl<T: Slot> Slab<T> {
     pub fn claim(&mut self) -> (Id, &mut T) {
         let number = self.open;
         let page = &mut self.pages[number as usize];
-        let place = usize::from(page.free) % PAGE;
+        let place = usize::from(if page.free == END { page.used } else { page.free }) % PAGE;
         let slot = &mut page.slots.as_mut().expect("room was reserved")[place];
-        page.free = slot.next_vacant() as u16;
+        if page.free != END {
+            page.free = slot.next_vacant() as u16;
+        }
         page.used += 1;
         self.open = if usize::from(page.used) == PAGE { page.next_open } else { number };
         self.len += 1;
@@ -117,7 +121,8 @@ impl<T: Slot> Slab<T> {
         let slot = &mut page.slots.as_mut().expect("the id is in use")[place];
 
         slot.vacate(page.free.into());
-        page.free = place as u16;
+        // An empty page fills in order again, which suits the cache.
+        page.free = if page.used == 1 { END } else { place as u16 };
         if usize::from(page.used) == PAGE {
             page.next_open = std::mem::replace(&mut self.open, number as u32);
         }
