@@ -11,7 +11,11 @@ use std::sync::LazyLock;
 fn all_traces_match_on_every_vector_path() {
     let printed = support::make(&["group/replayer"]);
     #[cfg(target_arch = "x86_64")]
-    let paths = [("sse2", true), ("avx2", is_x86_feature_detected!("avx2"))];
+    let paths = [
+        ("sse2", true),
+        ("avx2", is_x86_feature_detected!("avx2")),
+        ("avx512", is_x86_feature_detected!("avx512f")),
+    ];
     #[cfg(not(target_arch = "x86_64"))]
     let paths = [("neon", cfg!(target_arch = "aarch64"))];
     for (path, _) in paths.into_iter().filter(|&(_, here)| here).chain([("plain", true)]) {

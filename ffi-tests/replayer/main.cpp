@@ -16,11 +16,12 @@ using replay::Error;
 
 std::uint32_t vector_path(const std::string &name) {
     // In the order of the CCSCHED_VECTOR_ constants.
-    const char *const names[] = {"auto", "plain", "sse2", "avx2", "neon"};
+    const char *const names[] = {"auto", "plain", "sse2", "avx2", "neon", "avx512"};
     for (std::uint32_t i = 0; i < sizeof names / sizeof *names; ++i) {
         if (name == names[i]) return i;
     }
-    throw Error("--vector takes auto, plain, sse2, avx2 or neon, not " + replay::quoted(name));
+    throw Error("--vector takes auto, plain, sse2, avx2, avx512 or neon, not " +
+                replay::quoted(name));
 }
 
 std::string read_input(const char *path) {
