@@ -40,10 +40,11 @@ check_linux() {
     ffi_tests CC="$2-gcc" CXX="$2-g++" RUN="${run[*]}" "${@:4}"
 }
 
-check_aarch64() { check_linux aarch64-unknown-linux-gnu aarch64-linux-gnu aarch64; }
-
-# -Wno-psabi: GCC would note a change that it made in version 7.
-check_armv7() { check_linux armv7-unknown-linux-gnueabihf arm-linux-gnueabihf arm FLAGS=-Wno-psabi; }
+# For ARM, GCC notes old changes to its own ABI, and warns of a shift that it writes itself when
+# a member pointer is cast.
+ARM_FLAGS='FLAGS=-Wno-psabi -Wno-shift-negative-value'
+check_aarch64() { check_linux aarch64-unknown-linux-gnu aarch64-linux-gnu aarch64 "$ARM_FLAGS"; }
+check_armv7() { check_linux armv7-unknown-linux-gnueabihf arm-linux-gnueabihf arm "$ARM_FLAGS"; }
 
 check_i686() { check_linux i686-unknown-linux-gnu i686-linux-gnu i386; }
 
@@ -86,7 +87,8 @@ check_emscripten() {
     install_with_games wasm32-unknown-emscripten -DCMAKE_CXX_FLAGS=-fwasm-exceptions \
         -DCMAKE_TOOLCHAIN_FILE="$prefix/lib/emscripten-$version/cmake/Modules/Platform/Emscripten.cmake"
     games_run build .js node
-    ffi_tests CC=emcc CXX=em++ EXE=.js RUN=node FLAGS=-fwasm-exceptions LACKS='host big threads' \
+    ffi_tests CC=emcc CXX=em++ EXE=.js RUN=node LACKS='host big threads' \
+        FLAGS='-fwasm-exceptions -sSUPPORT_LONGJMP=wasm' \
         LINK_LIB="\$(LIB_DIR)/libccsched.a" \
         LDFLAGS='-sNODERAWFS -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB -sEXIT_RUNTIME'
 }
