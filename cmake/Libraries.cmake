@@ -51,7 +51,8 @@ if(CMAKE_SYSROOT)
   list(APPEND platform_flags "--sysroot=${CMAKE_SYSROOT}")
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*"
+  "${PROJECT_SOURCE_DIR}/codegen/*")
 list(APPEND sources Cargo.toml Cargo.lock build.rs packaging/link_args.rs)
 set(cargo "${CMAKE_COMMAND}" -E env ${environment} "${CCSCHED_CARGO}" rustc --lib --release --locked
   --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml" --target "${ccsched_target}"
