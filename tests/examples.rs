@@ -20,6 +20,8 @@ fn the_examples_run() {
 fn slices(program: &str) -> Vec<(usize, String)> {
     let output = Command::new(support::program(program)).output().unwrap();
     assert!(output.status.success(), "{output:?}");
+    // A name that ends in an escaped backslash is valid JSON, but Perfetto rejects it.
+    assert!(!output.stdout.windows(5).any(|bytes| bytes == br#"\\"},"#));
     let events: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
 
     let (mut slices, mut open, mut now) = (Vec::new(), Vec::new(), 0);
@@ -56,7 +58,7 @@ fn the_chrome_trace_has_a_slice_for_each_call() {
 fn any_name_stays_a_string_in_the_chrome_trace() {
     let long = format!(r#""\x09.{}..."#, r"\\".repeat(62));
     let expected = frame(&[
-        r#""\x09."}]"#,
+        r#""\x09."}]\\"x"#,
         r#""\x09.%s%n"#,
         r#""\x09.\\"#,
         r#""\x09.\x0A\x00\x7F"#,

@@ -52,9 +52,14 @@ private:
         std::fprintf(file_, ",\n{\"ph\":\"%c\",\"pid\":1,\"tid\":1,\"ts\":%s,\"name\":\"", phase,
                      std::to_string(time).c_str());
         // The library hands out printable UTF-8, so only these two need escaping.
-        for (const char letter : name) {
+        for (const char &letter : name) {
             if (letter == '"' || letter == '\\') std::fputc('\\', file_);
-            std::fputc(letter, file_);
+            // Perfetto 52 misses the end of a string that ends in an escaped backslash.
+            if (letter == '\\' && &letter == &name.back()) {
+                std::fputs("u005c", file_);
+            } else {
+                std::fputc(letter, file_);
+            }
         }
         std::fputs("\"}", file_);
     }

@@ -3,12 +3,9 @@
 
 int main() {
     const ccsched::Scheduler scheduler;
-    const std::string keys[] = {"\"}]",
-                                "%s%n",
-                                "\\",
-                                std::string("\n\0\x7f", 3),
-                                "\xff\xe7\x8c\xab",
-                                std::string(200, '\\')};
+    const std::string keys[] = {
+        "\"}]\\\"x",           "%s%n", "\\", std::string("\n\0\x7f", 3), "\xff\xe7\x8c\xab",
+        std::string(200, '\\')};
     int target = 0;
     for (const std::string &key : keys) {
         scheduler.schedule_timer(
