@@ -67,17 +67,33 @@ impl List {
         }
     }
 
+    /// Copies out the deadlines and ids in order, if they fit, and returns how many there are. It
+    /// works from both ends at once, since each step may wait for memory.
+    fn gather(self, found: &mut [(u64, Id); SHORT], timers: &Timers) -> Option<usize> {
+        let (mut front, mut back) = (self.head, self.tail);
+        for step in 0..SHORT / 2 {
+            let (first, last) = (&timers[front], &timers[back]);
+            (found[step], found[SHORT - 1 - step]) =
+                ((first.deadline, front), (last.deadline, back));
+            if front == back || first.next == back {
+                let from_front = step + usize::from(front != back);
+                found.copy_within(SHORT - 1 - step.., from_front);
+                return Some(from_front + step + 1);
+            }
+            (front, back) = (first.next, last.prev);
+        }
+        None
+    }
+
     /// Finds each timer's place by counting the keys below its own, which vector code does without
     /// a branch. A key is the top of the deadline above the old place, so no two are equal.
     #[inline(never)]
     fn sort_if_short(&mut self, timers: &mut Timers) -> bool {
-        let (mut found, mut len) = ([(0, NONE); SHORT], 0);
-        let (mut least, mut most) = (u64::MAX, 0);
-        for (id, timer) in self.iter(timers) {
-            let Some(place) = found.get_mut(len) else { return false };
-            (*place, len) = ((timer.deadline, id), len + 1);
-            (least, most) = (least.min(timer.deadline), most.max(timer.deadline));
-        }
+        let mut found = [(0, NONE); SHORT];
+        let Some(len) = self.gather(&mut found, timers) else { return false };
+        let deadlines = found[..len].iter().map(|&(deadline, _)| deadline);
+        let (least, most) =
+            deadlines.fold((u64::MAX, 0), |(least, most), at| (at.min(least), at.max(most)));
         let shift = (u64::BITS - (most - least).leading_zeros()).saturating_sub(23);
         let mut keys = [i32::MAX; SHORT];
         for (place, (key, (deadline, _))) in keys.iter_mut().zip(&found[..len]).enumerate() {

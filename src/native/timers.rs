@@ -28,11 +28,12 @@ pub enum Place {
 pub const MERGE: u32 = 0;
 pub const RESTART: u32 = u32::MAX;
 
+/// The fields lie in the order of how often they are read.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Timer {
     /// On its own time line. While it is paused, this and `last` are relative to the present.
     pub deadline: u64,
-    pub serial: u64,
     pub prev: Id,
     pub next: Id,
     pub place: Place,
@@ -52,6 +53,7 @@ pub struct Timer {
     pub left: u32,
     pub burst: u32,
     total: u32,
+    pub serial: u64,
     delay: u64,
 }
 

@@ -183,15 +183,15 @@ impl Core {
     /// late and has no special state. If `again`, nobody has checked that it is next.
     #[inline(always)]
     fn begin_plain_call(&mut self, slot: u16, line: usize, again: bool) -> Option<(Call, f32)> {
-        let Native { clocks, timers, burst, tick_serial, .. } = &mut self.native;
+        let Native { clocks, timers, burst, .. } = &mut self.native;
         let clock = &mut clocks[slot];
         let steady_ahead =
             again && !clock.steady.lanes.is_empty() && clock.steady.cursor != Some(u64::MAX);
         let (reading, active, queue) = (clock.now(), clock.active, &mut clock.queues[line]);
         let id = queue.due.head;
         let timer = timers.slot_mut(id)?;
-        let special =
-            timer.paused | timer.starting | (timer.burst != MERGE) | (timer.serial >= *tick_serial);
+        let special = timer.paused | timer.starting | (timer.burst != MERGE);
+        // One that this tick scheduled is due only if it is starting or has no interval.
         let on_time = queue.now.wrapping_sub(timer.deadline) < timer.interval;
         if special
             | !on_time
