@@ -2,6 +2,7 @@
 //!
 //! All arithmetic is single precision, one rounding to a step, as the engine's is.
 
+mod check;
 mod clear;
 mod firing;
 mod kernel;

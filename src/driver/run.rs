@@ -172,9 +172,8 @@ impl Turn {
             loop {
                 let before_special = !special & special.wrapping_sub(1);
                 // SAFETY: this returns as soon as a callback has begun a turn.
-                if let Err(halt) =
-                    self.host(|| unsafe { run_lanes(shared, run, lanes & before_special, block) })
-                {
+                let plain = || unsafe { run_lanes(shared, run, lanes & before_special, block) };
+                if let Err(halt) = self.host(plain) {
                     return halt.map_or(Halt::Called, slow);
                 }
                 if special == 0 {

@@ -21,9 +21,10 @@ mod imp {
         }
         #[cfg(not(windows))]
         {
-            // SAFETY: it has no preconditions. The result is the address of an aligned record, or
-            // 0 on platforms without threads.
-            unsafe { libc::pthread_self() as usize | 1 }
+            // SAFETY: it has no preconditions.
+            let thread = unsafe { libc::pthread_self() } as usize;
+            // It may be 0 on platforms without threads.
+            thread.wrapping_add(1)
         }
     }
 

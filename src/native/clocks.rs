@@ -6,7 +6,7 @@ use super::time::{self, NEVER, PER_SECOND};
 use crate::error::{Error, Result};
 use crate::limits::{CCSCHED_MAX_CALLS_PER_TICK, CCSCHED_MAX_CLOCKS};
 use crate::state::{Core, UpdateColumns};
-use crate::store::{Array, Heap, Lanes, Pos};
+use crate::store::{Array, Heap, Lanes};
 use std::ops::{Index, IndexMut};
 
 pub const NO_CLOCKS: Error = Error::Unsupported(&"that use of clocks needs the native profile");
@@ -22,7 +22,7 @@ pub struct Clock {
     /// Its slot, below the count of clocks made before it. `None` once destroyed: it is freed
     /// when no walk can be in it.
     id: Option<u64>,
-    scale: f64,
+    pub scale: f64,
     pub paused: bool,
     /// Whether it runs in this tick: it was there, and has not been paused, since the tick began.
     pub active: bool,
@@ -83,6 +83,10 @@ impl Clock {
     #[inline]
     pub fn now(&self) -> u64 {
         self.queues[SECONDS].now
+    }
+
+    pub fn time_to_step(&self) -> u64 {
+        self.step.saturating_sub(self.gathered)
     }
 
     pub fn id(&self) -> u64 {
@@ -277,37 +281,5 @@ impl Core {
         clocks.all_mut().for_each(|(_, clock)| clock.advance(dt));
         self.native.tick_serial = self.entries.next_serial();
         Ok(())
-    }
-
-    pub fn next_native_deadline(&mut self) -> f64 {
-        let super::Native { clocks, timers, .. } = &mut self.native;
-        let mut from = Pos::START;
-        while let Some(at) = self.updates.first_of(from, |block| block.active) {
-            if !clocks[self.updates.row(at).1].paused {
-                return 0.0;
-            }
-            from = at.next();
-        }
-        let mut soonest = f64::INFINITY;
-        for (_, clock) in clocks.all_mut().filter(|(_, clock)| !clock.paused) {
-            let steady = clock.steady.lanes.first_of(Pos::START, |block| block.active).is_some();
-            if steady || clock.queues[TICKS].earliest(timers).is_some_and(|tick| tick < NEVER) {
-                return 0.0;
-            }
-            let timer = clock.queues[SECONDS].earliest(timers).filter(|&deadline| deadline < NEVER);
-            let timer = timer.map(|deadline| deadline.saturating_sub(clock.now()));
-            let step = clock
-                .fixed
-                .first_of(Pos::START, |block| block.active)
-                .map(|_| clock.step.saturating_sub(clock.gathered));
-            match timer.into_iter().chain(step).min() {
-                Some(0) => return 0.0,
-                Some(wait) if clock.scale > 0.0 => {
-                    soonest = soonest.min(time::seconds(wait) / clock.scale)
-                }
-                _ => {}
-            }
-        }
-        soonest
     }
 }

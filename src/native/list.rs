@@ -1,7 +1,7 @@
 //! Lists threaded through the timers themselves, so that moving a timer needs no memory.
 
 use super::Timers;
-use super::timers::Timer;
+use super::timer::Timer;
 use crate::store::{Id, NONE};
 
 /// A list no longer than this is sorted on the stack. A longer one is first dealt into piles.

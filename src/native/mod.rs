@@ -3,14 +3,19 @@
 //! A timer is in one `Place` at a time. Most wait in their clock's queue. Those that run on every
 //! tick share one deadline, so they sit in lanes instead and are called as updates are.
 
+mod changes;
+mod check;
 mod clocks;
+mod deadline;
+mod firing;
 mod heap;
 mod list;
+mod placing;
 mod queue;
 mod ring;
 mod steady;
 mod time;
-mod timers;
+mod timer;
 mod walk;
 
 pub use clocks::NO_CLOCKS;
@@ -19,7 +24,7 @@ pub use walk::walk;
 use crate::error::Result;
 use crate::store::{Heap, Id, NONE, Slab};
 use clocks::{Clocks, SECONDS};
-use timers::Timer;
+use timer::Timer;
 
 type Timers = Slab<Timer>;
 

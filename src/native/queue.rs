@@ -7,7 +7,7 @@
 
 use super::list::List;
 use super::ring::{Bits, Ring, SLOTS, slot};
-use super::timers::{Place, Timer};
+use super::timer::{Place, Timer};
 use super::{Timers, heap};
 use crate::error::Result;
 use crate::store::{Array, Boxed, Heap, Id, NONE};

@@ -204,6 +204,8 @@ impl Entries {
     }
 
     pub(super) fn add_remains(&mut self, remains: Remains) -> Id {
+        // It counts against the limit, or destructors could replace one another for ever.
+        self.next_serial += 1;
         self.slots.insert(Slot::Dead(remains))
     }
 

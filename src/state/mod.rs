@@ -11,6 +11,7 @@ mod handles;
 mod pausing;
 mod removal;
 mod selectors;
+mod siblings;
 mod spec;
 mod targets;
 mod timers;

@@ -1,21 +1,19 @@
-//! The host's allocator, and a box and a growable array on it.
+//! The host's allocator.
 //!
-//! Unsafe code: each `Boxed` and `Array` is the only owner of one allocation, which it frees with
-//! the allocator and size that made it. The allocator may unwind, so it is always called before
-//! anything has been moved.
+//! Unsafe code: its two functions are called as `malloc` and `free` are.
 
 #![allow(unsafe_code)]
 
 use crate::error::{Error, Result};
 use crate::host::Pointer;
-use std::ops::{Deref, DerefMut};
+
 use std::ptr::{self, NonNull};
 
 type Allocate = unsafe extern "C-unwind" fn(Pointer, usize) -> Pointer;
 type Deallocate = unsafe extern "C-unwind" fn(Pointer, Pointer, usize);
 
 /// The alignment that every platform's `malloc` gives.
-const MALLOC_ALIGN: usize = 8;
+pub(super) const MALLOC_ALIGN: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Heap {
@@ -43,7 +41,7 @@ impl Heap {
         Self { allocate, deallocate, user }
     }
 
-    fn take(self, size: usize) -> Result<NonNull<u8>> {
+    pub(super) fn take(self, size: usize) -> Result<NonNull<u8>> {
         // SAFETY: the promise made to `new`.
         let block = NonNull::new(unsafe { (self.allocate)(self.user, size) });
         let block = block.ok_or(Error::OutOfMemory)?.cast::<u8>();
@@ -57,306 +55,8 @@ impl Heap {
 
     /// # Safety
     /// `block` must have come from `take(size)`, and not be used again.
-    unsafe fn give(self, block: NonNull<u8>, size: usize) {
+    pub(super) unsafe fn give(self, block: NonNull<u8>, size: usize) {
         // SAFETY: the promises made to `new` and by the caller.
         unsafe { (self.deallocate)(self.user, block.as_ptr().cast(), size) }
-    }
-}
-
-#[repr(C)]
-struct Boxing<T> {
-    value: T,
-    heap: Heap,
-    allocation: NonNull<u8>,
-}
-
-/// A box of any alignment. It is one word: the allocator is kept behind the value.
-pub struct Boxed<T>(NonNull<Boxing<T>>);
-
-impl<T> Boxed<T> {
-    const ALIGN: usize = align_of::<Boxing<T>>();
-    const SIZE: usize = size_of::<Boxing<T>>() + Self::ALIGN.saturating_sub(MALLOC_ALIGN);
-
-    /// # Safety
-    /// `fill` must write a whole `T`.
-    #[inline(always)]
-    unsafe fn filled_by(heap: Heap, fill: impl FnOnce(*mut T)) -> Result<Self> {
-        let allocation = heap.take(Self::SIZE)?;
-        let padding = allocation.addr().get().wrapping_neg() % Self::ALIGN;
-        // SAFETY: SIZE allows for the most padding that an allocation from `take` can need, and
-        // every field is written.
-        unsafe {
-            let boxing = allocation.add(padding).cast::<Boxing<T>>();
-            let fields = boxing.as_ptr();
-            fill(&raw mut (*fields).value);
-            (&raw mut (*fields).heap).write(heap);
-            (&raw mut (*fields).allocation).write(allocation);
-            Ok(Self(boxing))
-        }
-    }
-
-    pub fn new(heap: Heap, make: impl FnOnce() -> T) -> Result<Self> {
-        // SAFETY: it writes a whole `T`.
-        unsafe { Self::filled_by(heap, |value| value.write(make())) }
-    }
-
-    pub fn into_raw(self) -> NonNull<T> {
-        std::mem::ManuallyDrop::new(self).0.cast()
-    }
-
-    /// # Safety
-    /// `value` must have come from `into_raw`, and have no other user.
-    pub unsafe fn from_raw(value: NonNull<T>) -> Self {
-        Self(value.cast())
-    }
-}
-
-impl<T, const N: usize> Boxed<[T; N]> {
-    /// Makes each item in its place, rather than the whole on the stack.
-    pub fn from_fn(heap: Heap, make: impl Fn(usize) -> T) -> Result<Self> {
-        // SAFETY: it writes all `N` items.
-        unsafe {
-            Self::filled_by(heap, |items| {
-                (0..N).for_each(|n| items.cast::<T>().add(n).write(make(n)))
-            })
-        }
-    }
-}
-
-impl<T> Deref for Boxed<T> {
-    type Target = T;
-    fn deref(&self) -> &T {
-        // SAFETY: written in `new`, and owned by `self`.
-        unsafe { &self.0.as_ref().value }
-    }
-}
-
-impl<T> DerefMut for Boxed<T> {
-    fn deref_mut(&mut self) -> &mut T {
-        // SAFETY: written in `new`, and owned by `self`.
-        unsafe { &mut self.0.as_mut().value }
-    }
-}
-
-impl<T> Drop for Boxed<T> {
-    fn drop(&mut self) {
-        // SAFETY: the value is dropped once, and then the allocation that `new` made is freed.
-        unsafe {
-            let boxing = self.0.as_ptr();
-            let (heap, allocation) = ((*boxing).heap, (*boxing).allocation);
-            ptr::drop_in_place(&raw mut (*boxing).value);
-            heap.give(allocation, Self::SIZE);
-        }
-    }
-}
-
-/// A growable array that may have room at both ends, so that edits near either one are cheap.
-pub struct Array<T> {
-    /// The `len` items start here, `front` places into an allocation of `capacity` places.
-    first: NonNull<T>,
-    len: usize,
-    front: usize,
-    capacity: usize,
-    heap: Heap,
-}
-
-impl<T> Array<T> {
-    pub const fn new(heap: Heap) -> Self {
-        const { assert!(align_of::<T>() <= MALLOC_ALIGN && size_of::<T>() > 0) };
-        Self { first: NonNull::dangling(), len: 0, front: 0, capacity: 0, heap }
-    }
-
-    pub fn with_capacity(heap: Heap, capacity: usize) -> Result<Self> {
-        let mut array = Self::new(heap);
-        if capacity > 0 {
-            let size = capacity.checked_mul(size_of::<T>()).filter(|&n| n <= isize::MAX as usize);
-            array.first = heap.take(size.ok_or(Error::OutOfMemory)?)?.cast();
-            array.capacity = capacity;
-        }
-        Ok(array)
-    }
-
-    pub fn filled(heap: Heap, len: usize, item: T) -> Result<Self>
-    where
-        T: Copy,
-    {
-        let mut array = Self::with_capacity(heap, len)?;
-        // SAFETY: there are `len` places.
-        (0..len).for_each(|n| unsafe { array.first.add(n).write(item) });
-        array.len = len;
-        Ok(array)
-    }
-
-    pub fn heap(&self) -> Heap {
-        self.heap
-    }
-
-    pub fn capacity(&self) -> usize {
-        self.capacity
-    }
-
-    fn back(&self) -> usize {
-        self.capacity - self.front - self.len
-    }
-
-    /// Makes room for `extra` calls of `push` or `insert`.
-    #[inline]
-    pub fn reserve(&mut self, extra: usize) -> Result<()> {
-        if self.back() >= extra { Ok(()) } else { self.grow(extra) }
-    }
-
-    #[cold]
-    fn grow(&mut self, extra: usize) -> Result<()> {
-        let needed = self.len.saturating_add(extra);
-        // Sliding down is worth it only if it frees enough to pay for the move.
-        if self.capacity >= needed.saturating_add(self.len / 4) {
-            self.slide_to(0);
-            return Ok(());
-        }
-        self.move_to(needed.max(self.capacity.saturating_mul(2)))
-    }
-
-    /// Gives back memory beyond `keep` places if that at least halves it, and if memory allows.
-    pub fn trim(&mut self, keep: usize) {
-        let keep = keep.max(self.len);
-        if keep <= self.capacity / 2 {
-            // Failing to shrink loses nothing.
-            let _ = self.move_to(keep);
-        }
-    }
-
-    fn move_to(&mut self, capacity: usize) -> Result<()> {
-        let mut moved = Self::with_capacity(self.heap, capacity)?;
-        // SAFETY: callers ask for at least `len` places. The items change owner with `len`.
-        unsafe { self.first.copy_to_nonoverlapping(moved.first, self.len) };
-        moved.len = std::mem::take(&mut self.len);
-        *self = moved;
-        Ok(())
-    }
-
-    fn slide_to(&mut self, front: usize) {
-        assert!(front + self.len <= self.capacity);
-        // SAFETY: both ranges lie in the allocation, and `copy_to` allows overlap.
-        unsafe {
-            let first = self.first.sub(self.front).add(front);
-            self.first.copy_to(first, self.len);
-            (self.first, self.front) = (first, front);
-        }
-    }
-
-    #[inline]
-    pub fn push(&mut self, item: T) {
-        assert!(self.back() > 0, "room was reserved");
-        // SAFETY: there is a free place behind the items.
-        unsafe { self.first.add(self.len).write(item) };
-        self.len += 1;
-    }
-
-    pub fn pop(&mut self) -> Option<T> {
-        self.len = self.len.checked_sub(1)?;
-        // SAFETY: the item is outside `len` now, so it is read once.
-        Some(unsafe { self.first.add(self.len).read() })
-    }
-
-    pub fn insert(&mut self, at: usize, item: T) {
-        assert!(at <= self.len && self.back() > 0, "room was reserved");
-        let near_front = at < self.len / 2;
-        if near_front && self.front == 0 {
-            self.slide_to(self.back() / 2);
-        }
-        // SAFETY: the items on one side of `at` move into a free place on that side.
-        unsafe {
-            if near_front && self.front > 0 {
-                self.first.copy_to(self.first.sub(1), at);
-                (self.first, self.front) = (self.first.sub(1), self.front - 1);
-            } else {
-                self.first.add(at).copy_to(self.first.add(at + 1), self.len - at);
-            }
-            self.first.add(at).write(item);
-        }
-        self.len += 1;
-    }
-
-    pub fn remove(&mut self, at: usize) -> T {
-        assert!(at < self.len);
-        self.len -= 1;
-        // SAFETY: the item is read once, and the items on one side of it close the gap.
-        unsafe {
-            let item = self.first.add(at).read();
-            if at < self.len.div_ceil(2) {
-                self.first.copy_to(self.first.add(1), at);
-                (self.first, self.front) = (self.first.add(1), self.front + 1);
-            } else {
-                self.first.add(at + 1).copy_to(self.first.add(at), self.len - at);
-            }
-            item
-        }
-    }
-}
-
-impl<T> Deref for Array<T> {
-    type Target = [T];
-    fn deref(&self) -> &[T] {
-        // SAFETY: `len` items start at `first`.
-        unsafe { std::slice::from_raw_parts(self.first.as_ptr(), self.len) }
-    }
-}
-
-impl<T> DerefMut for Array<T> {
-    fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: `len` items start at `first`, and `self` owns them.
-        unsafe { std::slice::from_raw_parts_mut(self.first.as_ptr(), self.len) }
-    }
-}
-
-impl<T> Drop for Array<T> {
-    fn drop(&mut self) {
-        // SAFETY: the items are dropped once, and then the allocation is freed from its start.
-        unsafe {
-            ptr::drop_in_place::<[T]>(&mut **self);
-            if self.capacity > 0 {
-                self.heap.give(self.first.sub(self.front).cast(), self.capacity * size_of::<T>());
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use std::rc::Rc;
-
-    #[test]
-    fn an_array_matches_a_vec_and_drops_each_item_once() {
-        let token = Rc::new(());
-        let (mut array, mut plain) = (Array::new(Heap::SYSTEM), Vec::new());
-        for step in 0..5_000_u64 {
-            let random = crate::store::hash_word(step) as usize;
-            let growing = step % 1_000 < 600;
-            if plain.is_empty() || (random % 4 > 0) == growing {
-                let at = [0, plain.len(), random / 16 % (plain.len() + 1)][random / 4 % 3];
-                array.reserve(1).unwrap();
-                array.insert(at, (step, token.clone()));
-                plain.insert(at, step);
-            } else {
-                let at = [0, random / 16 % plain.len()][random / 4 % 2];
-                assert_eq!(array.remove(at).0, plain.remove(at));
-                array.trim(0);
-            }
-            assert!(array.iter().map(|item| &item.0).eq(&plain));
-        }
-        drop(array);
-        assert_eq!(Rc::strong_count(&token), 1);
-    }
-
-    #[test]
-    fn a_box_is_aligned_beyond_malloc() {
-        #[repr(align(64))]
-        struct Wide(u8);
-        let boxes: Vec<_> = (0..8).map(|n| Boxed::new(Heap::SYSTEM, || Wide(n)).unwrap()).collect();
-        for (n, boxed) in boxes.iter().enumerate() {
-            assert_eq!(ptr::from_ref(&**boxed).addr() % 64, 0);
-            assert_eq!(usize::from((**boxed).0), n);
-        }
     }
 }

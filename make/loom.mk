@@ -1,0 +1,6 @@
+# Model-checks the hand-over between threads: the real library, on loom's atomics and locks.
+
+.PHONY: check-loom
+
+check-loom:
+	RUSTFLAGS='--cfg loom' $(CARGO) test --target-dir '$(CARGO_TARGET_DIR)/loom' --test loom

@@ -1,0 +1,101 @@
+//! Scheduling from a descriptor, whose context is the library's from the first moment.
+
+use super::{REFUSED, guarded, out, read_sized, with_turn};
+use crate::error::Result;
+use crate::ffi::{ccsched_context_fn, ccsched_handle, ccsched_status, ccsched_t};
+use crate::host::Pointer;
+use crate::state::{Core, Scheduled};
+use std::cell::Cell;
+
+/// A struct that describes an entry.
+pub trait Desc: Copy + Default {
+    /// The least size that makes sense: up to the callback.
+    const LEAST: usize;
+    fn context(&self) -> Owned;
+}
+
+macro_rules! desc {
+    ($type:ty) => {
+        impl $crate::ffi::boundary::Desc for $type {
+            const LEAST: usize = std::mem::offset_of!($type, context);
+            fn context(&self) -> $crate::ffi::boundary::Owned {
+                $crate::ffi::boundary::Owned::new(self.context, self.destroy)
+            }
+        }
+    };
+}
+pub(crate) use desc;
+
+/// Schedules from a descriptor, and destroys its context unless the core takes it.
+#[inline(always)]
+pub unsafe fn schedule<D: Desc>(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    desc: *const D,
+    handle: *mut ccsched_handle,
+    work: impl FnOnce(&mut Core, &D) -> Result<Scheduled>,
+) -> ccsched_status {
+    // SAFETY: the contract of every C function.
+    guarded(|| unsafe {
+        let (desc, size) = read_sized(desc, D::LEAST);
+        let context = desc.context();
+        let mut handle = out(handle);
+        handle.set(REFUSED);
+        with_turn(scheduler, name, |turn| {
+            size?;
+            let scheduled = work(turn.core(), &desc)?;
+            if scheduled.took_context {
+                context.hand_over();
+            }
+            handle.set(scheduled.handle.into());
+            Ok(())
+        })
+    })
+}
+
+/// A context that is destroyed on drop, unless it has been handed over.
+pub struct Owned {
+    context: Pointer,
+    destroy: Cell<ccsched_context_fn>,
+}
+
+impl Owned {
+    pub fn new(context: Pointer, destroy: ccsched_context_fn) -> Self {
+        Self { context, destroy: Cell::new(destroy) }
+    }
+
+    pub fn hand_over(&self) {
+        self.destroy.set(None);
+    }
+}
+
+impl Drop for Owned {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(destroy) = self.destroy.take() {
+            // SAFETY: the host gave the two together, and nothing else owns the context.
+            unsafe { destroy(self.context) };
+        }
+    }
+}
+
+/// The entry of a descriptor; all of them name these fields alike.
+macro_rules! entry {
+    ($desc:expr, $target:expr, $target_name:expr) => {{
+        let (target, has_context) = ($target, !$desc.context.is_null());
+        $crate::state::EntrySpec {
+            target: std::ptr::NonNull::new(target),
+            call: $crate::host::Call {
+                function: $crate::ffi::boundary::callback($desc.callback)?,
+                object: if has_context { $desc.context } else { target },
+            },
+            has_context,
+            destroy: $desc.destroy,
+            name: $crate::ffi::boundary::name($desc.name)?,
+            target_name: $crate::ffi::boundary::name($target_name)?,
+            clock: $desc.clock,
+            paused: $desc.flags & $crate::ffi::CCSCHED_PAUSED != 0,
+        }
+    }};
+}
+pub(crate) use entry;

@@ -1,0 +1,126 @@
+//! Reading arguments and writing results through the host's pointers.
+
+use crate::diagnostics::Name;
+use crate::error::{Error, Result};
+use crate::ffi::{CCSCHED_NAME_SIZE, ccsched_callback};
+use crate::host::{Callback, Target};
+use crate::limits::CCSCHED_MAX_KEY_LENGTH;
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::{self, NonNull};
+
+/// A place for a result, which may be null. It is written without being read.
+pub struct Out<T>(*mut T);
+
+pub unsafe fn out<T>(place: *mut T) -> Out<T> {
+    Out(place)
+}
+
+impl<T> Out<T> {
+    pub fn require(&self) -> Result<()> {
+        if self.0.is_null() {
+            Err(Error::Invalid(&"the pointer for the result is null"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn set(&mut self, value: T) {
+        if !self.0.is_null() {
+            // SAFETY: the promise made to `out`, that it is null or valid.
+            unsafe { self.0.write(value) };
+        }
+    }
+}
+
+/// Checks the `size` field with which `T` begins. No field is cut in half by a size that passes.
+fn check_size<T>(size: usize, least: usize) -> Result<()> {
+    let whole_fields = size.is_multiple_of(size_of::<usize>());
+    if whole_fields && (least..=size_of::<T>()).contains(&size) {
+        Ok(())
+    } else {
+        Err(Error::BadSize)
+    }
+}
+
+/// Reads a struct that begins with its size, and zeroes the fields that it lacks. A struct that is
+/// refused is still read as far as it is known, so that its context can be destroyed.
+#[inline(always)]
+pub unsafe fn read_sized<T: Copy + Default>(source: *const T, least: usize) -> (T, Result<()>) {
+    if source.is_null() {
+        return (T::default(), Err(Error::Invalid(&"the descriptor is null")));
+    }
+    // SAFETY: the host's struct has the `size` bytes that it claims, and any bytes are a valid `T`.
+    unsafe {
+        let size = source.cast::<usize>().read();
+        if size == size_of::<T>() {
+            return (source.read(), Ok(()));
+        }
+        let mut value = T::default();
+        let known = (size - size % size_of::<usize>()).min(size_of::<T>());
+        ptr::copy_nonoverlapping(source.cast::<u8>(), (&raw mut value).cast(), known);
+        (value, check_size::<T>(size, least))
+    }
+}
+
+/// Fills a struct that begins with its size, as far as that goes, and leaves the size alone.
+pub unsafe fn write_sized<T>(place: *mut T, make: impl FnOnce() -> Result<T>) -> Result<()> {
+    const SKIP: usize = size_of::<usize>();
+    Out(place).require()?;
+    // SAFETY: the host's struct has the `size` bytes that it claims, and ours at least as many.
+    unsafe {
+        let size = place.cast::<usize>().read();
+        check_size::<T>(size, 2 * SKIP)?;
+        let value = make()?;
+        ptr::copy_nonoverlapping(
+            (&raw const value).cast::<u8>().add(SKIP),
+            place.cast::<u8>().add(SKIP),
+            size - SKIP,
+        );
+    }
+    Ok(())
+}
+
+#[inline]
+pub fn known_flags(flags: u32, known: u32) -> Result<()> {
+    if flags & !known == 0 {
+        Ok(())
+    } else {
+        Err(Error::Invalid(&"a flag is unknown, or does not apply here"))
+    }
+}
+
+#[inline]
+pub fn target(target: *mut c_void) -> Result<Target> {
+    NonNull::new(target).ok_or(Error::Invalid(&"the target is null"))
+}
+
+#[inline]
+pub fn callback(callback: ccsched_callback) -> Result<Callback> {
+    callback.ok_or(Error::Invalid(&"the callback is null"))
+}
+
+#[inline(always)]
+pub unsafe fn bytes<'a>(bytes: *const c_void, length: usize) -> Result<&'a [u8]> {
+    if length > CCSCHED_MAX_KEY_LENGTH as usize {
+        return Err(Error::Limit(&"CCSCHED_MAX_KEY_LENGTH"));
+    }
+    match length {
+        0 => Ok(&[]),
+        _ if bytes.is_null() => Err(Error::Invalid(&"the selector's bytes are null")),
+        // SAFETY: the host's promise that `length` bytes are there.
+        _ => Ok(unsafe { std::slice::from_raw_parts(bytes.cast(), length) }),
+    }
+}
+
+#[inline(always)]
+pub unsafe fn name<'a>(name: *const c_char) -> Result<Option<&'a [u8]>> {
+    if name.is_null() {
+        return Ok(None);
+    }
+    // SAFETY: the host's promise that a NUL ends it.
+    unsafe { bytes(name.cast(), CStr::from_ptr(name).count_bytes()).map(Some) }
+}
+
+pub fn c_name(name: &Name) -> [c_char; CCSCHED_NAME_SIZE] {
+    name.padded().map(|byte| c_char::from_ne_bytes([byte]))
+}
