@@ -5,7 +5,7 @@ namespace {
 
 struct Thrown {};
 
-void raise() { throw Thrown(); }
+void throw_it() { throw Thrown(); }
 
 bool throws(const Action &action) {
     try {
@@ -25,7 +25,7 @@ bool tick_throws(Rig &rig) {
 TEST_PROFILES(an_exception_from_every_place_reaches_the_caller) {
     for_each_place(profile, [&](const Place &place) {
         Stage stage(profile);
-        CHECK(throws([&] { place.reach(stage, once(raise)); }));
+        CHECK(throws([&] { place.reach(stage, once(throw_it)); }));
         stage.tick();
         const std::vector<Probe *> usual = {stage.its_update, stage.its_timer, stage.a_script,
                                             &stage.post("afterwards")};
@@ -42,7 +42,7 @@ TEST_PROFILES(every_place_may_throw_after_any_operation) {
             Stage stage(profile);
             const Action act = [&] {
                 CHECK_EQ(op.call(stage, stage), op.usual_status(profile));
-                raise();
+                throw_it();
             };
             CHECK(throws([&] { place.reach(stage, once(act)); }));
             const Probe &post = stage.post("afterwards");
@@ -57,7 +57,7 @@ TEST_PROFILES(every_place_may_destroy_the_scheduler_and_then_throw) {
         Stage stage(profile, 5);
         const Action act = [&] {
             CHECK_OK(ccsched_destroy(stage));
-            raise();
+            throw_it();
         };
         CHECK(throws([&] { place.reach(stage, once(act)); }));
         CHECK_EQ(stage.ends.load(), 1);
@@ -75,7 +75,7 @@ TEST_PROFILES(the_rest_of_the_tick_is_skipped_and_the_next_is_normal) {
         for (const char *name : {"p1", "p2"}) rig.post(name);
         Probe &probe = rig.probes[thrower];
         const Note note(probe.name);
-        probe.on_call = once(raise);
+        probe.on_call = once(throw_it);
         CHECK(tick_throws(rig));
         CHECK_EQ(rig.take_calls(), all.substr(0, all.find(probe.name) + probe.name.size()));
         for (Probe &each : rig.probes) each.calls = 0;
@@ -90,7 +90,7 @@ TEST_PROFILES(a_call_that_throws_counts_as_made) {
         Rig rig(profile);
         Node *node = rig.node();
         Probe &timer = rig.timer(node, "t", 0.25, 2, delay);
-        timer.on_call = raise;
+        timer.on_call = throw_it;
         int thrown = 0;
         for (int i = 0; i < 8; ++i) thrown += tick_throws(rig) ? 1 : 0;
         CHECK(thrown == 3 && timer.calls == 3 && timer.deaths == 1 && node->holds == 0);
@@ -102,7 +102,7 @@ TEST(the_timers_that_were_skipped_keep_their_own_time) {
         Rig rig(profile);
         for (int i = 0; i < 70; ++i) rig.timer(rig.node(), "t", i == 35 ? 0.25 : 0.5);
         rig.tick();
-        rig.probes[35].on_call = once(raise);
+        rig.probes[35].on_call = once(throw_it);
         CHECK(tick_throws(rig));
         rig.tick();
         for (int i = 0; i < 70; ++i) CHECK_EQ(rig.probes[i].calls, i < 35 ? 1 : i == 35 ? 2 : 0);
@@ -113,7 +113,7 @@ TEST_PROFILES(a_post_may_catch_what_its_own_tick_throws) {
     Rig rig(profile);
     Probe &update = rig.update(rig.node(), "u");
     rig.post("p1").on_call = [&] {
-        update.on_call = once(raise);
+        update.on_call = once(throw_it);
         CHECK(tick_throws(rig));
     };
     rig.post("p2");
@@ -126,7 +126,7 @@ TEST_PROFILES(a_callback_may_catch_what_a_destructor_throws) {
     Probe &first = rig.update(rig.node(), "first");
     Probe &victim = rig.timer(rig.node(), "victim");
     rig.update(rig.node(), "last");
-    victim.on_death = raise;
+    victim.on_death = throw_it;
     first.on_call = once([&] { CHECK(throws([&] { ccsched_cancel(rig, victim.handle); })); });
     CHECK_EQ(rig.tick(), "first last");
 }
@@ -135,8 +135,8 @@ TEST_PROFILES(the_releases_behind_one_that_throws_are_made_by_later_calls) {
     Rig rig(profile);
     for (int i = 0; i < 5; ++i) {
         Node *node = rig.node();
-        rig.timer(node, "t").on_death = raise;
-        node->on_last_release = raise;
+        rig.timer(node, "t").on_death = throw_it;
+        node->on_last_release = throw_it;
     }
     int thrown = 0;
     while (throws([&] { ccsched_clear_from(rig, INT32_MIN); })) ++thrown;
@@ -151,7 +151,7 @@ TEST_PROFILES(destruction_finishes_though_a_destructor_or_a_hook_throws) {
         Action *const hooks[] = {&stage.its_update->on_death,  &stage.its_timer->on_death,
                                  &stage.a_script->on_death,    &stage.a_post->on_death,
                                  &stage.busy->on_last_release, &stage.on_end};
-        *hooks[thrower] = raise;
+        *hooks[thrower] = throw_it;
         stage.post("behind");
         CHECK(throws([&] { ccsched_destroy(stage); }));
         CHECK_EQ(stage.ends.load(), 1);
@@ -162,10 +162,10 @@ TEST_PROFILES(the_destructor_of_a_refused_or_spare_context_may_throw) {
     Rig rig(profile);
     Node *node = rig.node();
     Probe &refused = rig.probe("refused");
-    refused.on_death = raise;
+    refused.on_death = throw_it;
     CHECK(throws([&] { Rig::submit(nullptr, Kind::Update, node, refused); }));
     Probe &first = rig.update(node, "u"), &second = rig.probe("u");
-    (profile == native ? first : second).on_death = raise;
+    (profile == native ? first : second).on_death = throw_it;
     CHECK(throws([&] { Rig::submit(rig, Kind::Update, node, second); }));
     CHECK_EQ(rig.tick(), "u");
 }
@@ -177,7 +177,7 @@ TEST_PROFILES(an_allocator_that_throws_changes_nothing) {
             Stage stage(profile, 31);
             int left = spared;
             stage.heap.on_allocate = [&] {
-                if (left-- == 0) raise();
+                if (left-- == 0) throw_it();
             };
             const bool threw = throws([&] { op.call(stage, stage); });
             stage.heap.on_allocate = nullptr;
