@@ -1,4 +1,6 @@
 //! Posting, and running, cancelling and dropping posts.
+//!
+//! Unsafe code: a destructor is called once, by whoever has taken its post out of the queue.
 
 use super::post_queue::Post;
 use super::scheduler::Scheduler;

@@ -9,7 +9,7 @@
 use super::gate::Gate;
 use super::post_queue::PostQueue;
 use super::requests::Requests;
-use super::sync::{AtomicBool, AtomicUsize, fence};
+use super::sync::{AtomicBool, AtomicUsize};
 use super::turn::Guarded;
 use crate::cocos::Vector;
 use crate::error::{Error, Result};
@@ -18,7 +18,7 @@ use crate::state::{Core, Rules};
 use crate::store::{Boxed, Heap};
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 use std::time::Duration;
 
 pub struct Shared {
@@ -126,12 +126,11 @@ impl Clone for Scheduler {
 
 impl Drop for Scheduler {
     fn drop(&mut self) {
-        if self.references.fetch_sub(1, Release) != 1 {
+        if self.references.fetch_sub(1, AcqRel) != 1 {
             return;
         }
-        fence(Acquire);
         let Hooks { user, destroy, .. } = self.hooks;
-        // SAFETY: this was the last reference, and the fence orders every other one's use before
+        // SAFETY: this was the last reference, and the count orders every other one's use before
         // it. `destroy` takes `user`, and comes after the last use of the allocator.
         unsafe {
             drop(Boxed::from_raw(self.0));

@@ -1,4 +1,6 @@
 //! What the driver takes from the platform, or from loom when that checks the hand-over.
+//!
+//! Unsafe code: only the call that asks which thread this is.
 
 #![allow(unsafe_code)]
 
