@@ -22,6 +22,18 @@ struct Till : Node {};
 template <class T> struct Shelf : Node {};
 } // namespace shop
 
+namespace many {
+struct A : Node {};
+struct B : Node {};
+struct C : Node {};
+struct D : Node {};
+struct E : Node {};
+struct F : Node {};
+struct G : Node {};
+struct H : Node {};
+struct I : Node {};
+} // namespace many
+
 namespace {
 
 struct Hidden : Node {};
@@ -78,6 +90,15 @@ TEST(targets_are_named_by_their_class) {
     CHECK_EQ(name_of(new shop::keeper::Till), "shop::keeper::Till");
     CHECK_EQ(name_of(new Hidden), "(anonymous namespace)::Hidden");
     CHECK_EQ(name_of(new shop::Shelf<int>), "shop::Shelf<int>");
+}
+
+TEST(names_stay_right_among_more_classes_than_are_remembered) {
+#define CHECK_NAME(type) CHECK_EQ(name_of(new many::type), "many::" #type)
+    for (int round = 0; round < 2; ++round) {
+        CHECK_NAME(A), CHECK_NAME(B), CHECK_NAME(C), CHECK_NAME(D), CHECK_NAME(E);
+        CHECK_NAME(F), CHECK_NAME(G), CHECK_NAME(H), CHECK_NAME(I);
+        CHECK_EQ(name_of(new shop::Shelf<char>), "shop::Shelf<char>");
+    }
 }
 
 #define TWICE(word) PASTE(word, word)

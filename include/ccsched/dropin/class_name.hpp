@@ -36,15 +36,17 @@ class ClassName {
 public:
     explicit ClassName(const std::type_info *type) : text_(NULL), allocated_(NULL) {
         if (!CCSCHED_DROPIN_NAMES || !type) return;
-        text_ = type->name();
 #ifdef _MSC_VER
+        text_ = type->name();
         if (strncmp(text_, "class ", 6) == 0) text_ += 6;
         if (strncmp(text_, "struct ", 7) == 0) text_ += 7;
 #else
-        if (decode_plain(text_)) {
-            text_ = buffer_;
-            return;
-        }
+        // Games schedule many objects of few classes. Any thread may schedule, so each has its own.
+        static __thread Recent recent[8];
+        Recent &slot = recent[reinterpret_cast<size_t>(type) / sizeof(void *) % 8];
+        if (slot.type != type) slot.type = decode_plain(type->name(), slot) ? type : NULL;
+        text_ = slot.type ? slot.text : type->name();
+        if (slot.type) return;
         int status = 0;
         allocated_ = abi::__cxa_demangle(text_, NULL, NULL, &status);
         if (allocated_) text_ = allocated_;
@@ -55,16 +57,21 @@ public:
         if (allocated_) free(allocated_);
     }
 
-    // NULL if the class is not known.
+    // NULL if the class is not known. It is good until this thread makes another ClassName.
     const char *text() const { return text_; }
 
 private:
+    struct Recent {
+        const std::type_info *type;
+        char text[128];
+    };
+
     ClassName(const ClassName &);
     ClassName &operator=(const ClassName &);
 
     // Reads "6Player" and "N7cocos2d6SpriteE", which is nearly every class. The full demangler
     // allocates, and would cost more than the scheduling itself.
-    bool decode_plain(const char *in) {
+    static bool decode_plain(const char *in, Recent &out) {
         const bool nested = *in == 'N';
         if (nested) ++in;
         size_t used = 0;
@@ -78,20 +85,19 @@ private:
                 word = "(anonymous namespace)";
                 length = strlen(word);
             }
-            if (used + length + 2 > sizeof buffer_) return false;
-            memcpy(buffer_ + used, word, length);
+            if (used + length + 2 > sizeof out.text) return false;
+            memcpy(out.text + used, word, length);
             used += length;
-            buffer_[used++] = ':';
-            buffer_[used++] = ':';
+            out.text[used++] = ':';
+            out.text[used++] = ':';
         }
         if (used == 0 || (nested && *in++ != 'E') || *in != '\0') return false;
-        buffer_[used - 2] = '\0';
+        out.text[used - 2] = '\0';
         return true;
     }
 
     const char *text_;
     char *allocated_;
-    char buffer_[128];
 };
 
 } // namespace ccsched_dropin
