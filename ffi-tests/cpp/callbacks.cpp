@@ -151,8 +151,8 @@ TEST(scheduling_a_member_or_a_key_again_replaces_it_but_a_lambda_adds) {
 }
 
 TEST(a_key_may_have_any_bytes_or_none) {
-    const Scheduler scheduler;
     Tally tally;
+    const Scheduler scheduler;
     const auto add = [&](const std::string &key) {
         return scheduler.schedule_timer(&tally, tally.callback(), Seconds(1), 0, {},
                                         TimerOptions().key(key));

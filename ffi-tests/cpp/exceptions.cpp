@@ -14,9 +14,9 @@ template <class F> static int thrown_by(F function) {
 
 TEST(an_exception_reaches_the_caller_of_tick) {
     for (uint32_t profile : all_profiles) {
+        Tally tally;
         const Scheduler scheduler = with_profile(profile);
         const auto token = std::make_shared<int>(7);
-        Tally tally;
         scheduler.schedule_update(nullptr, tally.callback());
         scheduler.post([token] { throw int(*token); });
         CHECK_EQ(thrown_by([&] { scheduler.tick(Seconds(1)); }), 7);
@@ -32,8 +32,8 @@ TEST(a_callback_whose_copy_throws_replaces_nothing) {
         Uncopyable(const Uncopyable & /*other*/) { throw 3; }
         void operator()() const {}
     };
-    const Scheduler scheduler;
     Tally tally;
+    const Scheduler scheduler;
     scheduler.schedule_update(&tally, tally.callback());
     CHECK_EQ(thrown_by([&] { scheduler.schedule_update(&tally, Uncopyable()); }), 3);
     run(scheduler, 0);

@@ -9,8 +9,8 @@ static_assert(std::is_nothrow_move_constructible<ScopedHandle>::value, "for std:
 
 TEST(a_scoped_handle_cancels_when_it_dies_or_is_assigned) {
     for (uint32_t profile : all_profiles) {
-        const Scheduler scheduler = with_profile(profile);
         Tally tally;
+        const Scheduler scheduler = with_profile(profile);
         {
             ScopedHandle scoped = scheduler.schedule_timer(nullptr, tally.callback(), Seconds(1));
             scoped = scheduler.schedule_timer(nullptr, tally.callback(), Seconds(2));
@@ -23,8 +23,8 @@ TEST(a_scoped_handle_cancels_when_it_dies_or_is_assigned) {
 }
 
 TEST(moving_and_releasing_cancel_nothing) {
-    const Scheduler scheduler;
     Tally tally;
+    const Scheduler scheduler;
     {
         std::vector<ScopedHandle> all;
         while (all.size() < 9)
@@ -43,8 +43,8 @@ TEST(moving_and_releasing_cancel_nothing) {
 
 TEST(a_reschedule_assigned_to_its_scoped_handle_survives) {
     for (uint32_t profile : all_profiles) {
-        const Scheduler scheduler = with_profile(profile);
         Tally tally;
+        const Scheduler scheduler = with_profile(profile);
         ScopedHandle timer, update;
         for (int twice = 0; twice < 2; ++twice) {
             timer = scheduler.schedule_timer(&tally, tally.callback(), Seconds(1), 0, {},
@@ -58,8 +58,8 @@ TEST(a_reschedule_assigned_to_its_scoped_handle_survives) {
 }
 
 TEST(equal_handles_of_two_schedulers_are_not_the_same) {
-    const Scheduler first, second;
     Tally tally;
+    const Scheduler first, second;
     ScopedHandle scoped = first.schedule_update(nullptr, tally.callback());
     scoped = second.schedule_update(nullptr, tally.callback());
     CHECK_EQ(tally.deaths, 1);
@@ -117,8 +117,8 @@ TEST(a_callback_may_be_the_last_owner_of_its_scoped_handle) {
 
 TEST(a_callback_may_destroy_the_scheduler) {
     for (uint32_t profile : all_profiles) {
-        std::unique_ptr<Scheduler> scheduler(new Scheduler(with_profile(profile)));
         Tally tally;
+        std::unique_ptr<Scheduler> scheduler(new Scheduler(with_profile(profile)));
         scheduler->schedule_update(nullptr, [&] { scheduler.reset(); });
         scheduler->schedule_update(nullptr, tally.callback());
         CHECK_OK(scheduler->tick(Seconds(1)));
@@ -127,8 +127,8 @@ TEST(a_callback_may_destroy_the_scheduler) {
 }
 
 TEST(a_callback_may_move_or_replace_the_scheduler) {
-    Scheduler first, second;
     Tally moved, replaced;
+    Scheduler first, second;
     second.schedule_update(nullptr, replaced.callback());
     first.post([&] { second = std::move(first); });
     first.post(moved.callback());
@@ -144,9 +144,9 @@ TEST(a_callback_may_move_or_replace_the_scheduler) {
 }
 
 TEST(a_replaced_callback_may_take_the_scheduler_with_it) {
+    Tally tally;
     auto owner = std::make_shared<Scheduler>();
     const Scheduler &scheduler = *owner;
-    Tally tally;
     scheduler.schedule_update(&tally, [owner] {});
     owner.reset();
     const ScopedHandle scoped = scheduler.schedule_update(&tally, tally.callback());
@@ -161,8 +161,8 @@ TEST(destroying_through_the_c_interface_does_no_harm) {
 }
 
 TEST(a_scheduler_that_was_refused_refuses_everything) {
-    const Scheduler scheduler = with_profile(99);
     Tally tally;
+    const Scheduler scheduler = with_profile(99);
     CHECK_EQ(scheduler.status(), CCSCHED_INVALID_ARGUMENT);
     CHECK(scheduler.get() == nullptr);
     const ScopedHandle scoped = scheduler.schedule_timer(nullptr, tally.callback(), Seconds(1));

@@ -10,8 +10,8 @@ static ccsched_entry_info entry(const Handle &handle) {
 }
 
 TEST(timer_arguments_and_options) {
-    const Scheduler scheduler;
     Tally tally;
+    const Scheduler scheduler;
     ccsched_clock clock = 0;
     CHECK_OK(scheduler.create_clock(&clock));
     const auto options = TimerOptions().name("spawn").target_name("Level").clock(clock);
@@ -40,8 +40,8 @@ TEST(missed_periods) {
 }
 
 TEST(handle_methods) {
-    const Scheduler scheduler;
     Tally tally;
+    const Scheduler scheduler;
     const Handle timer = scheduler.schedule_timer(nullptr, tally.callback(), Seconds(4));
     run(scheduler, 1);
     CHECK_OK(timer.pause());
@@ -65,8 +65,8 @@ TEST(handle_methods) {
 }
 
 TEST(ticks_and_seconds_are_never_mixed_up) {
-    const Scheduler scheduler;
     Tally tally;
+    const Scheduler scheduler;
     const Handle frames =
         scheduler.schedule_timer(nullptr, tally.callback(), Ticks(9), 5, Ticks(3));
     const Handle seconds = scheduler.schedule_timer(nullptr, tally.callback(), Seconds(9));
@@ -128,8 +128,8 @@ TEST(clocks) {
 }
 
 TEST(an_owned_post_never_runs_unguarded) {
-    const Scheduler scheduler, other;
     Tally tally;
+    const Scheduler scheduler, other;
     const Handle owner = scheduler.create_owner(&tally);
     CHECK_OK(scheduler.post(tally.callback(), owner).status());
     run(scheduler, 0);

@@ -51,8 +51,8 @@ TEST(a_scoped_handle_outwaits_a_busy_scheduler) {
 }
 
 TEST(the_owner_outwaits_a_busy_scheduler) {
-    Impatient host;
     Tally tally;
+    Impatient host;
     std::thread ticker;
     {
         const Scheduler scheduler = host.make();
