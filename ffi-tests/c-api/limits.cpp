@@ -38,6 +38,24 @@ struct Runaway {
     }
 };
 
+// Each replacement of the update destroys a context, whose destructor replaces it again.
+struct Replacing {
+    Runaway runaway;
+    long tries;
+
+    static void replace(void *self) {
+        auto &chain = *static_cast<Replacing *>(self);
+        // A refused context is destroyed too, so the chain needs an end of its own.
+        if (++chain.tries > CCSCHED_MAX_ADDED_PER_TICK + 10) return;
+        auto desc = sized<ccsched_update_desc>();
+        desc.target = self;
+        desc.callback = do_nothing;
+        desc.context = self;
+        desc.destroy = replace;
+        chain.runaway.count(ccsched_schedule_update_ex(chain.runaway.scheduler, &desc, nullptr));
+    }
+};
+
 struct Rearming {
     ccsched_t *scheduler;
     long calls;
@@ -105,6 +123,16 @@ TEST(destructors_that_keep_adding_outside_a_tick) {
     Runaway::add_and_cancel(&runaway);
     check_limit(rig, runaway.status, "CCSCHED_MAX_ADDED_PER_TICK");
     CHECK_EQ(runaway.added, 1 + CCSCHED_MAX_ADDED_PER_TICK);
+}
+
+TEST(destructors_that_keep_replacing_a_native_update) {
+    Replacing chain = {};
+    Rig rig(native, Rig::no_holds);
+    chain.runaway.scheduler = rig;
+    for (int i = 0; i < 2; ++i) Replacing::replace(&chain);
+    check_limit(rig, chain.runaway.status, "CCSCHED_MAX_ADDED_PER_TICK");
+    // The call that starts the chain counts towards the limit.
+    CHECK_EQ(chain.runaway.added, 1 + CCSCHED_MAX_ADDED_PER_TICK);
 }
 
 TEST(a_cocos3_period_too_small_to_change_the_elapsed_time) {
