@@ -1,5 +1,6 @@
 //! The library against a reference model, on generated programs. docs/testing.md has the commands.
 
+mod corners;
 mod findings;
 mod harness;
 mod traces;

@@ -28,7 +28,7 @@ pub struct NativeTimer {
     /// The time from which its next `dt` counts.
     last_call: Units,
     /// It is among the due timers, and has not given up its turn.
-    pub has_turn: bool,
+    has_turn: bool,
 }
 
 impl NativeTimer {

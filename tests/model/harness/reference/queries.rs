@@ -138,11 +138,12 @@ impl Model<'_> {
         if self.max_dt > 0.0 && soonest.is_finite() { soonest.min(self.max_dt) } else { soonest }
     }
 
-    /// A timer paused with its turn ahead may yet be resumed, so the answer 0 is allowed for it.
+    /// During a native tick, a due timer that has been paused may still count as due.
     fn may_count_a_paused_turn(&self) -> bool {
         let zero = Event::Returned(Ok(Answer::Seconds(Seconds(0.0))));
         self.ticks > 0
-            && self.first_live(|entry| entry.native.has_turn).is_some()
+            && self.is_native()
+            && self.first_live(|entry| entry.is_timed() && !self.is_unpaused(entry)).is_some()
             && self.game.hint() == Some(&zero)
     }
 
