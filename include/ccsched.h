@@ -48,12 +48,14 @@
  *   Callbacks, destructors and hooks may call any function here, ccsched_destroy included, but
  *   only a post may tick. The allocator may call none. A C++ exception passes through to your
  *   caller: the call that threw counts as made, the rest of the tick is skipped, and the next
- *   tick is normal. (With MSVC compile with /EHs, since /EHsc assumes that C never throws.) Never
- *   longjmp across the library: call Lua with lua_pcall. An internal error aborts the process.
+ *   tick is normal. (With MSVC compile with /EHs, since /EHsc assumes that C never throws.) As in
+ *   C++, a destructor or hook that throws while an exception is passing ends the process; so does
+ *   an internal error. Never longjmp across the library: call Lua with lua_pcall.
  *
  * THREADS
  *   Any thread may call any function. Each says one of two things:
- *   "never waits"     It returns at once, even while another thread ticks.
+ *   "never waits"     It returns at once, even while another thread ticks. (With no memory left,
+ *                     the 65th pause or resume behind one callback waits its turn.)
  *   "waits its turn"  It waits while another thread is inside the scheduler, callbacks included.
  *                     After `wait_ms` (2 seconds by default) it returns CCSCHED_BUSY.
  *   So once an unschedule has returned CCSCHED_OK, its callback is not running on another thread
@@ -61,8 +63,8 @@
  *   the thread that ticks; destructors and hooks on whichever thread's call causes them.
  *
  * MEMORY
- *   Only a call that adds something can return CCSCHED_OUT_OF_MEMORY. A steady tick allocates
- *   nothing. There is no global state, and no clock but the `dt` that you pass in.
+ *   Only a call that adds something, and ccsched_set_interval, can return CCSCHED_OUT_OF_MEMORY.
+ *   A steady tick allocates nothing. Schedulers share no state, and know no time but your `dt`.
  */
 
 
@@ -563,7 +565,7 @@ ccsched_status ccsched_create(const ccsched_options *options, ccsched_t **schedu
  * Calls made meanwhile, or later under ccsched_ref, return CCSCHED_DESTROYED.
  *
  * In a callback: no further callback runs, and the work is done as the outermost call returns.
- * Any thread; waits its turn.
+ * Any thread; waits its turn, and after CCSCHED_BUSY the scheduler is still there.
  */
 ccsched_status ccsched_destroy(ccsched_t *scheduler);
 
@@ -585,6 +587,8 @@ ccsched_status ccsched_unref(ccsched_t *scheduler);
 /**
  * Allocates now for this many updates and timers in all, each on a target of its own, and keeps
  * that memory when they leave. A later call replaces the numbers; 0 and 0 lets the memory go.
+ * It covers the default clock. Names, fixed updates, script entries in the cocos profiles, and
+ * native timers that count ticks or run on every tick may still allocate.
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
@@ -834,7 +838,7 @@ ccsched_status ccsched_restart(ccsched_t *scheduler, ccsched_handle handle);
 /**
  * Changes the interval of a timer or script entry without a restart: the running period keeps
  * its start and takes the new length, and a delay still running is not affected. A native timer
- * whose interval becomes 0 has its last call as its deadline.
+ * whose interval becomes 0 has its last call as its deadline; that change may need memory.
  *
  * In a callback: once the native timers have begun, a timer whose interval changes gives up its
  * turn in this tick. Any thread; waits its turn.
@@ -862,7 +866,8 @@ ccsched_status ccsched_get_current_call(ccsched_t *scheduler,
                                         ccsched_call_info *info);
 
 /**
- * Has `function(context)` run once, at the end of a tick. Posts run in the order of posting.
+ * Has `function(context)` run once, at the end of a tick. Posts run in the order of posting,
+ * except that a tick made by a post runs newer posts before the rest of the older ones.
  *
  * In a callback: it runs in this tick, unless the posts have begun. Any thread; never waits.
  */
@@ -871,8 +876,8 @@ ccsched_status ccsched_post(ccsched_t *scheduler,
                             void *context);
 
 /**
- * As ccsched_post, with a destructor and an owner. `handle` may be NULL; it serves for
- * ccsched_cancel and ccsched_get_entry.
+ * As ccsched_post, with a destructor and an owner. `handle` may be NULL; it serves only for
+ * ccsched_cancel and ccsched_get_entry, and is written before the post can run.
  *
  * In a callback: as ccsched_post. Any thread; never waits.
  */
@@ -920,14 +925,15 @@ ccsched_status ccsched_get_clock(ccsched_t *scheduler,
 /**
  * Adds a clock, at time 0 and scale 1. Updates of all clocks run in one order of priority. Fixed
  * steps and timers run clock by clock, oldest first; on each, timers that count ticks run last.
- * Native profile only.
+ * A refused call gives back a stale id. Native profile only.
  *
  * In a callback: it starts with the next tick. Any thread; waits its turn.
  */
 ccsched_status ccsched_create_clock(ccsched_t *scheduler, ccsched_clock *clock);
 
 /**
- * Destroys a clock other than the default one, and unschedules its entries.
+ * Destroys a clock other than the default one, and unschedules its entries. If it has any, that
+ * takes a pass over all entries.
  *
  * In a callback: none of them is called again. Any thread; waits its turn.
  */

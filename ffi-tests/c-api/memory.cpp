@@ -194,3 +194,29 @@ TEST_PROFILES(endless_churn_needs_bounded_memory) {
         }
     }
 }
+
+TEST_PROFILES(a_log_hook_that_posts_its_lines_ends_when_memory_has_run_out) {
+    Rig rig(profile);
+    long posts = 0;
+    rig.on_log = [&] { CHECK_EQ(ccsched_post(rig, count_post, &posts), CCSCHED_OUT_OF_MEMORY); };
+    rig.heap.budget = 0;
+    CHECK_EQ(ccsched_post(rig, count_post, &posts), CCSCHED_OUT_OF_MEMORY);
+    CHECK_EQ(rig.log.size(), 8U);
+    rig.on_log = nullptr;
+}
+
+TEST_PROFILES(a_refused_reserve_gives_back_what_it_took) {
+    Rig rig(profile);
+    const size_t before = rig.heap.bytes;
+    rig.heap.cap = size_t(1) << 22;
+    CHECK_EQ(ccsched_reserve(rig, 0, 1000000), CCSCHED_OUT_OF_MEMORY);
+    CHECK(rig.heap.bytes < before + 1000);
+}
+
+TEST(a_refused_clock_is_stale_rather_than_the_default_one) {
+    Rig rig(native);
+    ccsched_clock clock = CCSCHED_DEFAULT_CLOCK;
+    rig.heap.budget = 0;
+    CHECK_EQ(ccsched_create_clock(rig, &clock), CCSCHED_OUT_OF_MEMORY);
+    CHECK_EQ(ccsched_pause_clock(rig, clock), CCSCHED_NOT_FOUND);
+}

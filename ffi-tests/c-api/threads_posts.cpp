@@ -145,3 +145,32 @@ TEST_PROFILES(a_post_may_lose_the_race_with_destruction_at_any_point) {
         CHECK_EQ(rig.ends.load(), 1);
     }
 }
+
+TEST(a_post_finds_its_handle_written_and_may_free_the_place) {
+    struct Request {
+        ccsched_handle handle;
+        long *done;
+    };
+    const long count = 2000;
+    long done = 0;
+    Rig rig(native);
+    std::thread worker([&] {
+        for (long i = 0; i < count; ++i) {
+            auto *request = new Request{ccsched_handle(), &done};
+            auto desc = sized<ccsched_post_desc>();
+            desc.context = request;
+            desc.function = [](void *context) {
+                const Request &own = *static_cast<Request *>(context);
+                CHECK(own.handle.generation != 0);
+                ++*own.done;
+            };
+            desc.destroy = [](void *context) { delete static_cast<Request *>(context); };
+            CHECK_OK(ccsched_post_ex(rig, &desc, &request->handle));
+        }
+    });
+    while (done < count) {
+        CHECK_OK(ccsched_tick(rig, 0));
+        std::this_thread::yield();
+    }
+    worker.join();
+}

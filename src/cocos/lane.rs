@@ -8,7 +8,7 @@ use crate::store::{Columns, Id, LANES, Pos};
 /// The elapsed time that means "not started", however a timer comes by it.
 pub const FRESH: f32 = -1.0;
 
-/// The vector code reads only the first two columns, and a fast run only the first four.
+/// The vector code reads only the first two columns, and a plain call only the first four.
 #[repr(C, align(64))]
 pub struct TimerColumns {
     /// NaN in gaps, and in paused lanes, whose true time is parked.

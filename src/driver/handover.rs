@@ -2,18 +2,26 @@
 
 use super::scheduler::Scheduler;
 use super::turn::Turn;
+use super::unwind::on_unwind;
 use crate::diagnostics::Line;
 use crate::error::{Error, Result};
 use crate::ffi::CCSCHED_LOG_ERROR;
 use crate::host::Hooks;
 use crate::state::{Pausable, Profile};
+use std::cell::Cell;
 
 impl Hooks {
-    /// Logs that the function `name` was refused.
+    /// Logs that the function `name` was refused, unless this thread is deep in such lines already:
+    /// a hook that forwards them by posting would recurse for ever once memory has run out.
     #[cold]
     pub fn refuse(&self, name: &str, error: Error) {
-        if self.log.is_some() && error.is_logged() {
-            self.log(CCSCHED_LOG_ERROR, &Line::of(format_args!("{name}: {error}")));
+        const MOST_DEPTH: u8 = 8;
+        thread_local!(static DEPTH: Cell<u8> = const { Cell::new(0) });
+        if self.log.is_some() && error.is_logged() && DEPTH.get() < MOST_DEPTH {
+            let (line, depth) = (Line::of(format_args!("{name}: {error}")), DEPTH.get());
+            DEPTH.set(depth + 1);
+            on_unwind(&mut (), |()| self.log(CCSCHED_LOG_ERROR, &line), |()| DEPTH.set(depth));
+            DEPTH.set(depth);
         }
     }
 }

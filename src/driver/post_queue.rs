@@ -69,8 +69,8 @@ impl PostQueue {
         Self { wanted: AtomicBool::new(false), queue: Mutex::new(queue) }
     }
 
-    /// Returns the post's number.
-    pub fn push(&self, post: Post) -> Result<u64> {
+    /// `accepted` gets the post's number before any other thread can run or destroy it.
+    pub fn push(&self, post: Post, accepted: impl FnOnce(u64)) -> Result<()> {
         let mut queue = self.queue.lock();
         if queue.closed {
             return Err(Error::Destroyed);
@@ -81,7 +81,8 @@ impl PostQueue {
         queue.places.reserve(1)?;
         queue.places.push(Some(post));
         self.wanted.store(true, Relaxed);
-        Ok(queue.end() - 1)
+        accepted(queue.end() - 1);
+        Ok(())
     }
 
     #[inline]

@@ -31,12 +31,12 @@ impl Post {
 }
 
 impl Scheduler {
-    /// `accepted` runs before any host code does.
+    /// `accepted` runs under the lock, so it may write the handle into the context itself.
     pub fn post(&self, post: Post, accepted: impl FnOnce(Handle)) -> Result<()> {
         if self.is_destroyed() {
             return Err(Error::Destroyed);
         }
-        accepted(handle_of(self.posts.push(post)?));
+        self.posts.push(post, |number| accepted(handle_of(number)))?;
         self.hooks.wake();
         Ok(())
     }

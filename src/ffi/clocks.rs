@@ -71,7 +71,7 @@ pub unsafe extern "C-unwind" fn ccsched_get_clock(
 
 /// Adds a clock, at time 0 and scale 1. Updates of all clocks run in one order of priority. Fixed
 /// steps and timers run clock by clock, oldest first; on each, timers that count ticks run last.
-/// Native profile only.
+/// A refused call gives back a stale id. Native profile only.
 ///
 /// In a callback: it starts with the next tick. Any thread; waits its turn.
 #[unsafe(no_mangle)]
@@ -82,6 +82,7 @@ pub unsafe extern "C-unwind" fn ccsched_create_clock(
     // SAFETY: the module's contract.
     unsafe {
         let mut clock = out(clock);
+        clock.set(ccsched_clock::MAX);
         with_turn(scheduler, "ccsched_create_clock", |turn| {
             clock.require()?;
             clock.set(turn.core().create_clock()?);
@@ -90,7 +91,8 @@ pub unsafe extern "C-unwind" fn ccsched_create_clock(
     }
 }
 
-/// Destroys a clock other than the default one, and unschedules its entries.
+/// Destroys a clock other than the default one, and unschedules its entries. If it has any, that
+/// takes a pass over all entries.
 ///
 /// In a callback: none of them is called again. Any thread; waits its turn.
 #[unsafe(no_mangle)]

@@ -180,7 +180,7 @@ pub unsafe extern "C-unwind" fn ccsched_restart(
 
 /// Changes the interval of a timer or script entry without a restart: the running period keeps
 /// its start and takes the new length, and a delay still running is not affected. A native timer
-/// whose interval becomes 0 has its last call as its deadline.
+/// whose interval becomes 0 has its last call as its deadline; that change may need memory.
 ///
 /// In a callback: once the native timers have begun, a timer whose interval changes gives up its
 /// turn in this tick. Any thread; waits its turn.

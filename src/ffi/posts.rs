@@ -31,7 +31,8 @@ fn post(desc: &ccsched_post_desc) -> Result<Post> {
     })
 }
 
-/// Has `function(context)` run once, at the end of a tick. Posts run in the order of posting.
+/// Has `function(context)` run once, at the end of a tick. Posts run in the order of posting,
+/// except that a tick made by a post runs newer posts before the rest of the older ones.
 ///
 /// In a callback: it runs in this tick, unless the posts have begun. Any thread; never waits.
 #[unsafe(no_mangle)]
@@ -45,8 +46,8 @@ pub unsafe extern "C-unwind" fn ccsched_post(
     unsafe { enter(scheduler, "ccsched_post", |shared| shared.post(post(&desc)?, |_| {})) }
 }
 
-/// As ccsched_post, with a destructor and an owner. `handle` may be NULL; it serves for
-/// ccsched_cancel and ccsched_get_entry.
+/// As ccsched_post, with a destructor and an owner. `handle` may be NULL; it serves only for
+/// ccsched_cancel and ccsched_get_entry, and is written before the post can run.
 ///
 /// In a callback: as ccsched_post. Any thread; never waits.
 #[unsafe(no_mangle)]

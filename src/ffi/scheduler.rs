@@ -192,7 +192,7 @@ pub unsafe extern "C-unwind" fn ccsched_create(
 /// Calls made meanwhile, or later under ccsched_ref, return CCSCHED_DESTROYED.
 ///
 /// In a callback: no further callback runs, and the work is done as the outermost call returns.
-/// Any thread; waits its turn.
+/// Any thread; waits its turn, and after CCSCHED_BUSY the scheduler is still there.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_destroy(scheduler: *mut ccsched_t) -> ccsched_status {
     // SAFETY: the module's contract.
@@ -220,6 +220,8 @@ pub unsafe extern "C-unwind" fn ccsched_unref(scheduler: *mut ccsched_t) -> ccsc
 
 /// Allocates now for this many updates and timers in all, each on a target of its own, and keeps
 /// that memory when they leave. A later call replaces the numbers; 0 and 0 lets the memory go.
+/// It covers the default clock. Names, fixed updates, script entries in the cocos profiles, and
+/// native timers that count ticks or run on every tick may still allocate.
 ///
 /// In a callback: allowed. Any thread; waits its turn.
 #[unsafe(no_mangle)]

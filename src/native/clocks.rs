@@ -207,7 +207,13 @@ impl Core {
         if slot == 0 {
             return Err(Error::Invalid(&"the default clock cannot be destroyed"));
         }
-        self.remove_where(|_, entry| entry.clock == slot);
+        let clock = &self.native.clocks[slot];
+        let in_use = clock.queues.iter().any(|queue| queue.members > 0)
+            || !clock.fixed.is_empty()
+            || self.updates.blocks().any(|block| block.columns.clocks.contains(&slot));
+        if in_use {
+            self.remove_where(|_, entry| entry.clock == slot);
+        }
         let clock = &mut self.native.clocks[slot];
         (clock.id, clock.paused, clock.active) = (None, true, false);
         if !self.walking {

@@ -28,6 +28,9 @@ pub struct Queue {
     pub now: u64,
     /// The reading when the due timers were last fixed. The rings start at its slots.
     collected: u64,
+    /// Fine slots up to this span are kept sorted: time is in them, or `earliest` has looked.
+    /// Otherwise each short tick, or each query between two additions, would sort one again.
+    kept: u64,
     /// A fine slot spans 2^shift.
     shift: u32,
     /// Timers on this time line, queued or not. The heap has room for all, so that resuming one
@@ -74,6 +77,7 @@ impl Queue {
         Self {
             now: 0,
             collected: 0,
+            kept: 0,
             shift,
             members: 0,
             due,
@@ -112,13 +116,13 @@ impl Queue {
         let timer = &mut timers[id];
         let (span, present) = (timer.deadline >> self.shift, self.collected >> self.shift);
         match self.rings.as_deref_mut() {
-            Some(rings) if span > present && span - present < SLOTS as u64 => {
+            Some(rings) if span > self.kept && span - present < SLOTS as u64 => {
                 timer.place = Place::Fine;
                 rings.unsorted.set_if(slot(span), true);
                 rings.fine.push(slot(span), id, timers);
             }
             Some(rings)
-                if span > present && (span >> COARSER) - (present >> COARSER) < SLOTS as u64 =>
+                if span > self.kept && (span >> COARSER) - (present >> COARSER) < SLOTS as u64 =>
             {
                 timer.place = Place::Coarse;
                 rings.counts[slot(span >> COARSER)] += 1;
@@ -134,15 +138,14 @@ impl Queue {
             timers[id].place = Place::Overdue;
             return self.overdue.push(id, timers);
         }
-        // The slot that time is in stays sorted, or very short ticks would each sort it again.
-        let present = self.collected >> self.shift;
-        if let Some(rings) = self.rings.as_deref_mut().filter(|_| deadline >> self.shift == present)
+        let span = deadline >> self.shift;
+        if let Some(rings) = self.rings.as_deref_mut().filter(|_| span <= self.kept)
             && timers
-                .slot(rings.fine.lists[slot(present)].tail)
+                .slot(rings.fine.lists[slot(span)].tail)
                 .is_none_or(|tail| tail.order() < order)
         {
             timers[id].place = Place::Fine;
-            return rings.fine.push(slot(present), id, timers);
+            return rings.fine.push(slot(span), id, timers);
         }
         timers[id].place = Place::Heap;
         heap::push(&mut self.heap, id, timers);
@@ -184,6 +187,7 @@ impl Queue {
     #[inline(always)]
     pub fn collect(&mut self, timers: &mut Timers) {
         let from = std::mem::replace(&mut self.collected, self.now);
+        self.kept = self.kept.max(self.now >> self.shift);
         if self.members > 0 {
             self.collect_from(from, timers);
         }
@@ -248,7 +252,9 @@ impl Queue {
         }
         let present = self.collected >> self.shift;
         let rings = self.rings.as_deref_mut()?;
-        let fine = rings.fine.first_from(present).map(|span| rings.sorted(slot(span), timers).head);
+        let first = rings.fine.first_from(present);
+        self.kept = self.kept.max(first.unwrap_or(0));
+        let fine = first.map(|span| rings.sorted(slot(span), timers).head);
         let coarse = rings.coarse.first_from(present >> COARSER);
         let earliest = |heap: &[Id], timers: &Timers| {
             fine.iter().chain(heap.first()).map(|&id| timers[id].deadline).min()
@@ -296,7 +302,7 @@ impl Queue {
                 assert!(
                     len > 0
                         && if place == Place::Fine {
-                            rings.unsorted.has(slot(span)) || sorted()
+                            span > self.kept && rings.unsorted.has(slot(span)) || sorted()
                         } else {
                             rings.counts[slot(span)] as usize == len
                         }

@@ -33,17 +33,22 @@ impl Core {
         if total > CCSCHED_MAX_ENTRIES as usize {
             return Err(Error::Limit(&"CCSCHED_MAX_ENTRIES"));
         }
-        self.entries.reserve(total.saturating_sub(self.entries.len()))?;
-        self.targets.reserve(total.saturating_sub(self.targets.len()))?;
-        self.labels.reserve(total.min(LABELS))?;
-        self.updates.reserve_total(updates)?;
-        if self.is_native() { self.native.reserve(timers) } else { self.cocos.reserve(timers) }?;
+        self.allocate(updates, timers).inspect_err(|_| self.trim())?;
         let fewer = updates < self.capacity.updates || timers < self.capacity.timers;
         (self.capacity.updates, self.capacity.timers) = (updates, timers);
         if fewer {
             self.trim();
         }
         Ok(())
+    }
+
+    fn allocate(&mut self, updates: usize, timers: usize) -> Result<()> {
+        let total = updates + timers;
+        self.entries.reserve(total.saturating_sub(self.entries.len()))?;
+        self.targets.reserve(total.saturating_sub(self.targets.len()))?;
+        self.labels.reserve(total.min(LABELS))?;
+        self.updates.reserve_total(updates)?;
+        if self.is_native() { self.native.reserve(timers) } else { self.cocos.reserve(timers) }
     }
 
     /// The housekeeping at the end of a tick. A scene that swells and empties within each frame

@@ -33,6 +33,10 @@ impl Columns for UpdateColumns {
     fn set(&mut self, lane: usize, row: Self::Row) {
         (self.calls[lane], self.clocks[lane]) = row;
     }
+
+    fn vacate(&mut self, lane: usize) {
+        self.clocks[lane] = 0;
+    }
 }
 
 impl Core {

@@ -59,7 +59,7 @@ impl<T> Array<T> {
         self.capacity - self.front - self.len
     }
 
-    /// Makes room for `extra` calls of `push` or `insert`.
+    /// Makes room for `extra` calls of `push`, or for one of `insert`.
     #[inline]
     pub fn reserve(&mut self, extra: usize) -> Result<()> {
         if self.back() >= extra { Ok(()) } else { self.grow(extra) }

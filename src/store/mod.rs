@@ -1,7 +1,7 @@
 //! Containers on the host's allocator.
 //!
 //! Growing is split from adding: `reserve` can fail and changes nothing that shows, and the adding
-//! that follows cannot fail. Removing never allocates. Memory goes back only in `trim`.
+//! that follows cannot fail. Removing never allocates; spare room is kept until `trim`.
 
 mod array;
 mod block;
