@@ -155,7 +155,7 @@ TEST(ordinary_calls_raise_no_warning) {
         schedule(scene, plain<'t'>, every(1));
         CHECK_OK(ccsched_schedule_timer(scene.s, &scene, plain<'o'>, 0, 0, 1));
         scene.start();
-        const std::string calls = scene.ticks(2, 1);
+        std::string calls = scene.ticks(2, 1);
         CHECK_OK(ccsched_schedule_timer(scene.s, &scene, plain<'o'>, 0.01, CCSCHED_FOREVER, 0));
         scene.ticks(600, 1.0 / 60);
         CHECK_OK(ccsched_pause_target(scene.s, &scene));
