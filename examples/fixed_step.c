@@ -33,8 +33,10 @@ static void draw(void *object, float dt) {
 
 static ccsched_status drop(int fps) {
     struct ball ball = {.height = 10, .last_height = 10};
-    const ccsched_update_desc physics = {
-        .size = sizeof physics, .target = &ball, .callback = step, .flags = CCSCHED_FIXED_STEP};
+    const ccsched_update_desc physics = {.size = sizeof physics,
+                                         .target = &ball,
+                                         .callback = step,
+                                         .flags = CCSCHED_FLAG_FIXED_STEP};
     const ccsched_status status = ccsched_create(NULL, &ball.scheduler);
     if (status != CCSCHED_OK) return status;
 

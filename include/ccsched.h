@@ -93,26 +93,26 @@
  * Entry flag: pause the target. An entry without a target is paused itself, as if by its handle.
  * In the cocos profiles only the call that makes the update, or the target's first timer, counts.
  */
-#define CCSCHED_PAUSED 1
+#define CCSCHED_FLAG_PAUSED 1
 
 /**
  * Entry flag, for updates: run on each fixed step of the clock, before the other updates, with
  * the step as `dt`. A target may have one of these beside its update. Native profile only.
  */
-#define CCSCHED_FIXED_STEP 2
+#define CCSCHED_FLAG_FIXED_STEP 2
 
 /**
  * Entry flag, for timers: `interval` and `delay` are whole numbers of ticks, and an interval of
  * 0 means 1. Ticks in which the clock is paused do not count. Native profile only.
  */
-#define CCSCHED_COUNT_TICKS 4
+#define CCSCHED_FLAG_COUNT_TICKS 4
 
 /**
  * Entry flag, for timers: start counting at the next tick in which the timer is not paused, so
  * that this tick's `dt` is not charged to it. Native profile only: cocos timers never count their
  * first visit anyway.
  */
-#define CCSCHED_START_NEXT_TICK 8
+#define CCSCHED_FLAG_START_NEXT_TICK 8
 
 /** Profile: our own rules. No drift, no lost first tick, and a timer may re-arm itself. */
 #define CCSCHED_PROFILE_NATIVE 0
@@ -180,7 +180,7 @@
 /** Kind of entry: an update. */
 #define CCSCHED_KIND_UPDATE 1
 
-/** Kind of entry: an update with CCSCHED_FIXED_STEP. */
+/** Kind of entry: an update with CCSCHED_FLAG_FIXED_STEP. */
 #define CCSCHED_KIND_FIXED_UPDATE 2
 
 /** Kind of entry: a timer. */
@@ -353,7 +353,7 @@ typedef struct ccsched_update_desc {
     ccsched_clock clock;
     /** Lower runs first; equals run in the order of scheduling. */
     int32_t priority;
-    /** CCSCHED_PAUSED, CCSCHED_FIXED_STEP. */
+    /** CCSCHED_FLAG_PAUSED, CCSCHED_FLAG_FIXED_STEP. */
     uint32_t flags;
 } ccsched_update_desc;
 
@@ -398,7 +398,7 @@ typedef struct ccsched_timer_desc {
     double delay;
     /** Calls after the first: 0 makes a one-shot, CCSCHED_FOREVER an endless timer. */
     uint32_t repeat;
-    /** CCSCHED_PAUSED, CCSCHED_COUNT_TICKS, CCSCHED_START_NEXT_TICK. */
+    /** CCSCHED_FLAG_PAUSED, CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_START_NEXT_TICK. */
     uint32_t flags;
     /** A CCSCHED_MISSED_ constant. In the cocos profiles leave it 0, for the engine's own way. */
     uint32_t missed;
@@ -420,7 +420,7 @@ typedef struct ccsched_script_desc {
     double interval;
     /** The id to use, or 0 to be given one. */
     uint32_t id;
-    /** CCSCHED_PAUSED. */
+    /** CCSCHED_FLAG_PAUSED. */
     uint32_t flags;
 } ccsched_script_desc;
 
@@ -662,7 +662,7 @@ ccsched_status ccsched_find_update(ccsched_t *scheduler,
 ccsched_status ccsched_unschedule_update(ccsched_t *scheduler, void *target);
 
 /**
- * Unschedules the target's CCSCHED_FIXED_STEP update, if it has one. Native profile only.
+ * Unschedules the target's CCSCHED_FLAG_FIXED_STEP update, if it has one. Native profile only.
  *
  * In a callback: it is not called again. Any thread; waits its turn.
  */
@@ -713,16 +713,26 @@ ccsched_status ccsched_unschedule_timer_ex(ccsched_t *scheduler,
                                            const ccsched_selector *selector);
 
 /**
- * Asks whether a selector is scheduled: CCSCHED_OK and the timer's handle if so, or else
- * CCSCHED_NOT_FOUND. `handle` may be NULL.
+ * Asks whether the target has a timer whose selector is the function `callback`: CCSCHED_OK and
+ * its handle if so, or else CCSCHED_NOT_FOUND. `handle` may be NULL.
  *
  * In a callback: a timer in its last call is not found, except in cocos2. Any thread; waits its
  * turn.
  */
 ccsched_status ccsched_find_timer(ccsched_t *scheduler,
                                   void *target,
-                                  const ccsched_selector *selector,
+                                  ccsched_callback callback,
                                   ccsched_handle *handle);
+
+/**
+ * As ccsched_find_timer, for any kind of selector.
+ *
+ * In a callback: as ccsched_find_timer. Any thread; waits its turn.
+ */
+ccsched_status ccsched_find_timer_ex(ccsched_t *scheduler,
+                                     void *target,
+                                     const ccsched_selector *selector,
+                                     ccsched_handle *handle);
 
 /**
  * Adds a script entry, and gives back its id (0 if refused). `id` and `handle` may be NULL.
@@ -816,14 +826,14 @@ ccsched_status ccsched_cancel(ccsched_t *scheduler, ccsched_handle handle);
  * In a callback: applies at once. Any thread; never waits, and so while another thread is inside
  * the scheduler it returns CCSCHED_OK without checking the handle.
  */
-ccsched_status ccsched_pause(ccsched_t *scheduler, ccsched_handle handle);
+ccsched_status ccsched_pause_entry(ccsched_t *scheduler, ccsched_handle handle);
 
 /**
- * Undoes ccsched_pause.
+ * Undoes ccsched_pause_entry.
  *
- * In a callback: as ccsched_resume_target. Any thread; never waits, as ccsched_pause.
+ * In a callback: as ccsched_resume_target. Any thread; never waits, as ccsched_pause_entry.
  */
-ccsched_status ccsched_resume(ccsched_t *scheduler, ccsched_handle handle);
+ccsched_status ccsched_resume_entry(ccsched_t *scheduler, ccsched_handle handle);
 
 /**
  * Starts a timer or script entry afresh: its delay and all its calls lie ahead again. It keeps
@@ -833,7 +843,7 @@ ccsched_status ccsched_resume(ccsched_t *scheduler, ccsched_handle handle);
  * cocos profiles a timer that restarts itself starts afresh when the call returns. Any thread;
  * waits its turn.
  */
-ccsched_status ccsched_restart(ccsched_t *scheduler, ccsched_handle handle);
+ccsched_status ccsched_restart_entry(ccsched_t *scheduler, ccsched_handle handle);
 
 /**
  * Changes the interval of a timer or script entry without a restart: the running period keeps
@@ -956,9 +966,9 @@ ccsched_status ccsched_pause_clock(ccsched_t *scheduler, ccsched_clock clock);
 ccsched_status ccsched_resume_clock(ccsched_t *scheduler, ccsched_clock clock);
 
 /**
- * Sets the step, in seconds, of the clock's CCSCHED_FIXED_STEP updates, and the most steps in one
- * tick; whole steps beyond that are dropped. They start as 1/60 and 8. Time is gathered towards a
- * step only in ticks that begin with such an update on the clock. Native profile only.
+ * Sets the step, in seconds, of the clock's fixed updates, and the most steps in one tick; whole
+ * steps beyond that are dropped. They start as 1/60 and 8. Time is gathered towards a step only
+ * in ticks that begin with such an update on the clock. Native profile only.
  *
  * In a callback: applies from the next tick. Any thread; waits its turn.
  */

@@ -201,7 +201,7 @@ private:
 
 } // namespace detail
 
-/// The rest of ccsched_update_desc: `UpdateOptions().clock(world).flags(CCSCHED_FIXED_STEP)`.
+/// The rest of ccsched_update_desc: `UpdateOptions().clock(world).flags(CCSCHED_FLAG_FIXED_STEP)`.
 /// Its setters are name, target_name, clock and flags.
 class UpdateOptions : public detail::Options<UpdateOptions> {};
 
@@ -238,9 +238,9 @@ public:
     ccsched_handle get() const noexcept { return handle_; }
 
     ccsched_status cancel() const { return ccsched_cancel(ref_.get(), handle_); }
-    ccsched_status pause() const { return ccsched_pause(ref_.get(), handle_); }
-    ccsched_status resume() const { return ccsched_resume(ref_.get(), handle_); }
-    ccsched_status restart() const { return ccsched_restart(ref_.get(), handle_); }
+    ccsched_status pause() const { return ccsched_pause_entry(ref_.get(), handle_); }
+    ccsched_status resume() const { return ccsched_resume_entry(ref_.get(), handle_); }
+    ccsched_status restart() const { return ccsched_restart_entry(ref_.get(), handle_); }
     /// The wrong unit for the timer is CCSCHED_INVALID_ARGUMENT.
     ccsched_status set_interval(Seconds interval) const { return retime(interval.count(), false); }
     ccsched_status set_interval(Ticks interval) const { return retime(interval.count, true); }
@@ -355,7 +355,7 @@ public:
                           std::uint32_t repeat = CCSCHED_FOREVER, Ticks delay = Ticks(0),
                           const TimerOptions &options = TimerOptions()) const {
         return timer(target, std::forward<F>(callback), interval.count, repeat, delay.count,
-                     options, CCSCHED_COUNT_TICKS);
+                     options, CCSCHED_FLAG_COUNT_TICKS);
     }
     /// `selector` is a member function or a key.
     template <class Object, class S>
@@ -370,7 +370,7 @@ public:
         const Selector bytes(target, value);
         const ccsched_selector c = bytes.get();
         Handle result = with_status(CCSCHED_OK);
-        result.status_ = ccsched_find_timer(get(), address(target), &c, &result.handle_);
+        result.status_ = ccsched_find_timer_ex(get(), address(target), &c, &result.handle_);
         return result;
     }
     ccsched_status get_current_call(ccsched_call_info *info) const {
@@ -475,7 +475,7 @@ private:
     Handle timer(Target target, F &&callback, double interval, std::uint32_t repeat, double delay,
                  const TimerOptions &options, std::uint32_t unit) const {
         // Ticks alone says that a timer counts ticks, so that seconds are never read as ticks.
-        if (options.flags_ & CCSCHED_COUNT_TICKS & ~unit) {
+        if (options.flags_ & CCSCHED_FLAG_COUNT_TICKS & ~unit) {
             return with_status(CCSCHED_INVALID_ARGUMENT);
         }
         const Selector selector =

@@ -50,7 +50,8 @@ ccsched_selector key_selector(const std::string &key) {
 }
 
 bool has_timer(ccsched_t *core, const void *target, const ccsched_selector &selector) {
-    return ccsched_find_timer(core, const_cast<void *>(target), &selector, nullptr) == CCSCHED_OK;
+    return ccsched_find_timer_ex(core, const_cast<void *>(target), &selector, nullptr) ==
+           CCSCHED_OK;
 }
 
 ccsched_t *create_core() {

@@ -48,7 +48,8 @@ public:
         scheduler_.set_fixed_step(world_, ccsched::Seconds(1.0 / 120), 12);
 
         scheduler_.schedule_update(
-            this, &Game::step, 0, ccsched::UpdateOptions().clock(world_).flags(CCSCHED_FIXED_STEP));
+            this, &Game::step, 0,
+            ccsched::UpdateOptions().clock(world_).flags(CCSCHED_FLAG_FIXED_STEP));
         spawner_ = every(0.5, world_, &Game::spawn);
         every(8, world_, &Game::next_wave);
         every(0.4, CCSCHED_DEFAULT_CLOCK, &Game::blink);

@@ -124,8 +124,8 @@ TEST_PROFILES(null_pointers_are_refused) {
     INVALID(ccsched_unschedule_timer_ex(s, nullptr, &selector));
     INVALID(ccsched_unschedule_timer_ex(s, s.busy, nullptr));
     INVALID(ccsched_unschedule_timer_ex(s, s.busy, &none));
-    INVALID(ccsched_find_timer(s, nullptr, &selector, nullptr));
-    INVALID(ccsched_find_timer(s, s.busy, nullptr, nullptr));
+    INVALID(ccsched_find_timer_ex(s, nullptr, &selector, nullptr));
+    INVALID(ccsched_find_timer_ex(s, s.busy, nullptr, nullptr));
     INVALID(ccsched_schedule_script(s, nullptr, nullptr, nullptr));
     INVALID(ccsched_pause_target(s, nullptr));
     INVALID(ccsched_resume_target(s, nullptr));
@@ -158,13 +158,13 @@ TEST_PROFILES(null_pointers_are_refused) {
 TEST_PROFILES(unknown_constants_are_refused) {
     Stage s(profile);
     UPDATE(invalid, d.flags = 1U << 31);
-    UPDATE(invalid, d.flags = CCSCHED_COUNT_TICKS);
+    UPDATE(invalid, d.flags = CCSCHED_FLAG_COUNT_TICKS);
     TIMER(invalid, d.flags = 1U << 31);
-    TIMER(invalid, d.flags = CCSCHED_FIXED_STEP);
+    TIMER(invalid, d.flags = CCSCHED_FLAG_FIXED_STEP);
     TIMER(invalid, d.selector.kind = 4);
     TIMER(invalid, d.missed = 3);
     TIMER(invalid, d.max_burst = 2);
-    SCRIPT(invalid, d.flags = CCSCHED_COUNT_TICKS);
+    SCRIPT(invalid, d.flags = CCSCHED_FLAG_COUNT_TICKS);
     INVALID(ccsched_set_diagnostics(s, 1U << 31));
     CHECK_EQ(s.future(), Stage(profile).future());
 }
@@ -202,7 +202,7 @@ TEST_PROFILES(a_time_that_is_not_finite_is_refused) {
     if (profile == native) {
         TIMER(invalid, d.interval = not_a_number);
         TIMER(invalid, d.delay = not_a_number);
-        TIMER(invalid, (d.flags = CCSCHED_COUNT_TICKS, d.interval = 1.5));
+        TIMER(invalid, (d.flags = CCSCHED_FLAG_COUNT_TICKS, d.interval = 1.5));
         SCRIPT(invalid, d.interval = not_a_number);
         INVALID(ccsched_set_interval(s, s.its_timer->handle, not_a_number));
         for (const double bad : {not_a_number, 0.0, -1.0, 1e-300}) {
@@ -223,13 +223,13 @@ TEST_PROFILES(a_time_that_is_not_finite_is_refused) {
 TEST_PROFILES(what_a_profile_or_an_entry_lacks_is_unsupported) {
     Stage s(profile);
     const ccsched_status unsupported = CCSCHED_UNSUPPORTED;
-    REFUSED(unsupported, ccsched_restart(s, s.its_update->handle));
+    REFUSED(unsupported, ccsched_restart_entry(s, s.its_update->handle));
     REFUSED(unsupported, ccsched_set_interval(s, s.its_update->handle, 1));
     if (profile == native) return;
     for_each_operation([&](const Operation &op) {
         if (op.is(Operation::NativeOnly)) REFUSED(unsupported, op.call(s, s));
     });
-    TIMER(unsupported, d.flags = CCSCHED_START_NEXT_TICK);
+    TIMER(unsupported, d.flags = CCSCHED_FLAG_START_NEXT_TICK);
     TIMER(unsupported, d.missed = CCSCHED_MISSED_BURST);
     TIMER(unsupported, d.missed = CCSCHED_MISSED_RESTART);
 }
@@ -266,7 +266,7 @@ TEST_PROFILES(a_key_or_a_name_past_its_limit_is_refused) {
     REFUSED(CCSCHED_LIMIT, ccsched_reserve(s, CCSCHED_MAX_ENTRIES, 1));
     s.timer(s.unknown, longest);
     const ccsched_selector selector = key(longest);
-    CHECK_OK(ccsched_find_timer(s, s.unknown, &selector, nullptr));
+    CHECK_OK(ccsched_find_timer_ex(s, s.unknown, &selector, nullptr));
 }
 
 TEST_PROFILES(a_reference_that_was_never_taken_cannot_be_given_back) {

@@ -24,9 +24,9 @@ void check_stale(Rig &rig, ccsched_handle handle) {
     auto info = sized<ccsched_entry_info>();
     const std::string before = rig.state();
     CHECK_EQ(ccsched_get_entry(rig, handle, &info), CCSCHED_NOT_FOUND);
-    CHECK_EQ(ccsched_pause(rig, handle), CCSCHED_NOT_FOUND);
-    CHECK_EQ(ccsched_resume(rig, handle), CCSCHED_NOT_FOUND);
-    CHECK_EQ(ccsched_restart(rig, handle), CCSCHED_NOT_FOUND);
+    CHECK_EQ(ccsched_pause_entry(rig, handle), CCSCHED_NOT_FOUND);
+    CHECK_EQ(ccsched_resume_entry(rig, handle), CCSCHED_NOT_FOUND);
+    CHECK_EQ(ccsched_restart_entry(rig, handle), CCSCHED_NOT_FOUND);
     CHECK_EQ(ccsched_set_interval(rig, handle, 1), CCSCHED_NOT_FOUND);
     CHECK_EQ(ccsched_cancel(rig, handle), CCSCHED_NOT_FOUND);
     CHECK_EQ(rig.state(), before);
@@ -54,13 +54,13 @@ TEST_PROFILES(selectors_match_only_in_kind_length_and_every_byte) {
 
     for (size_t i = 0; i < selectors.size(); ++i) {
         ccsched_handle found = {};
-        CHECK_EQ(ccsched_find_timer(rig, rig.node(), &selectors[i], &found), CCSCHED_NOT_FOUND);
-        CHECK_OK(ccsched_find_timer(rig, node, &selectors[i], &found));
+        CHECK_EQ(ccsched_find_timer_ex(rig, rig.node(), &selectors[i], &found), CCSCHED_NOT_FOUND);
+        CHECK_OK(ccsched_find_timer_ex(rig, node, &selectors[i], &found));
         CHECK(memcmp(&found, &rig.probes[i].handle, sizeof found) == 0);
         CHECK_EQ(rig.probes[i].deaths, 0);
         CHECK_OK(ccsched_unschedule_timer_ex(rig, node, &selectors[i]));
         CHECK_EQ(rig.probes[i].deaths, 1);
-        CHECK_EQ(ccsched_find_timer(rig, node, &selectors[i], &found), CCSCHED_NOT_FOUND);
+        CHECK_EQ(ccsched_find_timer_ex(rig, node, &selectors[i], &found), CCSCHED_NOT_FOUND);
     }
 }
 
@@ -73,8 +73,8 @@ TEST_PROFILES(a_key_is_copied) {
         add_timer(rig, node, "t", key(buffer));
         buffer.back() = 'b';
         const ccsched_selector changed = key(buffer), same = key(original);
-        CHECK_EQ(ccsched_find_timer(rig, node, &changed, nullptr), CCSCHED_NOT_FOUND);
-        CHECK_OK(ccsched_find_timer(rig, node, &same, nullptr));
+        CHECK_EQ(ccsched_find_timer_ex(rig, node, &changed, nullptr), CCSCHED_NOT_FOUND);
+        CHECK_OK(ccsched_find_timer_ex(rig, node, &same, nullptr));
     }
 }
 
@@ -195,4 +195,15 @@ TEST_PROFILES(schedulers_share_nothing_and_one_may_tick_another) {
     CHECK(outer.probes[0].dt == 0.25F && inner.probes[0].dt == 0.5F);
     CHECK_OK(ccsched_clear_target(outer, &node));
     CHECK_EQ(inner.tick(), "inner");
+}
+
+TEST_PROFILES(a_timer_is_found_by_its_function) {
+    Rig rig(profile, Rig::no_holds);
+    ccsched_handle handle = {};
+    CHECK_OK(ccsched_schedule_timer(rig, address(1), do_nothing, 1, 0, 0));
+    CHECK_EQ(ccsched_find_timer(rig, address(1), count_call, &handle), CCSCHED_NOT_FOUND);
+    CHECK_EQ(ccsched_find_timer(rig, address(1), nullptr, &handle), CCSCHED_INVALID_ARGUMENT);
+    CHECK_OK(ccsched_find_timer(rig, address(1), do_nothing, &handle));
+    CHECK_OK(ccsched_cancel(rig, handle));
+    CHECK_EQ(ccsched_find_timer(rig, address(1), do_nothing, nullptr), CCSCHED_NOT_FOUND);
 }

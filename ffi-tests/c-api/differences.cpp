@@ -116,7 +116,7 @@ TEST(what_aborts_a_debug_engine_is_reported_and_acts_as_in_release) {
         CHECK_OK(ccsched_set_diagnostics(rig, CCSCHED_DIAGNOSE_TRAPS));
         rig.timer(node, "running");
         ccsched_timer_desc mismatched = Rig::timer_desc(node, rig.probe("mismatched"));
-        mismatched.flags = CCSCHED_PAUSED;
+        mismatched.flags = CCSCHED_FLAG_PAUSED;
         CHECK_OK(Rig::submit(rig, mismatched));
         CHECK(rig.logged(CCSCHED_LOG_WARNING, "pause"));
         rig.log.clear();

@@ -115,14 +115,14 @@ TEST_PROFILES(a_big_scene_is_paused_ticked_and_taken_down_with_no_memory_at_all)
             for (size_t i = first; i < stage->probes.size(); i += step) {
                 const ccsched_status status = ccsched_cancel(*stage, stage->probes[i].handle);
                 CHECK(status == CCSCHED_OK || status == CCSCHED_NOT_FOUND);
-                ccsched_pause(*stage, stage->probes[i - 1].handle);
+                ccsched_pause_entry(*stage, stage->probes[i - 1].handle);
             }
         };
         std::string &seen = calls[stage == &fed];
         stage->its_update->on_call = once([&] { thin_out(10, 3); });
         seen += stage->tick();
         thin_out(11, 7);
-        for (const Probe &probe : stage->probes) ccsched_resume(*stage, probe.handle);
+        for (const Probe &probe : stage->probes) ccsched_resume_entry(*stage, probe.handle);
         seen += stage->tick();
         CHECK_OK(ccsched_pause_from(*stage, 2, nullptr, 0, nullptr));
         seen += stage->tick();

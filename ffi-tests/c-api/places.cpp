@@ -24,7 +24,7 @@ void in_fixed_update_or_else_update(Stage &stage, const Action &action) {
     Probe &probe = stage.probe("place");
     probe.on_call = action;
     ccsched_update_desc desc = Rig::update_desc(nullptr, probe, -1);
-    desc.flags = stage.profile == native ? CCSCHED_FIXED_STEP : 0;
+    desc.flags = stage.profile == native ? CCSCHED_FLAG_FIXED_STEP : 0;
     CHECK_OK(Rig::submit(stage, desc));
     tick(stage);
 }

@@ -15,9 +15,9 @@ TEST(timer_arguments_and_options) {
     ccsched_clock clock = 0;
     CHECK_OK(scheduler.create_clock(&clock));
     const auto options = TimerOptions().name("spawn").target_name("Level").clock(clock);
-    const auto info = entry(scheduler.schedule_timer(&tally, tally.callback(), milliseconds(250), 2,
-                                                     std::chrono::minutes(1),
-                                                     TimerOptions(options).flags(CCSCHED_PAUSED)));
+    const auto info = entry(scheduler.schedule_timer(
+        &tally, tally.callback(), milliseconds(250), 2, std::chrono::minutes(1),
+        TimerOptions(options).flags(CCSCHED_FLAG_PAUSED)));
     CHECK(info.target == &tally && info.clock == clock && info.target_paused);
     CHECK(info.interval == 0.25 && info.remaining == 60 && info.calls_left == 3);
     CHECK_EQ(std::string(info.target_name) + "." + info.name, "Level.spawn");
@@ -74,7 +74,7 @@ TEST(ticks_and_seconds_are_never_mixed_up) {
     CHECK_EQ(frames.set_interval(Seconds(1)), CCSCHED_INVALID_ARGUMENT);
     CHECK_EQ(seconds.set_interval(Ticks(1)), CCSCHED_INVALID_ARGUMENT);
     const Handle mixed = scheduler.schedule_timer(nullptr, tally.callback(), Seconds(1), 0, {},
-                                                  TimerOptions().flags(CCSCHED_COUNT_TICKS));
+                                                  TimerOptions().flags(CCSCHED_FLAG_COUNT_TICKS));
     CHECK_EQ(mixed.status(), CCSCHED_INVALID_ARGUMENT);
     run(scheduler, 4);
     CHECK_EQ(tally.calls, 2);
@@ -92,7 +92,7 @@ TEST(updates_and_targets) {
     const Handle update = scheduler.schedule_update(&calls, note('u'), 1);
     CHECK(scheduler.find_update(&calls) == update);
     scheduler.schedule_update(nullptr, note('n'));
-    scheduler.schedule_update(&calls, note('f'), 0, UpdateOptions().flags(CCSCHED_FIXED_STEP));
+    scheduler.schedule_update(&calls, note('f'), 0, UpdateOptions().flags(CCSCHED_FLAG_FIXED_STEP));
     scheduler.schedule_timer(&calls, note('t'), Seconds(1));
     tick();
     bool paused = false;

@@ -30,9 +30,9 @@ TEST(every_kind_of_entry_stops_with_its_clock) {
     script.interval = 1;
     scene.add("script", on_clock(world, script));
     const auto timer = scene.add("timer", on_clock(world, every(1)));
-    scene.add("frames", on_clock(world, every(2, CCSCHED_FOREVER, 0, CCSCHED_COUNT_TICKS)));
+    scene.add("frames", on_clock(world, every(2, CCSCHED_FOREVER, 0, CCSCHED_FLAG_COUNT_TICKS)));
     scene.add("update", on_clock(world, at_priority(0)));
-    scene.add("fixed", on_clock(world, at_priority(0, CCSCHED_FIXED_STEP)));
+    scene.add("fixed", on_clock(world, at_priority(0, CCSCHED_FLAG_FIXED_STEP)));
     scene.add("menu", at_priority(1));
     CHECK_OK(ccsched_set_fixed_step(scene.s, world, 1, 8));
     CHECK_EQ(scene.tick(0.5), "update(0.5) menu(0.5)");

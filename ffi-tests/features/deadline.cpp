@@ -20,11 +20,11 @@ TEST(the_deadline_is_that_of_the_nearest_running_timer) {
         scene.start();
         scene.tick(0.25);
         CHECK_EQ(scene.deadline(), rounded(profile, 0.75));
-        CHECK_OK(ccsched_pause(scene.s, nearest));
+        CHECK_OK(ccsched_pause_entry(scene.s, nearest));
         CHECK_EQ(scene.deadline(), rounded(profile, 3.75));
         CHECK_OK(ccsched_pause_target(scene.s, &scene.a));
         CHECK_EQ(scene.deadline(), never);
-        CHECK_OK(ccsched_resume(scene.s, nearest));
+        CHECK_OK(ccsched_resume_entry(scene.s, nearest));
         CHECK(contains(scene.tick(scene.deadline()), "near(1"));
         CHECK_EQ(scene.deadline(), never);
     }
@@ -43,7 +43,7 @@ TEST(whatever_needs_the_next_tick_makes_it_zero) {
             CHECK_EQ(scene.deadline(), never);
         }
     }
-    for (uint32_t flag : {CCSCHED_COUNT_TICKS, CCSCHED_START_NEXT_TICK}) {
+    for (uint32_t flag : {CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_START_NEXT_TICK}) {
         Scene scene;
         scene.add("t", every(5, 0, 0, flag));
         CHECK_EQ(scene.deadline(), 0);
@@ -53,7 +53,7 @@ TEST(whatever_needs_the_next_tick_makes_it_zero) {
 TEST(a_paused_update_lets_the_host_sleep) {
     for (uint32_t profile : all_profiles) {
         Scene scene(profile);
-        scene.add("u", on_target(&scene.a, at_priority(0, CCSCHED_PAUSED)));
+        scene.add("u", on_target(&scene.a, at_priority(0, CCSCHED_FLAG_PAUSED)));
         CHECK_EQ(scene.deadline(), never);
     }
 }
@@ -86,7 +86,7 @@ TEST(the_deadline_looks_at_every_running_clock_and_its_fixed_step) {
     Scene scene;
     const ccsched_clock world = scene.new_clock();
     scene.add("t", every(8));
-    scene.add("step", on_clock(world, at_priority(0, CCSCHED_FIXED_STEP)));
+    scene.add("step", on_clock(world, at_priority(0, CCSCHED_FLAG_FIXED_STEP)));
     CHECK_OK(ccsched_set_fixed_step(scene.s, world, 2, 8));
     CHECK_OK(ccsched_set_time_scale(scene.s, world, 2));
     scene.tick(0.25);
@@ -122,14 +122,14 @@ TEST(the_first_other_change_after_asking_wakes_the_host) {
     for (uint32_t profile : all_profiles) {
         Scene scene(profile);
         const auto timer = scene.add("t", every(8));
-        CHECK_OK(ccsched_pause(scene.s, timer));
+        CHECK_OK(ccsched_pause_entry(scene.s, timer));
         CHECK_EQ(scene.wakes, 0);
         scene.deadline();
         scene.add("u", every(1));
         scene.add("v", every(2));
         CHECK_EQ(scene.wakes, 1);
         scene.deadline();
-        CHECK_OK(ccsched_resume(scene.s, timer));
+        CHECK_OK(ccsched_resume_entry(scene.s, timer));
         CHECK_EQ(scene.wakes, 2);
         scene.deadline();
         scene.tick(0);

@@ -88,10 +88,10 @@ private:
         desc.callback = called;
         if (below(2) == 0) desc.repeat = below(6);
         if (below(6) == 0) {
-            desc.flags = CCSCHED_COUNT_TICKS;
+            desc.flags = CCSCHED_FLAG_COUNT_TICKS;
             desc.interval = below(20);
         } else {
-            desc.flags = below(4) == 0 ? CCSCHED_START_NEXT_TICK : 0;
+            desc.flags = below(4) == 0 ? CCSCHED_FLAG_START_NEXT_TICK : 0;
             desc.interval = time(1 << 19);
             desc.delay = below(2) == 0 ? time(1 << 20) : 0;
             desc.missed = below(3);
@@ -103,7 +103,7 @@ private:
         auto desc = on_clock(clock, on_target(target, at_priority(0)));
         desc.callback = called;
         desc.priority = static_cast<int32_t>(below(5)) - 2;
-        desc.flags = below(3) == 0 ? CCSCHED_FIXED_STEP : 0;
+        desc.flags = below(3) == 0 ? CCSCHED_FLAG_FIXED_STEP : 0;
         return ccsched_schedule_update_ex(s_, &desc, handle);
     }
 
@@ -123,9 +123,9 @@ private:
         switch (below(24)) {
         case 0: return add_update(target, clock, &handle);
         case 1: return ccsched_cancel(s_, handle);
-        case 2: return ccsched_pause(s_, handle);
-        case 3: return ccsched_resume(s_, handle);
-        case 4: return ccsched_restart(s_, handle);
+        case 2: return ccsched_pause_entry(s_, handle);
+        case 3: return ccsched_resume_entry(s_, handle);
+        case 4: return ccsched_restart_entry(s_, handle);
         case 5: return ccsched_set_interval(s_, handle, time(1 << 18));
         case 6: return ccsched_pause_target(s_, target);
         case 7:

@@ -4,7 +4,7 @@
 #include <limits>
 
 static ccsched_update_desc fixed(int32_t priority) {
-    return at_priority(priority, CCSCHED_FIXED_STEP);
+    return at_priority(priority, CCSCHED_FLAG_FIXED_STEP);
 }
 
 TEST(steps_run_by_priority_before_the_updates) {

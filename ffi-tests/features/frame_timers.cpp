@@ -3,7 +3,7 @@
 
 static ccsched_timer_desc frames(double interval, uint32_t repeat = CCSCHED_FOREVER,
                                  double delay = 0) {
-    return every(interval, repeat, delay, CCSCHED_COUNT_TICKS);
+    return every(interval, repeat, delay, CCSCHED_FLAG_COUNT_TICKS);
 }
 
 TEST(after_n_ticks_however_long_they_are) {
@@ -37,9 +37,9 @@ TEST(paused_ticks_do_not_count) {
     Scene scene;
     const auto timer = scene.add("t", frames(3));
     CHECK_EQ(scene.tick(1), "");
-    CHECK_OK(ccsched_pause(scene.s, timer));
+    CHECK_OK(ccsched_pause_entry(scene.s, timer));
     CHECK_EQ(scene.ticks(4, 1), "||||");
-    CHECK_OK(ccsched_resume(scene.s, timer));
+    CHECK_OK(ccsched_resume_entry(scene.s, timer));
     CHECK_EQ(scene.ticks(2, 1), "|t(3)|");
 }
 
@@ -50,7 +50,7 @@ TEST(a_frame_timers_handle_speaks_in_ticks) {
     CHECK_OK(ccsched_set_interval(scene.s, timer, 2));
     CHECK_EQ(scene.entry(timer).interval, 2);
     CHECK_EQ(scene.ticks(2, 0.5), "t(1)||");
-    CHECK_OK(ccsched_restart(scene.s, timer));
+    CHECK_OK(ccsched_restart_entry(scene.s, timer));
     CHECK_EQ(scene.ticks(2, 0.5), "|t(1)|");
 }
 

@@ -5,9 +5,9 @@ CHECK_MAIN
 
 static void check_stale(const Scene &scene, ccsched_handle handle) {
     CHECK_EQ(ccsched_cancel(scene.s, handle), CCSCHED_NOT_FOUND);
-    CHECK_EQ(ccsched_pause(scene.s, handle), CCSCHED_NOT_FOUND);
-    CHECK_EQ(ccsched_resume(scene.s, handle), CCSCHED_NOT_FOUND);
-    CHECK_EQ(ccsched_restart(scene.s, handle), CCSCHED_NOT_FOUND);
+    CHECK_EQ(ccsched_pause_entry(scene.s, handle), CCSCHED_NOT_FOUND);
+    CHECK_EQ(ccsched_resume_entry(scene.s, handle), CCSCHED_NOT_FOUND);
+    CHECK_EQ(ccsched_restart_entry(scene.s, handle), CCSCHED_NOT_FOUND);
     CHECK_EQ(ccsched_set_interval(scene.s, handle, 8), CCSCHED_NOT_FOUND);
     CHECK(!scene.lives(handle));
 }
@@ -53,11 +53,11 @@ TEST(paused_time_does_not_count) {
         scene.add("other", on_target(&scene.a, every(4, 0)));
         scene.start();
         CHECK_EQ(scene.tick(0.25), "");
-        CHECK_OK(ccsched_pause(scene.s, paused));
+        CHECK_OK(ccsched_pause_entry(scene.s, paused));
         CHECK_EQ(scene.tick(3.75), "other(4)");
         CHECK(scene.entry(paused).paused);
         CHECK_EQ(scene.entry(paused).remaining, 0.75);
-        CHECK_OK(ccsched_resume(scene.s, paused));
+        CHECK_OK(ccsched_resume_entry(scene.s, paused));
         CHECK_EQ(scene.ticks(3, 0.25), "||p(1)|");
     }
 }
@@ -66,16 +66,16 @@ TEST(an_entry_runs_only_while_its_own_flag_and_its_targets_are_clear) {
     for (uint32_t profile : all_profiles) {
         Scene scene(profile);
         const auto update = scene.add("u", on_target(&scene.a, at_priority(0)));
-        CHECK_OK(ccsched_pause(scene.s, update));
+        CHECK_OK(ccsched_pause_entry(scene.s, update));
         CHECK_OK(ccsched_pause_target(scene.s, &scene.a));
-        CHECK_OK(ccsched_resume(scene.s, update));
+        CHECK_OK(ccsched_resume_entry(scene.s, update));
         CHECK_EQ(scene.tick(1), "");
         CHECK(!scene.entry(update).paused && scene.entry(update).target_paused);
-        CHECK_OK(ccsched_pause(scene.s, update));
+        CHECK_OK(ccsched_pause_entry(scene.s, update));
         CHECK_OK(ccsched_resume_target(scene.s, &scene.a));
         CHECK_EQ(scene.tick(1), "");
         CHECK(scene.entry(update).paused && !scene.entry(update).target_paused);
-        CHECK_OK(ccsched_resume(scene.s, update));
+        CHECK_OK(ccsched_resume_entry(scene.s, update));
         CHECK_EQ(scene.tick(1), "u(1)");
     }
 }
@@ -106,7 +106,7 @@ TEST(restart_puts_the_delay_and_all_calls_ahead_again) {
         const auto timer = scene.add("t", every(1, 1, 0.5));
         scene.start();
         CHECK_EQ(scene.ticks(2, 0.5), "t(0.5)||");
-        CHECK_OK(ccsched_restart(scene.s, timer));
+        CHECK_OK(ccsched_restart_entry(scene.s, timer));
         CHECK_EQ(scene.entry(timer).remaining, 0.5);
         CHECK_EQ(scene.entry(timer).calls_left, 2);
         scene.start();
@@ -148,7 +148,7 @@ TEST(an_update_has_no_time_to_restart_or_change) {
     for (uint32_t profile : all_profiles) {
         Scene scene(profile);
         const auto update = scene.add("u", at_priority(0));
-        CHECK_EQ(ccsched_restart(scene.s, update), CCSCHED_UNSUPPORTED);
+        CHECK_EQ(ccsched_restart_entry(scene.s, update), CCSCHED_UNSUPPORTED);
         CHECK_EQ(ccsched_set_interval(scene.s, update, 1), CCSCHED_UNSUPPORTED);
         CHECK_EQ(scene.tick(0.5), "u(0.5)");
     }

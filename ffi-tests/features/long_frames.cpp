@@ -40,7 +40,7 @@ TEST(a_bad_cap_leaves_the_old_one) {
 TEST(loading_time_does_not_eat_a_timer_that_starts_next_tick) {
     Scene scene;
     scene.add("eaten", every(0, 0, 2));
-    const auto spared = scene.add("spared", every(0, 0, 2, CCSCHED_START_NEXT_TICK));
+    const auto spared = scene.add("spared", every(0, 0, 2, CCSCHED_FLAG_START_NEXT_TICK));
     CHECK_EQ(scene.tick(30), "eaten(30)");
     CHECK_EQ(scene.entry(spared).remaining, 2);
     CHECK_EQ(scene.ticks(3, 1), "|spared(2)||");
@@ -48,7 +48,7 @@ TEST(loading_time_does_not_eat_a_timer_that_starts_next_tick) {
 
 TEST(a_level_may_be_loaded_in_a_callback) {
     Scene scene;
-    scene.post("load", {}, [&] { scene.add("t", every(0, 0, 2, CCSCHED_START_NEXT_TICK)); });
+    scene.post("load", {}, [&] { scene.add("t", every(0, 0, 2, CCSCHED_FLAG_START_NEXT_TICK)); });
     CHECK_EQ(scene.tick(0.5), "load");
     CHECK_EQ(scene.tick(30), "");
     CHECK_EQ(scene.ticks(2, 1), "|t(2)|");
@@ -56,7 +56,8 @@ TEST(a_level_may_be_loaded_in_a_callback) {
 
 TEST(a_paused_timer_starts_with_the_first_tick_after_its_resume) {
     Scene scene;
-    scene.add("t", on_target(&scene.a, every(0, 0, 2, CCSCHED_START_NEXT_TICK | CCSCHED_PAUSED)));
+    scene.add("t", on_target(&scene.a,
+                             every(0, 0, 2, CCSCHED_FLAG_START_NEXT_TICK | CCSCHED_FLAG_PAUSED)));
     CHECK_EQ(scene.tick(1), "");
     CHECK_OK(ccsched_resume_target(scene.s, &scene.a));
     CHECK_EQ(scene.tick(30), "");
@@ -64,5 +65,5 @@ TEST(a_paused_timer_starts_with_the_first_tick_after_its_resume) {
 }
 
 TEST(the_cocos_profiles_refuse_to_start_next_tick) {
-    check_cocos_refuses(every(1, 0, 0, CCSCHED_START_NEXT_TICK));
+    check_cocos_refuses(every(1, 0, 0, CCSCHED_FLAG_START_NEXT_TICK));
 }

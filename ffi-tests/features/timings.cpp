@@ -104,7 +104,7 @@ TEST(hooks_surround_every_kind_of_call) {
 TEST(hooks_surround_each_fixed_step) {
     Scene scene;
     CHECK_OK(ccsched_set_fixed_step(scene.s, CCSCHED_DEFAULT_CLOCK, 1, 8));
-    scene.add("f", at_priority(0, CCSCHED_FIXED_STEP));
+    scene.add("f", at_priority(0, CCSCHED_FLAG_FIXED_STEP));
     set_hooks(scene);
     CHECK_EQ(scene.tick(2), "<2 f(1) >2 <2 f(1) >2");
 }

@@ -98,12 +98,12 @@ TEST(a_new_repeat_that_is_ignored) {
 }
 
 TEST(a_new_pause_flag_that_is_ignored) {
-    const auto paused = every(1, CCSCHED_FOREVER, 0, CCSCHED_PAUSED);
+    const auto paused = every(1, CCSCHED_FOREVER, 0, CCSCHED_FLAG_PAUSED);
     for (uint32_t profile : cocos_profiles) {
         check_trap(profile, rescheduling(every(1), plain<'x'>, paused), "x|x|x|", "pause", true);
         check_trap(profile, rescheduling(paused, plain<'x'>, every(1)), "|||", "pause", true);
         check_trap(profile,
-                   rescheduling(at_priority(0), plain<'x'>, at_priority(0, CCSCHED_PAUSED)),
+                   rescheduling(at_priority(0), plain<'x'>, at_priority(0, CCSCHED_FLAG_PAUSED)),
                    "x|x|x|", "pause", profile == CCSCHED_PROFILE_COCOS2);
     }
 }
@@ -149,8 +149,8 @@ TEST(each_entry_has_a_warning_of_its_own) {
 // given a new interval, paused on leaving, then cleaned up.
 TEST(ordinary_calls_raise_no_warning) {
     const auto game = [](Scene &scene) {
-        schedule(scene, plain<'t'>, every(2, CCSCHED_FOREVER, 0, CCSCHED_PAUSED));
-        schedule(scene, plain<'u'>, at_priority(0, CCSCHED_PAUSED));
+        schedule(scene, plain<'t'>, every(2, CCSCHED_FOREVER, 0, CCSCHED_FLAG_PAUSED));
+        schedule(scene, plain<'u'>, at_priority(0, CCSCHED_FLAG_PAUSED));
         CHECK_OK(ccsched_resume_target(scene.s, &scene));
         schedule(scene, plain<'t'>, every(1));
         CHECK_OK(ccsched_schedule_timer(scene.s, &scene, plain<'o'>, 0, 0, 1));

@@ -8,7 +8,8 @@ CHECK_MAIN
 static void fill(Scene &scene) {
     scene.add("u", named("move", "Player", on_target(&scene.a, at_priority(-3))));
     scene.add("t", keyed(&scene.a, "shoot", every(2, 4)));
-    scene.add("p", named("spawn", "Level", keyed(&scene.b, "key", every(8, 0, 0, CCSCHED_PAUSED))));
+    scene.add("p",
+              named("spawn", "Level", keyed(&scene.b, "key", every(8, 0, 0, CCSCHED_FLAG_PAUSED))));
     auto script = sized<ccsched_script_desc>();
     script.name = "lua";
     script.interval = 4;

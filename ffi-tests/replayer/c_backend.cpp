@@ -65,7 +65,7 @@ template <class Desc> Desc describe(ccsched_callback callback, bool paused) {
     Desc desc = {};
     desc.size = sizeof desc;
     desc.callback = callback;
-    desc.flags = paused ? CCSCHED_PAUSED : 0;
+    desc.flags = paused ? CCSCHED_FLAG_PAUSED : 0;
     return desc;
 }
 
@@ -165,7 +165,7 @@ public:
     bool is_scheduled(Name name) override {
         const Selector selector(name);
         const ccsched_selector raw = selector.get();
-        return accepted(ccsched_find_timer(s_, target(name.owner), &raw, nullptr));
+        return accepted(ccsched_find_timer_ex(s_, target(name.owner), &raw, nullptr));
     }
 
     int holds(Id id) override { return target(id)->holds; }

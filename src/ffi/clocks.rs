@@ -134,9 +134,9 @@ pub unsafe extern "C-unwind" fn ccsched_resume_clock(
     unsafe { set_paused(scheduler, "ccsched_resume_clock", Ok(clock), false) }
 }
 
-/// Sets the step, in seconds, of the clock's CCSCHED_FIXED_STEP updates, and the most steps in one
-/// tick; whole steps beyond that are dropped. They start as 1/60 and 8. Time is gathered towards a
-/// step only in ticks that begin with such an update on the clock. Native profile only.
+/// Sets the step, in seconds, of the clock's fixed updates, and the most steps in one tick; whole
+/// steps beyond that are dropped. They start as 1/60 and 8. Time is gathered towards a step only
+/// in ticks that begin with such an update on the clock. Native profile only.
 ///
 /// In a callback: applies from the next tick. Any thread; waits its turn.
 #[unsafe(no_mangle)]

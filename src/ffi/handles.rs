@@ -8,7 +8,7 @@ use std::ffi::{c_char, c_void};
 
 /// Kind of entry: an update.
 pub const CCSCHED_KIND_UPDATE: u32 = 1;
-/// Kind of entry: an update with CCSCHED_FIXED_STEP.
+/// Kind of entry: an update with CCSCHED_FLAG_FIXED_STEP.
 pub const CCSCHED_KIND_FIXED_UPDATE: u32 = 2;
 /// Kind of entry: a timer.
 pub const CCSCHED_KIND_TIMER: u32 = 3;
@@ -141,26 +141,26 @@ pub unsafe extern "C-unwind" fn ccsched_cancel(
 /// In a callback: applies at once. Any thread; never waits, and so while another thread is inside
 /// the scheduler it returns CCSCHED_OK without checking the handle.
 #[unsafe(no_mangle)]
-pub unsafe extern "C-unwind" fn ccsched_pause(
+pub unsafe extern "C-unwind" fn ccsched_pause_entry(
     scheduler: *mut ccsched_t,
     handle: ccsched_handle,
 ) -> ccsched_status {
     let entry = Pausable::Entry(handle.into());
     // SAFETY: the module's contract.
-    unsafe { set_paused(scheduler, "ccsched_pause", Ok(entry), true) }
+    unsafe { set_paused(scheduler, "ccsched_pause_entry", Ok(entry), true) }
 }
 
-/// Undoes ccsched_pause.
+/// Undoes ccsched_pause_entry.
 ///
-/// In a callback: as ccsched_resume_target. Any thread; never waits, as ccsched_pause.
+/// In a callback: as ccsched_resume_target. Any thread; never waits, as ccsched_pause_entry.
 #[unsafe(no_mangle)]
-pub unsafe extern "C-unwind" fn ccsched_resume(
+pub unsafe extern "C-unwind" fn ccsched_resume_entry(
     scheduler: *mut ccsched_t,
     handle: ccsched_handle,
 ) -> ccsched_status {
     let entry = Pausable::Entry(handle.into());
     // SAFETY: the module's contract.
-    unsafe { set_paused(scheduler, "ccsched_resume", Ok(entry), false) }
+    unsafe { set_paused(scheduler, "ccsched_resume_entry", Ok(entry), false) }
 }
 
 /// Starts a timer or script entry afresh: its delay and all its calls lie ahead again. It keeps
@@ -170,12 +170,14 @@ pub unsafe extern "C-unwind" fn ccsched_resume(
 /// cocos profiles a timer that restarts itself starts afresh when the call returns. Any thread;
 /// waits its turn.
 #[unsafe(no_mangle)]
-pub unsafe extern "C-unwind" fn ccsched_restart(
+pub unsafe extern "C-unwind" fn ccsched_restart_entry(
     scheduler: *mut ccsched_t,
     handle: ccsched_handle,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { with_turn(scheduler, "ccsched_restart", |turn| turn.core().restart(handle.into())) }
+    unsafe {
+        with_turn(scheduler, "ccsched_restart_entry", |turn| turn.core().restart(handle.into()))
+    }
 }
 
 /// Changes the interval of a timer or script entry without a restart: the running period keeps

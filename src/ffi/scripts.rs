@@ -1,7 +1,7 @@
 //! Script entries.
 
 use super::boundary::{self, out, schedule, with_turn};
-use super::{CCSCHED_PAUSED, ccsched_status, ccsched_t};
+use super::{CCSCHED_FLAG_PAUSED, ccsched_status, ccsched_t};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use crate::state::TimerSpec;
 use std::ffi::{c_char, c_void};
@@ -23,7 +23,7 @@ pub struct ccsched_script_desc {
     pub interval: f64,
     /// The id to use, or 0 to be given one.
     pub id: u32,
-    /// CCSCHED_PAUSED.
+    /// CCSCHED_FLAG_PAUSED.
     pub flags: u32,
 }
 
@@ -45,7 +45,7 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_script(
         let mut id = out(id);
         id.set(0);
         schedule(scheduler, "ccsched_schedule_script", desc, handle, |core, desc| {
-            boundary::known_flags(desc.flags, CCSCHED_PAUSED)?;
+            boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED)?;
             let entry = boundary::entry!(desc, ptr::null_mut(), ptr::null());
             let (made, chosen) =
                 core.schedule_script(TimerSpec::endless(entry, desc.interval), desc.id)?;

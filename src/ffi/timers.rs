@@ -1,7 +1,7 @@
 //! Timers and their selectors.
 
-use super::boundary::{self, ask, out, schedule, with_turn};
-use super::{CCSCHED_COUNT_TICKS, CCSCHED_PAUSED, CCSCHED_START_NEXT_TICK};
+use super::boundary::{self, find, schedule, with_turn};
+use super::{CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_PAUSED, CCSCHED_FLAG_START_NEXT_TICK};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use super::{ccsched_status, ccsched_t};
 use crate::error::{Error, Result};
@@ -60,7 +60,7 @@ pub struct ccsched_timer_desc {
     pub delay: f64,
     /// Calls after the first: 0 makes a one-shot, CCSCHED_FOREVER an endless timer.
     pub repeat: u32,
-    /// CCSCHED_PAUSED, CCSCHED_COUNT_TICKS, CCSCHED_START_NEXT_TICK.
+    /// CCSCHED_FLAG_PAUSED, CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_START_NEXT_TICK.
     pub flags: u32,
     /// A CCSCHED_MISSED_ constant. In the cocos profiles leave it 0, for the engine's own way.
     pub missed: u32,
@@ -145,7 +145,8 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer_ex(
     // SAFETY: the module's contract.
     unsafe {
         schedule(scheduler, "ccsched_schedule_timer_ex", desc, handle, |core, desc| {
-            let known = CCSCHED_PAUSED | CCSCHED_COUNT_TICKS | CCSCHED_START_NEXT_TICK;
+            let known =
+                CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_COUNT_TICKS | CCSCHED_FLAG_START_NEXT_TICK;
             boundary::known_flags(desc.flags, known)?;
             let selector = desc.selector.read()?;
             if selector.is_some() && desc.target.is_null() {
@@ -159,8 +160,8 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer_ex(
                 delay: desc.delay,
                 repeat: desc.repeat,
                 missed: missed(desc)?,
-                count_ticks: desc.flags & CCSCHED_COUNT_TICKS != 0,
-                start_next_tick: desc.flags & CCSCHED_START_NEXT_TICK != 0,
+                count_ticks: desc.flags & CCSCHED_FLAG_COUNT_TICKS != 0,
+                start_next_tick: desc.flags & CCSCHED_FLAG_START_NEXT_TICK != 0,
             })
         })
     }
@@ -203,8 +204,8 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_timer_ex(
     }
 }
 
-/// Asks whether a selector is scheduled: CCSCHED_OK and the timer's handle if so, or else
-/// CCSCHED_NOT_FOUND. `handle` may be NULL.
+/// Asks whether the target has a timer whose selector is the function `callback`: CCSCHED_OK and
+/// its handle if so, or else CCSCHED_NOT_FOUND. `handle` may be NULL.
 ///
 /// In a callback: a timer in its last call is not found, except in cocos2. Any thread; waits its
 /// turn.
@@ -212,17 +213,34 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_timer_ex(
 pub unsafe extern "C-unwind" fn ccsched_find_timer(
     scheduler: *mut ccsched_t,
     target: *mut c_void,
+    callback: ccsched_callback,
+    handle: *mut ccsched_handle,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        find(scheduler, "ccsched_find_timer", handle, |core| {
+            core.find_timer(
+                boundary::target(target)?,
+                Selector::Function(boundary::callback(callback)?),
+            )
+        })
+    }
+}
+
+/// As ccsched_find_timer, for any kind of selector.
+///
+/// In a callback: as ccsched_find_timer. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_find_timer_ex(
+    scheduler: *mut ccsched_t,
+    target: *mut c_void,
     selector: *const ccsched_selector,
     handle: *mut ccsched_handle,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        let mut handle = out(handle);
-        handle.set(boundary::REFUSED);
-        ask(scheduler, "ccsched_find_timer", |turn| {
-            let found = turn.core().find_timer(boundary::target(target)?, required(selector)?)?;
-            handle.set(found.into());
-            Ok(())
+        find(scheduler, "ccsched_find_timer_ex", handle, |core| {
+            core.find_timer(boundary::target(target)?, required(selector)?)
         })
     }
 }

@@ -36,14 +36,14 @@ pub const CCSCHED_FOREVER: u32 = 0xFFFF_FFFF;
 
 /// Entry flag: pause the target. An entry without a target is paused itself, as if by its handle.
 /// In the cocos profiles only the call that makes the update, or the target's first timer, counts.
-pub const CCSCHED_PAUSED: u32 = 1;
+pub const CCSCHED_FLAG_PAUSED: u32 = 1;
 /// Entry flag, for updates: run on each fixed step of the clock, before the other updates, with
 /// the step as `dt`. A target may have one of these beside its update. Native profile only.
-pub const CCSCHED_FIXED_STEP: u32 = 2;
+pub const CCSCHED_FLAG_FIXED_STEP: u32 = 2;
 /// Entry flag, for timers: `interval` and `delay` are whole numbers of ticks, and an interval of
 /// 0 means 1. Ticks in which the clock is paused do not count. Native profile only.
-pub const CCSCHED_COUNT_TICKS: u32 = 4;
+pub const CCSCHED_FLAG_COUNT_TICKS: u32 = 4;
 /// Entry flag, for timers: start counting at the next tick in which the timer is not paused, so
 /// that this tick's `dt` is not charged to it. Native profile only: cocos timers never count their
 /// first visit anyway.
-pub const CCSCHED_START_NEXT_TICK: u32 = 8;
+pub const CCSCHED_FLAG_START_NEXT_TICK: u32 = 8;

@@ -1,7 +1,7 @@
 //! Updates.
 
-use super::boundary::{self, ask, out, schedule, with_turn};
-use super::{CCSCHED_FIXED_STEP, CCSCHED_PAUSED};
+use super::boundary::{self, find, schedule, with_turn};
+use super::{CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_PAUSED};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use super::{ccsched_status, ccsched_t};
 use crate::state::{Kind, UpdateSpec};
@@ -23,7 +23,7 @@ pub struct ccsched_update_desc {
     pub clock: ccsched_clock,
     /// Lower runs first; equals run in the order of scheduling.
     pub priority: i32,
-    /// CCSCHED_PAUSED, CCSCHED_FIXED_STEP.
+    /// CCSCHED_FLAG_PAUSED, CCSCHED_FLAG_FIXED_STEP.
     pub flags: u32,
 }
 
@@ -67,9 +67,9 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_update_ex(
     // SAFETY: the module's contract.
     unsafe {
         schedule(scheduler, "ccsched_schedule_update_ex", desc, handle, |core, desc| {
-            boundary::known_flags(desc.flags, CCSCHED_PAUSED | CCSCHED_FIXED_STEP)?;
+            boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_FIXED_STEP)?;
             let entry = boundary::entry!(desc, desc.target, desc.target_name);
-            let fixed = desc.flags & CCSCHED_FIXED_STEP != 0;
+            let fixed = desc.flags & CCSCHED_FLAG_FIXED_STEP != 0;
             let kind = if fixed { Kind::FixedUpdate } else { Kind::Update };
             core.schedule_update(&UpdateSpec { entry, priority: desc.priority, kind })
         })
@@ -88,11 +88,8 @@ pub unsafe extern "C-unwind" fn ccsched_find_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        let mut handle = out(handle);
-        handle.set(boundary::REFUSED);
-        ask(scheduler, "ccsched_find_update", |turn| {
-            handle.set(turn.core().find_update(boundary::target(target)?)?.into());
-            Ok(())
+        find(scheduler, "ccsched_find_update", handle, |core| {
+            core.find_update(boundary::target(target)?)
         })
     }
 }
@@ -114,7 +111,7 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_update(
     }
 }
 
-/// Unschedules the target's CCSCHED_FIXED_STEP update, if it has one. Native profile only.
+/// Unschedules the target's CCSCHED_FLAG_FIXED_STEP update, if it has one. Native profile only.
 ///
 /// In a callback: it is not called again. Any thread; waits its turn.
 #[unsafe(no_mangle)]

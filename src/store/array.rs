@@ -193,7 +193,7 @@ mod tests {
         for step in 0..5_000_u64 {
             let random = crate::store::hash_word(step) as usize;
             let growing = step % 1_000 < 600;
-            if plain.is_empty() || (random % 4 > 0) == growing {
+            if plain.is_empty() || random.is_multiple_of(4) != growing {
                 let at = [0, plain.len(), random / 16 % (plain.len() + 1)][random / 4 % 3];
                 array.reserve(1).unwrap();
                 array.insert(at, (step, token.clone()));

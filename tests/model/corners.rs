@@ -3,7 +3,7 @@
 
 use crate::harness::program::*;
 use crate::harness::report;
-use ccsched::{CCSCHED_FOREVER, CCSCHED_START_NEXT_TICK};
+use ccsched::{CCSCHED_FLAG_START_NEXT_TICK, CCSCHED_FOREVER};
 
 const TICK: Op = Op::Tick(0.25);
 
@@ -72,7 +72,7 @@ fn a_timer_that_has_yet_to_start_answers_for_its_whole_first_wait() {
     let alphabet =
         [Op::Pause(pick, true), Op::Pause(pick, false), Op::SetInterval(pick, 0.5), TICK];
     for delay in [0.0, 0.75] {
-        let flags = CCSCHED_START_NEXT_TICK;
+        let flags = CCSCHED_FLAG_START_NEXT_TICK;
         let late = Op::Timer(Timer { interval: 0.25, delay, flags, ..every_tick(1, 0) });
         for ops in sequences(&alphabet, 3) {
             let asked = ops.into_iter().flat_map(|op| [op, Op::GetEntry(pick), Op::NextDeadline]);

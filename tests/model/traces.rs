@@ -4,7 +4,7 @@ use crate::harness::event::{Answer, Event};
 use crate::harness::game::Line;
 use crate::harness::program::*;
 use crate::harness::run_model;
-use ccsched::{CCSCHED_FOREVER, CCSCHED_PAUSED};
+use ccsched::{CCSCHED_FLAG_PAUSED, CCSCHED_FOREVER};
 use std::str::FromStr;
 
 fn number<T: FromStr>(word: &str) -> T {
@@ -24,7 +24,7 @@ fn name(word: &str) -> Name {
 }
 
 fn commands(words: &[&str]) -> Vec<Op> {
-    let flags = if words.last() == Some(&"paused") { CCSCHED_PAUSED } else { 0 };
+    let flags = if words.last() == Some(&"paused") { CCSCHED_FLAG_PAUSED } else { 0 };
     let id = || number(&words[1][1..]);
     let timer = || match name(words[1]) {
         Name::Timer(target, selector) => (target, selector),

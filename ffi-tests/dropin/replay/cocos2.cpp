@@ -13,8 +13,8 @@ public:
     bool is_scheduled(Name name) override {
         const cocos2d::SEL_SCHEDULE method = Target::method(name.selector);
         const ccsched_selector wanted = ccsched_dropin::member_selector(method);
-        return ccsched_find_timer(scheduler_->getCCSched(), target(name.owner), &wanted, nullptr) ==
-               CCSCHED_OK;
+        return ccsched_find_timer_ex(scheduler_->getCCSched(), target(name.owner), &wanted,
+                                     nullptr) == CCSCHED_OK;
     }
 };
 

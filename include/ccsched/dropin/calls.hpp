@@ -100,7 +100,7 @@ inline void tick(ccsched_t *core, float dt, float &shown, float &applied) {
     ccsched_tick(core, dt);
 }
 
-inline uint32_t entry_flags(bool paused) { return paused ? CCSCHED_PAUSED : 0; }
+inline uint32_t entry_flags(bool paused) { return paused ? CCSCHED_FLAG_PAUSED : 0; }
 
 // `desc` comes with its callback, and its context if it has one.
 inline void schedule_update(ccsched_t *core, ccsched_update_desc desc, void *target,

@@ -94,7 +94,7 @@ macro_rules! entry {
             name: $crate::ffi::boundary::name($desc.name)?,
             target_name: $crate::ffi::boundary::name($target_name)?,
             clock: $desc.clock,
-            paused: $desc.flags & $crate::ffi::CCSCHED_PAUSED != 0,
+            paused: $desc.flags & $crate::ffi::CCSCHED_FLAG_PAUSED != 0,
         }
     }};
 }

@@ -13,7 +13,7 @@ use super::{CCSCHED_INVALID_ARGUMENT, CCSCHED_OK, ccsched_handle, ccsched_status
 use crate::driver::{Scheduler, Shared, Turn, on_unwind};
 use crate::error::Result;
 use crate::host::Hooks;
-use crate::state::Pausable;
+use crate::state::{Core, Handle, Pausable};
 use std::mem::ManuallyDrop;
 use std::ptr::NonNull;
 
@@ -83,6 +83,21 @@ pub unsafe fn ask(
     }
     // SAFETY: the contract of every C function.
     unsafe { shared(scheduler, name, &mut work) }
+}
+
+/// A question whose answer is a handle.
+pub unsafe fn find(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    handle: *mut ccsched_handle,
+    look: impl Fn(&Core) -> Result<Handle>,
+) -> ccsched_status {
+    // SAFETY: the contract of every C function.
+    unsafe {
+        let mut handle = out(handle);
+        handle.set(REFUSED);
+        ask(scheduler, name, |turn| look(turn.core()).map(|found| handle.set(found.into())))
+    }
 }
 
 /// A call that needs no turn. It holds a reference, as host code may destroy the scheduler.

@@ -203,7 +203,9 @@ impl Op {
     /// The name of what this call schedules.
     pub fn name(&self) -> Option<Name> {
         Some(match *self {
-            Op::Update(u) if u.flags & ccsched::CCSCHED_FIXED_STEP != 0 => Name::Fixed(u.target),
+            Op::Update(u) if u.flags & ccsched::CCSCHED_FLAG_FIXED_STEP != 0 => {
+                Name::Fixed(u.target)
+            }
             Op::Update(u) => Name::Update(u.target),
             Op::Timer(t) => Name::Timer(t.target, t.selector),
             Op::Script(s) => Name::Script(s.handler),

@@ -129,8 +129,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn update(&mut self, target: Target) -> Op {
-        let fixed = if self.native_option(3) { CCSCHED_FIXED_STEP } else { 0 };
-        let (flags, clock) = (self.flag(CCSCHED_PAUSED, 10) | fixed, self.clock());
+        let fixed = if self.native_option(3) { CCSCHED_FLAG_FIXED_STEP } else { 0 };
+        let (flags, clock) = (self.flag(CCSCHED_FLAG_PAUSED, 10) | fixed, self.clock());
         let form = self.form(flags == 0 && clock == 0);
         let priority = self.priority();
         self.named(Op::Update(Update { target, priority, flags, clock, form }))
@@ -143,16 +143,16 @@ impl Generator<'_> {
             interval: self.interval(),
             repeat: self.repeat(),
             delay: self.delay(),
-            flags: self.flag(CCSCHED_PAUSED, 10),
+            flags: self.flag(CCSCHED_FLAG_PAUSED, 10),
             clock: self.clock(),
             form: Form::Owned,
             ..Timer::default()
         };
         if self.native_option(5) {
-            timer.flags |= CCSCHED_START_NEXT_TICK;
+            timer.flags |= CCSCHED_FLAG_START_NEXT_TICK;
         }
         if self.native_option(6) {
-            timer.flags |= CCSCHED_COUNT_TICKS;
+            timer.flags |= CCSCHED_FLAG_COUNT_TICKS;
             if !(self.hostile && self.dice.one_in(4)) {
                 timer.interval = self.dice.below(4) as f64;
                 timer.delay = self.dice.pick(&[0.0, 0.0, 1.0, 3.0]);
@@ -174,7 +174,7 @@ impl Generator<'_> {
             handler: self.dice.below(3) as u32,
             interval: self.interval(),
             id: self.dice.pick(&[0, 0, 0, 0, 1, 2, 3]),
-            flags: self.flag(CCSCHED_PAUSED, 10),
+            flags: self.flag(CCSCHED_FLAG_PAUSED, 10),
             clock: self.clock(),
         };
         self.named(Op::Script(script))

@@ -20,7 +20,7 @@ impl Library {
                     with_handle(|handle| ccsched_create_owner(s, target_pointer(target), handle))
                 }
                 Op::Find(target, which) => with_handle(|handle| {
-                    ccsched_find_timer(s, target_pointer(target), &selector(which), handle)
+                    ccsched_find_timer_ex(s, target_pointer(target), &selector(which), handle)
                 }),
                 Op::FindUpdate(target) => {
                     with_handle(|handle| ccsched_find_update(s, target_pointer(target), handle))

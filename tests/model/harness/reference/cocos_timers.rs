@@ -4,7 +4,7 @@ use super::entries::{Entry, Kind};
 use super::{Id, Model};
 use crate::harness::event::{Args, Event, Handle, Unwind};
 use crate::harness::program::{Target, Timer};
-use ccsched::{CCSCHED_MAX_CALLS_PER_TICK, CCSCHED_PAUSED};
+use ccsched::{CCSCHED_FLAG_PAUSED, CCSCHED_MAX_CALLS_PER_TICK};
 
 #[derive(Default)]
 pub struct CocosTimer {
@@ -79,7 +79,7 @@ impl Model<'_> {
             self.cocos.groups[group].timers.push(id);
         } else {
             let (serial, target) = (self.next_serial(), timer.target);
-            let paused = target != 0 && timer.flags & CCSCHED_PAUSED != 0;
+            let paused = target != 0 && timer.flags & CCSCHED_FLAG_PAUSED != 0;
             self.cocos.groups.push(Group { serial, target, paused, timers: vec![id] });
             self.retain(target);
         }

@@ -4,7 +4,7 @@ use super::entries::{Entry, Kind};
 use super::{Id, Model};
 use crate::harness::event::{Args, Unwind};
 use crate::harness::program::{Target, Update};
-use ccsched::{CCSCHED_PAUSED, CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE};
+use ccsched::{CCSCHED_FLAG_PAUSED, CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE};
 
 /// An update in the list. If its entry is not live, it is cancelled.
 pub struct Place {
@@ -31,7 +31,7 @@ impl Model<'_> {
     }
 
     pub(super) fn cocos_schedule_update(&mut self, update: Update, args: Args) -> Id {
-        let paused = update.target != 0 && update.flags & CCSCHED_PAUSED != 0;
+        let paused = update.target != 0 && update.flags & CCSCHED_FLAG_PAUSED != 0;
         if let Some(place) = self.place_of_target(update.target) {
             let old = self.cocos.updates[place].id;
             if self.is_cocos2() || self.entries[old].priority == update.priority {

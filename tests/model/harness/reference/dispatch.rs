@@ -229,7 +229,10 @@ impl Model<'_> {
 
     fn schedule_update(&mut self, update: Update, args: Args) -> Reply {
         valid(update.target != 0 || update.form != Form::Short)?;
-        require(self.is_native() || update.flags & CCSCHED_FIXED_STEP == 0, CCSCHED_UNSUPPORTED)?;
+        require(
+            self.is_native() || update.flags & CCSCHED_FLAG_FIXED_STEP == 0,
+            CCSCHED_UNSUPPORTED,
+        )?;
         self.clock(args)?;
         let id = if self.is_native() {
             self.native_schedule_update(update, args)
@@ -251,12 +254,12 @@ impl Model<'_> {
 
     fn schedule_timer(&mut self, timer: Timer, args: Args) -> Reply {
         valid(timer.target != 0 || timer.selector == Selector::Anonymous)?;
-        if timer.flags & !CCSCHED_PAUSED != 0 || timer.missed != CCSCHED_MISSED_MERGE {
+        if timer.flags & !CCSCHED_FLAG_PAUSED != 0 || timer.missed != CCSCHED_MISSED_MERGE {
             self.native_only()?;
         }
         self.clock(args)?;
-        self.check_time(timer.interval, timer.flags & CCSCHED_COUNT_TICKS != 0)?;
-        self.check_time(timer.delay, timer.flags & CCSCHED_COUNT_TICKS != 0)?;
+        self.check_time(timer.interval, timer.flags & CCSCHED_FLAG_COUNT_TICKS != 0)?;
+        self.check_time(timer.delay, timer.flags & CCSCHED_FLAG_COUNT_TICKS != 0)?;
         let id = if self.is_native() {
             self.native_schedule_timer(Kind::Timer, timer, args)
         } else {

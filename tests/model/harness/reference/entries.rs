@@ -5,7 +5,7 @@ use super::native_timers::NativeTimer;
 use super::{Id, Model};
 use crate::harness::event::{Args, Context, Handle, Object};
 use crate::harness::program::{Selector, Target};
-use ccsched::{CCSCHED_FOREVER, CCSCHED_PAUSED};
+use ccsched::{CCSCHED_FLAG_PAUSED, CCSCHED_FOREVER};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Kind {
@@ -77,7 +77,7 @@ impl Model<'_> {
             context: self.take_context(args),
             handle: self.next_serial(),
             live: true,
-            paused: target == 0 && flags & CCSCHED_PAUSED != 0,
+            paused: target == 0 && flags & CCSCHED_FLAG_PAUSED != 0,
             clock: args.clock as usize,
             repeat: CCSCHED_FOREVER,
             born: self.native.ticks_begun,

@@ -6,7 +6,7 @@ use super::native_clocks::Clock;
 use super::{Id, Model};
 use crate::harness::event::Args;
 use crate::harness::program::{Target, Update};
-use ccsched::{CCSCHED_FIXED_STEP, CCSCHED_PAUSED};
+use ccsched::{CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_PAUSED};
 
 #[derive(Default)]
 pub struct Native {
@@ -42,7 +42,7 @@ impl Model<'_> {
             self.native.targets.push((target, false));
             self.retain(target);
         }
-        if flags & CCSCHED_PAUSED != 0 {
+        if flags & CCSCHED_FLAG_PAUSED != 0 {
             self.native.pause_target(target, true);
         }
         self.add(entry)
@@ -60,7 +60,8 @@ impl Model<'_> {
     }
 
     pub(super) fn native_schedule_update(&mut self, update: Update, args: Args) -> Id {
-        let kind = if update.flags & CCSCHED_FIXED_STEP != 0 { Kind::Fixed } else { Kind::Update };
+        let kind =
+            if update.flags & CCSCHED_FLAG_FIXED_STEP != 0 { Kind::Fixed } else { Kind::Update };
         let Update { target, priority, flags, .. } = update;
         let old = self.first_live(|e| target != 0 && e.target == target && e.kind == kind);
         let entry = Entry { priority, ..self.new_entry(kind, target, flags, args) };

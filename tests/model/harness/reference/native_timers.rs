@@ -7,7 +7,8 @@ use super::{Id, Model};
 use crate::harness::event::{Args, Unwind};
 use crate::harness::program::Timer;
 use ccsched::{
-    CCSCHED_COUNT_TICKS, CCSCHED_MISSED_BURST, CCSCHED_MISSED_RESTART, CCSCHED_START_NEXT_TICK,
+    CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_START_NEXT_TICK, CCSCHED_MISSED_BURST,
+    CCSCHED_MISSED_RESTART,
 };
 
 #[derive(Default)]
@@ -97,7 +98,7 @@ impl NativeTimer {
 impl Model<'_> {
     pub(super) fn native_schedule_timer(&mut self, kind: Kind, timer: Timer, args: Args) -> Id {
         let mut native = NativeTimer {
-            counts_ticks: timer.flags & CCSCHED_COUNT_TICKS != 0,
+            counts_ticks: timer.flags & CCSCHED_FLAG_COUNT_TICKS != 0,
 
             missed: timer.missed,
             max_burst: if timer.max_burst == 0 { 8 } else { timer.max_burst },
@@ -106,7 +107,7 @@ impl Model<'_> {
         native.set_interval(timer.interval);
         native.delay = native.convert(timer.delay);
         native.restart(&self.native.clocks[args.clock as usize]);
-        native.unstarted = timer.flags & CCSCHED_START_NEXT_TICK != 0;
+        native.unstarted = timer.flags & CCSCHED_FLAG_START_NEXT_TICK != 0;
         let old = self.by_selector(timer.target, timer.selector, false);
         let entry = self.new_entry(kind, timer.target, timer.flags, args);
         let entry = Entry { native, selector: timer.selector, repeat: timer.repeat, ..entry };
