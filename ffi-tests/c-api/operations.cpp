@@ -79,6 +79,7 @@ const Operation operations[] = {
     OPERATION(adds, submit_with_flags(s, Rig::timer_desc(g.busy, g.probe("new")), CCSCHED_FLAG_PAUSED)),
     OPERATION(adds | native_only,
               submit_with_flags(s, Rig::timer_desc(g.busy, g.probe("timer")), CCSCHED_FLAG_COUNT_TICKS)),
+    OPERATION(0, ccsched_find_timer(s, g.busy, do_nothing, nullptr)),
     OPERATION(0, ccsched_unschedule_timer(s, g.busy, do_nothing)),
     OPERATION(0, ASK(key(g.its_timer->name), ccsched_unschedule_timer_ex(s, g.busy, out))),
     OPERATION(0, ASK(key(g.its_timer->name), ccsched_find_timer_ex(s, g.busy, out, nullptr))),
