@@ -97,3 +97,53 @@ impl Core {
         self.native.trim(timers);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::cocos::Vector;
+    use crate::host::{Call, Target};
+    use crate::state::{Core, Profile, Rules};
+    use crate::store::Heap;
+    use std::num::NonZero;
+
+    const COUNT: usize = 6_400;
+
+    fn target(number: usize) -> Target {
+        Target::without_provenance(NonZero::<usize>::MIN.saturating_add(number))
+    }
+
+    fn crowd() -> Core {
+        let rules = Rules {
+            profile: Profile::Cocos3,
+            holds: false,
+            paused_ignores_update: false,
+            update_again_sets_pause: false,
+        };
+        let mut core = Core::new(rules, Vector::PLAIN, Heap::SYSTEM, false);
+        for number in 0..COUNT {
+            core.schedule_plain_update(target(number), Call::VACANT.function, 0).unwrap();
+        }
+        core
+    }
+
+    #[test]
+    fn ticks_go_on_compacting_after_the_last_change() {
+        let mut core = crowd();
+        (0..COUNT).step_by(4).for_each(|number| core.clear_target(target(number)));
+        (0..100).for_each(|_| core.tidy());
+        assert_eq!((core.updates.blocks().count(), core.capacity.untidy), (75, false));
+    }
+
+    #[test]
+    fn memory_goes_back_one_tick_after_the_frame_that_needed_it_unless_reserved() {
+        for (reserved, kept) in [(0, 0), (512, 512)] {
+            let mut core = crowd();
+            core.reserve(reserved, 0).unwrap();
+            (0..COUNT).for_each(|number| core.clear_target(target(number)));
+            core.tidy();
+            assert_eq!(core.entries.end(), 6_400);
+            core.tidy();
+            assert_eq!((core.entries.end(), core.targets.end()), (kept, kept));
+        }
+    }
+}

@@ -4,6 +4,8 @@
 
 mod edit;
 mod spares;
+#[cfg(test)]
+mod tests;
 
 use super::{Array, Block, Boxed, Columns, Heap, Id, LANES, lanes_from};
 
