@@ -128,6 +128,20 @@ impl<C: Columns> Block<C> {
         end
     }
 
+    /// The lane after the last live one whose key is below `key`.
+    #[inline]
+    pub(super) fn lower_bound(&self, key: C::Key) -> usize {
+        // It halves the lanes, and lets each gap stand for the next live lane.
+        let is_below = |lane: usize| {
+            let rest = self.live >> lane;
+            (rest != 0) & (self.keys[(lane + rest.trailing_zeros() as usize) % LANES] < key)
+        };
+        let below = [32, 16, 8, 4, 2, 1]
+            .iter()
+            .fold(0, |at, half| at + half * usize::from(is_below(at + half - 1)));
+        below + usize::from(is_below(below))
+    }
+
     /// The free lane behind the last live one, if there is one and `key` belongs there.
     #[inline(always)]
     pub(super) fn end_for(&self, key: C::Key) -> Option<usize> {

@@ -221,11 +221,8 @@ impl<C: Columns> Lanes<C> {
 
     /// The first lane whose key is at least `key`.
     pub fn first_with(&self, key: C::Key) -> Option<Pos> {
-        let mut at = self.first_from(Pos::new(self.shelf_for(key, 0), 0))?;
-        while self.key(at) < key {
-            at = self.first_from(at.next())?;
-        }
-        Some(at)
+        let number = self.shelf_for(key, 0);
+        self.first_from(Pos::new(number, self.shelves.get(number)?.block.lower_bound(key)))
     }
 
     /// The live lanes, in order.
