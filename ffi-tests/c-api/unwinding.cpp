@@ -188,3 +188,25 @@ TEST_PROFILES(an_allocator_that_throws_changes_nothing) {
     });
     CHECK(thrown > 0);
 }
+
+TEST(after_a_throw_a_target_is_still_held_while_its_timers_context_dies) {
+    Rig rig(cocos2);
+    Node *node = rig.node();
+    Probe &timer = rig.timer(node, "timer");
+    timer.on_call = [&] {
+        CHECK_OK(ccsched_clear_target(rig, node));
+        throw 1;
+    };
+    timer.on_death = [&] {
+        rig.update(rig.node(), "other");
+        CHECK_EQ(node->holds, 1);
+    };
+    rig.tick();
+    try {
+        rig.tick();
+    } catch (int) {
+        rig.tick();
+    }
+    CHECK_EQ(timer.deaths, 1);
+    CHECK_EQ(node->holds, 0);
+}

@@ -94,12 +94,12 @@ impl Turn {
     fn do_due_chores(&mut self) {
         on_unwind(
             &mut (self.core().chores.take_due(), self),
-            |(line, turn)| {
+            |(batch, turn)| {
                 turn.retain_and_warn();
                 loop {
                     let core = turn.core();
                     let delay_releases = core.is_native() && core.ticks > 0;
-                    match core.chores.next(line, delay_releases, &mut core.entries) {
+                    match core.chores.next(batch, delay_releases, &mut core.entries) {
                         Some(Chore::Destroy(destroy, context)) => {
                             turn.call_with(Inside::Host, destroy, context)
                         }
@@ -108,9 +108,9 @@ impl Turn {
                     }
                 }
             },
-            |(line, turn)| {
+            |(batch, turn)| {
                 let core = turn.core();
-                core.chores.put_back(line, &mut core.entries);
+                core.chores.put_back(batch, &mut core.entries);
             },
         );
     }

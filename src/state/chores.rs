@@ -18,7 +18,7 @@ pub enum Chore {
 }
 
 /// A queue of remains.
-pub struct Line {
+struct Line {
     head: Id,
     tail: Id,
 }
@@ -56,13 +56,19 @@ impl Line {
     }
 }
 
+/// The chores that one call has taken to do.
+pub struct Batch {
+    line: Line,
+    release: Option<Target>,
+}
+
 pub struct Chores {
     /// Set by whatever gives the driver something to do, warnings included.
     pub pending: bool,
     /// One call retains at most once.
     pub retain: Option<Target>,
     /// The hold of a group that was empty when the walk left it, which has no entry to carry it.
-    pub release: Option<Target>,
+    release: Option<Target>,
     due: Line,
     /// Contexts of the running entry.
     after_call: Line,
@@ -122,21 +128,22 @@ impl Chores {
     }
 
     /// Takes what is due, so that calls made by one destructor do not run the others.
-    pub fn take_due(&mut self) -> Line {
-        self.due.take()
+    pub fn take_due(&mut self) -> Batch {
+        Batch { line: self.due.take(), release: self.release.take() }
     }
 
     /// Gives back what an exception left undone.
-    pub fn put_back(&mut self, rest: &mut Line, entries: &mut Entries) {
-        rest.append(self.due.take(), entries);
-        (self.due, self.pending) = (rest.take(), true);
+    pub fn put_back(&mut self, rest: &mut Batch, entries: &mut Entries) {
+        rest.line.append(self.due.take(), entries);
+        (self.due, self.pending) = (rest.line.take(), true);
+        self.release = self.release.or(rest.release.take());
     }
 
-    /// The next thing to do from `line`. If `delay_releases`, those wait for the tick's end.
+    /// The next thing to do from a batch. If `delay_releases`, those wait for the tick's end.
     #[inline(always)]
     pub fn next(
         &mut self,
-        line: &mut Line,
+        Batch { line, release }: &mut Batch,
         delay_releases: bool,
         entries: &mut Entries,
     ) -> Option<Chore> {
@@ -159,6 +166,6 @@ impl Chores {
                 return chore;
             }
         }
-        self.release.take().map(Chore::Release)
+        release.take().map(Chore::Release)
     }
 }
