@@ -68,11 +68,12 @@ impl Model<'_> {
     /// Runs the hooks and destructors that are owed. A call that one of them makes runs only its own.
     pub(super) fn run_pending(&mut self) -> Result<(), Unwind> {
         let mut line = std::mem::take(&mut self.pending);
+        let mut parting = std::mem::take(&mut self.cocos.parting_release);
         let mut result = Ok(());
         // What is left at destruction joins the rest of that work.
         while result.is_ok() && !self.is_ending() {
-            if line.is_empty() && self.parting_release_is_due() {
-                line.append(&mut self.cocos.parting_release);
+            if line.is_empty() {
+                line.append(&mut parting);
             }
             if line.is_empty() {
                 line.append(&mut self.pending);
@@ -83,13 +84,8 @@ impl Model<'_> {
             result = self.run_one_of(&mut line);
         }
         self.pending.splice(..0, line);
+        self.cocos.parting_release.append(&mut parting);
         result
-    }
-
-    /// A call made by a hook may run it, or leave it to the call that runs the hook.
-    fn parting_release_is_due(&self) -> bool {
-        !matches!(self.frames.last(), Some(Role::Hook))
-            || self.cocos.parting_release.first().map(|release| &release.event) == self.game.hint()
     }
 
     /// What an exception leaves undone has no stated order.
