@@ -290,3 +290,53 @@ impl Core {
         (id, entry)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::cocos::Vector;
+    use crate::host::{Call, Target};
+    use crate::state::{Core, EntrySpec, Kind, Profile, Rules, TimerSpec, UpdateSpec};
+    use crate::store::Heap;
+
+    fn core(profile: Profile) -> (Core, EntrySpec<'static>) {
+        let rules = Rules {
+            profile,
+            holds: false,
+            paused_ignores_update: false,
+            update_again_sets_pause: false,
+        };
+        (
+            Core::new(rules, Vector::PLAIN, Heap::SYSTEM, false),
+            EntrySpec::plain(Some(Target::dangling()), Call::VACANT),
+        )
+    }
+
+    #[test]
+    fn groups_and_handles_outlast_four_billion_entries() {
+        let (mut core, entry) = core(Profile::Cocos3);
+        let add = |core: &mut Core, serial| {
+            (core.entries.next_serial, core.entries.call_serial) = (serial, serial);
+            let handle = core.schedule_timer(&TimerSpec::endless(entry, 1.0)).unwrap().handle;
+            core.check();
+            handle
+        };
+        let (first, second) = (add(&mut core, 1), add(&mut core, 2));
+        core.remove(second.index);
+        let late = add(&mut core, 2 + (1 << 32));
+        assert!(late.index == second.index && core.entries.resolve(second).is_err());
+        core.remove(first.index);
+        add(&mut core, 1 << 62);
+        assert_eq!(core.entries.resolve(late), Ok(late.index));
+    }
+
+    #[test]
+    fn a_revision_does_not_wrap_round_to_a_stale_handle() {
+        let (mut core, entry) = core(Profile::Native);
+        core.create_clock().unwrap();
+        let spec = UpdateSpec { entry, priority: 0, kind: Kind::Update };
+        let stale = core.schedule_update(&spec).unwrap().handle;
+        core.entries[stale.index].detail = u32::MAX;
+        let newest = core.schedule_update(&spec).unwrap().handle;
+        assert!(core.entries.resolve(stale).is_err() && core.entries.resolve(newest).is_ok());
+    }
+}
