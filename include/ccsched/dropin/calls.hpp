@@ -12,6 +12,8 @@
 
 #include <limits.h>
 #include <new>
+#include <stddef.h>
+#include <string.h>
 #include <string>
 #include <vector>
 
@@ -138,6 +140,28 @@ template <class Member> ccsched_selector member_selector(const Member &member) {
     return selector;
 }
 
+// The code of a method that is not virtual and takes the object's own address, or else NULL. In
+// these ABIs that is a plain function of `this`, so its timer needs no context and no trampoline.
+template <class Member> ccsched_callback plain_function(const Member &member) {
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(__PTRAUTH__) && !defined(__arm64e__) &&      \
+    (defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || defined(__arm__))
+    struct {
+        ccsched_callback function;
+        ptrdiff_t adjustment;
+    } parts;
+    if (sizeof member != sizeof parts) return NULL;
+    memcpy(&parts, &member, sizeof parts);
+#if defined(__x86_64__) || defined(__i386__)
+    // This marks a virtual method. ARM marks it in the adjustment.
+    if (reinterpret_cast<uintptr_t>(parts.function) % 2 != 0) return NULL;
+#endif
+    return parts.adjustment == 0 ? parts.function : NULL;
+#else
+    (void)member;
+    return NULL;
+#endif
+}
+
 // A virtual method is looked up at each call, since a constructor may have scheduled it.
 template <class Object> struct MemberCall {
     MemberCall(Object *target, void (Object::*method)(float)) : object(target), member(method) {}
@@ -160,10 +184,14 @@ void schedule_member(ccsched_t *core, ccsched_log_fn log, void (Object::*member)
     ccsched_timer_desc desc = timer_desc(target, interval, repeat, delay, paused);
     desc.target_name = name.text();
     desc.selector = member_selector(member);
-    desc.callback = &MemberCall<Object>::run;
-    desc.destroy = &delete_context<MemberCall<Object> >;
-    desc.context = new (std::nothrow) MemberCall<Object>(target, member);
-    if (allocated(desc.context, log)) ccsched_schedule_timer_ex(core, &desc, NULL);
+    desc.callback = plain_function(member);
+    if (!desc.callback) {
+        desc.callback = &MemberCall<Object>::run;
+        desc.destroy = &delete_context<MemberCall<Object> >;
+        desc.context = new (std::nothrow) MemberCall<Object>(target, member);
+        if (!allocated(desc.context, log)) return;
+    }
+    ccsched_schedule_timer_ex(core, &desc, NULL);
 }
 
 template <class Object>
