@@ -147,6 +147,12 @@
 /** Vector path: AVX-512. */
 #define CCSCHED_VECTOR_AVX512 5
 
+/**
+ * Option: never make Linux's membarrier system call, for a sandbox that would end the process for
+ * it. Each call then takes a lock, as it does on other systems.
+ */
+#define CCSCHED_OPTION_NO_MEMBARRIER 1
+
 /** Log level: a call was refused. */
 #define CCSCHED_LOG_ERROR 1
 
@@ -328,6 +334,10 @@ typedef struct ccsched_options {
      * lock that it takes while you call the library.
      */
     ccsched_context_fn wake;
+    /** CCSCHED_OPTION_ flags. */
+    uint32_t flags;
+    /** Must be 0. */
+    uint32_t reserved;
 } ccsched_options;
 
 /**

@@ -1,6 +1,6 @@
 //! A tick's outline, and the other operations that run host code between their steps.
 
-use crate::driver::{Gone, Turn, on_unwind};
+use crate::driver::{Gone, Turn, finally};
 use crate::error::{Error, Result};
 use crate::limits::CCSCHED_MAX_TICK_DEPTH;
 use crate::state::{Core, Kind, Stop};
@@ -27,8 +27,7 @@ pub fn tick(turn: &mut Turn, dt: f64) -> Result<()> {
     core.walking = true;
     turn.note_tick();
     // A tick that destroys its scheduler has succeeded.
-    let _ = on_unwind(turn, run, end);
-    end(turn);
+    let _ = finally(turn, run, end);
     Ok(())
 }
 
@@ -76,7 +75,7 @@ pub fn clear_from(turn: &mut Turn, priority: i32) {
     });
     turn.settle();
     if turn.alive().is_ok() {
-        turn.core().trim_if_shrunk(0);
+        turn.core().trim_if_shrunk();
     }
 }
 

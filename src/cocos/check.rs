@@ -7,12 +7,12 @@ impl Core {
     /// Panics unless lanes and entries agree.
     pub fn check_cocos(&self) {
         for lanes in &self.cocos.lanes {
-            lanes.check(|id| self.entries[id].serial);
+            lanes.check(&self.entries);
             for at in lanes.positions() {
                 let (id, block) = (lanes.id(at), lanes.block(at));
                 let (timer, cancelled) =
                     (self.cocos_timer(id), self.entries[id].flags.any(Flags::CANCELLED));
-                assert!(self.cocos_place(id).1 == at);
+                assert!(lanes.pos(self.cocos_place(id).1, self.entries[id].serial) == at);
                 assert_eq!(block.is_active(at.lane()), cancelled || self.is_active(id));
                 assert_eq!(block.is_marked(at.lane()), cancelled || timer.waiting);
                 assert_eq!(lanes.row(at).1.to_bits(), timer.threshold(self.is_cocos2()).to_bits());

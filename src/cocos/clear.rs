@@ -42,7 +42,7 @@ pub fn clear_from(turn: &mut Turn, priority: i32) {
             break;
         };
         let id = scripts.id(at);
-        scripts.expect(at);
+
         core.remove(id);
     }
     turn.settle();
@@ -53,14 +53,20 @@ fn clear_updates(turn: &mut Turn, priority: i32) {
     while let Some(at) = next {
         let core = turn.core();
         let stop = core.stop_after(UpdateList::Frame, at);
-        let stop_entry = if let Stop::At(id) = stop { Some((id, core.entries[id])) } else { None };
-        core.updates.expect(at);
+        let stop_entry = if let Stop::At(id) = stop {
+            Some((id, core.entries[id].serial, core.priority(id)))
+        } else {
+            None
+        };
+
         core.unschedule(core.updates.id(at));
         turn.settle();
         let core = turn.core();
         next = match stop_entry {
-            Some((id, was)) if core.entries.get(id).is_none_or(|now| now.serial != was.serial) => {
-                core.updates.first_with(was.priority())
+            Some((id, serial, priority))
+                if core.entries.get(id).is_none_or(|now| now.serial != serial) =>
+            {
+                core.updates.first_with(priority)
             }
             _ => core.place_of(UpdateList::Frame, stop),
         };
@@ -77,10 +83,9 @@ impl Core {
         let visited = visited.map(|visit| (visit.key, visit.target, NONE));
         let lanes = self.cocos.list(List::Groups);
         let last = lanes.last().map(|at| lanes.key(at)).max(visited.map(|(key, ..)| key))?;
-        let first = lanes.first_with(least).map(|at| {
-            lanes.expect(at);
-            (lanes.key(at), self.entries[lanes.id(at)].target, lanes.id(at))
-        });
+        let first = lanes
+            .first_with(least)
+            .map(|at| (lanes.key(at), self.entries[lanes.id(at)].target, lanes.id(at)));
         let (key, target, timer) = first.into_iter().chain(visited).min()?;
         if target == NONE {
             self.remove(timer);

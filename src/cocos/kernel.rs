@@ -10,9 +10,9 @@
 #![allow(unsafe_code)]
 
 use super::lane::{FRESH, TimerColumns};
-use crate::store::{LANES, Shelf};
+use crate::store::{LANES, Stretch};
 
-type Shelves = [Shelf<TimerColumns>];
+type Shelves<'a> = Stretch<'a, TimerColumns>;
 type Times = [f32; LANES];
 
 /// A block with lanes to visit.
@@ -46,8 +46,8 @@ unsafe fn advance<V: Simd>(shelves: &mut Shelves, dt: f32, before: &mut Times) -
     unsafe {
         let (dt, unstarted) = (V::splat(dt), V::splat(FRESH));
         let (before, steps) = (before.as_mut_ptr(), LANES / V::WIDTH);
-        for (block, shelf) in shelves.iter_mut().enumerate() {
-            let columns = &mut shelf.block.columns;
+        for block in 0.. {
+            let columns = &mut shelves.get_mut(block)?.columns;
             let (elapsed, threshold) = (columns.elapsed.as_mut_ptr(), columns.threshold.as_ptr());
             let mut any = dt.equal(V::splat(f32::NAN));
             for at in (0..steps).map(|step| step * V::WIDTH) {

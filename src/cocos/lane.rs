@@ -3,7 +3,7 @@
 use super::List;
 use crate::host::Call;
 use crate::state::{Core, ENDLESS, Entry, Flags, Kind, TimerSpec};
-use crate::store::{Columns, Id, LANES, Pos};
+use crate::store::{Columns, Id, LANES, Spot};
 
 /// The elapsed time that means "not started", however a timer comes by it.
 pub const FRESH: f32 = -1.0;
@@ -121,31 +121,14 @@ impl List {
     }
 }
 
-/// What an entry keeps of its group's key: how much older the group is, if that fits.
-#[inline(always)]
-pub fn group_age(key: u64, serial: u64) -> u32 {
-    u32::try_from(serial - key).unwrap_or(u32::MAX)
-}
-
 impl Core {
     #[inline(always)]
-    pub(super) fn place_of_timer(&self, id: Id, entry: &Entry) -> (List, Pos) {
-        let list = List::of(entry);
-        let lanes = &self.cocos.lanes[list as usize];
-        let key = match (list, entry.detail) {
-            (List::Scripts, _) => u64::MAX - entry.serial,
-            // Four billion entries were made between the group and this timer.
-            (_, u32::MAX) => return (list, lanes.search(id)),
-            (_, age) => entry.serial - u64::from(age),
-        };
-        (list, lanes.find(id, key, entry.serial))
+    pub(super) fn cocos_place(&self, id: Id) -> (List, Spot) {
+        let entry = &self.entries[id];
+        (List::of(entry), entry.spot)
     }
 
-    pub(super) fn cocos_place(&self, id: Id) -> (List, Pos) {
-        self.place_of_timer(id, &self.entries[id])
-    }
-
-    pub(super) fn load(&self, (list, at): (List, Pos)) -> Timer {
+    pub(super) fn load(&self, (list, at): (List, Spot)) -> Timer {
         let block = self.cocos.lanes[list as usize].block(at);
         let (elapsed, _, call, left, Rest { total, interval, delay, parked }) =
             block.columns.get(at.lane());
@@ -173,7 +156,7 @@ impl Core {
         result
     }
 
-    fn store(&mut self, id: Id, (list, at): (List, Pos), mut timer: Timer) {
+    fn store(&mut self, id: Id, (list, at): (List, Spot), mut timer: Timer) {
         // A cancelled script entry looks fresh, so that the walk stops at it, paused or not.
         let cancelled = self.entries[id].flags.any(Flags::CANCELLED);
         if cancelled {
@@ -182,7 +165,7 @@ impl Core {
         let active = cancelled || self.is_active(id);
         let row = timer.row(active, self.is_cocos2());
         let lanes = self.cocos.list(list);
-        lanes.expect(at);
+
         lanes.set_marked(at, timer.waiting || cancelled);
         let block = lanes.block_mut(at);
         block.columns.set(at.lane(), row);

@@ -16,7 +16,8 @@ pub use kernel::Vector;
 pub use walk::walk;
 
 use crate::error::{Error, Result};
-use crate::store::{Heap, Id, LANES, Lanes};
+use crate::state::Entries;
+use crate::store::{Heap, LANES, Lanes};
 use lane::TimerColumns;
 
 /// The two walks over timers in a tick.
@@ -77,13 +78,13 @@ impl Cocos {
         self.list(List::Groups).reserve_total(timers)
     }
 
-    pub fn trim(&mut self, timers: usize) {
-        self.list(List::Groups).trim(timers);
-        self.list(List::Scripts).trim(0);
+    pub fn trim(&mut self, timers: usize, budget: &mut usize) {
+        self.list(List::Groups).trim(timers, budget);
+        self.list(List::Scripts).trim(0, budget);
     }
 
     #[inline]
-    pub fn compact(&mut self, serial_of: impl Fn(Id) -> u64 + Copy) -> bool {
-        self.lanes.iter_mut().fold(false, |unfinished, lanes| lanes.compact(serial_of) | unfinished)
+    pub fn compact(&mut self, entries: &mut Entries) -> bool {
+        self.lanes.iter_mut().fold(false, |unfinished, lanes| lanes.compact(entries) | unfinished)
     }
 }

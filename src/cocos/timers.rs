@@ -1,11 +1,45 @@
 //! Making, changing and removing a cocos timer, and what can be asked about one.
 
-use super::List;
-use super::lane::{FRESH, Timer, group_age};
+use super::lane::{FRESH, Timer, TimerColumns};
+use super::{Cocos, List};
 use crate::error::{Error, Result};
 use crate::host::Pointer;
-use crate::state::{Core, ENDLESS, Entry, Flags, Kind, Missed, TimerSpec, Timing};
-use crate::store::{Id, LANES, Lane, NONE, Pos};
+use crate::state::{Core, ENDLESS, Entries, Entry, Flags, Kind, Missed, TimerSpec, Timing};
+use crate::store::{Id, LANES, Lane, Opening, Pos, Spot};
+
+/// The lane for a timer that is a group of its own behind all others, and the group's key.
+pub struct NewGroup<'a>(Opening<'a, TimerColumns>, u64);
+
+impl NewGroup<'_> {
+    #[inline(always)]
+    pub fn fill(self, id: Id, spec: &TimerSpec, cocos2: bool) -> Spot {
+        let (Self(mut opening, key), active) = (self, !spec.entry.paused);
+        let timer = Timer::new(spec.entry.call, spec);
+        if timer.waiting {
+            opening.mark();
+        }
+        opening.fill(Lane { id, key, row: timer.row(active, cocos2), active })
+    }
+}
+
+impl Cocos {
+    /// `None` if no lane is ready.
+    #[inline(always)]
+    pub fn new_group(&mut self, serial: u64) -> Option<NewGroup<'_>> {
+        Some(NewGroup(self.list(List::Groups).opening(serial)?, serial))
+    }
+
+    /// What the callback of a group's timer gets.
+    #[inline]
+    pub fn object(&self, spot: Spot) -> Pointer {
+        self.lanes[List::Groups as usize].row(spot).2.object
+    }
+
+    #[inline(always)]
+    pub fn remove_group(&mut self, spot: Spot, serial: u64, entries: &mut Entries) {
+        self.list(List::Groups).remove(spot, serial, entries);
+    }
+}
 
 impl Core {
     /// Applies the call to `old` and returns that, if there is one; otherwise makes room.
@@ -41,21 +75,22 @@ impl Core {
         let (mut key, mut paused) = (entry.serial, spec.entry.paused);
         if entry.kind == Kind::Script {
             key = u64::MAX - entry.serial;
-        } else if entry.target != NONE {
-            let record = &mut self.targets[entry.target];
+        } else if let Some(pointer) = spec.entry.target {
+            let record = self.entries.target_mut(entry.target);
             if record.has_group() {
                 paused = record.is_paused();
                 key = self.join_group(id);
             } else {
                 record.set_group(true);
                 record.set_paused(paused);
-                self.hold(entry.target);
+                self.hold(pointer);
             }
         }
         let timer = Timer::new(spec.entry.call, spec);
         let lane = Lane { id, key, row: timer.row(!paused, self.is_cocos2()), active: !paused };
         let lanes = self.cocos.list(List::of(entry));
-        let at = lanes.insert(lane, entry.serial, |id| self.entries[id].serial);
+        let at = lanes.insert(lane, entry.serial, &mut self.entries);
+        self.entries[id].spot = at;
         if timer.waiting {
             lanes.set_marked(at, true);
         }
@@ -67,17 +102,15 @@ impl Core {
     /// Returns the key of the group that the new timer's target has.
     fn join_group(&mut self, id: Id) -> u64 {
         let entry = self.entries[id];
-        let key = self.add_to_visit(id, entry.target).unwrap_or_else(|| {
+        self.add_to_visit(id, entry.target).unwrap_or_else(|| {
             let (list, at) = self.cocos_place(entry.prev);
             self.cocos.list(list).key(at)
-        });
-        self.entries[id].detail = group_age(key, entry.serial);
-        key
+        })
     }
 
     #[inline(always)]
     pub fn take_cocos(&mut self, id: Id, entry: &Entry) -> Pointer {
-        let (list, at) = self.place_of_timer(id, entry);
+        let (list, at) = (List::of(entry), entry.spot);
         if self.cocos.visit.is_some() {
             self.remove_from_visit(id, entry.target);
             self.orphan_firing(id, self.load((list, at)).left);
@@ -85,7 +118,7 @@ impl Core {
         let lanes = self.cocos.list(list);
         // Only a destructor needs it, and it may not be in the cache.
         let object = entry.destroy.map_or(std::ptr::null_mut(), |_| lanes.row(at).2.object);
-        lanes.remove(at);
+        lanes.remove(at, entry.serial, &mut self.entries);
         object
     }
 

@@ -38,13 +38,20 @@ impl super::Cocos {
     pub fn is_visiting(&self, target: Id) -> bool {
         self.visit.as_ref().is_some_and(|visit| visit.target == target)
     }
+
+    /// A target's record has moved.
+    pub fn follow_target(&mut self, from: Id, to: Id) {
+        if let Some(visit) = self.visit.as_mut().filter(|visit| visit.target == from) {
+            visit.target = to;
+        }
+    }
 }
 
 impl Core {
     /// Begins a visit at the timer in this lane, which counts as passed, and returns that timer.
     pub(super) fn enter_visit(&mut self, list: List, at: Pos) -> Id {
         let lanes = self.cocos.list(list);
-        lanes.expect(at);
+
         let (id, key) = (lanes.id(at), lanes.key(at));
         let cursor = Cursor { next: self.sibling_after(id), overshoot: 0, lost: false };
         self.cocos.visit = Some(Visit { list, key, target: self.entries[id].target, cursor });
@@ -61,8 +68,9 @@ impl Core {
         else {
             return Onward::Leave;
         };
-        let (list, at) = self.cocos_place(id);
-        if self.targets.is_paused(target) {
+        let (list, spot) = self.cocos_place(id);
+        let at = self.cocos.list(list).pos(spot, self.entries[id].serial);
+        if self.entries.is_target_paused(target) {
             return Onward::Parked(self.enter_visit(list, at));
         }
         self.cocos.visit = None;
@@ -74,7 +82,7 @@ impl Core {
     pub(super) fn leave_visit(&mut self) -> Option<u64> {
         let Visit { list, key, target, .. } = self.cocos.visit.take()?;
         if target != NONE && self.end_group_if_empty(target) {
-            let pointer = self.targets[target].pointer();
+            let pointer = self.entries.target(target).pointer();
             if self.first_entry(target).is_none() {
                 self.drop_target(target);
             }
@@ -91,8 +99,8 @@ impl Core {
     pub fn end_group_if_empty(&mut self, target: Id) -> bool {
         let ends = self.newest_timer(target).is_none() && self.visit_of(target).is_none();
         if ends {
-            self.targets[target].set_group(false);
-            self.targets[target].set_paused(false);
+            self.entries.target_mut(target).set_group(false);
+            self.entries.target_mut(target).set_paused(false);
         }
         ends
     }

@@ -11,7 +11,7 @@ use super::visit::Onward;
 use crate::diagnostics::call_entry;
 use crate::driver::{self, Gone, Halt, Run, Step, Turn};
 use crate::state::{Core, Running, UpdateList};
-use crate::store::{Block, Pos};
+use crate::store::{Block, LANES, Pos};
 use crate::update_run::call_updates;
 
 /// A fast run lets a 3.x timer catch up on this many periods, if it has more calls left.
@@ -26,11 +26,7 @@ fn period(threshold: f32, elapsed: f32) -> f32 {
 
 /// The run over due timers, for 2.x or 3.x, and for groups or script entries. A timer that makes
 /// one plain call is left as after it before the call begins, and `catch_up` takes that back.
-#[derive(Default)]
-struct Due<const COCOS2: bool, const SCRIPTS: bool> {
-    /// The lanes of the block in hand that had not started.
-    fresh: u64,
-}
+struct Due<const COCOS2: bool, const SCRIPTS: bool>;
 
 impl<const COCOS2: bool, const SCRIPTS: bool> Due<COCOS2, SCRIPTS> {
     const LIST: List = if SCRIPTS { List::Scripts } else { List::Groups };
@@ -54,23 +50,17 @@ impl<const COCOS2: bool, const SCRIPTS: bool> Run for Due<COCOS2, SCRIPTS> {
         let found = core.cocos.advance(Self::LIST, from)?;
         let number = from.block() + found.block;
         let block = core.cocos.list(Self::LIST).block_mut(Pos::new(number, 0));
-        self.fresh = found.fresh;
-        Some(driver::Found {
-            number,
-            lanes: found.lanes,
-            special: found.lanes & (found.fresh | block.marked),
-            block,
-        })
-    }
-
-    #[inline(always)]
-    fn special(&self, block: &mut Self::Block, lane: usize) -> bool {
-        let starts = self.fresh >> lane & 1 != 0 && !(SCRIPTS && block.is_marked(lane));
-        if starts {
-            let columns = &mut block.columns;
-            (columns.elapsed[lane], columns.left[lane]) = (0.0, columns.rest[lane].total);
+        // New timers start at once, ahead of the walk; `take_back` undoes that too.
+        let (mut rest, mut started) = (found.fresh & !if SCRIPTS { block.marked } else { 0 }, 0);
+        while rest != 0 {
+            let (columns, lane) = (&mut block.columns, rest.trailing_zeros() as usize % LANES);
+            if columns.left[lane] == columns.rest[lane].total {
+                (columns.elapsed[lane], started) = (0.0, started | 1 << lane);
+            }
+            rest &= rest - 1;
         }
-        starts
+        let lanes = found.lanes & !started;
+        Some(driver::Found { number, lanes, slow: lanes & (found.fresh | block.marked), block })
     }
 
     #[inline(always)]
@@ -81,6 +71,7 @@ impl<const COCOS2: bool, const SCRIPTS: bool> Run for Due<COCOS2, SCRIPTS> {
         if left <= 1 {
             return Step::Slow;
         }
+        // The general steps below give the same for an interval of 0, but more slowly.
         if !COCOS2 && threshold.to_bits() == f32::NEG_INFINITY.to_bits() && elapsed < f32::INFINITY
         {
             (columns.elapsed[lane], columns.left[lane]) = (0.0, left - 1);
@@ -130,20 +121,17 @@ impl super::Cocos {
     /// Advances the lanes from `from` on, up to the end of the first block with lanes to visit.
     #[inline(always)]
     fn advance(&mut self, list: List, from: Pos) -> Option<Found> {
-        let shelves = self.lanes[list as usize]
-            .shelves()
-            .get_mut(from.block()..)
-            .filter(|rest| !rest.is_empty())?;
+        let shelves = &mut self.lanes[list as usize].stretch(from.block());
         let passed = from.lane();
         if passed == 0 {
             return self.vector.advance(shelves, self.dt, &mut self.before);
         }
         // The lanes already passed sit this out as NaN.
-        let elapsed = &mut shelves[0].block.columns.elapsed;
+        let elapsed = &mut shelves.get_mut(0)?.columns.elapsed;
         let kept = *elapsed;
         elapsed[..passed].fill(f32::NAN);
         let found = self.vector.advance(shelves, self.dt, &mut self.before);
-        shelves[0].block.columns.elapsed[..passed].copy_from_slice(&kept[..passed]);
+        shelves.get_mut(0)?.columns.elapsed[..passed].copy_from_slice(&kept[..passed]);
         found
     }
 
@@ -174,10 +162,10 @@ pub fn walk(turn: &mut Turn) -> Result<(), Gone> {
 #[inline(always)]
 fn run(turn: &mut Turn, list: List, from: Pos) -> Halt {
     match (turn.core().is_cocos2(), list) {
-        (true, List::Groups) => turn.run(Due::<true, false>::default(), from),
-        (true, List::Scripts) => turn.run(Due::<true, true>::default(), from),
-        (false, List::Groups) => turn.run(Due::<false, false>::default(), from),
-        (false, List::Scripts) => turn.run(Due::<false, true>::default(), from),
+        (true, List::Groups) => turn.run(Due::<true, false>, from),
+        (true, List::Scripts) => turn.run(Due::<true, true>, from),
+        (false, List::Groups) => turn.run(Due::<false, false>, from),
+        (false, List::Scripts) => turn.run(Due::<false, true>, from),
     }
 }
 

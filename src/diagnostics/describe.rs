@@ -39,9 +39,9 @@ impl Core {
         Description {
             handle,
             kind,
-            target: self.targets.pointer(target),
+            target: self.entries.target_pointer(target),
             callback: None,
-            object: self.targets.pointer(target),
+            object: self.entries.target_pointer(target),
             code: 0,
             clock: 0,
             priority: 0,
@@ -52,8 +52,8 @@ impl Core {
             clock_paused: false,
             name: Name::default(),
             target_name: self
-                .targets
-                .get(target)
+                .entries
+                .get_target(target)
                 .and_then(|record| self.text_of(record.name()))
                 .unwrap_or_default(),
         }
@@ -86,7 +86,7 @@ impl Core {
         };
         about.name = self.text_of(self.name_of(id).unwrap_or(entry.selector())).unwrap_or_default();
         about.paused = entry.flags.any(Flags::PAUSED);
-        about.priority = if entry.is_update() { entry.priority() } else { 0 };
+        about.priority = if entry.is_update() { self.priority(id) } else { 0 };
         about.script_id = if entry.kind == Kind::Script { entry.identity } else { 0 };
         if self.is_native() {
             let clock = &self.native.clocks[entry.clock];

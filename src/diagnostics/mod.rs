@@ -67,8 +67,8 @@ impl Diagnostics {
         self.warning.take().unwrap_or_default()
     }
 
-    pub fn trim(&mut self) {
-        self.names.trim();
+    pub fn trim(&mut self, budget: &mut usize) {
+        self.names.trim(budget);
     }
 
     fn note_change(&mut self) {

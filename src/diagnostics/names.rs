@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::state::{Core, EntrySpec, Flags};
-use crate::store::{Heap, Id, Index, NONE, Slab, Slot, Tag, hash_word};
+use crate::store::{Heap, Id, Index, NONE, Slab, Tag, hash_word};
 
 /// Labels acquired for an entry that is about to be made; either may be `NONE`.
 pub struct Names {
@@ -10,28 +10,14 @@ pub struct Names {
     target: Id,
 }
 
-/// An entry and its name's label. In a vacant slot they are `NONE` and the next such slot.
+/// An entry and its name's label.
+#[derive(Default)]
 struct Named(Id, Id);
-
-impl Slot for Named {
-    fn vacant(next: Id) -> Self {
-        Self(NONE, next)
-    }
-
-    fn next_vacant(&self) -> Id {
-        self.1
-    }
-
-    fn is_vacant(&self) -> bool {
-        self.0 == NONE
-    }
-}
 
 /// The entries that have names. They are kept apart, so that the others pay nothing.
 pub struct NamedEntries {
     named: Slab<Named>,
     index: Index,
-    recent: Names,
 }
 
 fn hash(entry: Id) -> u32 {
@@ -40,21 +26,17 @@ fn hash(entry: Id) -> u32 {
 
 impl NamedEntries {
     pub const fn new(heap: Heap) -> Self {
-        Self {
-            named: Slab::new(heap),
-            index: Index::new(heap),
-            recent: Names { entry: NONE, target: NONE },
-        }
+        Self { named: Slab::new(heap), index: Index::new(heap) }
     }
 
     #[inline(never)]
     fn reserve_one(&mut self) -> Result<()> {
-        self.named.reserve(1)?;
+        self.named.reserve(0, 1)?;
         self.index.reserve(1, |slot| hash(self.named[slot].0))
     }
 
-    pub fn trim(&mut self) {
-        self.named.trim(0);
+    pub fn trim(&mut self, budget: &mut usize) {
+        self.named.trim([0], budget, &mut |_| {});
         self.index.trim(0, |slot| hash(self.named[slot].0));
     }
 
@@ -84,10 +66,10 @@ impl Core {
         let mut acquired = Names { entry: NONE, target: NONE };
         if let Some(name) = name {
             names.reserve_one()?;
-            acquired.entry = labels.acquire(Tag::Text, name, &mut names.recent.entry)?;
+            acquired.entry = labels.acquire((Tag::Text, name))?;
         }
         if let Some(name) = target_name {
-            let label = labels.acquire(Tag::Text, name, &mut names.recent.target);
+            let label = labels.acquire((Tag::Text, name));
             acquired.target = label.inspect_err(|_| labels.release(acquired.entry))?;
         }
         Ok(acquired)
@@ -100,7 +82,7 @@ impl Core {
             self.diagnostics.names.add(id, names.entry);
         }
         if names.target != NONE {
-            let record = &mut self.targets[self.entries[id].target];
+            let record = self.entries.target_mut(self.entries[id].target);
             self.labels.release(record.name());
             record.set_name(names.target);
         }

@@ -1,7 +1,7 @@
 //! Making one call between the host's begin and end hooks, and timing it.
 
 use super::Description;
-use crate::driver::{Turn, on_unwind};
+use crate::driver::{Turn, finally};
 use crate::ffi::ccsched_entry_info;
 use crate::host::Call;
 use std::time::Instant;
@@ -34,8 +34,5 @@ fn observed(turn: &mut Turn, about: &Description, call: &mut dyn FnMut(&mut Turn
             turn.core().diagnostics.timings.record(about, took);
         }
     };
-    if turn.alive().is_ok() {
-        on_unwind(turn, call, end);
-    }
-    end(turn);
+    finally(turn, |turn| turn.alive().map_or((), |()| call(turn)), end);
 }

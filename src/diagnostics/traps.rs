@@ -92,7 +92,7 @@ impl Core {
 
     /// The target of the timer `id` has a group already, and the call's flag was `paused`.
     pub fn warn_of_pause_flag(&mut self, id: Id, paused: bool) {
-        if self.targets.is_paused(self.entries[id].target) != paused {
+        if self.entries.is_target_paused(self.entries[id].target) != paused {
             self.warn(id, Trap::PauseMismatch);
         }
     }
@@ -122,7 +122,7 @@ impl Core {
         let entry = self.entries[id];
         let (lanes, at) = self.update_lane(id);
         let (call, _) = lanes.row(at);
-        if entry.priority() != spec.priority {
+        if self.priority(id) != spec.priority {
             self.warn(id, Trap::KeptPriority);
         } else if differs(call, spec.entry.call, true) {
             self.warn(id, Trap::KeptCallback);

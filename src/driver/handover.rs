@@ -2,13 +2,14 @@
 
 use super::scheduler::Scheduler;
 use super::turn::Turn;
-use super::unwind::on_unwind;
+use super::unwind::finally;
 use crate::diagnostics::Line;
 use crate::error::{Error, Result};
 use crate::ffi::CCSCHED_LOG_ERROR;
 use crate::host::Hooks;
-use crate::state::{Pausable, Profile};
+use crate::state::{Core, Pausable, Profile};
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
 
 impl Hooks {
     /// Logs that the function `name` was refused, unless this thread is deep in such lines already:
@@ -20,8 +21,7 @@ impl Hooks {
         if self.log.is_some() && error.is_logged() && DEPTH.get() < MOST_DEPTH {
             let (line, depth) = (Line::of(format_args!("{name}: {error}")), DEPTH.get());
             DEPTH.set(depth + 1);
-            on_unwind(&mut (), |()| self.log(CCSCHED_LOG_ERROR, &line), |()| DEPTH.set(depth));
-            DEPTH.set(depth);
+            finally(&mut (), |()| self.log(CCSCHED_LOG_ERROR, &line), |()| DEPTH.set(depth));
         }
     }
 }
@@ -41,6 +41,32 @@ impl Scheduler {
         };
         let result = work(&mut turn);
         turn.finish(name, changes, result)
+    }
+
+    /// As `with_turn`, for work that runs no host code. The favoured thread gets a copy of `work` to
+    /// itself, in a straight line, so that should do little but call a function.
+    #[inline(always)]
+    pub fn change(&self, name: &str, work: impl FnOnce(&mut Core) -> Result<()>) -> Result<()> {
+        let Some(mut turn) = Turn::begin_alone(self) else {
+            return Self::change_otherwise(self.twin(), name, work);
+        };
+        let result = work(turn.core());
+        if turn.is_quiet(result) {
+            turn.leave_unharmed();
+            return Ok(());
+        }
+        turn.finish_in_full(name, true, result)
+    }
+
+    #[inline(never)]
+    fn change_otherwise(
+        this: ManuallyDrop<Self>,
+        name: &str,
+        work: impl FnOnce(&mut Core) -> Result<()>,
+    ) -> Result<()> {
+        let mut turn = this.begin_otherwise(name)?;
+        let result = work(turn.core());
+        turn.finish(name, true, result)
     }
 
     #[inline(never)]
@@ -85,8 +111,22 @@ impl Scheduler {
 }
 
 impl Turn {
+    /// Whether a call with this result has nothing more to do.
+    #[inline(always)]
+    fn is_quiet(&mut self, result: Result<()>) -> bool {
+        result.is_ok() && !self.core().chores.pending && !self.shared().guarded.asleep.get()
+    }
+
     #[inline(always)]
     fn finish(mut self, name: &str, changes: bool, result: Result<()>) -> Result<()> {
+        if self.is_quiet(result) {
+            return Ok(());
+        }
+        self.finish_in_full(name, changes, result)
+    }
+
+    #[inline(never)]
+    fn finish_in_full(mut self, name: &str, changes: bool, result: Result<()>) -> Result<()> {
         if let Err(error) = result {
             self.refuse(name, error);
         }

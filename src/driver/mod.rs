@@ -3,6 +3,8 @@
 //! A `Turn` is one thread's stay in a scheduler. It lends out the state or runs host code, never
 //! both at once, so no reference into the state is alive while a callback calls back in.
 
+#[cfg(not(loom))]
+mod barrier;
 mod gate;
 mod handover;
 mod post_queue;
@@ -19,4 +21,4 @@ pub use post_queue::Post;
 pub use run::{Found, Halt, Run, Step};
 pub use scheduler::{Scheduler, Shared};
 pub use turn::{Gone, Turn};
-pub use unwind::on_unwind;
+pub use unwind::{finally, on_unwind};

@@ -5,20 +5,12 @@
 use super::post_queue::Post;
 use super::scheduler::Scheduler;
 use super::turn::{Gone, Inside, Turn};
-use super::unwind::on_unwind;
+use super::unwind::{finally, on_unwind};
 use crate::diagnostics::{Description, observe};
 use crate::error::{Error, Result};
 use crate::state::Handle;
-use crate::store::NONE;
+
 use std::ops::Range;
-
-fn handle_of(number: u64) -> Handle {
-    Handle { serial: number, index: NONE, revision: 0 }
-}
-
-fn number_of(handle: Handle) -> Option<u64> {
-    (handle == handle_of(handle.serial)).then_some(handle.serial)
-}
 
 impl Post {
     #[allow(unsafe_code)]
@@ -36,7 +28,7 @@ impl Scheduler {
         if self.is_destroyed() {
             return Err(Error::Destroyed);
         }
-        self.posts.push(post, |number| accepted(handle_of(number)))?;
+        self.posts.push(post, |number| accepted(Handle::of_post(number)))?;
         self.hooks.wake();
         Ok(())
     }
@@ -82,14 +74,15 @@ impl Turn {
     }
 
     fn run_post(&mut self, number: u64, post: Post) {
-        let destroy = |turn: &mut Self| turn.host(|| post.destroy());
-        if let Some(function) = post.function.filter(|_| self.has_owner(&post)) {
-            let observed = self.core().diagnostics.is_observing();
-            let about = observed.then(|| self.core().describe_post(handle_of(number), &post));
-            let call = |turn: &mut Self| turn.call_with(Inside::Post, function, post.context);
-            on_unwind(self, |turn| observe(turn, about.as_ref(), call), destroy);
-        }
-        destroy(self);
+        let run = |turn: &mut Self| {
+            let Some(function) = post.function.filter(|_| turn.has_owner(&post)) else { return };
+            let observed = turn.core().diagnostics.is_observing();
+            let about = observed.then(|| turn.core().describe_post(Handle::of_post(number), &post));
+            observe(turn, about.as_ref(), |turn| {
+                turn.call_with(Inside::Post, function, post.context)
+            });
+        };
+        finally(self, run, |turn| turn.host(|| post.destroy()));
     }
 
     fn has_owner(&mut self, post: &Post) -> bool {
@@ -101,12 +94,7 @@ impl Turn {
         self.host(|| own.destroy_batch(own.posts.drop_batch(true)));
     }
 
-    pub fn cancel(&mut self, handle: Handle) -> Result<()> {
-        let Some(number) = number_of(handle) else {
-            let id = self.core().entries.resolve(handle)?;
-            self.core().unschedule(id);
-            return Ok(());
-        };
+    pub fn cancel_post(&mut self, number: u64) -> Result<()> {
         let post = self.shared().posts.cancel(number).ok_or(Error::NotFound)?;
         self.host(|| post.destroy());
         Ok(())
@@ -114,11 +102,11 @@ impl Turn {
 
     /// The handles of the posts now in the queue; some may be stale.
     pub fn post_handles(&self) -> impl Iterator<Item = Handle> + use<> {
-        self.shared().posts.numbers().map(handle_of)
+        self.shared().posts.numbers().map(Handle::of_post)
     }
 
     pub fn describe(&mut self, handle: Handle) -> Result<Description> {
-        let Some(number) = number_of(handle) else {
+        let Some(number) = handle.post_number() else {
             let id = self.core().entries.resolve(handle)?;
             return Ok(self.core().describe(id));
         };

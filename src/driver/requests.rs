@@ -92,7 +92,7 @@ impl Turn {
     #[inline(always)]
     pub fn apply_requests(&mut self) {
         if self.shared().requests.are_pending() {
-            self.drain_requests();
+            self.aside(Self::drain_requests);
         }
     }
 

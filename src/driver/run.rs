@@ -11,7 +11,7 @@ use super::turn::Turn;
 use super::unwind::on_unwind;
 use crate::host::Call;
 use crate::state::Core;
-use crate::store::{LANES, Pos, lanes_from};
+use crate::store::{LANES, Pos};
 
 pub enum Step {
     Call(Call, f32),
@@ -34,15 +34,15 @@ pub enum Halt {
 pub struct Found<'a, B> {
     pub number: usize,
     pub lanes: u64,
-    /// Those of the lanes that go to `special` rather than `step`.
-    pub special: u64,
+    /// Those of the lanes that need slow steps.
+    pub slow: u64,
     pub block: &'a mut B,
 }
 
 impl<'a, B> From<(usize, u64, &'a mut B)> for Found<'a, B> {
     #[inline(always)]
     fn from((number, lanes, block): (usize, u64, &'a mut B)) -> Self {
-        Self { number, lanes, special: 0, block }
+        Self { number, lanes, slow: 0, block }
     }
 }
 
@@ -58,11 +58,6 @@ pub trait Run {
     fn step(&self, block: &mut Self::Block, lane: usize) -> Step;
 
     fn again(&self, _block: &mut Self::Block, _lane: usize) -> bool {
-        false
-    }
-
-    /// Returns whether it has dealt with the lane, without a call.
-    fn special(&self, _block: &mut Self::Block, _lane: usize) -> bool {
         false
     }
 
@@ -160,31 +155,19 @@ impl Turn {
         let shared = unsafe { self.scheduler().as_ptr().as_ref() };
         shared.requests.reset_attention();
         let observed = self.core().diagnostics.is_observing();
-        while let Some(Found { number, mut lanes, mut special, block }) =
-            run.seek(self.core(), from)
-        {
-            let slow = |lane| Halt::Slow(Pos::new(number, lane));
-            if observed {
-                return slow(lanes.trailing_zeros() as usize);
-            }
-            let block = std::ptr::from_mut(block);
+        while let Some(Found { number, lanes, slow, block }) = run.seek(self.core(), from) {
+            let (block, slow) = (std::ptr::from_mut(block), if observed { lanes } else { slow });
+            let halt_at = |lane| Halt::Slow(Pos::new(number, lane));
+            let fast = lanes & !slow & slow.wrapping_sub(1);
             shared.guarded.block.set(number);
-            loop {
-                let before_special = !special & special.wrapping_sub(1);
-                // SAFETY: this returns as soon as a callback has begun a turn.
-                let plain = || unsafe { run_lanes(shared, run, lanes & before_special, block) };
-                if let Err(halt) = self.host(plain) {
-                    return halt.map_or(Halt::Called, slow);
-                }
-                if special == 0 {
-                    break;
-                }
-                let lane = special.trailing_zeros() as usize;
-                // SAFETY: no callback has begun a turn.
-                if !run.special(unsafe { &mut *block }, lane) {
-                    return slow(lane);
-                }
-                (lanes, special) = (lanes & lanes_from(lane + 1), special & (special - 1));
+            // SAFETY: no turn has begun since `seek`.
+            if fast != 0
+                && let Err(halt) = self.host(|| unsafe { run_lanes(shared, run, fast, block) })
+            {
+                return halt.map_or(Halt::Called, halt_at);
+            }
+            if slow != 0 {
+                return halt_at(slow.trailing_zeros() as usize);
             }
             from = Pos::new(number + 1, 0);
         }

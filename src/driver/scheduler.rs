@@ -48,13 +48,14 @@ impl Scheduler {
         heap: Heap,
         hooks: Hooks,
         patience: Duration,
+        may_favour: bool,
     ) -> Result<NonNull<Shared>> {
         let mut core = Core::new(rules, vector, heap, hooks.log.is_some());
         if core.is_native() {
             core.create_clock()?;
         }
         let shared = Boxed::new(heap, || Shared {
-            gate: Gate::default(),
+            gate: Gate::new(may_favour),
             destroyed: AtomicBool::new(false),
             guarded: Guarded::new(core),
             requests: Requests::new(heap),
@@ -76,6 +77,12 @@ impl Scheduler {
     #[inline]
     pub unsafe fn borrow(shared: NonNull<Shared>) -> ManuallyDrop<Self> {
         ManuallyDrop::new(Self(shared))
+    }
+
+    /// A copy to pass by value, for a call that ends before `self` does.
+    #[inline(always)]
+    pub(super) fn twin(&self) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self(self.0))
     }
 
     #[inline]

@@ -5,7 +5,7 @@
 #![allow(unsafe_code)]
 
 use super::turn::{Inside, Turn};
-use super::unwind::on_unwind;
+use super::unwind::{finally, on_unwind};
 use crate::diagnostics::{self, Line};
 use crate::ffi::{CCSCHED_LOG_WARNING, ccsched_entry_fn, ccsched_entry_info, ccsched_target_fn};
 use crate::host::{Hooks, Pointer, Target};
@@ -68,8 +68,7 @@ impl Turn {
                 turn.do_due_chores();
             }
         };
-        on_unwind(self, work, restore);
-        restore(self);
+        finally(self, work, restore);
     }
 
     #[inline(always)]

@@ -10,9 +10,10 @@
 
 #![allow(unsafe_code)]
 
+use super::gate::Door;
 use super::scheduler::{Scheduler, Shared};
 use super::sync::thread_id;
-use super::unwind::on_unwind;
+use super::unwind::finally;
 use crate::error::{Error, Result};
 use crate::host::{Call, ContextFn, Pointer};
 use crate::state::Core;
@@ -64,8 +65,17 @@ pub struct Gone;
 pub struct Turn {
     /// Kept alive by the scheduler's own reference, which only the outermost turn gives up.
     scheduler: ManuallyDrop<Scheduler>,
-    /// What called us: `Library` stands for nothing, in the outermost turn.
-    caller: Inside,
+    caller: Caller,
+}
+
+/// What began a turn: the outermost came through a door, and the others from host code. It is one
+/// plain byte, so that a turn can live in registers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Caller {
+    CommonDoor,
+    SideDoor,
+    Host,
+    Post,
 }
 
 impl Turn {
@@ -76,16 +86,29 @@ impl Turn {
         if scheduler.gate.is_held_by(thread) {
             return Some(Self::begin_inside(scheduler));
         }
-        scheduler.gate.try_enter(thread).then(|| Self::begin_outermost(scheduler))
+        scheduler.gate.try_enter(thread).map(|door| Self::begin_outermost(scheduler, door))
     }
 
     /// The common case, kept apart from the others so that it is a straight line.
     #[inline(always)]
     pub fn begin_alone(scheduler: &Scheduler) -> Option<Self> {
-        if !scheduler.gate.try_enter(thread_id()) {
+        if !scheduler.gate.try_side_door(thread_id()) {
             return None;
         }
-        Self::begin_outermost(scheduler).ok()
+        if scheduler.is_destroyed() | scheduler.requests.are_pending() {
+            scheduler.gate.leave(Door::Side);
+            return None;
+        }
+        let mut turn = Self::new(scheduler, Caller::SideDoor);
+        turn.core().entries.begin_outermost_call();
+        Some(turn)
+    }
+
+    /// Ends an outermost turn that has run no host code, and so cannot have been destroyed.
+    #[inline(always)]
+    pub(super) fn leave_unharmed(self) {
+        let turn = ManuallyDrop::new(self);
+        turn.shared().gate.leave(turn.door());
     }
 
     /// `scheduler` must be a reference of its own: the one waited for may destroy it.
@@ -93,19 +116,23 @@ impl Turn {
         if scheduler.is_destroyed() {
             return Err(Error::Destroyed);
         }
-        if !scheduler.gate.wait_to_enter(thread_id(), scheduler.patience) {
-            return Err(Error::Busy);
-        }
-        Self::begin_outermost(scheduler)
+        let door = scheduler.gate.wait_to_enter(thread_id(), scheduler.patience);
+        Self::begin_outermost(scheduler, door.ok_or(Error::Busy)?)
     }
 
     #[inline(always)]
-    fn begin_outermost(scheduler: &Scheduler) -> Result<Self> {
+    fn begin_outermost(scheduler: &Scheduler, door: Door) -> Result<Self> {
         if scheduler.is_destroyed() {
-            scheduler.gate.leave();
+            scheduler.gate.leave(door);
             return Err(Error::Destroyed);
         }
-        let mut turn = Self::new(scheduler, Inside::Library);
+        let mut turn = Self::new(
+            scheduler,
+            match door {
+                Door::Common => Caller::CommonDoor,
+                Door::Side => Caller::SideDoor,
+            },
+        );
         turn.core().entries.begin_outermost_call();
         turn.apply_requests();
         Ok(turn)
@@ -113,10 +140,11 @@ impl Turn {
 
     #[inline(always)]
     fn begin_inside(scheduler: &Scheduler) -> Result<Self> {
-        let caller = scheduler.guarded.inside.replace(Inside::Library);
-        if caller == Inside::Library {
-            return Err(Error::FromAllocator);
-        }
+        let caller = match scheduler.guarded.inside.replace(Inside::Library) {
+            Inside::Library => return Err(Error::FromAllocator),
+            Inside::Host => Caller::Host,
+            Inside::Post => Caller::Post,
+        };
         let mut turn = Self::new(scheduler, caller);
         turn.alive().map_err(|Gone| Error::Destroyed)?;
         turn.catch_up();
@@ -125,10 +153,22 @@ impl Turn {
     }
 
     #[inline(always)]
-    fn new(scheduler: &Scheduler, caller: Inside) -> Self {
+    fn new(scheduler: &Scheduler, caller: Caller) -> Self {
         // SAFETY: the gate is held, and the scheduler's own reference lasts until the outermost
         // turn is dropped.
         Self { scheduler: unsafe { Scheduler::borrow(scheduler.as_ptr()) }, caller }
+    }
+
+    /// Runs `rare`, which is not inlined, on a copy of this turn. If it got the turn's own address,
+    /// the turn would have to be in memory on the common path too.
+    #[inline(always)]
+    pub(super) fn aside(&mut self, rare: fn(&mut Self)) {
+        rare(&mut ManuallyDrop::new(Self::new(&self.scheduler, self.caller)));
+    }
+
+    #[inline(always)]
+    fn door(&self) -> Door {
+        if self.caller == Caller::SideDoor { Door::Side } else { Door::Common }
     }
 
     #[inline(always)]
@@ -166,7 +206,7 @@ impl Turn {
     /// Only the host itself, or a post, may tick.
     #[inline]
     pub fn may_tick(&self) -> bool {
-        self.caller != Inside::Host
+        self.caller != Caller::Host
     }
 
     #[inline]
@@ -178,9 +218,7 @@ impl Turn {
     pub(super) fn host_as<T>(&mut self, inside: Inside, code: impl FnOnce() -> T) -> T {
         let mut flag = &self.scheduler.guarded.inside;
         flag.set(inside);
-        let result = on_unwind(&mut flag, |_| code(), |flag| flag.set(Inside::Library));
-        flag.set(Inside::Library);
-        result
+        finally(&mut flag, |_| code(), |flag| flag.set(Inside::Library))
     }
 
     /// Runs code that calls the host.
@@ -211,25 +249,23 @@ impl Turn {
     fn end_scheduler(&mut self) {
         let finish = |turn: &mut Self| {
             turn.tear_down();
-            turn.shared().gate.leave();
+            turn.shared().gate.leave(turn.door());
             // SAFETY: this gives up the scheduler's own reference, once; the turn is over.
             unsafe { ManuallyDrop::drop(&mut turn.scheduler) };
         };
         // If a destructor throws, the others must still run: there is no later call to run them.
-        on_unwind(self, Self::wind_up, finish);
-        finish(self);
+        finally(self, Self::wind_up, finish);
     }
 }
 
 impl Drop for Turn {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.caller != Inside::Library {
-            self.shared().guarded.inside.set(self.caller);
-        } else if self.shared().is_destroyed() {
-            self.end_scheduler();
-        } else {
-            self.shared().gate.leave();
+        match self.caller {
+            Caller::Host => self.shared().guarded.inside.set(Inside::Host),
+            Caller::Post => self.shared().guarded.inside.set(Inside::Post),
+            _ if self.shared().is_destroyed() => self.aside(Self::end_scheduler),
+            _ => self.shared().gate.leave(self.door()),
         }
     }
 }

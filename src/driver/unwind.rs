@@ -21,3 +21,15 @@ pub fn on_unwind<S: ?Sized, T>(
     guard.1 = None;
     result
 }
+
+/// Runs `body`, and then `cleanup`, whether `body` returns or unwinds.
+#[inline(always)]
+pub fn finally<S: ?Sized, T>(
+    state: &mut S,
+    body: impl FnOnce(&mut S) -> T,
+    cleanup: impl Fn(&mut S),
+) -> T {
+    let result = on_unwind(state, body, &cleanup);
+    cleanup(state);
+    result
+}

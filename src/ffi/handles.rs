@@ -1,6 +1,6 @@
 //! What a handle can do, and what can be asked about an entry.
 
-use super::boundary::{self, ask, set_paused, with_turn, write_sized};
+use super::boundary::{self, ask, change, set_paused, with_turn, write_sized};
 use super::{ccsched_callback, ccsched_clock, ccsched_handle, ccsched_status, ccsched_t};
 use crate::diagnostics::Description;
 use crate::state::{Handle, Kind, Pausable};
@@ -131,8 +131,15 @@ pub unsafe extern "C-unwind" fn ccsched_cancel(
     scheduler: *mut ccsched_t,
     handle: ccsched_handle,
 ) -> ccsched_status {
+    const NAME: &str = "ccsched_cancel";
+    let handle = Handle::from(handle);
     // SAFETY: the module's contract.
-    unsafe { with_turn(scheduler, "ccsched_cancel", |turn| turn.cancel(handle.into())) }
+    unsafe {
+        match handle.post_number() {
+            Some(number) => with_turn(scheduler, NAME, |turn| turn.cancel_post(number)),
+            None => change(scheduler, NAME, move |core| core.cancel(handle)),
+        }
+    }
 }
 
 /// Pauses one update, timer or script entry. This flag is apart from its target's: the entry runs

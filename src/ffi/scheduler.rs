@@ -36,6 +36,10 @@ pub const CCSCHED_VECTOR_NEON: u32 = 4;
 /// Vector path: AVX-512.
 pub const CCSCHED_VECTOR_AVX512: u32 = 5;
 
+/// Option: never make Linux's membarrier system call, for a sandbox that would end the process for
+/// it. Each call then takes a lock, as it does on other systems.
+pub const CCSCHED_OPTION_NO_MEMBARRIER: u32 = 1;
+
 /// Log level: a call was refused.
 pub const CCSCHED_LOG_ERROR: u32 = 1;
 /// Log level: the rules were followed, but probably not as the game meant.
@@ -90,6 +94,10 @@ pub struct ccsched_options {
     /// be called when nothing has come due. It runs on the thread that made the change, so hold no
     /// lock that it takes while you call the library.
     pub wake: ccsched_context_fn,
+    /// CCSCHED_OPTION_ flags.
+    pub flags: u32,
+    /// Must be 0.
+    pub reserved: u32,
 }
 
 impl ccsched_options {
@@ -178,7 +186,11 @@ pub unsafe extern "C-unwind" fn ccsched_create(
             scheduler.require()?;
             let wait_ms = if options.wait_ms == 0 { 2000 } else { options.wait_ms };
             let wait = Duration::from_millis(wait_ms.into());
-            Scheduler::create(options.rules()?, options.vector()?, options.heap()?, hooks, wait)
+            boundary::known_flags(options.flags, CCSCHED_OPTION_NO_MEMBARRIER)?;
+            boundary::known_flags(options.reserved, 0)?;
+            let may_favour = options.flags & CCSCHED_OPTION_NO_MEMBARRIER == 0;
+            let (rules, vector, heap) = (options.rules()?, options.vector()?, options.heap()?);
+            Scheduler::create(rules, vector, heap, hooks, wait, may_favour)
         });
         let made = made.map(|made| {
             user.hand_over();

@@ -1,6 +1,6 @@
 //! Pausing and clearing whole targets.
 
-use super::boundary::{self, ask, out, set_paused, with_turn};
+use super::boundary::{self, ask, change, out, set_paused, with_turn};
 use super::{ccsched_status, ccsched_t};
 use crate::error::Error;
 use crate::state::Pausable;
@@ -66,8 +66,8 @@ pub unsafe extern "C-unwind" fn ccsched_clear_target(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_turn(scheduler, "ccsched_clear_target", |turn| {
-            turn.core().clear_target(boundary::target(target)?);
+        change(scheduler, "ccsched_clear_target", move |core| {
+            core.clear_target(boundary::target(target)?);
             Ok(())
         })
     }

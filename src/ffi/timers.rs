@@ -1,12 +1,12 @@
 //! Timers and their selectors.
 
-use super::boundary::{self, find, schedule, with_turn};
+use super::boundary::{self, change, find, schedule, with_turn};
 use super::{CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_PAUSED, CCSCHED_FLAG_START_NEXT_TICK};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use super::{ccsched_status, ccsched_t};
 use crate::error::{Error, Result};
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
-use crate::state::{Missed, Selector, TimerSpec};
+use crate::state::{Core, Missed, Scheduled, Selector, TimerSpec};
 use std::ffi::{c_char, c_void};
 
 /// Selector kind: none. The timer is anonymous, and never replaces another.
@@ -95,6 +95,7 @@ unsafe fn required<'a>(selector: *const ccsched_selector) -> Result<Selector<'a>
     selector.transpose()?.flatten().ok_or(Error::Invalid(&"a selector is needed"))
 }
 
+#[inline(always)]
 fn missed(desc: &ccsched_timer_desc) -> Result<Missed> {
     match (desc.missed, desc.max_burst) {
         (CCSCHED_MISSED_MERGE, 0) => Ok(Missed::Merge),
@@ -104,6 +105,60 @@ fn missed(desc: &ccsched_timer_desc) -> Result<Missed> {
         (CCSCHED_MISSED_BURST, _) => Err(Error::Limit(&"CCSCHED_MAX_CALLS_PER_TICK")),
         (_, 0) => Err(Error::Invalid(&"unknown policy for missed periods")),
         _ => Err(Error::Invalid(&"max_burst needs CCSCHED_MISSED_BURST")),
+    }
+}
+
+/// # Safety
+/// The descriptor's pointers must be valid while it is borrowed.
+#[inline(always)]
+unsafe fn spec(desc: &ccsched_timer_desc) -> Result<TimerSpec<'_>> {
+    let known = CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_COUNT_TICKS | CCSCHED_FLAG_START_NEXT_TICK;
+    boundary::known_flags(desc.flags, known)?;
+    // SAFETY: the caller's promise.
+    let selector = unsafe { desc.selector.read() }?;
+    if selector.is_some() && desc.target.is_null() {
+        return Err(Error::Invalid(&"a timer with a selector needs a target"));
+    }
+    Ok(TimerSpec {
+        // SAFETY: the caller's promise.
+        entry: unsafe { boundary::entry!(desc, desc.target, desc.target_name) },
+        selector,
+        script: None,
+        interval: desc.interval,
+        delay: desc.delay,
+        repeat: desc.repeat,
+        missed: missed(desc)?,
+        count_ticks: desc.flags & CCSCHED_FLAG_COUNT_TICKS != 0,
+        start_next_tick: desc.flags & CCSCHED_FLAG_START_NEXT_TICK != 0,
+    })
+}
+
+/// Tries the short cut first. Ruling out the rarer options beforehand lets the compiler drop them.
+///
+/// # Safety
+/// As `spec`.
+#[inline(never)]
+unsafe fn schedule_timer<const NATIVE: bool>(
+    core: &mut Core,
+    desc: &ccsched_timer_desc,
+) -> Result<Scheduled> {
+    #[inline(never)]
+    unsafe fn in_full(core: &mut Core, desc: &ccsched_timer_desc) -> Result<Scheduled> {
+        // SAFETY: the caller's promise.
+        core.schedule_timer(&unsafe { spec(desc) }?)
+    }
+    let is_plain = desc.name.is_null()
+        && desc.flags <= CCSCHED_FLAG_PAUSED
+        && desc.missed | desc.max_burst == 0;
+    // SAFETY: the caller's promise.
+    unsafe {
+        if is_plain
+            && let Ok(spec) = spec(desc)
+            && let Some(handle) = core.add_lone_timer::<NATIVE>(&spec)
+        {
+            return Ok(Scheduled { handle, took_context: true });
+        }
+        in_full(core, desc)
     }
 }
 
@@ -125,9 +180,13 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_turn(scheduler, "ccsched_schedule_timer", |turn| {
+        change(scheduler, "ccsched_schedule_timer", move |core| {
             let (target, callback) = (boundary::target(target)?, boundary::callback(callback)?);
-            turn.core().schedule_plain_timer(target, callback, interval, repeat, delay)
+            if core.is_native() {
+                core.schedule_plain_timer::<true>(target, callback, interval, repeat, delay)
+            } else {
+                core.schedule_plain_timer::<false>(target, callback, interval, repeat, delay)
+            }
         })
     }
 }
@@ -145,24 +204,11 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer_ex(
     // SAFETY: the module's contract.
     unsafe {
         schedule(scheduler, "ccsched_schedule_timer_ex", desc, handle, |core, desc| {
-            let known =
-                CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_COUNT_TICKS | CCSCHED_FLAG_START_NEXT_TICK;
-            boundary::known_flags(desc.flags, known)?;
-            let selector = desc.selector.read()?;
-            if selector.is_some() && desc.target.is_null() {
-                return Err(Error::Invalid(&"a timer with a selector needs a target"));
+            if core.is_native() {
+                schedule_timer::<true>(core, desc)
+            } else {
+                schedule_timer::<false>(core, desc)
             }
-            core.schedule_timer(&TimerSpec {
-                entry: boundary::entry!(desc, desc.target, desc.target_name),
-                selector,
-                script: None,
-                interval: desc.interval,
-                delay: desc.delay,
-                repeat: desc.repeat,
-                missed: missed(desc)?,
-                count_ticks: desc.flags & CCSCHED_FLAG_COUNT_TICKS != 0,
-                start_next_tick: desc.flags & CCSCHED_FLAG_START_NEXT_TICK != 0,
-            })
         })
     }
 }

@@ -1,10 +1,11 @@
 //! Updates.
 
-use super::boundary::{self, find, schedule, with_turn};
+use super::boundary::{self, change, find, schedule, with_turn};
 use super::{CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_PAUSED};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use super::{ccsched_status, ccsched_t};
-use crate::state::{Kind, UpdateSpec};
+use crate::error::Result;
+use crate::state::{Core, Kind, Scheduled, UpdateSpec};
 use std::ffi::{c_char, c_void};
 
 /// An update in full.
@@ -29,6 +30,18 @@ pub struct ccsched_update_desc {
 
 boundary::desc!(ccsched_update_desc);
 
+/// # Safety
+/// The descriptor's pointers must be valid.
+#[inline(never)]
+unsafe fn schedule_update(core: &mut Core, desc: &ccsched_update_desc) -> Result<Scheduled> {
+    boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_FIXED_STEP)?;
+    // SAFETY: the caller's promise.
+    let entry = unsafe { boundary::entry!(desc, desc.target, desc.target_name) };
+    let fixed = desc.flags & CCSCHED_FLAG_FIXED_STEP != 0;
+    let kind = if fixed { Kind::FixedUpdate } else { Kind::Update };
+    core.schedule_update(&UpdateSpec { entry, priority: desc.priority, kind })
+}
+
 /// Calls `callback(target, dt)` on every tick. If the target has an update: native keeps its place
 /// if the priority is the same, and takes the new callback; cocos3 replaces it only if the
 /// priority differs; cocos2 keeps the old one.
@@ -44,8 +57,8 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_turn(scheduler, "ccsched_schedule_update", |turn| {
-            turn.core().schedule_plain_update(
+        change(scheduler, "ccsched_schedule_update", move |core| {
+            core.schedule_plain_update(
                 boundary::target(target)?,
                 boundary::callback(callback)?,
                 priority,
@@ -67,11 +80,7 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_update_ex(
     // SAFETY: the module's contract.
     unsafe {
         schedule(scheduler, "ccsched_schedule_update_ex", desc, handle, |core, desc| {
-            boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_FIXED_STEP)?;
-            let entry = boundary::entry!(desc, desc.target, desc.target_name);
-            let fixed = desc.flags & CCSCHED_FLAG_FIXED_STEP != 0;
-            let kind = if fixed { Kind::FixedUpdate } else { Kind::Update };
-            core.schedule_update(&UpdateSpec { entry, priority: desc.priority, kind })
+            schedule_update(core, desc)
         })
     }
 }

@@ -8,11 +8,11 @@ impl Core {
     /// Panics unless queues, lanes, timers and entries agree.
     pub fn check_native(&self) {
         let Native { clocks, timers, .. } = &self.native;
-        let serial_of = |id| self.entries[id].serial;
+
         let (mut queued, mut members, mut lanes) = (0, 0, 0);
         for clock in clocks.all() {
-            clock.fixed.check(serial_of);
-            clock.steady.lanes.check(serial_of);
+            clock.fixed.check(&self.entries);
+            clock.steady.lanes.check(timers);
             queued += clock.queues.iter().map(|queue| queue.check(timers)).sum::<usize>();
             members += clock.queues.iter().map(|queue| queue.members).sum::<usize>();
             lanes += clock.steady.lanes.len();
@@ -22,19 +22,24 @@ impl Core {
                         && clock.queues.iter().all(|queue| queue.due.is_empty())
             );
         }
-        assert_eq!(members, timers.len());
-        for (id, timer) in (0..timers.end()).filter_map(|id| Some((id, timers.get(id)?))) {
-            let (entry, clock) = (&self.entries[timer.entry], &clocks[timer.clock]);
-            assert!((entry.detail, entry.serial, entry.clock) == (id, timer.serial, timer.clock));
-            assert_eq!(timer.paused, !self.is_active(timer.entry));
+        for id in 0..self.entries.end() {
+            let Some(entry) =
+                self.entries.get(id).filter(|entry| entry.is_timer() && self.is_native())
+            else {
+                continue;
+            };
+            let (timer, clock) = (&timers[id], &clocks[entry.clock]);
+            members -= 1;
+            assert!((entry.serial, entry.clock) == (timers.body(id).serial, timer.clock));
+            assert_eq!(timer.paused, !self.is_active(id));
             let out = matches!(timer.place, Place::Out | Place::Benched);
             assert!(timer.paused == out || timer.place == Place::Due);
             queued -= usize::from(!out && timer.place != Place::Steady);
             lanes -= usize::from(timer.has_lane);
-            let at = timer.has_lane.then(|| clock.lane_of(timer));
+            let at = timer.has_lane.then(|| timers.body(id).lane);
             let active = at.is_some_and(|at| clock.steady.lanes.block(at).is_active(at.lane()));
             assert_eq!(active, timer.place == Place::Steady);
         }
-        assert_eq!((queued, lanes), (0, 0));
+        assert_eq!((queued, members, lanes), (0, 0, 0));
     }
 }

@@ -12,14 +12,14 @@ fn put(heap: &mut [Id], at: usize, id: Id, timers: &mut Timers) {
 
 /// Puts `id` into the hole at `at`, or wherever above or below it belongs.
 fn settle(heap: &mut [Id], mut at: usize, id: Id, timers: &mut Timers) {
-    let order = timers[id].order();
-    while at > 0 && timers[heap[(at - 1) / WAYS]].order() > order {
+    let order = timers.order(id);
+    while at > 0 && timers.order(heap[(at - 1) / WAYS]) > order {
         put(heap, at, heap[(at - 1) / WAYS], timers);
         at = (at - 1) / WAYS;
     }
     loop {
         let children = at * WAYS + 1..heap.len().min(at * WAYS + 1 + WAYS);
-        match children.map(|child| (timers[heap[child]].order(), child)).min() {
+        match children.map(|child| (timers.order(heap[child]), child)).min() {
             Some((least, child)) if least < order => {
                 put(heap, at, heap[child], timers);
                 at = child;
@@ -46,6 +46,6 @@ pub fn remove(heap: &mut Array<Id>, id: Id, timers: &mut Timers) {
 pub fn check(heap: &[Id], timers: &Timers) {
     for (at, &id) in heap.iter().enumerate() {
         assert_eq!(timers[id].prev as usize, at);
-        assert!(timers[heap[at.saturating_sub(1) / WAYS]].order() <= timers[id].order());
+        assert!(timers.order(heap[at.saturating_sub(1) / WAYS]) <= timers.order(id));
     }
 }

@@ -22,15 +22,14 @@ pub use clocks::NO_CLOCKS;
 pub use walk::walk;
 
 use crate::error::Result;
-use crate::store::{Heap, Id, NONE, Slab};
+use crate::state::Entries;
+use crate::store::{Heap, Id, NONE};
 use clocks::{Clocks, SECONDS};
-use timer::Timer;
-
-type Timers = Slab<Timer>;
+use timer::Timers;
 
 pub struct Native {
     pub clocks: Clocks,
-    timers: Timers,
+    pub timers: Timers,
     /// Entries from this serial on were scheduled during the running tick.
     tick_serial: u64,
     /// The timer that is in the midst of a burst, and its calls so far.
@@ -43,7 +42,7 @@ impl Native {
     pub const fn new(heap: Heap) -> Self {
         Self {
             clocks: Clocks::new(heap),
-            timers: Slab::new(heap),
+            timers: Timers::new(heap),
             tick_serial: 0,
             burst: (NONE, 0),
             missed: 0,
@@ -51,24 +50,23 @@ impl Native {
     }
 
     pub fn reserve(&mut self, timers: usize) -> Result<()> {
-        self.timers.reserve(timers.saturating_sub(self.timers.len()))?;
         if timers == 0 { Ok(()) } else { self.clocks[0].queues[SECONDS].reserve_total(timers) }
     }
 
-    pub fn trim(&mut self, timers: usize) {
-        self.timers.trim(timers);
+    pub fn trim(&mut self, timers: usize, budget: &mut usize) {
+        self.timers.trim();
         for (slot, clock) in self.clocks.all_mut() {
-            clock.fixed.trim(0);
-            clock.steady.lanes.trim(0);
+            clock.fixed.trim(0, budget);
+            clock.steady.lanes.trim(0, budget);
             for (line, queue) in clock.queues.iter_mut().enumerate() {
                 queue.trim(if (slot, line) == (0, SECONDS) { timers } else { 0 });
             }
         }
     }
 
-    pub fn compact(&mut self, serial_of: impl Fn(Id) -> u64 + Copy) -> bool {
+    pub fn compact(&mut self, entries: &mut Entries) -> bool {
         self.clocks.all_mut().fold(false, |unfinished, (_, clock)| {
-            clock.fixed.compact(serial_of) | clock.steady.lanes.compact(serial_of) | unfinished
+            clock.fixed.compact(entries) | clock.steady.lanes.compact(&mut self.timers) | unfinished
         })
     }
 }

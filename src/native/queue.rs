@@ -7,7 +7,7 @@
 
 use super::list::List;
 use super::ring::{Bits, Ring, SLOTS, slot};
-use super::timer::{Place, Timer};
+use super::timer::{Head, Place};
 use super::{Timers, heap};
 use crate::error::Result;
 use crate::store::{Array, Boxed, Heap, Id, NONE};
@@ -40,6 +40,9 @@ pub struct Queue {
     pub due: List,
     /// Timers whose deadlines had been collected when they were added.
     overdue: List,
+    /// Timers that came out of order for a slot that is kept sorted. Those that the next tick does
+    /// not find due go to the heap.
+    loose: List,
     heap: Array<Id>,
     rings: Option<Boxed<Rings>>,
 }
@@ -48,27 +51,11 @@ impl Rings {
     #[inline]
     fn sorted(&mut self, slot: usize, timers: &mut Timers) -> &mut List {
         if self.unsorted.has(slot) {
-            self.unsorted.clear_if(slot, true);
+            self.unsorted.clear(slot);
             self.fine.lists[slot].sort(timers);
         }
         &mut self.fine.lists[slot]
     }
-}
-
-/// Splits off the front of a sorted list, as far as it is due at `now`.
-#[inline]
-fn split_due(list: &mut List, now: u64, timers: &mut Timers) -> List {
-    let mut due = List::EMPTY;
-    let head = list.head;
-    while let Some(timer) = timers.slot_mut(list.head).filter(|timer| timer.deadline <= now) {
-        timer.place = Place::Due;
-        due = List { head, tail: std::mem::replace(&mut list.head, timer.next) };
-    }
-    if !due.is_empty() {
-        timers[due.tail].next = NONE;
-        *timers.slot_mut(list.head).map_or(&mut list.tail, |rest| &mut rest.prev) = NONE;
-    }
-    due
 }
 
 impl Queue {
@@ -82,9 +69,15 @@ impl Queue {
             members: 0,
             due,
             overdue,
+            loose: List::EMPTY,
             heap: Array::new(heap),
             rings: None,
         }
+    }
+
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.members < self.heap.capacity()
     }
 
     /// Makes room for this many members in all.
@@ -113,66 +106,84 @@ impl Queue {
 
     #[inline(always)]
     pub fn insert(&mut self, id: Id, timers: &mut Timers) {
-        let timer = &mut timers[id];
-        let (span, present) = (timer.deadline >> self.shift, self.collected >> self.shift);
-        match self.rings.as_deref_mut() {
+        let head = timers[id];
+        self.insert_as(id, head, timers);
+    }
+
+    /// Queues a timer, and gives it this head, but for its place and its neighbours.
+    #[inline(always)]
+    pub fn insert_as(&mut self, id: Id, head: Head, timers: &mut Timers) {
+        let (span, present) = (head.deadline >> self.shift, self.collected >> self.shift);
+        let (place, list) = match self.rings.as_deref_mut() {
             Some(rings) if span > self.kept && span - present < SLOTS as u64 => {
-                timer.place = Place::Fine;
-                rings.unsorted.set_if(slot(span), true);
-                rings.fine.push(slot(span), id, timers);
+                rings.unsorted.set(slot(span));
+                (Place::Fine, rings.fine.occupy(slot(span)))
             }
             Some(rings)
                 if span > self.kept && (span >> COARSER) - (present >> COARSER) < SLOTS as u64 =>
             {
-                timer.place = Place::Coarse;
                 rings.counts[slot(span >> COARSER)] += 1;
-                rings.coarse.push(slot(span >> COARSER), id, timers);
+                (Place::Coarse, rings.coarse.occupy(slot(span >> COARSER)))
             }
-            _ => self.insert_now_or_far(id, timers),
-        }
+            _ => {
+                timers[id] = head;
+                return self.insert_now_or_far(id, timers);
+            }
+        };
+        timers[id] = Head { place, prev: list.tail, next: NONE, ..head };
+        list.extend(id, timers);
     }
 
+    #[inline(never)]
     fn insert_now_or_far(&mut self, id: Id, timers: &mut Timers) {
-        let (deadline, order) = (timers[id].deadline, timers[id].order());
-        if deadline <= self.collected {
-            timers[id].place = Place::Overdue;
-            return self.overdue.push(id, timers);
-        }
+        let (deadline, order) = (timers[id].deadline, timers.order(id));
         let span = deadline >> self.shift;
-        if let Some(rings) = self.rings.as_deref_mut().filter(|_| span <= self.kept)
-            && timers
-                .slot(rings.fine.lists[slot(span)].tail)
-                .is_none_or(|tail| tail.order() < order)
-        {
-            timers[id].place = Place::Fine;
-            return rings.fine.push(slot(span), id, timers);
-        }
-        timers[id].place = Place::Heap;
-        heap::push(&mut self.heap, id, timers);
+        let (place, list) = match self.rings.as_deref_mut().filter(|_| span <= self.kept) {
+            _ if deadline <= self.collected => (Place::Overdue, &mut self.overdue),
+            Some(rings) => match rings.fine.lists[slot(span)].tail {
+                tail if tail != NONE && timers.order(tail) > order => {
+                    (Place::Loose, &mut self.loose)
+                }
+                _ => (Place::Fine, rings.fine.occupy(slot(span))),
+            },
+            None => return self.put_in_heap(id, timers),
+        };
+        timers[id].place = place;
+        list.push(id, timers);
     }
 
     /// Takes a timer out, if it is in.
     #[inline(always)]
     pub fn remove(&mut self, id: Id, timers: &mut Timers) {
         let timer = &mut timers[id];
-        let Timer { prev, next, deadline, .. } = *timer;
-        let span = deadline >> self.shift;
-        match (std::mem::replace(&mut timer.place, Place::Out), self.rings.as_deref_mut()) {
-            (Place::Fine, Some(rings)) => {
-                rings.fine.lists[slot(span)].unlink(prev, next, timers);
-                rings.fine.note_if_empty(slot(span));
-            }
+        let Head { prev, next, deadline, .. } = *timer;
+        let (place, span) =
+            (std::mem::replace(&mut timer.place, Place::Out), deadline >> self.shift);
+        let (ring, slot) = match (place, self.rings.as_deref_mut()) {
+            (Place::Fine, Some(rings)) => (&mut rings.fine, slot(span)),
             (Place::Coarse, Some(rings)) => {
-                let slot = slot(span >> COARSER);
-                rings.coarse.lists[slot].unlink(prev, next, timers);
-                rings.coarse.note_if_empty(slot);
-                rings.counts[slot] -= 1;
+                rings.counts[slot(span >> COARSER)] -= 1;
+                (&mut rings.coarse, slot(span >> COARSER))
             }
-            (Place::Heap, _) => heap::remove(&mut self.heap, id, timers),
-            (Place::Overdue, _) => self.overdue.unlink(prev, next, timers),
-            (Place::Due, _) => self.due.unlink(prev, next, timers),
-            _ => {}
+            (Place::Out, _) => return,
+            _ => return self.remove_from(place, id, timers),
+        };
+        ring.lists[slot].unlink(prev, next, timers);
+        if prev & next == NONE {
+            ring.occupied.clear(slot);
         }
+    }
+
+    #[inline(never)]
+    fn remove_from(&mut self, place: Place, id: Id, timers: &mut Timers) {
+        let list = match place {
+            Place::Heap => return heap::remove(&mut self.heap, id, timers),
+            Place::Overdue => &mut self.overdue,
+            Place::Loose => &mut self.loose,
+            Place::Due => &mut self.due,
+            _ => return,
+        };
+        list.unlink(timers[id].prev, timers[id].next, timers);
     }
 
     /// Takes the first timer out of a coarse slot.
@@ -197,13 +208,13 @@ impl Queue {
         let now = self.now;
         if !self.overdue.is_empty() {
             self.overdue.sort(timers);
-            self.due = split_due(&mut self.overdue, now, timers);
+            self.due = self.overdue.split_due(now, timers);
         }
         let Some(rings) = self.rings.as_deref_mut() else { return };
         let (first, present) = (from >> self.shift, now >> self.shift);
         for slot in (first..present.min(first + SLOTS as u64 - 1) + 1).map(slot) {
             if rings.fine.occupied.has(slot) {
-                let due = split_due(rings.sorted(slot, timers), now, timers);
+                let due = rings.sorted(slot, timers).split_due(now, timers);
                 self.due.append(due, timers);
                 rings.fine.note_if_empty(slot);
             }
@@ -217,11 +228,29 @@ impl Queue {
             heap::remove(&mut self.heap, id, timers);
             self.insert(id, timers);
         }
+        self.gather_loose(timers);
         if !self.overdue.is_empty() {
-            let late = split_due(&mut self.overdue, now, timers);
-            self.due.append(late, timers);
-            self.due.sort(timers);
+            self.overdue.sort(timers);
+            let late = self.overdue.split_due(now, timers);
+            self.due.merge(late, timers);
         }
+    }
+
+    #[inline]
+    fn gather_loose(&mut self, timers: &mut Timers) {
+        while let Some(id) = self.loose.pop(timers) {
+            if timers[id].deadline <= self.collected {
+                timers[id].place = Place::Overdue;
+                self.overdue.push(id, timers);
+            } else {
+                self.put_in_heap(id, timers);
+            }
+        }
+    }
+
+    fn put_in_heap(&mut self, id: Id, timers: &mut Timers) {
+        timers[id].place = Place::Heap;
+        heap::push(&mut self.heap, id, timers);
     }
 
     /// Empties the coarse slots that time has reached since `from`, and a share of the next one.
@@ -250,6 +279,7 @@ impl Queue {
         if !self.due.is_empty() || !self.overdue.is_empty() {
             return Some(self.collected);
         }
+        self.gather_loose(timers);
         let present = self.collected >> self.shift;
         let rings = self.rings.as_deref_mut()?;
         let first = rings.fine.first_from(present);
@@ -263,8 +293,7 @@ impl Queue {
         let known = earliest(&self.heap, timers).unwrap_or(u64::MAX);
         if let Some(span) = coarse.filter(|span| span << (self.shift + COARSER) < known) {
             while let Some(id) = self.pop_coarse(span, timers) {
-                timers[id].place = Place::Heap;
-                heap::push(&mut self.heap, id, timers);
+                self.put_in_heap(id, timers);
             }
         }
         earliest(&self.heap, timers)
@@ -280,6 +309,7 @@ impl Queue {
             list.check(timers)
         };
         let mut total = count(self.due, Place::Due, &|_| true) + self.heap.len();
+        total += count(self.loose, Place::Loose, &|deadline| deadline > self.collected);
         total += count(self.overdue, Place::Overdue, &|deadline| deadline <= self.collected);
         assert!(
             self.heap.iter().all(|&id| timers[id].place == Place::Heap)
@@ -298,7 +328,7 @@ impl Queue {
                 let len = count(list, place, &|deadline| {
                     deadline > self.collected && deadline >> shift == span
                 });
-                let sorted = || list.iter(timers).is_sorted_by_key(|(_, timer)| timer.order());
+                let sorted = || list.iter(timers).is_sorted_by_key(|(id, _)| timers.order(id));
                 assert!(
                     len > 0
                         && if place == Place::Fine {

@@ -1,8 +1,6 @@
 //! A ring of lists, each for one span of time.
 
-use super::Timers;
 use super::list::List;
-use crate::store::Id;
 
 pub const SLOTS: usize = 1024;
 
@@ -17,13 +15,13 @@ impl Bits {
     }
 
     #[inline(always)]
-    pub fn set_if(&mut self, slot: usize, condition: bool) {
-        self.0[slot / 64] |= u64::from(condition) << (slot % 64);
+    pub fn set(&mut self, slot: usize) {
+        self.0[slot / 64] |= 1 << (slot % 64);
     }
 
     #[inline(always)]
-    pub fn clear_if(&mut self, slot: usize, condition: bool) {
-        self.0[slot / 64] &= !(u64::from(condition) << (slot % 64));
+    pub fn clear(&mut self, slot: usize) {
+        self.0[slot / 64] &= !(1 << (slot % 64));
     }
 }
 
@@ -43,15 +41,18 @@ impl Ring {
         Self { lists: [List::EMPTY; SLOTS], occupied: Bits::default() }
     }
 
+    /// The list of a slot that is about to get a timer.
     #[inline(always)]
-    pub fn push(&mut self, slot: usize, id: Id, timers: &mut Timers) {
-        self.occupied.set_if(slot, true);
-        self.lists[slot].push(id, timers);
+    pub fn occupy(&mut self, slot: usize) -> &mut List {
+        self.occupied.set(slot);
+        &mut self.lists[slot]
     }
 
     #[inline(always)]
     pub fn note_if_empty(&mut self, slot: usize) {
-        self.occupied.clear_if(slot, self.lists[slot].is_empty());
+        if self.lists[slot].is_empty() {
+            self.occupied.clear(slot);
+        }
     }
 
     /// The first occupied span, from the span `start` on.

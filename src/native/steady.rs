@@ -7,7 +7,7 @@ use super::time::seconds;
 use crate::driver::{Found, Run, Step};
 use crate::host::Call;
 use crate::state::{Core, Running, count_call};
-use crate::store::{Block, Columns, Heap, LANES, Lanes, Pos, lanes_from};
+use crate::store::{Block, Columns, Heap, LANES, Lanes, Pos, Spot, lanes_from};
 
 pub struct SteadyColumns {
     pub calls: [Call; LANES],
@@ -44,7 +44,7 @@ impl Steady {
     }
 
     /// Whether this tick has called the timer in this lane.
-    pub fn was_called(&self, at: Pos) -> bool {
+    pub fn was_called(&self, at: Spot) -> bool {
         self.cursor.is_some_and(|cursor| {
             self.lanes.key(at) < cursor || self.lanes.block(at).is_marked(at.lane())
         })
@@ -103,7 +103,7 @@ impl Run for SteadyRun {
         let slot = clocks.walked;
         let steady = &mut clocks[slot].steady;
         steady.cursor = Some(steady.lanes.key(at) + 1);
-        steady.lanes.expect(at);
+
         core.running = Running::Entry(steady.lanes.id(at));
     }
 }

@@ -95,7 +95,7 @@ fn call_plain_timers(turn: &mut Turn, slot: u16, line: usize) -> bool {
 
 fn fire(turn: &mut Turn, id: Id) {
     let core = turn.core();
-    let about = core.describe_if_observed(core.native.timers[id].entry);
+    let about = core.describe_if_observed(id);
     let (call, dt) = core.begin_call(id);
     call_entry(turn, about.as_ref(), call, dt);
 }
@@ -132,11 +132,11 @@ impl Native {
             .cursor
             .filter(|_| line == SECONDS && self.burst.0 == NONE && !steady.lanes.is_empty())
         {
-            let bound = self.timers.slot(head).map_or(u64::MAX, |timer| {
+            let bound = self.timers.try_timer(head).map_or(u64::MAX, |timer| {
                 let deadline = timer.deadline.wrapping_add(if timer.paused { now } else { 0 });
                 match deadline.cmp(&steady.reading) {
                     std::cmp::Ordering::Less => 0,
-                    std::cmp::Ordering::Equal => timer.serial,
+                    std::cmp::Ordering::Equal => timer.body.serial,
                     std::cmp::Ordering::Greater => u64::MAX,
                 }
             });
@@ -154,8 +154,8 @@ impl Native {
     fn take_turn(&mut self, id: Id) -> bool {
         let clock = &mut self.clocks[self.timers[id].clock];
         clock.take_out(id, &mut self.timers);
-        let timer = &mut self.timers[id];
-        let in_time = !timer.paused && timer.serial < self.tick_serial;
+        let timer = &mut self.timers.timer(id);
+        let in_time = !timer.paused && timer.body.serial < self.tick_serial;
         if in_time && !timer.starting {
             return true;
         }
@@ -193,8 +193,7 @@ impl Core {
             while let Some(at) =
                 from.and_then(|from| clock.steady.lanes.first_of(from, |block| block.runnable()))
             {
-                let id = self.entries[clock.steady.lanes.id(at)].detail;
-                clock.steady.lanes.expect(at);
+                let id = clock.steady.lanes.id(at);
                 clock.take_out(id, timers);
                 clock.put_in(id, timers);
                 from = Some(at.next());

@@ -1,6 +1,7 @@
 //! Reserving memory ahead, and giving it back when a big scene has gone.
 
 use super::Core;
+use super::entries::{PLAIN, TIMED};
 use crate::error::{Error, Result};
 use crate::limits::CCSCHED_MAX_ENTRIES;
 
@@ -8,6 +9,10 @@ use crate::limits::CCSCHED_MAX_ENTRIES;
 const SMALL: usize = 1024;
 /// Selectors and names that `reserve` allows for.
 const LABELS: usize = 128;
+/// A tick gives back at most this many pages and blocks, and one more for each `ENTRIES_PER_EXTRA`
+/// entries that the scene had. So no tick is slow, and even the largest scene is gone in seconds.
+const PAGES_PER_TICK: usize = 8;
+const ENTRIES_PER_EXTRA: usize = 8192;
 
 #[derive(Default)]
 pub struct Capacity {
@@ -16,6 +21,8 @@ pub struct Capacity {
     /// The most entries since memory was last given back, and since the last tick ended.
     peak: usize,
     recent: usize,
+    /// While memory is going back: how many pages each tick gives.
+    pace: usize,
     /// Whether `tidy` may find anything to do.
     pub untidy: bool,
 }
@@ -33,19 +40,27 @@ impl Core {
         if total > CCSCHED_MAX_ENTRIES as usize {
             return Err(Error::Limit(&"CCSCHED_MAX_ENTRIES"));
         }
-        self.allocate(updates, timers).inspect_err(|_| self.trim())?;
+        self.allocate(updates, timers).inspect_err(|_| self.trim_all())?;
         let fewer = updates < self.capacity.updates || timers < self.capacity.timers;
         (self.capacity.updates, self.capacity.timers) = (updates, timers);
         if fewer {
-            self.trim();
+            self.trim_all();
         }
         Ok(())
     }
 
+    fn by_pool(&self, updates: usize, timers: usize) -> [usize; 2] {
+        if self.is_native() { [updates, timers] } else { [updates + timers, 0] }
+    }
+
     fn allocate(&mut self, updates: usize, timers: usize) -> Result<()> {
         let total = updates + timers;
-        self.entries.reserve(total.saturating_sub(self.entries.len()))?;
-        self.targets.reserve(total.saturating_sub(self.targets.len()))?;
+        self.entries.evict();
+        let targets = total.saturating_sub(self.entries.targets.len());
+        for (pool, slots) in [PLAIN, TIMED].into_iter().zip(self.by_pool(updates, timers)) {
+            self.grow(pool, slots.saturating_sub(self.entries.slots.used(pool)), targets)?;
+        }
+
         self.labels.reserve(total.min(LABELS))?;
         self.updates.reserve_total(updates)?;
         if self.is_native() { self.native.reserve(timers) } else { self.cocos.reserve(timers) }
@@ -61,40 +76,58 @@ impl Core {
     }
 
     fn compact_and_trim(&mut self) {
-        let serial_of = |id| self.entries[id].serial;
-        let unfinished = self.updates.compact(serial_of)
-            | self.native.compact(serial_of)
-            | self.cocos.compact(serial_of);
+        let unfinished = self.updates.compact(&mut self.entries)
+            | self.native.compact(&mut self.entries)
+            | self.cocos.compact(&mut self.entries);
         let recent = std::mem::take(&mut self.capacity.recent);
-        self.capacity.untidy = unfinished || recent > 0;
-        self.trim_if_shrunk(recent);
+        if let Some(peak) = self.shrunk_from(recent) {
+            self.capacity.pace = self.capacity.pace.max(PAGES_PER_TICK + peak / ENTRIES_PER_EXTRA);
+        }
+        if self.capacity.pace > 0 {
+            self.trim(self.capacity.pace);
+        }
+        self.capacity.untidy = unfinished || recent > 0 || self.capacity.pace > 0;
     }
 
-    /// Gives memory back if the scene, counted as at least `recent` entries, has shrunk to a
-    /// quarter of its peak.
+    /// The scene's peak, if it has shrunk to a quarter of that, counted as at least `recent`.
     #[inline]
-    pub fn trim_if_shrunk(&mut self, recent: usize) {
+    fn shrunk_from(&mut self, recent: usize) -> Option<usize> {
         let peak = self.capacity.peak.max(self.capacity.recent).max(recent);
         self.capacity.peak = peak;
-        if peak > SMALL && recent.max(self.entries.len()) < peak / 4 {
-            self.trim();
+        (peak > SMALL && recent.max(self.entries.len()) < peak / 4).then_some(peak)
+    }
+
+    /// For a call that has visited every entry anyway, and so cannot make a hitch much worse.
+    pub fn trim_if_shrunk(&mut self) {
+        if self.shrunk_from(0).is_some() {
+            self.trim_all();
         }
     }
 
+    fn trim_all(&mut self) {
+        self.trim(usize::MAX);
+    }
+
+    /// Gives back the tables' spare room, and up to `budget` pages and blocks.
     #[cold]
-    fn trim(&mut self) {
+    fn trim(&mut self, mut budget: usize) {
         let Capacity { updates, timers, .. } = self.capacity;
-        let total = updates + timers;
+        let (total, keep) = (updates + timers, self.by_pool(updates, timers));
         (self.capacity.peak, self.capacity.recent) = (self.entries.len(), 0);
-        self.entries.trim(total);
-        self.targets.trim(total);
-        self.labels.trim(total.min(LABELS));
+        self.entries.trim_targets(total);
+        self.entries
+            .slots
+            .trim(keep, &mut budget, &mut |number| self.native.timers.free_page(number));
+        self.labels.trim(total.min(LABELS), &mut budget);
         self.trim_selectors();
         self.trim_script_ids();
-        self.diagnostics.trim();
-        self.updates.trim(updates);
-        self.cocos.trim(timers);
-        self.native.trim(timers);
+        self.diagnostics.trim(&mut budget);
+        self.updates.trim(updates, &mut budget);
+        self.cocos.trim(timers, &mut budget);
+        self.native.trim(timers, &mut budget);
+        if budget > 0 {
+            self.capacity.pace = 0;
+        }
     }
 }
 
@@ -135,7 +168,7 @@ mod tests {
     }
 
     #[test]
-    fn memory_goes_back_one_tick_after_the_frame_that_needed_it_unless_reserved() {
+    fn memory_goes_back_over_the_ticks_after_the_frame_that_needed_it_unless_reserved() {
         for (reserved, kept) in [(0, 0), (512, 512)] {
             let mut core = crowd();
             core.reserve(reserved, 0).unwrap();
@@ -143,7 +176,9 @@ mod tests {
             core.tidy();
             assert_eq!(core.entries.end(), 6_400);
             core.tidy();
-            assert_eq!((core.entries.end(), core.targets.end()), (kept, kept));
+            assert_eq!(core.entries.end(), 6_400 - 8 * 64);
+            (0..25).for_each(|_| core.tidy());
+            assert_eq!((core.entries.end(), core.capacity.untidy), (kept, false));
         }
     }
 }

@@ -1,10 +1,11 @@
 //! The record that every entry has, whatever its kind and profile, and how one is made.
 
+use super::targets::{Record, Targets};
 use super::{Core, EntrySpec, Remains};
 use crate::error::{Error, Result};
 use crate::host::ContextFn;
 use crate::limits::{CCSCHED_MAX_ADDED_PER_TICK, CCSCHED_MAX_ENTRIES};
-use crate::store::{Heap, Id, NONE, Slab};
+use crate::store::{Heap, Id, NONE, Owners, Slab, Spot};
 use std::ops::{Index, IndexMut};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +40,8 @@ impl Flags {
     pub const NAMED: u8 = 16;
     pub const WARNED: u8 = 32;
     pub const RAN_AWAY: u8 = 64;
+    /// A timer that is in the index of selectors.
+    pub const INDEXED: u8 = 128;
 
     #[inline]
     pub fn any(self, flags: u8) -> bool {
@@ -60,14 +63,26 @@ pub struct Entry {
     pub target: Id,
     pub prev: Id,
     pub next: Id,
-    /// An update's priority, a timer's selector label (or `NONE`), a script entry's id.
+    /// A timer's selector label (or `NONE`), a script entry's id, or how often an update has been
+    /// replaced in place.
     pub identity: u32,
-    /// How often an update has been replaced in place; a native timer's record; how much older
-    /// than a cocos timer its group is.
-    pub detail: u32,
+    /// The lane of an update or a cocos timer.
+    pub spot: Spot,
     pub clock: u16,
     pub kind: Kind,
     pub flags: Flags,
+}
+
+impl Handle {
+    /// The handle of the post with this number.
+    pub fn of_post(number: u64) -> Self {
+        Self { serial: number, index: NONE, revision: 0 }
+    }
+
+    #[inline]
+    pub fn post_number(self) -> Option<u64> {
+        (self == Self::of_post(self.serial)).then_some(self.serial)
+    }
 }
 
 impl Entry {
@@ -82,42 +97,43 @@ impl Entry {
     }
 
     #[inline]
-    pub fn priority(&self) -> i32 {
-        self.identity.cast_signed()
-    }
-
-    #[inline]
     pub fn selector(&self) -> Id {
         if self.kind == Kind::Timer { self.identity } else { NONE }
     }
 }
 
 /// A removed entry's slot carries what is owed to the host, so removal needs no memory.
-enum Slot {
+#[derive(Default)]
+pub(super) enum Body {
     Live(Entry),
     Dead(Remains),
-    Vacant(Id),
+    #[default]
+    Vacant,
 }
 
-impl crate::store::Slot for Slot {
-    fn vacant(next: Id) -> Self {
-        Self::Vacant(next)
-    }
-
-    fn next_vacant(&self) -> Id {
-        if let Self::Vacant(next) = *self { next } else { unreachable!("the free list is sound") }
-    }
-
-    fn is_vacant(&self) -> bool {
-        matches!(self, Self::Vacant(_))
-    }
+/// Room for an entry and for its target's record. Most targets have one entry, and share its slot,
+/// so that finding the one brings the other into the cache. A slot is claimed while either is there.
+#[derive(Default)]
+#[repr(C)]
+pub(super) struct Slot {
+    pub record: Record,
+    pub body: Body,
 }
 
 // The memory budget of a target with an update has no room for more.
-const _: () = assert!(size_of::<Slot>() <= 40);
+const _: () = assert!(size_of::<Slot>() <= 56);
 
+/// The two pools of slots. Each page of the second has a page of native timers with the same ids.
+pub const PLAIN: usize = 0;
+pub const TIMED: usize = 1;
+
+/// `len` is kept away from `next_serial`, or the compiler would add to both with one wide load, which
+/// stalls behind a removal's store to `len`.
+#[repr(C)]
 pub struct Entries {
-    slots: Slab<Slot>,
+    len: usize,
+    pub(super) slots: Slab<Slot, 2>,
+    pub(super) targets: Targets,
     next_serial: u64,
     /// `next_serial` when the outermost call began.
     call_serial: u64,
@@ -125,14 +141,21 @@ pub struct Entries {
 
 impl Entries {
     pub const fn new(heap: Heap) -> Self {
-        Self { slots: Slab::new(heap), next_serial: 1, call_serial: 1 }
+        Self {
+            slots: Slab::new(heap),
+            targets: Targets::new(heap),
+            len: 0,
+            next_serial: 1,
+            call_serial: 1,
+        }
     }
 
     /// Counts the dead that are still owed something, too.
     pub fn len(&self) -> usize {
-        self.slots.len()
+        self.len
     }
 
+    /// The id of every entry and every target is below this.
     pub fn end(&self) -> Id {
         self.slots.end()
     }
@@ -149,8 +172,8 @@ impl Entries {
 
     #[inline(always)]
     pub fn get(&self, id: Id) -> Option<&Entry> {
-        match self.slots.slot(id)? {
-            Slot::Live(entry) => Some(entry),
+        match &self.slots.slot(id)?.body {
+            Body::Live(entry) => Some(entry),
             _ => None,
         }
     }
@@ -161,10 +184,11 @@ impl Entries {
         Handle {
             serial: entry.serial,
             index: id,
-            revision: if entry.is_update() { entry.detail } else { 0 },
+            revision: if entry.is_update() { entry.identity } else { 0 },
         }
     }
 
+    #[inline]
     pub fn resolve(&self, handle: Handle) -> Result<Id> {
         let live = self.get(handle.index).is_some_and(|entry| !entry.flags.any(Flags::CANCELLED));
         if live && self.handle(handle.index) == handle {
@@ -174,47 +198,105 @@ impl Entries {
         }
     }
 
-    /// Makes room for one more entry, or one `add_remains`, within the limits.
+    /// Whether one more entry, or one `add_remains`, is within the limits.
     #[inline(always)]
-    pub fn admit(&mut self) -> Result<()> {
-        if self.slots.len() >= CCSCHED_MAX_ENTRIES as usize {
+    pub(super) fn check_limits(&self) -> Result<()> {
+        if self.len >= CCSCHED_MAX_ENTRIES as usize {
             return Err(Error::Limit(&"CCSCHED_MAX_ENTRIES"));
         }
         if self.next_serial - self.call_serial >= u64::from(CCSCHED_MAX_ADDED_PER_TICK) {
             return Err(Error::Limit(&"CCSCHED_MAX_ADDED_PER_TICK"));
         }
-        self.slots.reserve(1)
+        Ok(())
     }
 
-    pub fn reserve(&mut self, extra: usize) -> Result<()> {
-        self.slots.reserve(extra)
+    /// Claims a slot for an entry whose target, if it has one, is new.
+    #[inline(always)]
+    pub(super) fn claim(&mut self, spec: &EntrySpec, pool: usize) -> Id {
+        match spec.target {
+            Some(target) => self.claim_for(target, pool),
+            None => self.slots.claim(pool),
+        }
     }
 
-    pub fn trim(&mut self, keep: usize) {
-        self.slots.trim(keep);
+    /// The next entry, as it is if its target, if it has one, is new.
+    #[inline(always)]
+    pub(super) fn new_entry(
+        &self,
+        id: Id,
+        spec: &EntrySpec,
+        kind: Kind,
+        identity: u32,
+        clock: u16,
+    ) -> Entry {
+        let mut flags = Flags::default();
+        flags.set(Flags::HAS_CONTEXT, spec.has_context);
+        flags.set(if spec.target.is_some() { Flags::HALTED } else { Flags::PAUSED }, spec.paused);
+        Entry {
+            serial: self.next_serial,
+            destroy: spec.destroy,
+            target: spec.target.map_or(NONE, |_| id),
+            prev: id,
+            next: id,
+            identity,
+            spot: Spot::NONE,
+            clock,
+            kind,
+            flags,
+        }
+    }
+
+    /// An entry or its remains have left their slot.
+    #[inline(always)]
+    pub(super) fn uncount(&mut self) {
+        self.len -= 1;
     }
 
     #[inline(always)]
     pub fn free(&mut self, id: Id) {
-        self.slots.remove(id);
+        self.uncount();
+        let slot = &mut self.slots[id];
+        slot.body = Body::Vacant;
+        if !slot.record.is_in_use() {
+            self.release_slot(id);
+        }
     }
 
+    #[inline(always)]
     pub(super) fn bury(&mut self, id: Id, remains: Remains) {
-        self.slots[id] = Slot::Dead(remains);
+        self.slots[id].body = Body::Dead(remains);
     }
 
     pub(super) fn add_remains(&mut self, remains: Remains) -> Id {
         // It counts against the limit, or destructors could replace one another for ever.
-        self.next_serial += 1;
-        self.slots.insert(Slot::Dead(remains))
+        (self.next_serial, self.len) = (self.next_serial + 1, self.len + 1);
+        let id = self.slots.claim(PLAIN);
+        self.bury(id, remains);
+        id
     }
 
     #[inline(always)]
     pub(super) fn remains(&mut self, id: Id) -> &mut Remains {
-        match &mut self.slots[id] {
-            Slot::Dead(remains) => remains,
+        match &mut self.slots[id].body {
+            Body::Dead(remains) => remains,
             _ => unreachable!("only the dead are queued"),
         }
+    }
+}
+
+impl Owners for Entries {
+    #[inline(always)]
+    fn serial(&self, id: Id) -> u64 {
+        self[id].serial
+    }
+
+    fn spot(&self, id: Id) -> Spot {
+        self[id].spot
+    }
+
+    #[inline(always)]
+    fn set_spot(&mut self, id: Id, spot: Spot) {
+        self[id].spot = spot;
     }
 }
 
@@ -229,19 +311,44 @@ impl Index<Id> for Entries {
 impl IndexMut<Id> for Entries {
     #[inline(always)]
     fn index_mut(&mut self, id: Id) -> &mut Entry {
-        match &mut self.slots[id] {
-            Slot::Live(entry) => entry,
+        match &mut self.slots[id].body {
+            Body::Live(entry) => entry,
             _ => unreachable!("the entry is live"),
         }
     }
 }
 
 impl Core {
-    /// Makes room for an entry, and for its target if that has no record yet.
+    /// Makes room in a pool for one entry or `add_remains`, and for a target if there is a new one.
     #[inline(always)]
-    pub(super) fn admit(&mut self, spec: &EntrySpec, target: Option<Id>) -> Result<()> {
-        self.entries.admit()?;
-        if spec.target.is_some() && target.is_none() { self.targets.reserve(1) } else { Ok(()) }
+    pub(super) fn admit(&mut self, pool: usize, new_target: bool) -> Result<()> {
+        self.entries.check_limits()?;
+        let targets = usize::from(new_target);
+        if self.entries.slots.room(pool) > 0 && (!new_target || self.entries.targets.has_room(1)) {
+            return Ok(());
+        }
+        self.grow(pool, 1, targets)
+    }
+
+    /// Makes room for so many more slots in a pool, and targets.
+    #[cold]
+    pub(super) fn grow(&mut self, pool: usize, slots: usize, targets: usize) -> Result<()> {
+        self.entries.evict();
+        while self.entries.slots.room(pool) < slots {
+            self.entries.slots.add_page(pool, &mut |number| {
+                if pool == TIMED { self.native.timers.add_page(number) } else { Ok(()) }
+            })?;
+        }
+        self.entries.reserve_targets(targets)
+    }
+
+    /// Puts the next entry in the slot claimed for it.
+    #[inline(always)]
+    pub(super) fn fill(&mut self, id: Id, slot: Slot) {
+        let entries = &mut self.entries;
+        entries.slots[id] = slot;
+        (entries.next_serial, entries.len) = (entries.next_serial + 1, entries.len + 1);
+        self.capacity.note(entries.len);
     }
 
     /// Makes an entry for which there is room, and joins it to its target, whose record is
@@ -251,40 +358,23 @@ impl Core {
         &mut self,
         spec: &EntrySpec,
         target: Option<Id>,
-        kind: Kind,
+        (kind, pool): (Kind, usize),
         identity: u32,
         clock: u16,
     ) -> (Id, Entry) {
-        let mut flags = Flags::default();
-        flags.set(Flags::HAS_CONTEXT, spec.has_context);
-        flags.set(Flags::PAUSED, spec.paused && spec.target.is_none());
-        flags.set(Flags::HALTED, spec.paused && spec.target.is_some());
-        let (id, slot) = self.entries.slots.claim();
-        let record = match (target, spec.target) {
-            (None, Some(pointer)) => self.targets.add(pointer, id),
-            _ => target.unwrap_or(NONE),
-        };
-        let (serial, destroy) = (self.entries.next_serial, spec.destroy);
-        let entry = Entry {
-            serial,
-            destroy,
-            target: record,
-            prev: id,
-            next: id,
-            identity,
-            detail: 0,
-            clock,
-            kind,
-            flags,
-        };
-        *slot = Slot::Live(entry);
-        self.entries.next_serial += 1;
-        self.capacity.note(self.entries.len());
-        match (target, spec.target) {
+        let entries = &mut self.entries;
+        let new_target = spec.target.filter(|_| target.is_none());
+        if let Some(pointer) = new_target {
+            entries.prepare_for(pointer, pool);
+        }
+        let id =
+            if target.is_some() { entries.slots.claim(pool) } else { entries.claim(spec, pool) };
+        let mut entry = entries.new_entry(id, spec, kind, identity, clock);
+        entry.target = target.unwrap_or(entry.target);
+        self.fill(id, Slot { record: Record::new(new_target, id), body: Body::Live(entry) });
+        match (target, new_target) {
             (Some(target), _) => self.link(target, id, kind),
-            (None, Some(pointer)) if self.rules.holds && self.is_native() => {
-                self.chores.retain(pointer)
-            }
+            (None, Some(pointer)) if self.is_native() => self.hold(pointer),
             _ => {}
         }
         (id, entry)
@@ -335,7 +425,7 @@ mod tests {
         core.create_clock().unwrap();
         let spec = UpdateSpec { entry, priority: 0, kind: Kind::Update };
         let stale = core.schedule_update(&spec).unwrap().handle;
-        core.entries[stale.index].detail = u32::MAX;
+        core.entries[stale.index].identity = u32::MAX;
         let newest = core.schedule_update(&spec).unwrap().handle;
         assert!(core.entries.resolve(stale).is_err() && core.entries.resolve(newest).is_ok());
     }

@@ -1,5 +1,6 @@
 //! Operations on an entry that the host names by its handle.
 
+use super::entries::PLAIN;
 use super::{Core, EntrySpec, Handle, Kind, Running};
 use crate::error::{Error, Result};
 use crate::host::{Call, Pointer, Target};
@@ -8,10 +9,19 @@ use crate::store::Id;
 impl Core {
     pub fn create_owner(&mut self, target: Option<Target>) -> Result<Handle> {
         let spec = EntrySpec::plain(target, Call::VACANT);
-        let record = target.and_then(|target| self.targets.find(target));
-        self.admit(&spec, record)?;
-        let (id, _) = self.add_entry(&spec, record, Kind::Owner, 0, 0);
+        let record = target.and_then(|target| self.entries.find_target(target));
+        self.admit(PLAIN, target.is_some() && record.is_none())?;
+        let (id, _) = self.add_entry(&spec, record, (Kind::Owner, PLAIN), 0, 0);
         Ok(self.entries.handle(id))
+    }
+
+    #[inline(never)]
+    pub fn cancel(&mut self, handle: Handle) -> Result<()> {
+        let id = self.entries.resolve(handle)?;
+        if !self.remove_lone(id) {
+            self.unschedule(id);
+        }
+        Ok(())
     }
 
     fn resolve_timer(&self, handle: Handle) -> Result<Id> {
@@ -47,7 +57,7 @@ impl Core {
         let (handle, target) = match self.running {
             Running::Nothing => return Err(Error::NotFound),
             Running::Entry(id) => {
-                (self.entries.handle(id), self.targets.pointer(self.entries[id].target))
+                (self.entries.handle(id), self.entries.target_pointer(self.entries[id].target))
             }
             Running::Gone(handle, target) => (handle, target),
         };

@@ -8,6 +8,7 @@ mod check;
 mod chores;
 mod entries;
 mod handles;
+mod lone;
 mod pausing;
 mod removal;
 mod selectors;
@@ -22,7 +23,7 @@ pub use chores::{Chore, Chores, Remains};
 pub use entries::{Entries, Entry, Flags, Handle, Kind};
 pub use pausing::Pausable;
 pub use spec::{EntrySpec, Missed, Scheduled, Selector, TimerSpec, UpdateSpec};
-pub use targets::Targets;
+
 pub use timers::{ENDLESS, Timing, count_call};
 pub use update_walk::{Stop, UpdateList};
 pub use updates::UpdateColumns;
@@ -62,11 +63,11 @@ pub enum Running {
 pub struct Core {
     pub rules: Rules,
     pub entries: Entries,
-    pub targets: Targets,
+
     pub labels: Labels,
     /// From a target and a selector to the timer, for targets with many timers.
     selectors: Index,
-    recent_selector: Id,
+
     /// From a script id to its entry.
     scripts: Index,
     next_script_id: u32,
@@ -96,10 +97,10 @@ impl Core {
         Self {
             rules,
             entries: Entries::new(heap),
-            targets: Targets::new(heap),
+
             labels: Labels::new(heap),
             selectors: Index::new(heap),
-            recent_selector: NONE,
+
             scripts: Index::new(heap),
             next_script_id: 1,
             updates: Lanes::new(heap),

@@ -16,7 +16,7 @@ impl Core {
     pub fn set_paused(&mut self, what: Pausable, paused: bool) -> Result<()> {
         match what {
             Pausable::Target(target) => {
-                if let Some(target) = self.targets.find(target) {
+                if let Some(target) = self.entries.find_target(target) {
                     self.set_target_paused(target, paused, i32::MIN);
                 }
             }
@@ -38,7 +38,7 @@ impl Core {
     pub fn is_paused_by_target(&self, id: Id) -> bool {
         let entry = &self.entries[id];
         if self.is_native() || !entry.is_update() {
-            self.targets.is_paused(entry.target)
+            self.entries.is_target_paused(entry.target)
         } else {
             entry.flags.any(Flags::HALTED)
         }
@@ -75,13 +75,13 @@ impl Core {
     fn set_target_paused(&mut self, target: Id, paused: bool, priority: i32) {
         let native = self.is_native();
         if let Some(id) = self.update_of(target, Kind::Update).filter(|_| !native) {
-            let update = &mut self.entries[id];
-            if update.priority() >= priority && update.flags.any(Flags::HALTED) != paused {
+            let (spared, update) = (self.priority(id) < priority, &mut self.entries[id]);
+            if !spared && update.flags.any(Flags::HALTED) != paused {
                 update.flags.set(Flags::HALTED, paused);
                 self.refresh(id);
             }
         }
-        let record = &mut self.targets[target];
+        let record = self.entries.target_mut(target);
         if record.is_paused() != paused && (native || record.has_group()) {
             record.set_paused(paused);
             let mut next = self.first_entry(target);
@@ -93,8 +93,8 @@ impl Core {
     }
 
     pub fn is_target_paused(&self, target: Target) -> bool {
-        let Some(target) = self.targets.find(target) else { return false };
-        let record = &self.targets[target];
+        let Some(target) = self.entries.find_target(target) else { return false };
+        let record = self.entries.target(target);
         if self.is_native() || record.has_group() || self.rules.paused_ignores_update {
             return record.is_paused();
         }
@@ -103,25 +103,25 @@ impl Core {
 
     /// Whether pausing from `priority` pauses and lists the target with this record, if any.
     fn is_hit_by_pause(&self, target: Id, priority: i32) -> bool {
-        self.targets.get(target).is_some_and(|record| {
+        self.entries.get_target(target).is_some_and(|record| {
             if self.is_native() {
                 !record.is_paused() && !self.is_spared(target, priority)
             } else {
                 record.has_group()
-                    || self.updates_of(target).any(|id| self.entries[id].priority() >= priority)
+                    || self.updates_of(target).any(|id| self.priority(id) >= priority)
             }
         })
     }
 
     pub fn count_pause_from(&self, priority: i32) -> usize {
-        (0..self.targets.end()).filter(|&target| self.is_hit_by_pause(target, priority)).count()
+        (0..self.entries.end()).filter(|&target| self.is_hit_by_pause(target, priority)).count()
     }
 
     pub fn pause_from(&mut self, priority: i32, mut list: impl FnMut(Target)) {
-        for target in 0..self.targets.end() {
+        for target in 0..self.entries.end() {
             if self.is_hit_by_pause(target, priority) {
                 self.set_target_paused(target, true, priority);
-                list(self.targets[target].pointer());
+                list(self.entries.target(target).pointer());
             }
         }
     }

@@ -14,13 +14,21 @@ impl Entry {
 
 impl Core {
     /// Removes an entry at once, and queues its destructor and any release.
+    #[inline(never)]
     pub fn remove(&mut self, id: Id) {
+        if !self.remove_lone(id) {
+            self.remove_in_full(id);
+        }
+    }
+
+    #[inline(never)]
+    fn remove_in_full(&mut self, id: Id) {
         let entry = self.entries[id];
         self.capacity.untidy = true;
         let running = self.is_running(id);
         if running {
             self.running =
-                Running::Gone(self.entries.handle(id), self.targets.pointer(entry.target));
+                Running::Gone(self.entries.handle(id), self.entries.target_pointer(entry.target));
         }
         let object = match entry.kind {
             Kind::Update | Kind::FixedUpdate => self.take_update(id),
@@ -42,12 +50,15 @@ impl Core {
     /// Returns the target if this ends a hold on it.
     #[inline(always)]
     fn leave_target(&mut self, id: Id, entry: &Entry) -> Option<Target> {
-        let (native, record) = (self.is_native(), &mut self.targets[entry.target]);
+        let (native, record) = (self.is_native(), self.entries.target_mut(entry.target));
         let held = self.rules.holds.then(|| record.pointer());
         if entry.next != id {
             self.unlink(entry.target, id, entry.prev, entry.next);
             let ends = !native
                 && (entry.is_update() || entry.is_timer() && self.end_group_if_empty(entry.target));
+            if entry.prev == entry.next && entry.next != entry.target {
+                self.move_target(entry.target, entry.next);
+            }
             return held.filter(|_| ends);
         }
         if self.cocos.is_visiting(entry.target) {
@@ -59,6 +70,7 @@ impl Core {
     }
 
     /// Unschedules an entry as its profile does, which may be to cancel it for now.
+    #[inline]
     pub fn unschedule(&mut self, id: Id) {
         match self.entries[id].kind {
             Kind::Update if self.is_cocos2() && self.walking => self.cancel_update(id),
@@ -67,29 +79,39 @@ impl Core {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn clear_target(&mut self, target: Target) {
-        if let Some(target) = self.targets.find(target) {
+        match self.entries.glance(target) {
+            Some(None) => {}
+            Some(Some(id)) if self.remove_lone(id) => {}
+            _ => self.find_and_clear(target),
+        }
+    }
+
+    #[inline(never)]
+    fn find_and_clear(&mut self, target: Target) {
+        if let Some(target) = self.entries.find_target(target) {
             self.clear_record(target);
         }
     }
 
-    #[inline(always)]
     pub fn clear_record(&mut self, target: Id) {
-        let first = self.targets[target].first;
-        match self.entries.get(first) {
-            Some(only) if only.next == first && !self.walking => self.remove(first),
+        match self.entries.get(target) {
+            Some(only) if only.next == target && !self.walking => self.remove(target),
             _ => self.clear_each(target),
         }
     }
 
+    #[inline(never)]
     fn clear_each(&mut self, target: Id) {
         let cursor = self.cursor_before_clearing(target);
-        while let Some(timer) = self.newest_timer(target) {
-            self.remove(timer);
+        let mut next = self.first_entry(target).filter(|&id| !self.entries[id].is_timer());
+        let mut timer = self.newest_timer(target);
+        while let Some(id) = timer {
+            timer = self.timer_before(id);
+            self.remove(id);
         }
         self.restore_cursor(cursor);
-        let mut next = self.first_entry(target);
         while let Some(id) = next {
             next = self.sibling_after(id);
             self.unschedule(id);
@@ -108,7 +130,6 @@ impl Core {
     /// Whether the target, which may be `NONE`, has a live update below `priority`.
     pub fn is_spared(&self, target: Id, priority: i32) -> bool {
         self.updates_of(target)
-            .map(|id| &self.entries[id])
-            .any(|update| update.priority() < priority && !update.flags.any(Flags::CANCELLED))
+            .any(|id| self.priority(id) < priority && !self.entries[id].flags.any(Flags::CANCELLED))
     }
 }

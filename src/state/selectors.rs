@@ -1,6 +1,6 @@
 //! Finding a target's timer by its selector: by a scan while it has few, and then by an index.
 
-use super::{Core, Entry, Selector};
+use super::{Core, Entry, Flags, Selector};
 use crate::error::Result;
 use crate::store::{Id, NONE, Tag, hash_word};
 
@@ -11,29 +11,30 @@ fn hash(target: Id, selector: Id) -> u32 {
     hash_word(u64::from(target) << 32 | u64::from(selector))
 }
 
+impl<'a> Selector<'a> {
+    /// The tag and the bytes that stand for it. A function's address is put in `room`.
+    #[inline(always)]
+    pub(super) fn as_label(self, room: &'a mut [u8; 8]) -> (Tag, &'a [u8]) {
+        match self {
+            Self::Function(function) => {
+                *room = (function as usize as u64).to_ne_bytes();
+                (Tag::Function, room)
+            }
+            Self::Member(bytes) => (Tag::Member, bytes),
+            Self::Key(bytes) => (Tag::Text, bytes),
+        }
+    }
+}
+
 impl Core {
     #[inline]
     pub(super) fn find_selector(&self, selector: Selector) -> Option<Id> {
-        match selector {
-            Selector::Function(function) => {
-                self.labels.find(Tag::Function, &(function as usize).to_ne_bytes())
-            }
-            Selector::Member(bytes) => self.labels.find(Tag::Member, bytes),
-            Selector::Key(bytes) => self.labels.find(Tag::Text, bytes),
-        }
+        self.labels.find(selector.as_label(&mut [0; 8]))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn acquire_selector(&mut self, selector: Option<Selector>) -> Result<Id> {
-        let (labels, hint) = (&mut self.labels, &mut self.recent_selector);
-        match selector {
-            None => Ok(NONE),
-            Some(Selector::Function(function)) => {
-                labels.acquire(Tag::Function, &(function as usize).to_ne_bytes(), hint)
-            }
-            Some(Selector::Member(bytes)) => labels.acquire(Tag::Member, bytes, hint),
-            Some(Selector::Key(bytes)) => labels.acquire(Tag::Text, bytes, hint),
-        }
+        selector.map_or(Ok(NONE), |selector| self.labels.acquire(selector.as_label(&mut [0; 8])))
     }
 
     /// The oldest of the target's timers with this selector that `accept` takes. There can be two:
@@ -47,7 +48,7 @@ impl Core {
                 oldest = Some(id);
             }
         };
-        if self.targets[target].is_indexed() {
+        if self.entries.target(target).is_indexed() {
             self.selectors.find(hash(target, selector), |id| {
                 offer(id);
                 false
@@ -68,12 +69,12 @@ impl Core {
 
     /// Makes room for `index_timer` on one more timer of the target.
     pub(super) fn reserve_selector(&mut self, target: Id) -> Result<()> {
-        if self.targets[target].is_indexed() {
+        if self.entries.target(target).is_indexed() {
             return self.reserve_selectors(1);
         }
         if self.timers_of(target).count() >= FEW {
             self.reserve_selectors(FEW + 1)?;
-            self.targets[target].set_indexed();
+            self.entries.target_mut(target).set_indexed();
             let mut next = self.newest_timer(target);
             while let Some(id) = next {
                 self.index_timer(id);
@@ -85,15 +86,16 @@ impl Core {
 
     pub(super) fn index_timer(&mut self, id: Id) {
         let entry = &self.entries[id];
-        if entry.selector() != NONE && self.targets[entry.target].is_indexed() {
+        if entry.selector() != NONE && self.entries.target(entry.target).is_indexed() {
             self.selectors.insert(hash(entry.target, entry.identity), id);
+            self.entries[id].flags.set(Flags::INDEXED, true);
         }
     }
 
     #[inline(always)]
     pub(super) fn forget_selector(&mut self, id: Id, entry: &Entry) {
         if entry.selector() != NONE {
-            if self.targets[entry.target].is_indexed() {
+            if entry.flags.any(Flags::INDEXED) {
                 self.selectors.remove(hash(entry.target, entry.identity), id);
             }
             self.labels.release(entry.identity);

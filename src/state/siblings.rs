@@ -6,10 +6,10 @@ use crate::store::{Id, NONE};
 
 impl Core {
     pub(super) fn link(&mut self, target: Id, id: Id, kind: Kind) {
-        let first = self.targets[target].first;
+        let first = self.entries.target(target).first;
         // Only a cocos group that is being visited can have been left empty.
         if first == NONE {
-            self.targets[target].first = id;
+            self.entries.target_mut(target).first = id;
             let entry = &mut self.entries[id];
             (entry.prev, entry.next) = (id, id);
             return;
@@ -20,7 +20,7 @@ impl Core {
             _ => None,
         };
         let prev = after.unwrap_or_else(|| {
-            self.targets[target].first = id;
+            self.entries.target_mut(target).first = id;
             self.entries[first].prev
         });
         let next = std::mem::replace(&mut self.entries[prev].next, id);
@@ -31,7 +31,7 @@ impl Core {
 
     /// Takes an entry out of a ring that has others.
     pub(super) fn unlink(&mut self, target: Id, id: Id, prev: Id, next: Id) {
-        let first = &mut self.targets[target].first;
+        let first = &mut self.entries.target_mut(target).first;
         if *first == id {
             *first = next;
         }
@@ -43,7 +43,7 @@ impl Core {
     #[inline]
     pub fn sibling_after(&self, id: Id) -> Option<Id> {
         let entry = &self.entries[id];
-        (entry.next != id && self.targets.get(entry.target)?.first != entry.next)
+        (entry.next != id && self.entries.get_target(entry.target)?.first != entry.next)
             .then_some(entry.next)
     }
 
@@ -51,13 +51,13 @@ impl Core {
     #[inline]
     pub fn timer_before(&self, id: Id) -> Option<Id> {
         let entry = &self.entries[id];
-        let is_first = self.targets.get(entry.target)?.first == id;
+        let is_first = self.entries.get_target(entry.target)?.first == id;
         (!is_first && self.entries[entry.prev].is_timer()).then_some(entry.prev)
     }
 
     #[inline]
     pub fn first_entry(&self, target: Id) -> Option<Id> {
-        self.targets.get(target).map(|record| record.first).filter(|&first| first != NONE)
+        self.entries.get_target(target).map(|record| record.first).filter(|&first| first != NONE)
     }
 
     #[inline]

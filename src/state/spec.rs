@@ -78,6 +78,23 @@ impl<'a> EntrySpec<'a> {
 
 impl<'a> TimerSpec<'a> {
     #[inline(always)]
+    pub fn plain(
+        target: Target,
+        function: Callback,
+        interval: f64,
+        repeat: u32,
+        delay: f64,
+    ) -> Self {
+        let entry = EntrySpec::plain(Some(target), Call { function, object: target.as_ptr() });
+        Self {
+            selector: Some(Selector::Function(function)),
+            repeat,
+            delay,
+            ..Self::endless(entry, interval)
+        }
+    }
+
+    #[inline(always)]
     pub fn endless(entry: EntrySpec<'a>, interval: f64) -> Self {
         Self {
             entry,

@@ -1,31 +1,22 @@
 //! The targets that have entries, found by their addresses.
+//!
+//! A target's record lies in the slot of its first entry, whose id it shares, and stays there when
+//! that entry goes. But when one entry is left, the record moves to its slot. So a target's id
+//! holds only until one of its entries is removed.
 
-use super::Core;
+use super::entries::Body;
+use super::{Core, Entries};
 use crate::error::Result;
-use crate::host::Target;
-use crate::store::{Heap, Id, Index, Slab, Slot, hash_word};
-use std::ops;
+use crate::host::{Pointer, Target};
+use crate::store::{Heap, Id, Index, NONE, hash_word};
 
+#[derive(Default)]
 pub struct Record {
-    /// `None` in a vacant slot.
+    /// `None` in a slot without a target.
     pointer: Option<Target>,
     pub first: Id,
     /// The name's label plus one, above the three flags.
     bits: u32,
-}
-
-impl Slot for Record {
-    fn vacant(next: Id) -> Self {
-        Self { pointer: None, first: next, bits: 0 }
-    }
-
-    fn next_vacant(&self) -> Id {
-        self.first
-    }
-
-    fn is_vacant(&self) -> bool {
-        self.pointer.is_none()
-    }
 }
 
 const PAUSED: u32 = 1;
@@ -34,6 +25,22 @@ const INDEXED: u32 = 4;
 const NAME_SHIFT: u32 = 3;
 
 impl Record {
+    #[inline(always)]
+    pub(super) fn new(pointer: Option<Target>, first: Id) -> Self {
+        Self { pointer, first, bits: 0 }
+    }
+
+    /// Makes it look unused. Returns its target, and its name for the caller to release.
+    #[inline(always)]
+    pub(super) fn retire(&mut self) -> (Option<Target>, Id) {
+        (self.pointer.take(), self.name())
+    }
+
+    #[inline(always)]
+    pub(super) fn is_in_use(&self) -> bool {
+        self.pointer.is_some()
+    }
+
     #[inline(always)]
     pub fn pointer(&self) -> Target {
         self.pointer.expect("the record is in use")
@@ -81,140 +88,199 @@ impl Record {
 }
 
 pub struct Targets {
-    records: Slab<Record>,
     index: Index,
-    /// The target that left last. Its record looks vacant, but is still in the slab and the index,
-    /// since a target that unschedules something often schedules something else next.
-    lingering: Option<(Target, Id)>,
+    /// The target that left last, and its slot. Its record looks unused, but it keeps the slot and
+    /// its place in the index, since a target that unschedules something often schedules something
+    /// else next, and a new object often has the address of the one just freed.
+    lingering: (Option<Target>, Id),
+    /// The pool of that slot, once no remains are in it.
+    lingering_pool: Option<u8>,
 }
 
-#[inline]
+#[inline(always)]
 fn hash(target: Target) -> u32 {
     hash_word(target.addr().get() as u64)
 }
 
 impl Targets {
     pub const fn new(heap: Heap) -> Self {
-        Self { records: Slab::new(heap), index: Index::new(heap), lingering: None }
+        Self { index: Index::new(heap), lingering: (None, NONE), lingering_pool: None }
     }
 
     pub fn len(&self) -> usize {
-        self.index.len() - usize::from(self.lingering.is_some())
-    }
-
-    pub fn end(&self) -> Id {
-        self.records.end()
-    }
-
-    #[inline]
-    pub fn get(&self, id: Id) -> Option<&Record> {
-        self.records.get(id)
+        self.index.len() - usize::from(self.lingering.0.is_some())
     }
 
     #[inline(always)]
-    pub fn find(&self, target: Target) -> Option<Id> {
-        if self.lingers(target) {
-            return None;
-        }
-        self.index.find(hash(target), |id| {
-            self.records.slot(id).is_some_and(|record| record.pointer == Some(target))
-        })
+    pub fn has_room(&self, extra: usize) -> bool {
+        self.index.has_room(extra)
     }
 
     #[inline(always)]
-    fn lingers(&self, target: Target) -> bool {
-        self.lingering.is_some_and(|(lingering, _)| lingering == target)
+    pub fn lingers_in(&self, id: Id) -> bool {
+        self.lingering.1 == id
+    }
+}
+
+impl Entries {
+    /// `None` for `NONE`.
+    #[inline(always)]
+    pub fn get_target(&self, id: Id) -> Option<&Record> {
+        self.slots.slot(id).map(|slot| &slot.record).filter(|record| record.is_in_use())
     }
 
     #[inline(always)]
-    pub(super) fn add(&mut self, target: Target, first: Id) -> Id {
-        let (id, record) = match self.lingering.take_if(|&mut (lingering, _)| lingering == target) {
-            Some((_, id)) => (id, self.records.slot_mut(id).expect("its page is kept")),
-            None => {
-                let (id, record) = self.records.claim();
-                self.index.insert(hash(target), id);
-                (id, record)
-            }
-        };
-        *record = Record { pointer: Some(target), first, bits: 0 };
-        id
+    pub fn target(&self, id: Id) -> &Record {
+        debug_assert!(self.get_target(id).is_some());
+        &self.slots[id].record
     }
 
-    #[inline(never)]
-    fn evict(&mut self) {
-        if let Some((target, id)) = self.lingering.take() {
-            self.index.remove(hash(target), id);
-            self.records.remove(id);
-        }
+    #[inline(always)]
+    pub fn target_mut(&mut self, id: Id) -> &mut Record {
+        debug_assert!(self.get_target(id).is_some());
+        &mut self.slots[id].record
     }
 
     /// The address of the target with this record, or null for `NONE`.
-    pub fn pointer(&self, id: Id) -> crate::host::Pointer {
-        self.get(id).map_or(std::ptr::null_mut(), |record| record.pointer().as_ptr())
+    pub fn target_pointer(&self, id: Id) -> Pointer {
+        self.get_target(id).map_or(std::ptr::null_mut(), |record| record.pointer().as_ptr())
     }
 
     /// False for `NONE`.
     #[inline(always)]
-    pub fn is_paused(&self, id: Id) -> bool {
-        self.get(id).is_some_and(Record::is_paused)
+    pub fn is_target_paused(&self, id: Id) -> bool {
+        self.get_target(id).is_some_and(Record::is_paused)
     }
 
+    /// As `find_target`, but `None` unless one look settles it.
     #[inline(always)]
-    pub fn reserve(&mut self, extra: usize) -> Result<()> {
-        if self.records.has_room(extra) && self.index.has_room(extra) {
-            Ok(())
-        } else {
-            self.grow(extra)
+    pub(super) fn glance(&self, target: Target) -> Option<Option<Id>> {
+        match self.targets.index.glance(hash(target))? {
+            Some(id) => (self.slots.slot(id)?.record.pointer == Some(target)).then_some(Some(id)),
+            None => Some(None),
         }
     }
 
-    #[cold]
-    fn grow(&mut self, extra: usize) -> Result<()> {
-        self.evict();
-        self.records.reserve(extra)?;
-        self.index.reserve(extra, |id| hash(self.records[id].pointer()))
-    }
-
-    pub fn trim(&mut self, keep: usize) {
-        self.evict();
-        self.records.trim(keep);
-        self.index.trim(keep, |id| hash(self.records[id].pointer()));
-    }
-}
-
-impl ops::Index<Id> for Targets {
-    type Output = Record;
     #[inline(always)]
-    fn index(&self, id: Id) -> &Record {
-        &self.records[id]
+    pub fn find_target(&self, target: Target) -> Option<Id> {
+        match self.glance(target) {
+            Some(found) => found,
+            None => self.search(target),
+        }
     }
-}
 
-impl ops::IndexMut<Id> for Targets {
+    #[inline(never)]
+    fn search(&self, target: Target) -> Option<Id> {
+        self.targets.index.find(hash(target), |id| {
+            self.slots.slot(id).is_some_and(|slot| slot.record.pointer == Some(target))
+        })
+    }
+
+    /// Whether the target is new, and `claim_for` can be called, as far as one look can tell.
     #[inline(always)]
-    fn index_mut(&mut self, id: Id) -> &mut Record {
-        &mut self.records[id]
+    pub(super) fn is_ready_for(&self, target: Target, pool: usize) -> bool {
+        if self.targets.lingering.0 == Some(target) {
+            return self.targets.lingering_pool == Some(pool as u8);
+        }
+        self.slots.room(pool) > 0
+            && self.targets.has_room(1)
+            && self.targets.index.glance(hash(target)) == Some(None)
+    }
+
+    /// Makes way for `claim_for`, if the target lingers in a slot that will not do.
+    pub(super) fn prepare_for(&mut self, target: Target, pool: usize) {
+        if self.targets.lingering.0 == Some(target) && !self.is_ready_for(target, pool) {
+            self.evict();
+        }
+    }
+
+    /// Claims a slot for a new target and its first entry, which the caller must fill.
+    #[inline(always)]
+    pub(super) fn claim_for(&mut self, target: Target, pool: usize) -> Id {
+        if self.targets.lingering.0 == Some(target) {
+            debug_assert!(self.is_ready_for(target, pool));
+            return std::mem::replace(&mut self.targets.lingering, (None, NONE)).1;
+        }
+        let id = self.slots.claim(pool);
+        self.targets.index.insert(hash(target), id);
+        id
+    }
+
+    /// The slot, which has no record in use, now has no entry or remains either.
+    #[inline(always)]
+    pub(super) fn release_slot(&mut self, id: Id) {
+        if self.targets.lingers_in(id) {
+            self.targets.lingering_pool = Some(self.slots.pool_of(id) as u8);
+        } else {
+            self.slots.unclaim(id);
+        }
+    }
+
+    /// Makes this the lingering target, and forgets the one before. `pool` is the slot's, if it holds
+    /// nothing else.
+    #[inline(always)]
+    pub(super) fn linger(&mut self, target: Option<Target>, id: Id, pool: Option<usize>) {
+        self.targets.lingering_pool = pool.map(|pool| pool as u8);
+        if let (Some(target), id) = std::mem::replace(&mut self.targets.lingering, (target, id)) {
+            self.leave_slot(target, id);
+        }
+    }
+
+    pub(super) fn evict(&mut self) {
+        self.linger(None, NONE, None);
+    }
+
+    #[inline(never)]
+    fn leave_slot(&mut self, target: Target, id: Id) {
+        self.targets.index.remove(hash(target), id);
+        if matches!(self.slots[id].body, Body::Vacant) {
+            self.slots.unclaim(id);
+        }
+    }
+
+    pub(super) fn reserve_targets(&mut self, extra: usize) -> Result<()> {
+        self.evict();
+        self.targets.index.reserve(extra, |id| hash(self.slots[id].record.pointer()))
+    }
+
+    pub(super) fn trim_targets(&mut self, keep: usize) {
+        self.evict();
+        self.targets.index.trim(keep, |id| hash(self.slots[id].record.pointer()));
     }
 }
 
 impl Core {
     /// Has the host retain the target, if it asked to.
     #[inline(always)]
-    pub fn hold(&mut self, target: Id) {
+    pub fn hold(&mut self, target: Target) {
         if self.rules.holds {
-            self.chores.retain(self.targets[target].pointer());
+            self.chores.retain(target);
         }
     }
 
     /// Forgets a target that has neither entries nor a group.
     #[inline(always)]
     pub fn drop_target(&mut self, id: Id) {
-        let record = &mut self.targets[id];
-        self.labels.release(record.name());
-        let pointer = record.pointer.take();
-        if self.targets.lingering.is_some() {
-            self.targets.evict();
+        let (pointer, name) = self.entries.target_mut(id).retire();
+        if name != NONE {
+            self.labels.release(name);
         }
-        self.targets.lingering = pointer.map(|pointer| (pointer, id));
+        let is_vacant = matches!(self.entries.slots[id].body, Body::Vacant);
+        self.entries.linger(pointer, id, is_vacant.then(|| self.entries.slots.pool_of(id)));
+    }
+
+    /// Moves a target's record to the slot of its only entry, so that the two take one slot. The
+    /// index of selectors goes by a target's id, so the records of those in it stay.
+    #[inline(never)]
+    pub(super) fn move_target(&mut self, id: Id, only: Id) {
+        let entries = &mut self.entries;
+        if entries.target(id).is_indexed() {
+            return;
+        }
+        let record = std::mem::take(entries.target_mut(id));
+        entries.leave_slot(record.pointer(), id);
+        entries.targets.index.insert(hash(record.pointer()), only);
+        (entries.slots[only].record, entries[only].target) = (record, only);
+        self.cocos.follow_target(id, only);
     }
 }

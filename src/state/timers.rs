@@ -1,8 +1,9 @@
 //! Scheduling, finding and unscheduling timers and script entries. The profile keeps their time.
 
-use super::{Core, Entry, EntrySpec, Flags, Handle, Kind, Scheduled, Selector, TimerSpec};
+use super::entries::{PLAIN, TIMED};
+use super::{Core, Entry, Flags, Handle, Kind, Scheduled, Selector, TimerSpec};
 use crate::error::{Error, Result};
-use crate::host::{Call, Callback, Pointer, Target};
+use crate::host::{Callback, Pointer, Target};
 use crate::store::{Id, NONE, hash_word};
 
 /// As a count of calls left: no end.
@@ -23,10 +24,14 @@ pub struct Timing {
     pub counts_ticks: bool,
 }
 
+fn script_hash(script: u32) -> u32 {
+    hash_word(script.into())
+}
+
 impl Core {
-    /// The simple call. The steps are inlined into it, so that the options it lacks cost nothing.
+    /// The simple call. The short cut is inlined into it, so that the options it lacks cost nothing.
     #[inline(never)]
-    pub fn schedule_plain_timer(
+    pub fn schedule_plain_timer<const NATIVE: bool>(
         &mut self,
         target: Target,
         function: Callback,
@@ -34,54 +39,16 @@ impl Core {
         repeat: u32,
         delay: f64,
     ) -> Result<()> {
-        let spec = || {
-            let entry = EntrySpec::plain(Some(target), Call { function, object: target.as_ptr() });
-            TimerSpec {
-                selector: Some(Selector::Function(function)),
-                repeat,
-                delay,
-                ..TimerSpec::endless(entry, interval)
-            }
-        };
-        match self.targets.find(target) {
-            None => self.schedule_on(&spec(), None),
-            known => self.schedule_beside(&spec(), known),
+        let plain = || TimerSpec::plain(target, function, interval, repeat, delay);
+        match self.add_lone_timer::<NATIVE>(&plain()) {
+            Some(_) => Ok(()),
+            None => self.schedule_timer(&plain()).map(drop),
         }
-        .map(drop)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
-        match spec.entry.target.map(|target| self.targets.find(target)) {
-            None if self.is_native() => self.schedule_alone(spec),
-            None | Some(None) => self.schedule_first(spec),
-            Some(known) => self.schedule_beside(spec, known),
-        }
-    }
-
-    // These three are one procedure, compiled apart so that each drops the steps it cannot need.
-
-    #[inline(never)]
-    fn schedule_alone(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
-        self.schedule_in::<true>(
-            &TimerSpec { entry: EntrySpec { target: None, ..spec.entry }, ..*spec },
-            None,
-            NONE,
-        )
-    }
-
-    #[inline(never)]
-    fn schedule_first(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
-        self.schedule_on(spec, None)
-    }
-
-    #[inline(never)]
-    fn schedule_beside(&mut self, spec: &TimerSpec, target: Option<Id>) -> Result<Scheduled> {
-        self.schedule_on(spec, target)
-    }
-
-    #[inline(always)]
-    fn schedule_on(&mut self, spec: &TimerSpec, target: Option<Id>) -> Result<Scheduled> {
+        let target = spec.entry.target.and_then(|target| self.entries.find_target(target));
         let selector = self.acquire_selector(spec.selector)?;
         let scheduled = if self.is_native() {
             self.schedule_in::<true>(spec, target, selector)
@@ -111,20 +78,23 @@ impl Core {
         } else if let Some(kept) = self.prepare_cocos(spec, old)? {
             return Ok(Scheduled { handle: self.entries.handle(kept), took_context: false });
         }
-        self.admit(&spec.entry, target)?;
+        let pool = if NATIVE { TIMED } else { PLAIN };
+        self.admit(pool, spec.entry.target.is_some() && target.is_none())?;
         if let Some(target) = target {
             self.reserve_selector(target)?;
         }
         let names = self.acquire_names(&spec.entry)?;
 
         let (kind, identity) = spec.script.map_or((Kind::Timer, selector), |id| (Kind::Script, id));
-        let (id, entry) = self.add_entry(&spec.entry, target, kind, identity, clock);
+        let (id, entry) = self.add_entry(&spec.entry, target, (kind, pool), identity, clock);
         self.give_names(id, names);
         if target.is_some() {
             self.index_timer(id);
         }
         if NATIVE {
-            self.add_native(id, &entry, spec, times);
+            let paused =
+                entry.flags.any(Flags::PAUSED) || self.entries.is_target_paused(entry.target);
+            self.native.add(id, entry.serial, clock, paused, spec, times);
             // The new one is there first, so that the target keeps its flag and its hold.
             if let Some(old) = old {
                 self.remove(old);
@@ -145,13 +115,13 @@ impl Core {
     }
 
     pub fn find_timer(&self, target: Target, selector: Selector) -> Result<Handle> {
-        let found = self.targets.find(target).zip(self.find_selector(selector));
+        let found = self.entries.find_target(target).zip(self.find_selector(selector));
         let id = found.and_then(|(target, selector)| self.unspent_timer(target, selector));
         id.map(|id| self.entries.handle(id)).ok_or(Error::NotFound)
     }
 
     pub fn unschedule_timer(&mut self, target: Target, selector: Selector) {
-        let found = self.targets.find(target).zip(self.find_selector(selector));
+        let found = self.entries.find_target(target).zip(self.find_selector(selector));
         if let Some(id) =
             found.and_then(|(target, selector)| self.timer_with(target, selector, |_| true))
         {
@@ -162,8 +132,13 @@ impl Core {
     /// Removes the timer from its profile and from the indexes; returns what its callback got.
     #[inline(always)]
     pub(super) fn take_timer(&mut self, id: Id, entry: &Entry) -> Pointer {
-        let object =
-            if self.is_native() { self.take_native(entry) } else { self.take_cocos(id, entry) };
+        let object = if self.is_native() {
+            let object = self.native.object(id);
+            self.native.remove(id, entry.clock);
+            object
+        } else {
+            self.take_cocos(id, entry)
+        };
         self.forget_selector(id, entry);
         if entry.kind == Kind::Script && !entry.flags.any(Flags::CANCELLED) {
             self.forget_script_id(id);
@@ -172,15 +147,15 @@ impl Core {
     }
 
     fn find_script(&self, script: u32) -> Option<Id> {
-        self.scripts.find(hash_word(script.into()), |id| self.entries[id].identity == script)
+        self.scripts.find(script_hash(script), |id| self.entries[id].identity == script)
     }
 
     pub(super) fn trim_script_ids(&mut self) {
-        self.scripts.trim(0, |id| hash_word(self.entries[id].identity.into()));
+        self.scripts.trim(0, |id| script_hash(self.entries[id].identity));
     }
 
     pub fn forget_script_id(&mut self, id: Id) {
-        self.scripts.remove(hash_word(self.entries[id].identity.into()), id);
+        self.scripts.remove(script_hash(self.entries[id].identity), id);
     }
 
     /// `wanted` is the id to use, or 0 for a fresh one. Returns the id too.
@@ -192,9 +167,9 @@ impl Core {
             }
             script = script.wrapping_add(1);
         }
-        self.scripts.reserve(1, |id| hash_word(self.entries[id].identity.into()))?;
+        self.scripts.reserve(1, |id| script_hash(self.entries[id].identity))?;
         let scheduled = self.schedule_timer(&TimerSpec { script: Some(script), ..spec })?;
-        self.scripts.insert(hash_word(script.into()), scheduled.handle.index);
+        self.scripts.insert(script_hash(script), scheduled.handle.index);
         // Fresh ids lie above the host's own too, so none comes back until they wrap around.
         if wanted == 0 || script >= self.next_script_id && script != u32::MAX {
             self.next_script_id = script.wrapping_add(1);

@@ -1,6 +1,6 @@
 //! Where a walk over updates goes on after a callback has changed things.
 
-use super::{Core, Kind, Running, UpdateColumns};
+use super::{Core, Entry, Kind, Running, UpdateColumns};
 use crate::native::Native;
 use crate::store::{Id, Lanes, Pos};
 
@@ -57,10 +57,7 @@ impl Core {
         let lanes = self.update_lanes(list);
         let band = lanes.key(at).signum();
         match lanes.first_from(at.next()) {
-            Some(next) if lanes.key(next).signum() == band => {
-                lanes.expect(next);
-                Stop::At(lanes.id(next))
-            }
+            Some(next) if lanes.key(next).signum() == band => Stop::At(lanes.id(next)),
             _ if band < 1 => Stop::Band(band + 1),
             _ => Stop::End,
         }
@@ -74,15 +71,21 @@ impl Core {
     }
 
     #[inline]
-    pub(super) fn move_stop_past(&mut self, id: Id, list: UpdateList, at: Pos) {
+    pub(super) fn move_stop_past(&mut self, id: Id, list: UpdateList) {
         if self.stop == Stop::At(id) {
+            let at = self.update_pos(list, id);
             self.stop = self.stop_after(list, at);
         }
     }
 
+    fn update_pos(&mut self, list: UpdateList, id: Id) -> Pos {
+        let Entry { spot, serial, .. } = self.entries[id];
+        self.update_lanes(list).pos(spot, serial)
+    }
+
     pub fn place_of(&mut self, list: UpdateList, stop: Stop) -> Option<Pos> {
         match stop {
-            Stop::At(id) => Some(self.update_lane(id).1),
+            Stop::At(id) => Some(self.update_pos(list, id)),
             Stop::Band(priority) => self.update_lanes(list).first_with(priority),
             Stop::End => None,
         }

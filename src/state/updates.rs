@@ -1,13 +1,14 @@
 //! Scheduling and unscheduling updates.
 
+use super::entries::PLAIN;
 use super::{
-    Core, EntrySpec, Flags, Handle, Kind, Profile, Remains, Running, Scheduled, UpdateList,
+    Core, Entry, EntrySpec, Flags, Handle, Kind, Profile, Remains, Running, Scheduled, UpdateList,
     UpdateSpec,
 };
 use crate::diagnostics::Names;
 use crate::error::{Error, Result};
 use crate::host::{Call, Callback, Pointer, Target};
-use crate::store::{Columns, Id, LANES, Lane, Lanes, NONE, Pos};
+use crate::store::{Columns, Id, LANES, Lane, Lanes, NONE, Spot};
 
 pub struct UpdateColumns {
     pub calls: [Call; LANES],
@@ -40,13 +41,19 @@ impl Columns for UpdateColumns {
 }
 
 impl Core {
-    /// The lanes that hold an update, and its place in them.
+    /// The lanes that hold an update, and its spot in them.
     #[inline]
-    pub fn update_lane(&mut self, id: Id) -> (&mut Lanes<UpdateColumns>, Pos) {
-        let entry = self.entries[id];
-        let lanes = self.update_lanes(UpdateList::of(entry.kind, entry.clock));
-        let at = lanes.find(id, entry.priority(), entry.serial);
-        (lanes, at)
+    pub fn update_lane(&mut self, id: Id) -> (&mut Lanes<UpdateColumns>, Spot) {
+        let Entry { kind, clock, spot, .. } = self.entries[id];
+        (self.update_lanes(UpdateList::of(kind, clock)), spot)
+    }
+
+    pub fn priority(&self, update: Id) -> i32 {
+        let Entry { kind, clock, spot, .. } = self.entries[update];
+        match UpdateList::of(kind, clock) {
+            UpdateList::Frame => self.updates.key(spot),
+            UpdateList::Fixed(clock) => self.native.clocks[clock].fixed.key(spot),
+        }
     }
 
     #[inline(always)]
@@ -63,7 +70,7 @@ impl Core {
         if self.is_native() { Ok(()) } else { Err(Error::Unsupported(why)) }
     }
 
-    /// The simple call. The steps are inlined into it, so that the options it lacks cost nothing.
+    /// The simple call. The short cut is inlined into it, so that the options it lacks cost nothing.
     #[inline(never)]
     pub fn schedule_plain_update(
         &mut self,
@@ -76,30 +83,30 @@ impl Core {
             priority,
             kind: Kind::Update,
         };
-        match self.targets.find(target) {
-            None => self.schedule_update_on(&spec(), None),
-            Some(_) => self.schedule_update(&spec()),
+        match self.add_lone_update(&spec()) {
+            Some(_) => Ok(()),
+            None => self.schedule_update_in_full(&spec()).map(drop),
         }
-        .map(drop)
-    }
-
-    #[inline(never)]
-    pub fn schedule_update(&mut self, spec: &UpdateSpec) -> Result<Scheduled> {
-        self.schedule_update_on(
-            spec,
-            spec.entry.target.and_then(|target| self.targets.find(target)),
-        )
     }
 
     #[inline(always)]
-    fn schedule_update_on(&mut self, spec: &UpdateSpec, target: Option<Id>) -> Result<Scheduled> {
+    pub fn schedule_update(&mut self, spec: &UpdateSpec) -> Result<Scheduled> {
+        match self.add_lone_update(spec) {
+            Some(handle) => Ok(Scheduled { handle, took_context: true }),
+            None => self.schedule_update_in_full(&{ *spec }),
+        }
+    }
+
+    #[inline(never)]
+    fn schedule_update_in_full(&mut self, spec: &UpdateSpec) -> Result<Scheduled> {
+        let target = spec.entry.target.and_then(|target| self.entries.find_target(target));
         self.check_update_kind(spec.kind)?;
         let clock = self.clock_slot(spec.entry.clock)?;
         let old = target.and_then(|target| self.update_of(target, spec.kind));
         let list = UpdateList::of(spec.kind, clock);
         if let Some(old) = old {
             let entry = &self.entries[old];
-            let same_place = entry.priority() == spec.priority
+            let same_place = self.priority(old) == spec.priority
                 && UpdateList::of(entry.kind, entry.clock) == list;
             match (self.rules.profile, same_place) {
                 (Profile::Native, true) => return self.replace_update(old, spec, clock),
@@ -109,15 +116,15 @@ impl Core {
                 _ => {}
             }
         }
-        self.admit(&spec.entry, target)?;
+        self.admit(PLAIN, spec.entry.target.is_some() && target.is_none())?;
         self.update_lanes(list).reserve_one()?;
         let names = self.acquire_names(&spec.entry)?;
 
-        let (id, entry) =
-            self.add_entry(&spec.entry, target, spec.kind, spec.priority.cast_unsigned(), clock);
+        let (id, entry) = self.add_entry(&spec.entry, target, (spec.kind, PLAIN), 0, clock);
         self.give_names(id, names);
         let paused = spec.entry.paused
-            || self.is_native() && target.is_some_and(|target| self.targets.is_paused(target));
+            || self.is_native()
+                && target.is_some_and(|target| self.entries.is_target_paused(target));
         let lane = Lane { id, key: spec.priority, row: (spec.entry.call, clock), active: !paused };
         let waits = self.is_native() && self.walking;
         if let Some(old) = old {
@@ -125,12 +132,13 @@ impl Core {
             self.remove(old);
         }
         let lanes = list.lanes(&mut self.updates, &mut self.native);
-        let at = lanes.insert(lane, entry.serial, |id| self.entries[id].serial);
+        let at = lanes.insert(lane, entry.serial, &mut self.entries);
+        self.entries[id].spot = at;
         if waits {
             lanes.set_marked(at, true);
         }
-        if entry.target != NONE && !self.is_native() {
-            self.hold(entry.target);
+        if let Some(target) = spec.entry.target.filter(|_| !self.is_native()) {
+            self.hold(target);
         }
         self.pause_new_native(id, &spec.entry);
         Ok(Scheduled {
@@ -144,7 +152,7 @@ impl Core {
     fn replace_update(&mut self, id: Id, spec: &UpdateSpec, clock: u16) -> Result<Scheduled> {
         let old = self.entries[id];
         if old.destroy.is_some() {
-            self.entries.admit()?;
+            self.admit(PLAIN, false)?;
         }
         let names: Names = self.acquire_names(&spec.entry)?;
         if old.flags.any(Flags::NAMED) {
@@ -155,7 +163,8 @@ impl Core {
         lanes.block_mut(at).columns.set(at.lane(), (spec.entry.call, clock));
         let running = self.is_running(id);
         if running {
-            self.running = Running::Gone(self.entries.handle(id), self.targets.pointer(old.target));
+            self.running =
+                Running::Gone(self.entries.handle(id), self.entries.target_pointer(old.target));
         }
         if old.destroy.is_some() {
             let (destroy, context) = (old.destroy, old.context(call.object));
@@ -176,7 +185,7 @@ impl Core {
     /// so that a handle that has gone stale never comes back.
     fn revise(&mut self, id: Id) -> Handle {
         let entry = &mut self.entries[id];
-        entry.detail = entry.detail.saturating_add(1);
+        entry.identity = entry.identity.saturating_add(1);
         self.entries.handle(id)
     }
 
@@ -198,14 +207,18 @@ impl Core {
     }
 
     pub fn find_update(&self, target: Target) -> Result<Handle> {
-        let id = self.targets.find(target).and_then(|target| self.update_of(target, Kind::Update));
+        let id = self
+            .entries
+            .find_target(target)
+            .and_then(|target| self.update_of(target, Kind::Update));
         let handle = id.map(|id| self.entries.handle(id)).ok_or(Error::NotFound)?;
         self.entries.resolve(handle).map(|_| handle)
     }
 
     pub fn unschedule_update(&mut self, target: Target, kind: Kind) -> Result<()> {
         self.check_update_kind(kind)?;
-        if let Some(id) = self.targets.find(target).and_then(|target| self.update_of(target, kind))
+        if let Some(id) =
+            self.entries.find_target(target).and_then(|target| self.update_of(target, kind))
         {
             self.unschedule(id);
         }
@@ -222,13 +235,12 @@ impl Core {
     /// Removes the update's lane, and returns what its callback got.
     #[inline(never)]
     pub(super) fn take_update(&mut self, id: Id) -> Pointer {
-        let entry = self.entries[id];
-        let list = UpdateList::of(entry.kind, entry.clock);
-        let at = self.update_lanes(list).find(id, entry.priority(), entry.serial);
-        self.move_stop_past(id, list, at);
-        let lanes = self.update_lanes(list);
-        let (call, _) = lanes.row(at);
-        lanes.remove(at);
+        let Entry { kind, clock, spot, serial, .. } = self.entries[id];
+        let list = UpdateList::of(kind, clock);
+        self.move_stop_past(id, list);
+        let lanes = list.lanes(&mut self.updates, &mut self.native);
+        let (call, _) = lanes.row(spot);
+        lanes.remove(spot, serial, &mut self.entries);
         call.object
     }
 }

@@ -1,6 +1,7 @@
 //! Sixty-four lanes in columns, with a bit for each in three masks.
 
-use super::{Boxed, Id, NONE};
+use super::{Id, NONE};
+use std::cell::Cell;
 
 pub const LANES: usize = 64;
 
@@ -8,6 +9,32 @@ pub const LANES: usize = 64;
 #[inline]
 pub fn lanes_from(lane: usize) -> u64 {
     u64::MAX.checked_shl(lane as u32).unwrap_or(0)
+}
+
+/// Where an entry's lane is: its block's home, and its place in that. Unlike a `Pos` it has no order,
+/// and changes only when the lane itself moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spot(u32);
+
+impl Spot {
+    pub const NONE: Self = Self(NONE);
+
+    #[inline(always)]
+    pub(super) fn home(self) -> usize {
+        self.0 as usize / LANES
+    }
+
+    #[inline(always)]
+    pub fn lane(self) -> usize {
+        self.0 as usize % LANES
+    }
+}
+
+/// The records that the lanes belong to. Each keeps its lane's spot.
+pub trait Owners {
+    fn serial(&self, id: Id) -> u64;
+    fn spot(&self, id: Id) -> Spot;
+    fn set_spot(&mut self, id: Id, spot: Spot);
 }
 
 /// What a kind of entry keeps in each lane.
@@ -28,19 +55,23 @@ pub trait Columns {
     fn vacate(&mut self, _lane: usize) {}
 }
 
+/// The masks lie apart, or the compiler would change them in vector registers, which is slower.
 #[repr(C)]
 pub struct Block<C: Columns> {
     pub columns: C,
     /// Lanes that hold an entry; the others are gaps.
     pub live: u64,
+    /// How many lanes are live.
+    count: u32,
+    /// Its number in the table of blocks, which it keeps for life.
+    pub(super) home: u32,
     /// Live lanes that are not paused.
     pub active: u64,
+    /// Its line in the directory when that was last looked up; in a spare block, the next one's home.
+    pub(super) number: Cell<u32>,
     /// Live lanes that a walk must treat specially. Each user says how.
     pub marked: u64,
-    /// How many lanes are live.
-    count: usize,
-    pub(super) next_spare: Option<Boxed<Self>>,
-    /// `NONE` in the gaps.
+    /// These two mean nothing in the gaps.
     pub ids: [Id; LANES],
     pub keys: [C::Key; LANES],
 }
@@ -59,7 +90,7 @@ fn assign(mask: &mut u64, lane: usize, value: bool) {
 }
 
 impl<C: Columns> Block<C> {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(home: u32) -> Self {
         let (ids, keys) = ([NONE; LANES], [C::Key::default(); LANES]);
         Self {
             columns: C::VACANT,
@@ -67,14 +98,21 @@ impl<C: Columns> Block<C> {
             active: 0,
             marked: 0,
             count: 0,
-            next_spare: None,
+            home,
+            number: Cell::new(0),
             ids,
             keys,
         }
     }
 
+    #[inline(always)]
     pub fn count(&self) -> usize {
-        self.count
+        self.count as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn spot(&self, lane: usize) -> Spot {
+        Spot(self.home * LANES as u32 + lane as u32)
     }
 
     /// The lane after the last live one.
@@ -109,20 +147,11 @@ impl<C: Columns> Block<C> {
         assign(&mut self.marked, lane, marked);
     }
 
-    /// The lane that holds `id`, which must be here.
-    #[inline]
-    pub(super) fn lane_of(&self, id: Id) -> usize {
-        // A sum over all lanes, with no early exit, compiles to a few vector instructions.
-        let lane: u32 = self.ids.iter().zip(0..).map(|(&at, n)| if at == id { n } else { 0 }).sum();
-        assert!(self.ids[lane as usize % LANES] == id, "the entry is in this block");
-        lane as usize % LANES
-    }
-
     /// The lane after the last live one whose key is at most `key`.
     #[inline]
     pub(super) fn upper_bound(&self, key: C::Key) -> usize {
         let mut end = self.end();
-        while end > 0 && (self.ids[end - 1] == NONE || self.keys[end - 1] > key) {
+        while end > 0 && (self.live >> (end - 1) & 1 == 0 || self.keys[end - 1] > key) {
             end -= 1;
         }
         end
@@ -161,7 +190,7 @@ impl<C: Columns> Block<C> {
     #[inline(always)]
     pub(super) fn clear(&mut self, lane: usize) {
         self.columns.vacate(lane);
-        self.ids[lane] = NONE;
+
         for mask in [&mut self.live, &mut self.active, &mut self.marked] {
             *mask &= !(1 << lane);
         }
@@ -179,45 +208,60 @@ impl<C: Columns> Block<C> {
     }
 
     #[inline(always)]
-    fn place(&mut self, lane: usize, (content, marked): (Lane<C>, bool)) {
-        self.put(lane % LANES, content);
-        self.marked |= u64::from(marked) << (lane % LANES);
+    fn place(&mut self, lane: usize, (content, marked): (Lane<C>, bool), owners: &mut impl Owners) {
+        let lane = lane % LANES;
+        owners.set_spot(content.id, self.spot(lane));
+        self.put(lane, content);
+        self.marked |= u64::from(marked) << lane;
     }
 
     #[inline(always)]
-    fn shift(&mut self, from: usize, to: usize) {
+    fn shift(&mut self, from: usize, to: usize, owners: &mut impl Owners) {
         let taken = self.take(from);
-        self.place(to, taken);
+        self.place(to, taken, owners);
     }
 
-    /// Frees a lane between `at - 1` and `at` by moving lanes into a gap, and returns it. The
-    /// block must have a gap.
-    pub(super) fn open(&mut self, at: usize) -> usize {
-        let above = !self.live & lanes_from(at);
-        if above != 0 {
-            (at..above.trailing_zeros() as usize).rev().for_each(|lane| self.shift(lane, lane + 1));
-            return at;
+    /// How many lanes lie between `at` and the nearest gap below it, and the nearest above; `LANES`
+    /// where there is none.
+    pub(super) fn ways_to_gaps(&self, at: usize) -> (usize, usize) {
+        let (below, above) = (!self.live & !lanes_from(at), !self.live & lanes_from(at));
+        (
+            below.checked_ilog2().map_or(LANES, |gap| at - 1 - gap as usize),
+            if above == 0 { LANES } else { above.trailing_zeros() as usize - at },
+        )
+    }
+
+    /// Frees a lane between `at - 1` and `at` by moving lanes into the nearest gap, and returns it.
+    /// The block must have a gap.
+    #[inline(never)]
+    pub(super) fn open(&mut self, at: usize, owners: &mut impl Owners) -> usize {
+        let (down, up) = self.ways_to_gaps(at);
+        let (mut gap, freed) = if up <= down { (at + up, at) } else { (at - 1 - down, at - 1) };
+        while gap != freed {
+            let from = if gap > freed { gap - 1 } else { gap + 1 };
+            self.shift(from, gap, owners);
+            gap = from;
         }
-        let gap = LANES - 1 - (!self.live).leading_zeros() as usize;
-        (gap + 1..at).for_each(|lane| self.shift(lane, lane - 1));
-        at - 1
+        freed
     }
 
     /// Closes the gaps.
-    pub(super) fn pack(&mut self) {
+    #[inline(never)]
+    pub(super) fn pack(&mut self, owners: &mut impl Owners) {
         let mut to = self.live.trailing_ones() as usize;
         let mut rest = self.live & lanes_from(to);
         while rest != 0 {
-            self.shift(rest.trailing_zeros() as usize, to);
+            self.shift(rest.trailing_zeros() as usize, to, owners);
             (rest, to) = (rest & (rest - 1), to + 1);
         }
     }
 
     /// Appends the live lanes of `other` from lane `first` on, as far as they fit.
-    pub(super) fn draw_from(&mut self, other: &mut Self, first: usize) {
+    #[inline(never)]
+    pub(super) fn draw_from(&mut self, other: &mut Self, first: usize, owners: &mut impl Owners) {
         let (mut rest, mut to) = (other.live & lanes_from(first), self.end());
         while rest != 0 && to < LANES {
-            self.place(to, other.take(rest.trailing_zeros() as usize));
+            self.place(to, other.take(rest.trailing_zeros() as usize), owners);
             (rest, to) = (rest & (rest - 1), to + 1);
         }
     }

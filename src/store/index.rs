@@ -152,6 +152,17 @@ impl Index {
         self.len = 0;
     }
 
+    /// One look at one bucket: `Some(None)` if no id has this hash, the likeliest id if there is
+    /// one, or `None` if only `find` can tell.
+    #[inline(always)]
+    pub fn glance(&self, hash: u32) -> Option<Option<Id>> {
+        let bucket = self.buckets.get(self.home(hash))?;
+        match bucket.way(hash, |_| true) {
+            Some(way) => Some(Some(bucket.ids[way])),
+            None => (bucket.bytes[WAYS] == 0).then_some(None),
+        }
+    }
+
     /// The first id that `accept` takes. It is offered all with this hash, and some others.
     #[inline(always)]
     pub fn find(&self, hash: u32, mut accept: impl FnMut(Id) -> bool) -> Option<Id> {

@@ -1,154 +1,167 @@
 //! Selectors and names, each stored once however many entries use it.
 
-use super::{Array, Boxed, Heap, Id, Index, NONE, Slab, Slot, hash_bytes};
+use super::{Array, Boxed, Heap, Id, Index, NONE, Slab, hash_bytes};
 use crate::error::Result;
 
 /// Holds any member pointer, and most keys, without an allocation of its own.
 const SHORT: usize = 24;
 
+/// How many labels are remembered without their hashes.
+const RECENT: usize = 32;
+
 /// Labels with different tags never match.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tag {
+    /// Of a slot without a label.
+    #[default]
+    None,
     Function,
     Member,
     Text,
 }
 
-enum Bytes {
-    Short(u8, [u8; SHORT]),
-    Long(Boxed<Array<u8>>),
-}
-
+#[derive(Default)]
 struct Label {
-    bytes: Bytes,
-    tag: Tag,
+    short: [u8; SHORT],
+    long: Option<Boxed<Array<u8>>>,
+    len: u32,
     hash: u32,
     users: u32,
+    tag: Tag,
+}
+
+/// The word that starts at `at`, or else the last whole one.
+#[inline(always)]
+fn word(bytes: &[u8], at: usize) -> Option<u64> {
+    bytes[at.min(bytes.len().checked_sub(8)?)..].first_chunk().map(|&word| u64::from_ne_bytes(word))
+}
+
+/// A place in the table of recent labels. It reads only the ends, which mostly tell them apart.
+#[inline(always)]
+fn recent_place(bytes: &[u8]) -> usize {
+    let ends = match word(bytes, 0).zip(word(bytes, usize::MAX)) {
+        Some((first, last)) => first.wrapping_add(last.rotate_left(17)),
+        None => bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
+    (ends.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT.ilog2())) as usize
 }
 
 impl Label {
+    fn new(heap: Heap, tag: Tag, bytes: &[u8], hash: u32) -> Result<Self> {
+        let mut label = Self { len: bytes.len() as u32, hash, users: 1, tag, ..Self::default() };
+        if let Some(part) = label.short.get_mut(..bytes.len()) {
+            part.copy_from_slice(bytes);
+        } else {
+            let mut long = Array::with_capacity(heap, bytes.len())?;
+            bytes.iter().for_each(|&byte| long.push(byte));
+            label.long = Some(Boxed::new(heap, || long)?);
+        }
+        Ok(label)
+    }
+
+    fn bytes(&self) -> &[u8] {
+        self.long.as_ref().map_or_else(|| &self.short[..self.len as usize], |long| long)
+    }
+
     #[inline(always)]
     fn is(&self, tag: Tag, bytes: &[u8]) -> bool {
-        self.tag == tag && *bytes == *self.bytes.as_slice()
-    }
-}
-
-impl Slot for Label {
-    fn vacant(next: Id) -> Self {
-        Self { bytes: Bytes::Short(0, [0; SHORT]), tag: Tag::Text, hash: next, users: 0 }
-    }
-
-    fn next_vacant(&self) -> Id {
-        self.hash
-    }
-
-    fn is_vacant(&self) -> bool {
-        self.users == 0
+        self.tag == tag
+            && self.len as usize == bytes.len()
+            && match self.short.get(..bytes.len()) {
+                Some(own) if own.len() >= 8 => {
+                    word(own, 0) == word(bytes, 0)
+                        && word(own, 8) == word(bytes, 8)
+                        && word(own, 16) == word(bytes, 16)
+                }
+                _ => self.bytes() == bytes,
+            }
     }
 }
 
 pub struct Labels {
     labels: Slab<Label>,
     index: Index,
-
+    /// Where to look first: a host tends to use a few labels many times.
+    recent: [Id; RECENT],
     heap: Heap,
-}
-
-impl Bytes {
-    fn new(heap: Heap, bytes: &[u8]) -> Result<Self> {
-        let mut short = [0; SHORT];
-        if let Some(part) = short.get_mut(..bytes.len()) {
-            part.copy_from_slice(bytes);
-            return Ok(Self::Short(bytes.len() as u8, short));
-        }
-        let mut long = Array::with_capacity(heap, bytes.len())?;
-        bytes.iter().for_each(|&byte| long.push(byte));
-        Boxed::new(heap, || long).map(Self::Long)
-    }
-
-    #[inline(always)]
-    fn as_slice(&self) -> &[u8] {
-        match self {
-            Self::Short(len, bytes) => &bytes[..usize::from(*len).min(SHORT)],
-            Self::Long(bytes) => bytes,
-        }
-    }
 }
 
 impl Labels {
     pub const fn new(heap: Heap) -> Self {
-        Self { labels: Slab::new(heap), index: Index::new(heap), heap }
+        Self { labels: Slab::new(heap), index: Index::new(heap), recent: [NONE; RECENT], heap }
     }
 
     pub fn len(&self) -> usize {
-        self.labels.len()
+        self.labels.used(0)
     }
 
     pub fn get(&self, id: Id) -> Option<(Tag, &[u8])> {
-        self.labels.get(id).map(|label| (label.tag, label.bytes.as_slice()))
+        self.labels.slot(id).filter(|label| label.users > 0).map(|label| (label.tag, label.bytes()))
     }
 
-    pub fn find(&self, tag: Tag, bytes: &[u8]) -> Option<Id> {
-        self.index.find(hash_bytes(tag as u32, bytes), |id| self.labels[id].is(tag, bytes))
-    }
-
-    /// Finds or makes the label, and counts one more user of it. `hint` is where to look first,
-    /// and is set to the result: a host tends to use the same label many times running.
+    /// The label, if it is among those used lately.
     #[inline(always)]
-    pub fn acquire(&mut self, tag: Tag, bytes: &[u8], hint: &mut Id) -> Result<Id> {
-        match self.labels.slot_mut(*hint) {
-            Some(label) if label.is(tag, bytes) && label.users > 0 => label.users += 1,
-            _ => *hint = self.find_or_add(tag, bytes)?,
-        }
-        Ok(*hint)
+    pub fn find_recent(&self, (tag, bytes): (Tag, &[u8])) -> Option<Id> {
+        let id = self.recent[recent_place(bytes)];
+        self.labels.slot(id)?.is(tag, bytes).then_some(id)
     }
 
     #[inline(never)]
-    fn find_or_add(&mut self, tag: Tag, bytes: &[u8]) -> Result<Id> {
-        let Some(id) = self.find(tag, bytes) else { return self.add(tag, bytes) };
-        self.share(id);
+    pub fn find(&self, (tag, bytes): (Tag, &[u8])) -> Option<Id> {
+        self.find_recent((tag, bytes)).or_else(|| {
+            self.index.find(hash_bytes(tag as u32, bytes), |id| self.labels[id].is(tag, bytes))
+        })
+    }
+
+    /// Finds or makes the label, and counts one more user of it.
+    #[inline(never)]
+    pub fn acquire(&mut self, (tag, bytes): (Tag, &[u8])) -> Result<Id> {
+        let found = self.find((tag, bytes)).inspect(|&id| self.share(id));
+        let id = found.map_or_else(|| self.add(tag, bytes), Ok)?;
+        self.recent[recent_place(bytes)] = id;
         Ok(id)
     }
 
     fn add(&mut self, tag: Tag, bytes: &[u8]) -> Result<Id> {
         self.reserve(1)?;
         let hash = hash_bytes(tag as u32, bytes);
-        let id =
-            self.labels.insert(Label { bytes: Bytes::new(self.heap, bytes)?, tag, hash, users: 1 });
+        let id = self.labels.insert(Label::new(self.heap, tag, bytes, hash)?);
         self.index.insert(hash, id);
         Ok(id)
     }
 
     /// Counts one more user of `id`, which may be `NONE`.
-    #[inline]
+    #[inline(always)]
     pub fn share(&mut self, id: Id) {
-        if id != NONE {
-            self.labels[id].users += 1;
+        if let Some(label) = self.labels.slot_mut(id) {
+            label.users += 1;
         }
     }
 
     /// Counts one user less of `id`, which may be `NONE`.
     #[inline(always)]
     pub fn release(&mut self, id: Id) {
-        match self.labels.slot_mut(id) {
-            Some(Label { users: 1, .. }) => self.forget(id),
-            Some(label) => label.users -= 1,
-            None => {}
+        if let Some(label) = self.labels.slot_mut(id) {
+            label.users -= 1;
+            if label.users == 0 {
+                self.forget(id);
+            }
         }
     }
 
+    #[cold]
     fn forget(&mut self, id: Id) {
         self.index.remove(self.labels[id].hash, id);
         self.labels.remove(id);
     }
 
     pub fn reserve(&mut self, extra: usize) -> Result<()> {
-        self.labels.reserve(extra)?;
+        self.labels.reserve(0, extra)?;
         self.index.reserve(extra, |id| self.labels[id].hash)
     }
 
-    pub fn trim(&mut self, keep: usize) {
-        self.labels.trim(keep);
+    pub fn trim(&mut self, keep: usize, budget: &mut usize) {
+        self.labels.trim([keep], budget, &mut |_| {});
         self.index.trim(keep, |id| self.labels[id].hash);
     }
 }

@@ -10,16 +10,20 @@ mod heap;
 mod index;
 mod labels;
 mod lanes;
+mod pages;
+mod prefetch;
 mod slab;
 
 pub use array::Array;
-pub use block::{Block, Columns, LANES, Lane, lanes_from};
+pub use block::{Block, Columns, LANES, Lane, Owners, Spot, lanes_from};
 pub use boxed::Boxed;
 pub use heap::Heap;
 pub use index::{Index, hash_bytes, hash_word};
 pub use labels::{Labels, Tag};
-pub use lanes::{Lanes, Pos, Shelf};
-pub use slab::{Slab, Slot};
+pub use lanes::{Lanes, Opening, Pos, Stretch};
+pub use pages::{PAGE, Pages, Records};
+pub use prefetch::prefetch;
+pub use slab::Slab;
 
 /// A place in a slab.
 pub type Id = u32;

@@ -1,188 +1,172 @@
-//! Records with stable ids, in pages, so that growing copies none of them.
+//! Handing out the slots of paged records, and giving back the pages that are empty.
 
-use super::{Array, Boxed, Heap, Id, NONE};
+use super::{Array, Boxed, Heap, Id, NONE, PAGE, Pages, Records};
 use crate::error::Result;
-use std::ops::{Index, IndexMut};
+use std::ops::{Deref, DerefMut};
 
-const PAGE: usize = 256;
-const END: u16 = u16::MAX;
-
-/// A record that can stand for an empty slot, so that slots need no tag of their own.
-pub trait Slot {
-    fn vacant(next: Id) -> Self;
-    /// What `vacant` or `vacate` was given.
-    fn next_vacant(&self) -> Id;
-    fn is_vacant(&self) -> bool;
-
-    fn vacate(&mut self, next: Id)
-    where
-        Self: Sized,
-    {
-        *self = Self::vacant(next);
-    }
-}
-
-struct Page<T> {
-    /// `None` if the page has been given back.
-    slots: Option<Boxed<[T; PAGE]>>,
-    /// The first of the list of vacated slots, or `END`. If there are none, the first `used` slots
-    /// are the ones in use.
-    free: u16,
-    used: u16,
+/// What is known about a page.
+#[derive(Clone, Copy)]
+struct Note {
+    /// A bit for each slot that is not claimed. A page that has been given back has none.
+    vacant: u64,
     next_open: u32,
+    pool: u8,
 }
 
-pub struct Slab<T> {
-    pages: Array<Page<T>>,
+#[derive(Clone, Copy)]
+struct Pool {
     /// The top of the stack of pages that have room.
     open: u32,
-    /// No page before this one has been given back.
-    first_gap: usize,
-    len: usize,
+    room: usize,
     capacity: usize,
 }
 
-#[inline(always)]
-fn split(id: Id) -> (usize, usize) {
-    (id as usize / PAGE, id as usize % PAGE)
+/// Each page belongs to one of `POOLS` pools, so that records of one sort lie together. A slot that
+/// is not claimed holds `T::default()`, or what its last user left there.
+pub struct Slab<T, const POOLS: usize = 1> {
+    records: Records<T>,
+    notes: Array<Note>,
+    pools: [Pool; POOLS],
 }
 
-impl<T: Slot> Slab<T> {
+impl<T: Default, const POOLS: usize> Slab<T, POOLS> {
     pub const fn new(heap: Heap) -> Self {
-        Self { pages: Array::new(heap), open: NONE, first_gap: 0, len: 0, capacity: 0 }
+        Self {
+            records: Records(Pages::new(heap)),
+            notes: Array::new(heap),
+            pools: [Pool { open: NONE, room: 0, capacity: 0 }; POOLS],
+        }
     }
 
-    pub fn len(&self) -> usize {
-        self.len
+    /// How many of the pool's slots are claimed.
+    pub fn used(&self, pool: usize) -> usize {
+        self.pools[pool].capacity - self.pools[pool].room
     }
 
     /// Every id in use is below this.
     pub fn end(&self) -> Id {
-        (self.pages.len() * PAGE) as Id
+        (self.records.0.end() * PAGE) as Id
     }
 
     #[inline(always)]
-    pub fn has_room(&self, extra: usize) -> bool {
-        self.capacity - self.len >= extra
+    pub fn room(&self, pool: usize) -> usize {
+        self.pools[pool].room
     }
 
     #[inline(always)]
-    pub fn reserve(&mut self, extra: usize) -> Result<()> {
-        while !self.has_room(extra) {
-            self.add_page()?;
+    pub fn pool_of(&self, id: Id) -> usize {
+        self.notes[id as usize / PAGE].pool.into()
+    }
+
+    #[inline(always)]
+    pub fn reserve(&mut self, pool: usize, extra: usize) -> Result<()> {
+        while self.room(pool) < extra {
+            self.add_page(pool, &mut |_| Ok(()))?;
         }
         Ok(())
     }
 
+    /// `agree` gets the page's number, and is the last step that can fail.
     #[cold]
-    fn add_page(&mut self) -> Result<()> {
-        self.pages.reserve(1)?;
-        let slots = Some(Boxed::from_fn(self.pages.heap(), |_| T::vacant(NONE))?);
-        let page = Page { slots, free: END, used: 0, next_open: self.open };
-        while self.pages.get(self.first_gap).is_some_and(|page| page.slots.is_some()) {
-            self.first_gap += 1;
+    pub fn add_page(
+        &mut self,
+        pool: usize,
+        agree: &mut dyn FnMut(usize) -> Result<()>,
+    ) -> Result<()> {
+        let pages = &mut self.records.0;
+        let number = pages.next_number();
+        pages.reserve(number)?;
+        self.notes.reserve(1)?;
+        let page = Boxed::from_fn(pages.heap(), |_| T::default())?;
+        agree(number)?;
+        pages.put(number, page);
+        let Pool { open, room, capacity } = &mut self.pools[pool];
+        let note = Note { vacant: u64::MAX, next_open: *open, pool: pool as u8 };
+        match self.notes.get_mut(number) {
+            Some(gap) => *gap = note,
+            None => self.notes.push(note),
         }
-        match self.pages.get_mut(self.first_gap) {
-            Some(gap) => *gap = page,
-            None => self.pages.push(page),
-        }
-        self.open = self.first_gap as u32;
-        self.capacity += PAGE;
+        (*open, *room, *capacity) = (number as u32, *room + PAGE, *capacity + PAGE);
         Ok(())
     }
 
-    /// Takes a vacant slot, which the caller must fill.
+    /// Takes a slot, for which there must be room.
     #[inline(always)]
-    pub fn claim(&mut self) -> (Id, &mut T) {
-        let number = self.open;
-        let page = &mut self.pages[number as usize];
-        let place = usize::from(if page.free == END { page.used } else { page.free }) % PAGE;
-        let slot = &mut page.slots.as_mut().expect("room was reserved")[place];
-        if page.free != END {
-            page.free = slot.next_vacant() as u16;
-        }
-        page.used += 1;
-        self.open = if usize::from(page.used) == PAGE { page.next_open } else { number };
-        self.len += 1;
-        (number * PAGE as Id + place as Id, slot)
+    pub fn claim(&mut self, pool: usize) -> Id {
+        let pool = &mut self.pools[pool];
+        let note = &mut self.notes[pool.open as usize];
+        let id = pool.open * PAGE as Id + note.vacant.trailing_zeros();
+        note.vacant &= note.vacant - 1;
+        pool.open = std::hint::select_unpredictable(note.vacant == 0, note.next_open, pool.open);
+        pool.room -= 1;
+        id
     }
 
+    /// Gives a slot up, and leaves its record as it is.
+    #[inline(always)]
+    pub fn unclaim(&mut self, id: Id) {
+        let number = id / PAGE as Id;
+        let note = &mut self.notes[number as usize];
+        let pool = &mut self.pools[usize::from(note.pool) % POOLS];
+        debug_assert!(note.vacant >> (id as usize % PAGE) & 1 == 0);
+        if note.vacant == 0 {
+            note.next_open = std::mem::replace(&mut pool.open, number);
+        }
+        note.vacant |= 1 << (id as usize % PAGE);
+        pool.room += 1;
+    }
+
+    /// Gives back up to `budget` empty pages, last first, while each pool keeps slots for its share
+    /// of `keep`. Each is counted off the budget, and `freed` gets its number.
+    pub fn trim(&mut self, keep: [usize; POOLS], budget: &mut usize, freed: &mut dyn FnMut(usize)) {
+        self.pools.iter_mut().for_each(|pool| pool.open = NONE);
+        for (number, note) in self.notes.iter_mut().enumerate().rev() {
+            let pool = usize::from(note.pool);
+            let (keep, pool) = (keep[pool], &mut self.pools[pool]);
+            if note.vacant == u64::MAX && pool.capacity - PAGE >= keep && *budget > 0 {
+                (note.vacant, *budget) = (0, *budget - 1);
+                (pool.room, pool.capacity) = (pool.room - PAGE, pool.capacity - PAGE);
+                self.records.0.free(number);
+                freed(number);
+            } else if note.vacant != 0 {
+                note.next_open = std::mem::replace(&mut pool.open, number as u32);
+            }
+        }
+        self.records.0.trim();
+        while self.notes.len() > self.records.0.end() {
+            self.notes.pop();
+        }
+        self.notes.trim(0);
+    }
+}
+
+impl<T: Default> Slab<T> {
     #[inline(always)]
     pub fn insert(&mut self, record: T) -> Id {
-        let (id, slot) = self.claim();
-        *slot = record;
+        let id = self.claim(0);
+        self[id] = record;
         id
     }
 
     #[inline(always)]
     pub fn remove(&mut self, id: Id) {
-        let (number, place) = split(id);
-        let page = &mut self.pages[number];
-        let slot = &mut page.slots.as_mut().expect("the id is in use")[place];
-
-        slot.vacate(page.free.into());
-        // An empty page fills in order again, which suits the cache.
-        page.free = if page.used == 1 { END } else { place as u16 };
-        if usize::from(page.used) == PAGE {
-            page.next_open = std::mem::replace(&mut self.open, number as u32);
-        }
-        page.used -= 1;
-        self.len -= 1;
-    }
-
-    /// The slot, which may be vacant; `None` for `NONE`.
-    #[inline(always)]
-    pub fn slot(&self, id: Id) -> Option<&T> {
-        let (page, place) = split(id);
-        Some(&self.pages.get(page)?.slots.as_ref()?[place])
-    }
-
-    #[inline(always)]
-    pub fn slot_mut(&mut self, id: Id) -> Option<&mut T> {
-        let (page, place) = split(id);
-        Some(&mut self.pages.get_mut(page)?.slots.as_mut()?[place])
-    }
-
-    #[inline(always)]
-    pub fn get(&self, id: Id) -> Option<&T> {
-        self.slot(id).filter(|slot| !slot.is_vacant())
-    }
-
-    /// Gives back empty pages while room for `keep` records remains.
-    pub fn trim(&mut self, keep: usize) {
-        (self.open, self.first_gap) = (NONE, 0);
-        for (number, page) in self.pages.iter_mut().enumerate().rev() {
-            if page.slots.is_none() || usize::from(page.used) == PAGE {
-                continue;
-            }
-            if page.used == 0 && self.capacity - PAGE >= keep {
-                page.slots = None;
-                self.capacity -= PAGE;
-            } else {
-                page.next_open = std::mem::replace(&mut self.open, number as u32);
-            }
-        }
-        while self.pages.last().is_some_and(|page| page.slots.is_none()) {
-            self.pages.pop();
-        }
-        self.pages.trim(0);
+        self[id] = T::default();
+        self.unclaim(id);
     }
 }
 
-impl<T: Slot> Index<Id> for Slab<T> {
-    type Output = T;
+impl<T, const POOLS: usize> Deref for Slab<T, POOLS> {
+    type Target = Records<T>;
     #[inline(always)]
-    fn index(&self, id: Id) -> &T {
-        debug_assert!(self.get(id).is_some());
-        self.slot(id).expect("the id is in use")
+    fn deref(&self) -> &Records<T> {
+        &self.records
     }
 }
 
-impl<T: Slot> IndexMut<Id> for Slab<T> {
+impl<T, const POOLS: usize> DerefMut for Slab<T, POOLS> {
     #[inline(always)]
-    fn index_mut(&mut self, id: Id) -> &mut T {
-        debug_assert!(self.get(id).is_some());
-        self.slot_mut(id).expect("the id is in use")
+    fn deref_mut(&mut self) -> &mut Records<T> {
+        &mut self.records
     }
 }
 
@@ -190,34 +174,38 @@ impl<T: Slot> IndexMut<Id> for Slab<T> {
 mod tests {
     use super::*;
 
-    impl Slot for std::result::Result<u64, Id> {
-        fn vacant(next: Id) -> Self {
-            Err(next)
-        }
-        fn next_vacant(&self) -> Id {
-            self.unwrap_err()
-        }
-        fn is_vacant(&self) -> bool {
-            self.is_err()
-        }
+    fn add<const POOLS: usize>(slab: &mut Slab<u64, POOLS>, pool: usize, value: u64) -> Id {
+        slab.reserve(pool, 1).unwrap();
+        let id = slab.claim(pool);
+        slab[id] = value;
+        id
     }
 
     #[test]
     fn trimming_keeps_records_and_their_ids_are_used_again() {
         let mut slab = Slab::new(Heap::SYSTEM);
-        let add = |slab: &mut Slab<std::result::Result<u64, Id>>, n| {
-            slab.reserve(1).unwrap();
-            slab.insert(Ok(n))
-        };
-        let ids: Vec<_> = (0..2_048).map(|n| add(&mut slab, n)).collect();
+        let ids: Vec<_> = (0..2_048).map(|n| add(&mut slab, 0, n)).collect();
         ids.iter().filter(|&&id| id != 1_000).for_each(|&id| slab.remove(id));
-        slab.trim(PAGE + 1);
-        assert_eq!(slab.capacity, 2 * PAGE);
-        slab.trim(0);
-        assert_eq!(
-            (slab.len(), slab.capacity, slab.end(), slab[1_000]),
-            (1, PAGE, 1_024, Ok(1_000))
-        );
-        assert!((0..1_023).all(|n| add(&mut slab, n) < 1_024));
+        let (mut budget, mut freed) = (3, Vec::new());
+        slab.trim([0], &mut budget, &mut |number| freed.push(number));
+        assert_eq!((budget, freed), (0, vec![31, 30, 29]));
+        slab.trim([PAGE + 1], &mut 100, &mut |_| {});
+        assert_eq!(slab.room(0), 2 * PAGE - 1);
+        slab.trim([0], &mut 100, &mut |_| {});
+        assert_eq!((slab.used(0), slab.room(0), slab.end(), slab[1_000]), (1, 63, 1_024, 1_000));
+        assert!((0..1_023).all(|n| add(&mut slab, 0, n) < 1_024));
+    }
+
+    #[test]
+    fn pools_share_no_page() {
+        let mut slab = Slab::<u64, 2>::new(Heap::SYSTEM);
+        let ids: Vec<_> = (0..1_000).map(|n| add(&mut slab, n % 2, 0)).collect();
+        ids[..500].iter().for_each(|&id| slab.unclaim(id));
+        slab.trim([0, 0], &mut 100, &mut |_| {});
+        for pool in (0..1_000).map(|n| n / 500) {
+            let id = add(&mut slab, pool, 0);
+            assert_eq!(slab.pool_of(id), pool);
+        }
+        assert_eq!([slab.used(0), slab.used(1)], [750, 750]);
     }
 }

@@ -1,6 +1,6 @@
 //! Scheduling from a descriptor, whose context is the library's from the first moment.
 
-use super::{REFUSED, guarded, out, read_sized, with_turn};
+use super::{REFUSED, change, guarded, out, read_sized};
 use crate::error::Result;
 use crate::ffi::{ccsched_context_fn, ccsched_handle, ccsched_status, ccsched_t};
 use crate::host::Pointer;
@@ -26,7 +26,8 @@ macro_rules! desc {
 }
 pub(crate) use desc;
 
-/// Schedules from a descriptor, and destroys its context unless the core takes it.
+/// Schedules from a descriptor, and destroys its context unless the core takes it. `work` should
+/// be a function that is not inlined.
 #[inline(always)]
 pub unsafe fn schedule<D: Desc>(
     scheduler: *mut ccsched_t,
@@ -37,13 +38,19 @@ pub unsafe fn schedule<D: Desc>(
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     guarded(|| unsafe {
-        let (desc, size) = read_sized(desc, D::LEAST);
+        let copy;
+        let (desc, size) = if !desc.is_null() && desc.cast::<usize>().read() == size_of::<D>() {
+            (&*desc, Ok(()))
+        } else {
+            copy = read_sized(desc, D::LEAST);
+            (&copy.0, copy.1)
+        };
         let context = desc.context();
         let mut handle = out(handle);
         handle.set(REFUSED);
-        with_turn(scheduler, name, |turn| {
+        change(scheduler, name, |core| {
             size?;
-            let scheduled = work(turn.core(), &desc)?;
+            let scheduled = work(core, desc)?;
             if scheduled.took_context {
                 context.hand_over();
             }

@@ -67,6 +67,18 @@ pub unsafe fn with_turn(
     unsafe { status(scheduler, |scheduler| scheduler.with_turn(name, true, work)) }
 }
 
+/// As `with_turn`, for the calls that games make most. `work` is compiled twice, so it should do
+/// little but call a function.
+#[inline(always)]
+pub unsafe fn change(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    work: impl FnOnce(&mut Core) -> Result<()>,
+) -> ccsched_status {
+    // SAFETY: the contract of every C function.
+    unsafe { status(scheduler, |scheduler| scheduler.change(name, work)) }
+}
+
 /// A call that waits its turn and changes nothing that is due. These share one body, for size.
 pub unsafe fn ask(
     scheduler: *mut ccsched_t,

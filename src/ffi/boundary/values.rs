@@ -44,7 +44,7 @@ fn check_size<T>(size: usize, least: usize) -> Result<()> {
 
 /// Reads a struct that begins with its size, and zeroes the fields that it lacks. A struct that is
 /// refused is still read as far as it is known, so that its context can be destroyed.
-#[inline(always)]
+#[inline(never)]
 pub unsafe fn read_sized<T: Copy + Default>(source: *const T, least: usize) -> (T, Result<()>) {
     if source.is_null() {
         return (T::default(), Err(Error::Invalid(&"the descriptor is null")));
@@ -52,9 +52,7 @@ pub unsafe fn read_sized<T: Copy + Default>(source: *const T, least: usize) -> (
     // SAFETY: the host's struct has the `size` bytes that it claims, and any bytes are a valid `T`.
     unsafe {
         let size = source.cast::<usize>().read();
-        if size == size_of::<T>() {
-            return (source.read(), Ok(()));
-        }
+
         let mut value = T::default();
         let known = (size - size % size_of::<usize>()).min(size_of::<T>());
         ptr::copy_nonoverlapping(source.cast::<u8>(), (&raw mut value).cast(), known);

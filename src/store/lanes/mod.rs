@@ -1,17 +1,19 @@
 //! Entries in walk order: a sorted directory of blocks.
 //!
-//! An entry is found by its key and serial, so moving a lane touches nothing outside its block.
+//! A walk goes by `Pos`, through the directory. An entry goes straight to its lane by its `Spot`.
 
 mod edit;
 mod spares;
 #[cfg(test)]
 mod tests;
 
-use super::{Array, Block, Boxed, Columns, Heap, Id, LANES, lanes_from};
+pub use edit::Opening;
+
+use super::{Array, Block, Columns, Heap, Id, LANES, NONE, Owners, Pages, Spot, lanes_from};
 
 const CLASSES: usize = 64;
 
-/// A lane's place. Any insertion or removal may change it.
+/// A lane's place in the order. Any insertion or removal may change it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pos(usize);
 
@@ -40,25 +42,60 @@ impl Pos {
     }
 }
 
-/// A block, which is never empty, and its line in the directory.
-pub struct Shelf<C: Columns> {
-    pub block: Boxed<Block<C>>,
+/// A line in the directory, for a block that is not empty.
+struct Shelf<C: Columns> {
+    home: u32,
     /// No lane here sorts before these, and every earlier block's lanes do. Unused on the first.
     key: C::Key,
     serial: u64,
 }
 
+/// The blocks from some line of the directory to its end.
+pub struct Stretch<'a, C: Columns> {
+    shelves: &'a [Shelf<C>],
+    blocks: &'a mut Pages<Block<C>>,
+}
+
+impl<C: Columns> Stretch<'_, C> {
+    #[inline(always)]
+    pub fn get_mut(&mut self, number: usize) -> Option<&mut Block<C>> {
+        self.blocks.get_mut(self.shelves.get(number)?.home as usize)
+    }
+}
+
+/// Either way of naming a lane.
+pub trait Address: Copy {
+    fn split<C: Columns>(self, lanes: &Lanes<C>) -> (usize, usize);
+}
+
+impl Address for Pos {
+    #[inline(always)]
+    fn split<C: Columns>(self, lanes: &Lanes<C>) -> (usize, usize) {
+        (lanes.shelves[self.block()].home as usize, self.lane())
+    }
+}
+
+impl Address for Spot {
+    #[inline(always)]
+    fn split<C: Columns>(self, _: &Lanes<C>) -> (usize, usize) {
+        (self.home(), self.lane())
+    }
+}
+
 pub struct Lanes<C: Columns> {
     shelves: Array<Shelf<C>>,
-    spare: Option<Boxed<Block<C>>>,
+    /// By their homes.
+    blocks: Pages<Block<C>>,
+    /// The home of the first spare block.
+    spare: u32,
     spares: usize,
     len: usize,
-    /// Where the entry asked for next is likely to be.
-    hint: Pos,
     /// For each class of key, the block to which one was last added.
     recent: [u32; CLASSES],
     /// The block at which compaction goes on.
     sweep: Option<usize>,
+    /// Blocks that removals have emptied or merged since the last tick.
+    merges: usize,
     /// False only if no lane is marked.
     any_marked: bool,
 }
@@ -68,12 +105,14 @@ impl<C: Columns> Lanes<C> {
         let shelves = Array::new(heap);
         Self {
             shelves,
-            spare: None,
+            blocks: Pages::new(heap),
+            spare: NONE,
             spares: 0,
             len: 0,
-            hint: Pos::START,
+
             recent: [0; CLASSES],
             sweep: None,
+            merges: 0,
             any_marked: false,
         }
     }
@@ -86,34 +125,51 @@ impl<C: Columns> Lanes<C> {
         self.len == 0
     }
 
-    pub fn shelves(&mut self) -> &mut [Shelf<C>] {
-        &mut self.shelves
+    #[inline(always)]
+    pub fn stretch(&mut self, first: usize) -> Stretch<'_, C> {
+        Stretch { shelves: self.shelves.get(first..).unwrap_or_default(), blocks: &mut self.blocks }
+    }
+
+    /// The block on this line of the directory.
+    #[inline(always)]
+    fn nth(&self, number: usize) -> Option<&Block<C>> {
+        self.blocks.get(self.shelves.get(number)?.home as usize)
+    }
+
+    #[inline(always)]
+    pub fn block(&self, at: impl Address) -> &Block<C> {
+        &self.blocks[at.split(self).0]
+    }
+
+    #[inline(always)]
+    pub fn block_mut(&mut self, at: impl Address) -> &mut Block<C> {
+        let (home, _) = at.split(self);
+        &mut self.blocks[home]
     }
 
     #[inline]
-    pub fn block(&self, at: Pos) -> &Block<C> {
-        &self.shelves[at.block()].block
-    }
-
-    #[inline]
-    pub fn block_mut(&mut self, at: Pos) -> &mut Block<C> {
-        &mut self.shelves[at.block()].block
-    }
-
     pub fn id(&self, at: Pos) -> Id {
         self.block(at).ids[at.lane()]
     }
 
-    pub fn key(&self, at: Pos) -> C::Key {
-        self.block(at).keys[at.lane()]
+    #[inline]
+    pub fn key(&self, at: impl Address) -> C::Key {
+        self.block(at).keys[at.split(self).1]
     }
 
-    pub fn row(&self, at: Pos) -> C::Row {
-        self.block(at).columns.get(at.lane())
+    #[inline]
+    pub fn row(&self, at: impl Address) -> C::Row {
+        self.block(at).columns.get(at.split(self).1)
+    }
+
+    #[inline]
+    pub fn spot(&self, at: Pos) -> Spot {
+        self.block(at).spot(at.lane())
     }
 
     pub fn last(&self) -> Option<Pos> {
-        Some(Pos::new(self.shelves.len().checked_sub(1)?, self.shelves.last()?.block.end() - 1))
+        let number = self.shelves.len().checked_sub(1)?;
+        Some(Pos::new(number, self.nth(number)?.end() - 1))
     }
 
     /// The block in which this key and serial belong.
@@ -141,37 +197,36 @@ impl<C: Columns> Lanes<C> {
         shelves.partition_point(|shelf| (shelf.key < key) | (shelf.serial <= serial))
     }
 
-    /// Finds an entry that is here.
-    #[inline(always)]
-    pub fn find(&self, id: Id, key: C::Key, serial: u64) -> Pos {
-        let near = self.shelves.get(self.hint.block());
-        if near.is_some_and(|shelf| shelf.block.ids[self.hint.lane()] == id) {
-            return self.hint;
+    /// The place in the order of the lane at `spot`, whose entry has this serial.
+    #[inline(never)]
+    pub fn pos(&self, spot: Spot, serial: u64) -> Pos {
+        let block = self.block(spot);
+        let known = self.shelves.get(block.number.get() as usize);
+        if known.is_none_or(|shelf| shelf.home != block.home) {
+            block.number.set(self.shelf_for(block.keys[spot.lane()], serial) as u32);
         }
-        let block = self.shelf_for(key, serial);
-        Pos::new(block, self.shelves[block].block.lane_of(id))
-    }
-
-    /// Finds an entry that is here, without its key, by looking everywhere.
-    #[cold]
-    pub fn search(&self, id: Id) -> Pos {
-        self.positions().find(|&at| self.id(at) == id).expect("the entry is here")
-    }
-
-    /// Says where `find` should look first.
-    #[inline]
-    pub fn expect(&mut self, at: Pos) {
-        self.hint = at;
+        Pos::new(block.number.get() as usize, spot.lane())
     }
 
     /// The first lane from `from` on that is in the mask which `select` picks.
     #[inline]
     pub fn first_of(&self, from: Pos, select: impl Fn(&Block<C>) -> u64) -> Option<Pos> {
+        self.scan(from, Pos::END.block(), select)
+            .map(|(number, mask)| Pos::new(number, mask.trailing_zeros() as usize))
+    }
+
+    #[inline(always)]
+    fn scan(
+        &self,
+        from: Pos,
+        last: usize,
+        mut select: impl FnMut(&Block<C>) -> u64,
+    ) -> Option<(usize, u64)> {
         let mut allowed = lanes_from(from.lane());
-        for (block, shelf) in self.shelves.iter().enumerate().skip(from.block()) {
-            let mask = select(&shelf.block) & allowed;
+        for number in from.block()..last + 1 {
+            let mask = select(self.nth(number)?) & allowed;
             if mask != 0 {
-                return Some(Pos::new(block, mask.trailing_zeros() as usize));
+                return Some((number, mask));
             }
             allowed = u64::MAX;
         }
@@ -194,23 +249,14 @@ impl<C: Columns> Lanes<C> {
         &mut self,
         from: Pos,
         last: usize,
-        mut select: impl FnMut(&Block<C>) -> u64,
+        select: impl FnMut(&Block<C>) -> u64,
     ) -> Option<(usize, u64, &mut Block<C>)> {
-        let mut allowed = lanes_from(from.lane());
-        for (shelf, number) in
-            self.shelves.get_mut(from.block()..)?.iter_mut().zip(from.block()..last + 1)
-        {
-            let mask = select(&shelf.block) & allowed;
-            if mask != 0 {
-                return Some((number, mask, &mut shelf.block));
-            }
-            allowed = u64::MAX;
-        }
-        None
+        let (number, mask) = self.scan(from, last, select)?;
+        Some((number, mask, self.block_mut(Pos::new(number, 0))))
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = &Block<C>> {
-        self.shelves.iter().map(|shelf| &*shelf.block)
+        self.shelves.iter().map(|shelf| &self.blocks[shelf.home as usize])
     }
 
     /// The first live lane from `from` on.
@@ -222,7 +268,7 @@ impl<C: Columns> Lanes<C> {
     /// The first lane whose key is at least `key`.
     pub fn first_with(&self, key: C::Key) -> Option<Pos> {
         let number = self.shelf_for(key, 0);
-        self.first_from(Pos::new(number, self.shelves.get(number)?.block.lower_bound(key)))
+        self.first_from(Pos::new(number, self.nth(number)?.lower_bound(key)))
     }
 
     /// The live lanes, in order.
@@ -230,8 +276,9 @@ impl<C: Columns> Lanes<C> {
         std::iter::successors(self.first_from(Pos::START), |at| self.first_from(at.next()))
     }
 
-    pub fn set_marked(&mut self, at: Pos, marked: bool) {
-        self.block_mut(at).set_marked(at.lane(), marked);
+    pub fn set_marked(&mut self, at: impl Address, marked: bool) {
+        let (home, lane) = at.split(self);
+        self.blocks[home].set_marked(lane, marked);
         self.any_marked |= marked;
     }
 
@@ -246,21 +293,21 @@ impl<C: Columns> Lanes<C> {
     #[inline]
     pub fn clear_marks(&mut self) {
         if std::mem::take(&mut self.any_marked) {
-            self.shelves.iter_mut().for_each(|shelf| shelf.block.marked = 0);
+            self.shelves.iter().for_each(|shelf| self.blocks[shelf.home as usize].marked = 0);
         }
     }
 
-    /// Panics unless the lanes are in order and the directory leads to each.
-    pub fn check(&self, serial_of: impl Fn(Id) -> u64) {
-        for Shelf { block, .. } in self.shelves.iter() {
+    /// Panics unless the lanes are in order and both the directory and its spot lead to each.
+    pub fn check(&self, owners: &impl Owners) {
+        for block in self.blocks() {
             assert!(block.live != 0 && (block.active | block.marked) & !block.live == 0);
             assert_eq!(block.count(), block.live.count_ones() as usize);
             assert!(self.any_marked || block.marked == 0);
-            assert_eq!(block.ids.iter().filter(|&&id| id != super::NONE).count(), block.count());
         }
-        let order = |at| (self.key(at), serial_of(self.id(at)));
+        let order = |at| (self.key(at), owners.serial(self.id(at)));
         assert!(self.positions().map(order).is_sorted_by(|a, b| a < b));
         assert!(self.positions().all(|at| self.shelf_for(order(at).0, order(at).1) == at.block()));
+        assert!(self.positions().all(|at| owners.spot(self.id(at)) == self.spot(at)));
         assert_eq!(self.positions().count(), self.len);
     }
 }

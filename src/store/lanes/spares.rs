@@ -29,36 +29,36 @@ impl<C: Columns> Lanes<C> {
     #[cold]
     fn add_spares(&mut self, count: usize) -> Result<()> {
         for _ in 0..count {
-            let block = Boxed::new(self.shelves.heap(), Block::new)?;
-            self.push_spare(block);
+            let home = self.blocks.next_number();
+            self.blocks.reserve(home)?;
+            self.blocks.put(home, Boxed::new(self.blocks.heap(), || Block::new(home as u32))?);
+            self.push_spare(home as u32);
         }
         Ok(())
     }
 
-    pub(super) fn push_spare(&mut self, mut block: Boxed<Block<C>>) {
-        block.next_spare = self.spare.take();
-        self.spare = Some(block);
+    pub(super) fn push_spare(&mut self, home: u32) {
+        self.blocks[home as usize].number.set(std::mem::replace(&mut self.spare, home));
         self.spares += 1;
     }
 
-    pub(super) fn pop_spare(&mut self) -> Option<Boxed<Block<C>>> {
-        let mut block = self.spare.take()?;
-        self.spare = block.next_spare.take();
+    pub(super) fn pop_spare(&mut self) -> Option<u32> {
+        let next = self.blocks.get(self.spare as usize)?.number.get();
         self.spares -= 1;
-        Some(block)
+        Some(std::mem::replace(&mut self.spare, next))
     }
 
-    /// Gives back memory beyond room for `keep` lanes.
-    pub fn trim(&mut self, keep: usize) {
+    /// Gives back memory beyond room for `keep` lanes, and counts each block off the budget.
+    pub fn trim(&mut self, keep: usize, budget: &mut usize) {
         let blocks = Self::blocks_for(keep);
-        while self.shelves.len() + self.spares > blocks && self.pop_spare().is_some() {}
+        while self.shelves.len() + self.spares > blocks
+            && *budget > 0
+            && let Some(home) = self.pop_spare()
+        {
+            self.blocks.free(home as usize);
+            *budget -= 1;
+        }
+        self.blocks.trim();
         self.shelves.trim(blocks + blocks / 2);
-    }
-}
-
-impl<C: Columns> Drop for Lanes<C> {
-    fn drop(&mut self) {
-        // One at a time: dropping the chain whole would recurse once for each block.
-        while self.pop_spare().is_some() {}
     }
 }
