@@ -15,8 +15,10 @@ pub fn tick(turn: &mut Turn, dt: f64) -> Result<()> {
         return Err(Error::Invalid(&"dt must be finite"));
     }
     // What an exception left undone comes first.
-    turn.settle();
-    turn.alive().map_err(|Gone| Error::Destroyed)?;
+    if turn.core().chores.pending {
+        turn.settle();
+        turn.alive().map_err(|Gone| Error::Destroyed)?;
+    }
     let core = turn.core();
     if core.ticks == CCSCHED_MAX_TICK_DEPTH {
         return Err(Error::Limit(&"CCSCHED_MAX_TICK_DEPTH"));

@@ -75,26 +75,38 @@ fn dt_of(core: &Core, list: UpdateList, clock: u16) -> Option<f32> {
 
 #[inline(always)]
 pub fn call_updates(turn: &mut Turn, list: UpdateList) -> Result<(), Gone> {
-    if turn.core().update_lanes(list).is_empty() { Ok(()) } else { walk(turn, list) }
+    if turn.core().update_lanes(list).is_empty() {
+        return Ok(());
+    }
+    turn.core().walked = list;
+    match run(turn, list, Pos::START) {
+        Halt::End => Ok(()),
+        halt => go_on(turn, list, halt),
+    }
 }
 
+#[inline(always)]
+fn run(turn: &mut Turn, list: UpdateList, from: Pos) -> Halt {
+    #[inline(never)]
+    fn on_many_clocks(turn: &mut Turn, from: Pos) -> Halt {
+        turn.run(ManyClocks([0.0; LANES]), from)
+    }
+    if list == UpdateList::Frame && turn.core().native.clocks.len() > 1 {
+        return on_many_clocks(turn, from);
+    }
+    match dt_of(turn.core(), list, list.clock()) {
+        Some(dt) => turn.run(OneClock(list, dt), from),
+        None => Halt::End,
+    }
+}
+
+/// Finishes a walk whose first run has stopped short. It is apart so that a small scene's tick does
+/// not pay for its set-up.
 #[inline(never)]
-fn walk(turn: &mut Turn, list: UpdateList) -> Result<(), Gone> {
-    turn.core().walked = list;
-    let mut from = Some(Pos::START);
-    while let Some(start) = from {
-        let core = turn.core();
-        let halt = match list {
-            UpdateList::Frame if core.native.clocks.len() > 1 => {
-                turn.run(ManyClocks([0.0; LANES]), start)
-            }
-            _ => match dt_of(core, list, list.clock()) {
-                Some(dt) => turn.run(OneClock(list, dt), start),
-                None => break,
-            },
-        };
+fn go_on(turn: &mut Turn, list: UpdateList, mut halt: Halt) -> Result<(), Gone> {
+    loop {
         match halt {
-            Halt::End => break,
+            Halt::End => return Ok(()),
             Halt::Called => {}
             Halt::Slow(at) => {
                 let core = turn.core();
@@ -112,7 +124,7 @@ fn walk(turn: &mut Turn, list: UpdateList) -> Result<(), Gone> {
         turn.alive()?;
         let core = turn.core();
         let stop = std::mem::replace(&mut core.stop, Stop::End);
-        from = core.place_of(list, stop);
+        let Some(from) = core.place_of(list, stop) else { return Ok(()) };
+        halt = run(turn, list, from);
     }
-    Ok(())
 }

@@ -49,13 +49,14 @@ unsafe fn advance<V: Simd>(shelves: &mut Shelves, dt: f32, before: &mut Times) -
         for block in 0.. {
             let columns = &mut shelves.get_mut(block)?.columns;
             let (elapsed, threshold) = (columns.elapsed.as_mut_ptr(), columns.threshold.as_ptr());
-            let mut any = dt.equal(V::splat(f32::NAN));
+            let none = dt.equal(V::splat(f32::NAN));
+            let (mut any_due, mut any_fresh) = (none, none);
             for at in (0..steps).map(|step| step * V::WIDTH) {
                 let old = V::load(elapsed.add(at));
-                let due = old.add(dt).at_least(V::load(threshold.add(at)));
-                any = V::either(any, V::either(due, old.equal(unstarted)));
+                any_due = V::either(any_due, old.add(dt).at_least(V::load(threshold.add(at))));
+                any_fresh = V::either(any_fresh, old.equal(unstarted));
             }
-            if V::bits(any) == 0 {
+            if V::bits(V::either(any_due, any_fresh)) == 0 {
                 for at in (0..steps).map(|step| step * V::WIDTH) {
                     V::load(elapsed.add(at)).add(dt).store(elapsed.add(at));
                 }
@@ -68,9 +69,13 @@ unsafe fn advance<V: Simd>(shelves: &mut Shelves, dt: f32, before: &mut Times) -
             for at in (0..steps).map(|step| step * V::WIDTH) {
                 let old = V::load(elapsed.add(at));
                 due |= V::bits(old.add(dt).at_least(V::load(threshold.add(at)))) << at;
-                fresh |= V::bits(old.equal(unstarted)) << at;
                 old.store(before.add(at));
                 old.add(dt).store(elapsed.add(at));
+            }
+            if V::bits(any_fresh) != 0 {
+                for at in (0..steps).map(|step| step * V::WIDTH) {
+                    fresh |= V::bits(V::load(before.add(at)).equal(unstarted)) << at;
+                }
             }
             return Some(Found { block, lanes: due | fresh, fresh });
         }

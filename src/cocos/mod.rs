@@ -70,7 +70,7 @@ impl Cocos {
     #[inline]
     pub fn set_dt(&mut self, dt: f64) -> Result<()> {
         const WHY: &&str = &"dt, and dt times the scale, must be finite as floats";
-        self.dt = finite((finite(dt, WHY)? * self.scale).into(), WHY)?;
+        self.dt = finite((dt as f32 * self.scale).into(), WHY)?;
         Ok(())
     }
 

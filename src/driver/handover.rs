@@ -125,22 +125,29 @@ impl Turn {
         self.finish_in_full(name, changes, result)
     }
 
-    #[inline(never)]
-    fn finish_in_full(mut self, name: &str, changes: bool, result: Result<()>) -> Result<()> {
-        if let Err(error) = result {
-            self.refuse(name, error);
-        }
-        self.settle();
-        if changes && self.shared().guarded.asleep.get() && result.is_ok() {
-            self.leave_and_wake();
+    #[inline(always)]
+    fn finish_in_full(self, name: &str, changes: bool, result: Result<()>) -> Result<()> {
+        match result {
+            Ok(()) => self.settle_and_leave(changes),
+            Err(error) => self.refuse(name, error),
         }
         result
     }
 
+    #[inline(never)]
+    fn settle_and_leave(mut self, changes: bool) {
+        self.settle();
+        if changes && self.shared().guarded.asleep.get() {
+            self.leave_and_wake();
+        }
+    }
+
     #[cold]
-    fn refuse(&mut self, name: &str, error: Error) {
+    #[inline(never)]
+    fn refuse(mut self, name: &str, error: Error) {
         let hooks = self.shared().hooks;
         self.host(|| hooks.refuse(name, error));
+        self.settle();
     }
 
     /// The hook may take a lock that the sleeper holds while it waits for its own turn.

@@ -56,6 +56,7 @@ impl Turn {
         if self.shared().posts.is_wanted() { self.run_batch() } else { Ok(()) }
     }
 
+    #[inline(never)]
     fn run_batch(&mut self) -> std::result::Result<(), Gone> {
         on_unwind(
             &mut (self.shared().posts.take_batch(), self),

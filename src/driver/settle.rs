@@ -30,6 +30,7 @@ impl Hooks {
         }
     }
 
+    #[inline(always)]
     fn hold(&self, hook: ccsched_target_fn, target: Target) {
         if let Some(hook) = hook {
             // SAFETY: `user` is valid, and the target is one that the host scheduled.
@@ -91,20 +92,40 @@ impl Turn {
 
     #[inline(always)]
     fn do_due_chores(&mut self) {
+        let core = self.core();
+        if !core.chores.any_due() {
+            return self.retain_and_warn();
+        }
+        if !core.diagnostics.has_warning()
+            && let Some(chore) = core.chores.take_only(core.delays_releases(), &mut core.entries)
+        {
+            return self.do_chore(chore);
+        }
+        self.do_batch();
+    }
+
+    #[inline(always)]
+    fn do_chore(&mut self, chore: Chore) {
+        match chore {
+            Chore::Destroy(destroy, context) => self.call_with(Inside::Host, destroy, context),
+            Chore::Release(target) => self.release(target),
+        }
+    }
+
+    #[inline(never)]
+    fn do_batch(&mut self) {
         on_unwind(
             &mut (self.core().chores.take_due(), self),
             |(batch, turn)| {
                 turn.retain_and_warn();
                 loop {
                     let core = turn.core();
-                    let delay_releases = core.is_native() && core.ticks > 0;
-                    match core.chores.next(batch, delay_releases, &mut core.entries) {
-                        Some(Chore::Destroy(destroy, context)) => {
-                            turn.call_with(Inside::Host, destroy, context)
-                        }
-                        Some(Chore::Release(target)) => turn.release(target),
-                        None => break,
-                    }
+                    let Some(chore) =
+                        core.chores.next(batch, core.delays_releases(), &mut core.entries)
+                    else {
+                        break;
+                    };
+                    turn.do_chore(chore);
                 }
             },
             |(batch, turn)| {
@@ -121,6 +142,7 @@ impl Turn {
         }
     }
 
+    #[inline(always)]
     fn release(&mut self, target: Target) {
         let hooks = self.shared().hooks;
         self.host(|| hooks.hold(hooks.release, target));

@@ -16,9 +16,10 @@ pub fn on_unwind<S: ?Sized, T>(
             }
         }
     }
-    let mut guard = Guard(state, Some(cleanup));
+    let guard = Guard(state, Some(cleanup));
     let result = body(guard.0);
-    guard.1 = None;
+    // Forgetting it, rather than letting it find nothing to do, keeps it out of memory.
+    std::mem::forget(guard);
     result
 }
 
@@ -27,9 +28,9 @@ pub fn on_unwind<S: ?Sized, T>(
 pub fn finally<S: ?Sized, T>(
     state: &mut S,
     body: impl FnOnce(&mut S) -> T,
-    cleanup: impl Fn(&mut S),
+    cleanup: impl FnOnce(&mut S) + Copy,
 ) -> T {
-    let result = on_unwind(state, body, &cleanup);
+    let result = on_unwind(state, body, cleanup);
     cleanup(state);
     result
 }

@@ -133,12 +133,13 @@ unsafe fn spec(desc: &ccsched_timer_desc) -> Result<TimerSpec<'_>> {
     })
 }
 
-/// Tries the short cut first. Ruling out the rarer options beforehand lets the compiler drop them.
+/// Tries the short cut first. Ruling out the rarer options beforehand lets the compiler drop them,
+/// and so does having a copy for each profile, and one for timers without `TARGETS`.
 ///
 /// # Safety
 /// As `spec`.
 #[inline(never)]
-unsafe fn schedule_timer<const NATIVE: bool>(
+unsafe fn schedule_timer<const NATIVE: bool, const TARGETS: bool>(
     core: &mut Core,
     desc: &ccsched_timer_desc,
 ) -> Result<Scheduled> {
@@ -149,7 +150,8 @@ unsafe fn schedule_timer<const NATIVE: bool>(
     }
     let is_plain = desc.name.is_null()
         && desc.flags <= CCSCHED_FLAG_PAUSED
-        && desc.missed | desc.max_burst == 0;
+        && desc.missed | desc.max_burst == 0
+        && (TARGETS || desc.target.is_null() && desc.target_name.is_null());
     // SAFETY: the caller's promise.
     unsafe {
         if is_plain
@@ -204,10 +206,10 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer_ex(
     // SAFETY: the module's contract.
     unsafe {
         schedule(scheduler, "ccsched_schedule_timer_ex", desc, handle, |core, desc| {
-            if core.is_native() {
-                schedule_timer::<true>(core, desc)
-            } else {
-                schedule_timer::<false>(core, desc)
+            match (core.is_native(), desc.target.is_null()) {
+                (false, _) => schedule_timer::<false, true>(core, desc),
+                (true, false) => schedule_timer::<true, true>(core, desc),
+                (true, true) => schedule_timer::<true, false>(core, desc),
             }
         })
     }

@@ -275,7 +275,7 @@ impl Core {
         })
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn advance_clocks(&mut self, dt: f64) -> Result<()> {
         let clocks = &mut self.native.clocks;
         if clocks

@@ -19,7 +19,7 @@ enum Next {
     Done,
 }
 
-#[inline]
+#[inline(never)]
 pub fn walk(turn: &mut Turn) -> Result<(), Gone> {
     let mut place = 0;
     while let Some(slot) = turn.core().native.clocks.nth(place) {

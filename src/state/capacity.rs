@@ -75,6 +75,7 @@ impl Core {
         }
     }
 
+    #[inline(never)]
     fn compact_and_trim(&mut self) {
         let unfinished = self.updates.compact(&mut self.entries)
             | self.native.compact(&mut self.entries)

@@ -53,7 +53,7 @@ impl Core {
     #[inline]
     fn check_slots(&self) {
         let (entries, mut claimed, mut bodies) = (&self.entries, [0; 2], 0);
-        for (id, slot) in (0..entries.end()).filter_map(|id| Some((id, entries.slots.slot(id)?))) {
+        for (id, slot) in entries.slots.iter() {
             let (pool, has_body) = (entries.slots.pool_of(id), !matches!(slot.body, Body::Vacant));
             claimed[pool] +=
                 usize::from(has_body || slot.record.is_in_use() || entries.targets.lingers_in(id));

@@ -94,6 +94,7 @@ impl Chores {
         self.pending | (self.after_call.head != NONE)
     }
 
+    #[inline]
     pub fn retain(&mut self, target: Target) {
         debug_assert!(self.retain.is_none());
         (self.retain, self.pending) = (Some(target), true);
@@ -127,6 +128,33 @@ impl Chores {
         }
     }
 
+    /// Whether there is anything for `take_due`.
+    #[inline(always)]
+    pub fn any_due(&self) -> bool {
+        self.due.head != NONE || self.release.is_some()
+    }
+
+    /// Takes the chore that is due if there is just one, which needs no batch.
+    #[inline(always)]
+    pub fn take_only(&mut self, delay_releases: bool, entries: &mut Entries) -> Option<Chore> {
+        let id = self.due.head;
+        if id == NONE || id != self.due.tail || self.release.is_some() || self.retain.is_some() {
+            return None;
+        }
+        let chore = match *entries.remains(id) {
+            Remains { destroy: Some(destroy), context, release: None, .. } => {
+                Chore::Destroy(destroy, context)
+            }
+            Remains { destroy: None, release: Some(target), .. } if !delay_releases => {
+                Chore::Release(target)
+            }
+            _ => return None,
+        };
+        self.due = Line::EMPTY;
+        entries.free(id);
+        Some(chore)
+    }
+
     /// Takes what is due, so that calls made by one destructor do not run the others.
     pub fn take_due(&mut self) -> Batch {
         Batch { line: self.due.take(), release: self.release.take() }
@@ -140,7 +168,7 @@ impl Chores {
     }
 
     /// The next thing to do from a batch. If `delay_releases`, those wait for the tick's end.
-    #[inline(always)]
+    #[inline]
     pub fn next(
         &mut self,
         Batch { line, release }: &mut Batch,

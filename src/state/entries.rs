@@ -1,6 +1,6 @@
 //! The record that every entry has, whatever its kind and profile, and how one is made.
 
-use super::targets::{Record, Targets};
+use super::targets::{Record, Targets, Vacancy};
 use super::{Core, EntrySpec, Remains};
 use crate::error::{Error, Result};
 use crate::host::ContextFn;
@@ -210,15 +210,6 @@ impl Entries {
         Ok(())
     }
 
-    /// Claims a slot for an entry whose target, if it has one, is new.
-    #[inline(always)]
-    pub(super) fn claim(&mut self, spec: &EntrySpec, pool: usize) -> Id {
-        match spec.target {
-            Some(target) => self.claim_for(target, pool),
-            None => self.slots.claim(pool),
-        }
-    }
-
     /// The next entry, as it is if its target, if it has one, is new.
     #[inline(always)]
     pub(super) fn new_entry(
@@ -364,11 +355,8 @@ impl Core {
     ) -> (Id, Entry) {
         let entries = &mut self.entries;
         let new_target = spec.target.filter(|_| target.is_none());
-        if let Some(pointer) = new_target {
-            entries.prepare_for(pointer, pool);
-        }
-        let id =
-            if target.is_some() { entries.slots.claim(pool) } else { entries.claim(spec, pool) };
+        let vacancy = new_target.map_or(Vacancy::Unindexed, |new| entries.make_vacancy(new, pool));
+        let id = entries.claim(vacancy, pool);
         let mut entry = entries.new_entry(id, spec, kind, identity, clock);
         entry.target = target.unwrap_or(entry.target);
         self.fill(id, Slot { record: Record::new(new_target, id), body: Body::Live(entry) });

@@ -4,29 +4,24 @@
 //! applies and has room, and otherwise changes nothing and leaves the work to those steps.
 
 use super::entries::{Body, PLAIN, Slot, TIMED};
-use super::targets::Record;
+use super::targets::{Record, Vacancy};
 use super::{Core, Entry, EntrySpec, Flags, Handle, Kind, Missed, Remains, Stop};
 use super::{Running, TimerSpec, UpdateSpec};
 use crate::host::Target;
 use crate::store::{Id, Lane, NONE, Spot, Tag};
 
 impl Core {
-    /// The label of a new entry's target name, or `NONE`, if the entry can take a short cut.
+    /// If a new entry can take a short cut: its slot, and the label of its target's name or `NONE`.
     #[inline(always)]
-    fn admit_lone(&self, spec: &EntrySpec, pool: usize) -> Option<Id> {
-        let entries = &self.entries;
-        let is_plain = spec.name.is_none() && spec.clock == 0;
-        let has_room = match spec.target {
-            Some(target) => entries.is_ready_for(target, pool),
-            None => entries.slots.room(pool) > 0,
-        };
-        if !is_plain || !has_room || entries.check_limits().is_err() {
+    fn admit_lone(&self, spec: &EntrySpec, pool: usize) -> Option<(Vacancy, Id)> {
+        if spec.name.is_some() || spec.clock != 0 || self.entries.check_limits().is_err() {
             return None;
         }
-        match spec.target.and(spec.target_name) {
-            Some(name) => self.labels.find_recent((Tag::Text, name)),
-            None => Some(NONE),
-        }
+        let name = match spec.target.and(spec.target_name) {
+            Some(name) => self.labels.find_recent((Tag::Text, name))?,
+            None => NONE,
+        };
+        Some((self.entries.vacancy(spec.target, pool)?, name))
     }
 
     /// Fills the slot of a new lone entry. `group` is whether it is a cocos timer.
@@ -46,17 +41,28 @@ impl Core {
         Handle { serial: entry.serial, index: entry.next, revision: 0 }
     }
 
+    /// Unless `SEARCHES`, only if its lane is ready; that makes for shorter code.
     #[inline(always)]
-    pub(super) fn add_lone_update(&mut self, spec: &UpdateSpec) -> Option<Handle> {
+    pub(super) fn add_lone_update<const SEARCHES: bool>(
+        &mut self,
+        spec: &UpdateSpec,
+    ) -> Option<Handle> {
         let UpdateSpec { entry: ref spec, priority, kind } = *spec;
         if kind != Kind::Update || (self.walking || spec.paused) && self.is_native() {
             return None;
         }
-        let target_name = self.admit_lone(spec, PLAIN)?;
-        let opening = self.updates.opening(priority)?;
-        let id = self.entries.claim(spec, PLAIN);
-        let spot =
-            opening.fill(Lane { id, key: priority, row: (spec.call, 0), active: !spec.paused });
+        let (vacancy, target_name) = self.admit_lone(spec, PLAIN)?;
+        let may_search = SEARCHES && self.updates.has_room();
+        let opening = self.updates.opening(priority);
+        if opening.is_none() && !may_search {
+            return None;
+        }
+        let id = self.entries.claim(vacancy, PLAIN);
+        let lane = || Lane { id, key: priority, row: (spec.call, 0), active: !spec.paused };
+        let spot = match opening {
+            Some(opening) => opening.fill(lane()),
+            None => self.updates.insert(lane(), self.entries.next_serial(), &mut self.entries),
+        };
         let entry = Entry { spot, ..self.entries.new_entry(id, spec, Kind::Update, 0, 0) };
         Some(self.settle(entry, spec, target_name, false))
     }
@@ -68,7 +74,7 @@ impl Core {
             return None;
         }
         let pool = if NATIVE { TIMED } else { PLAIN };
-        let target_name = self.admit_lone(&spec.entry, pool)?;
+        let (vacancy, target_name) = self.admit_lone(&spec.entry, pool)?;
         let selector = match spec.selector {
             Some(selector) => self.labels.find_recent(selector.as_label(&mut [0; 8]))?,
             None => NONE,
@@ -77,13 +83,13 @@ impl Core {
         if NATIVE {
             let times = self.native.plain_times(spec)?;
             self.labels.share(selector);
-            (id, spot) = (self.entries.claim(&spec.entry, pool), Spot::NONE);
+            (id, spot) = (self.entries.claim(vacancy, pool), Spot::NONE);
             self.native.add(id, self.entries.next_serial(), 0, false, spec, times);
         } else {
             let (serial, cocos2) = (self.entries.next_serial(), self.is_cocos2());
             let group = self.cocos.new_group(serial)?;
             self.labels.share(selector);
-            id = self.entries.claim(&spec.entry, pool);
+            id = self.entries.claim(vacancy, pool);
             spot = group.fill(id, spec, cocos2);
         }
         let entry =

@@ -128,6 +128,12 @@ impl Core {
         self.rules.profile == Profile::Cocos2
     }
 
+    /// Native: a target stays held until the running tick ends.
+    #[inline]
+    pub fn delays_releases(&self) -> bool {
+        self.is_native() && self.ticks > 0
+    }
+
     #[inline]
     pub fn is_running(&self, id: Id) -> bool {
         debug_assert!(id != NONE);

@@ -81,6 +81,10 @@ impl Core {
 
     #[inline]
     pub fn update_of(&self, target: Id, kind: Kind) -> Option<Id> {
+        // Mostly it is in the target's own slot.
+        if self.entries.get(target).is_some_and(|entry| entry.kind == kind) {
+            return Some(target);
+        }
         self.updates_of(target).find(|&id| self.entries[id].kind == kind)
     }
 }

@@ -97,6 +97,16 @@ pub struct Targets {
     lingering_pool: Option<u8>,
 }
 
+/// The slot that a new entry takes.
+#[derive(Clone, Copy)]
+pub(super) enum Vacancy {
+    /// That of its target, which was lingering.
+    Lingering,
+    /// A free one, which is entered in the index under its new target's hash.
+    Indexed(u32),
+    Unindexed,
+}
+
 #[inline(always)]
 fn hash(target: Target) -> u32 {
     hash_word(target.addr().get() as u64)
@@ -165,6 +175,7 @@ impl Entries {
     pub fn find_target(&self, target: Target) -> Option<Id> {
         match self.glance(target) {
             Some(found) => found,
+            None if self.targets.lingering.0 == Some(target) => None,
             None => self.search(target),
         }
     }
@@ -176,33 +187,42 @@ impl Entries {
         })
     }
 
-    /// Whether the target is new, and `claim_for` can be called, as far as one look can tell.
+    /// Where a new entry without an old target goes, if there is room and one look can tell.
     #[inline(always)]
-    pub(super) fn is_ready_for(&self, target: Target, pool: usize) -> bool {
-        if self.targets.lingering.0 == Some(target) {
-            return self.targets.lingering_pool == Some(pool as u8);
+    pub(super) fn vacancy(&self, target: Option<Target>, pool: usize) -> Option<Vacancy> {
+        let targets = &self.targets;
+        if target.is_some() && targets.lingering.0 == target {
+            return (targets.lingering_pool == Some(pool as u8)).then_some(Vacancy::Lingering);
         }
-        self.slots.room(pool) > 0
-            && self.targets.has_room(1)
-            && self.targets.index.glance(hash(target)) == Some(None)
+        if self.slots.room(pool) == 0 {
+            return None;
+        }
+        let Some(hash) = target.map(hash) else { return Some(Vacancy::Unindexed) };
+        (targets.has_room(1) && targets.index.glance(hash) == Some(None))
+            .then_some(Vacancy::Indexed(hash))
     }
 
-    /// Makes way for `claim_for`, if the target lingers in a slot that will not do.
-    pub(super) fn prepare_for(&mut self, target: Target, pool: usize) {
-        if self.targets.lingering.0 == Some(target) && !self.is_ready_for(target, pool) {
+    /// As `vacancy`, for a target that is known to be new and to have room.
+    pub(super) fn make_vacancy(&mut self, target: Target, pool: usize) -> Vacancy {
+        if self.targets.lingering.0 == Some(target) {
+            if self.targets.lingering_pool == Some(pool as u8) {
+                return Vacancy::Lingering;
+            }
             self.evict();
         }
+        Vacancy::Indexed(hash(target))
     }
 
-    /// Claims a slot for a new target and its first entry, which the caller must fill.
+    /// Claims a slot, which the caller must fill.
     #[inline(always)]
-    pub(super) fn claim_for(&mut self, target: Target, pool: usize) -> Id {
-        if self.targets.lingering.0 == Some(target) {
-            debug_assert!(self.is_ready_for(target, pool));
+    pub(super) fn claim(&mut self, vacancy: Vacancy, pool: usize) -> Id {
+        if let Vacancy::Lingering = vacancy {
             return std::mem::replace(&mut self.targets.lingering, (None, NONE)).1;
         }
         let id = self.slots.claim(pool);
-        self.targets.index.insert(hash(target), id);
+        if let Vacancy::Indexed(hash) = vacancy {
+            self.targets.index.insert(hash, id);
+        }
         id
     }
 
@@ -240,7 +260,18 @@ impl Entries {
 
     pub(super) fn reserve_targets(&mut self, extra: usize) -> Result<()> {
         self.evict();
-        self.targets.index.reserve(extra, |id| hash(self.slots[id].record.pointer()))
+        let Self { slots, targets: Targets { index, .. }, .. } = self;
+        if index.has_room(extra) || slots.end() as usize > 4 * index.len() {
+            return index.reserve(extra, |id| hash(slots[id].record.pointer()));
+        }
+        // Reading the slots in order is quicker than following the index, unless few have targets.
+        *index = index.emptied(extra)?;
+        slots.iter().for_each(|(id, slot)| {
+            if let Some(target) = slot.record.pointer {
+                index.insert(hash(target), id);
+            }
+        });
+        Ok(())
     }
 
     pub(super) fn trim_targets(&mut self, keep: usize) {

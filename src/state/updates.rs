@@ -83,7 +83,7 @@ impl Core {
             priority,
             kind: Kind::Update,
         };
-        match self.add_lone_update(&spec()) {
+        match self.add_lone_update::<false>(&spec()) {
             Some(_) => Ok(()),
             None => self.schedule_update_in_full(&spec()).map(drop),
         }
@@ -91,7 +91,7 @@ impl Core {
 
     #[inline(always)]
     pub fn schedule_update(&mut self, spec: &UpdateSpec) -> Result<Scheduled> {
-        match self.add_lone_update(spec) {
+        match self.add_lone_update::<true>(spec) {
             Some(handle) => Ok(Scheduled { handle, took_context: true }),
             None => self.schedule_update_in_full(&{ *spec }),
         }

@@ -59,10 +59,15 @@ impl<T> Array<T> {
         self.capacity - self.front - self.len
     }
 
+    #[inline(always)]
+    pub fn has_room(&self, extra: usize) -> bool {
+        self.back() >= extra
+    }
+
     /// Makes room for `extra` calls of `push`, or for one of `insert`.
     #[inline]
     pub fn reserve(&mut self, extra: usize) -> Result<()> {
-        if self.back() >= extra { Ok(()) } else { self.grow(extra) }
+        if self.has_room(extra) { Ok(()) } else { self.grow(extra) }
     }
 
     #[cold]

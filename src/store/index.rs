@@ -127,11 +127,22 @@ impl Index {
         }
     }
 
+    /// An empty index with room for this one's ids and `extra` more.
+    pub fn emptied(&self, extra: usize) -> Result<Self> {
+        self.sized_for(self.len + extra)
+    }
+
+    fn sized_for(&self, ids: usize) -> Result<Self> {
+        Ok(Self {
+            buckets: Array::filled(self.buckets.heap(), buckets_for(ids), Bucket::default())?,
+            len: 0,
+        })
+    }
+
     #[cold]
     fn resize(&mut self, ids: usize, hash_of: &dyn Fn(Id) -> u32) -> Result<()> {
         const BATCH: usize = 32;
-        let buckets = Array::filled(self.buckets.heap(), buckets_for(ids), Bucket::default())?;
-        let old = std::mem::replace(self, Self { buckets, len: 0 });
+        let old = std::mem::replace(self, self.sized_for(ids)?);
         // In batches, so that there is no branch on a way being used and the keys' reads overlap.
         for batch in old.buckets.chunks(BATCH) {
             let (mut found, mut len) = ([(0, 0); BATCH * WAYS + 1], 0);

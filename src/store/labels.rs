@@ -3,8 +3,8 @@
 use super::{Array, Boxed, Heap, Id, Index, NONE, Slab, hash_bytes};
 use crate::error::Result;
 
-/// Holds any member pointer, and most keys, without an allocation of its own.
-const SHORT: usize = 24;
+/// Holds any member pointer, and most keys and class names, without an allocation of its own.
+const SHORT: usize = 32;
 
 /// How many labels are remembered without their hashes.
 const RECENT: usize = 32;
@@ -30,20 +30,22 @@ struct Label {
     tag: Tag,
 }
 
-/// The word that starts at `at`, or else the last whole one.
+/// The first `N` bytes and the last `N`, which may overlap.
 #[inline(always)]
-fn word(bytes: &[u8], at: usize) -> Option<u64> {
-    bytes[at.min(bytes.len().checked_sub(8)?)..].first_chunk().map(|&word| u64::from_ne_bytes(word))
+fn ends<const N: usize>(bytes: &[u8]) -> Option<([u8; N], [u8; N])> {
+    Some((*bytes.first_chunk()?, *bytes.last_chunk()?))
 }
 
 /// A place in the table of recent labels. It reads only the ends, which mostly tell them apart.
 #[inline(always)]
 fn recent_place(bytes: &[u8]) -> usize {
-    let ends = match word(bytes, 0).zip(word(bytes, usize::MAX)) {
-        Some((first, last)) => first.wrapping_add(last.rotate_left(17)),
+    let word = match ends(bytes) {
+        Some((first, last)) => {
+            u64::from_ne_bytes(first).wrapping_add(u64::from_ne_bytes(last) << 1)
+        }
         None => bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
     };
-    (ends.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT.ilog2())) as usize
+    (word.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT.ilog2())) as usize
 }
 
 impl Label {
@@ -67,12 +69,9 @@ impl Label {
     fn is(&self, tag: Tag, bytes: &[u8]) -> bool {
         self.tag == tag
             && self.len as usize == bytes.len()
-            && match self.short.get(..bytes.len()) {
-                Some(own) if own.len() >= 8 => {
-                    word(own, 0) == word(bytes, 0)
-                        && word(own, 8) == word(bytes, 8)
-                        && word(own, 16) == word(bytes, 16)
-                }
+            && match bytes.len() {
+                len @ 8..=16 => ends::<8>(&self.short[..len]) == ends(bytes),
+                len @ 17..=SHORT => ends::<16>(&self.short[..len]) == ends(bytes),
                 _ => self.bytes() == bytes,
             }
     }

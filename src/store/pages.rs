@@ -80,6 +80,13 @@ impl<T> Pages<T> {
 pub struct Records<T>(pub Pages<[T; PAGE]>);
 
 impl<T> Records<T> {
+    /// Every slot, vacant or not.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = (Id, &T)> {
+        let pages = (0..self.0.end()).filter_map(|number| Some((number, self.0.get(number)?)));
+        pages.flat_map(|(number, page)| (number as Id * PAGE as Id..).zip(page))
+    }
+
     /// The slot, which may be vacant; `None` for `NONE`.
     #[inline(always)]
     pub fn slot(&self, id: Id) -> Option<&T> {

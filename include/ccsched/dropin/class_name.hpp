@@ -44,12 +44,8 @@ public:
         // Games schedule many objects of few classes. Any thread may schedule, so each has its own.
         static __thread Recent recent[8];
         Recent &slot = recent[reinterpret_cast<size_t>(type) / sizeof(void *) % 8];
-        if (slot.type != type) slot.type = decode_plain(type->name(), slot) ? type : NULL;
-        text_ = slot.type ? slot.text : type->name();
-        if (slot.type) return;
-        int status = 0;
-        allocated_ = abi::__cxa_demangle(text_, NULL, NULL, &status);
-        if (allocated_) text_ = allocated_;
+        text_ = slot.text;
+        if (slot.type != type) decode(type, slot);
 #endif
     }
 
@@ -68,6 +64,16 @@ private:
 
     ClassName(const ClassName &);
     ClassName &operator=(const ClassName &);
+
+#ifndef _MSC_VER
+    __attribute__((noinline)) void decode(const std::type_info *type, Recent &slot) {
+        slot.type = decode_plain(type->name(), slot) ? type : NULL;
+        if (slot.type) return;
+        int status = 0;
+        allocated_ = abi::__cxa_demangle(type->name(), NULL, NULL, &status);
+        text_ = allocated_ ? allocated_ : type->name();
+    }
+#endif
 
     // Reads "6Player" and "N7cocos2d6SpriteE", which is nearly every class. The full demangler
     // allocates, and would cost more than the scheduling itself.

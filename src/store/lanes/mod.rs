@@ -252,7 +252,8 @@ impl<C: Columns> Lanes<C> {
         select: impl FnMut(&Block<C>) -> u64,
     ) -> Option<(usize, u64, &mut Block<C>)> {
         let (number, mask) = self.scan(from, last, select)?;
-        Some((number, mask, self.block_mut(Pos::new(number, 0))))
+        let block = self.blocks.get_mut(self.shelves.get(number)?.home as usize)?;
+        Some((number, mask, block))
     }
 
     pub fn blocks(&self) -> impl Iterator<Item = &Block<C>> {

@@ -5,6 +5,12 @@ use crate::error::Result;
 use crate::store::{Block, Boxed, Columns, LANES};
 
 impl<C: Columns> Lanes<C> {
+    /// Whether there is room for one `insert`.
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.spares > 0 && self.shelves.has_room(1)
+    }
+
     /// Makes room for one `insert`.
     #[inline(always)]
     pub fn reserve_one(&mut self) -> Result<()> {
