@@ -98,6 +98,21 @@ fn two_threads_tick_one_at_a_time() {
     });
 }
 
+/// Under loom, the first thread is favoured again after two turns.
+#[test]
+fn a_thread_that_loses_and_regains_the_favour_stays_apart_from_the_other() {
+    model(|s| unsafe {
+        let cell = UnsafeCell::new(0_u32);
+        ccsched_schedule_update(s, pointer(&cell), Some(bump), 0);
+        let other =
+            spawn(move || assert_eq!([(); 2].map(|()| ccsched_tick(s, 1.0)), [CCSCHED_OK; 2]));
+        assert_eq!([(); 4].map(|()| ccsched_tick(s, 1.0)), [CCSCHED_OK; 4]);
+        other.join().unwrap();
+        assert_eq!(cell.with(|count| *count), 6);
+        ccsched_destroy(s);
+    });
+}
+
 #[test]
 fn a_pause_applies_before_the_next_callback_and_is_never_lost() {
     struct Scene {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-void churn(const Cell &cell, Report &report) {
+void churn(uint32_t flags, const Cell &cell, Report &report) {
     // A timer is replaced about every ten ticks, so none lives to be due.
     constexpr double SHORTEST = 60;
     const size_t per_tick = std::max<size_t>(cell.entries / 10, 100);
@@ -19,7 +19,9 @@ void churn(const Cell &cell, Report &report) {
     BareCall bare(cell.entries);
     Random random;
     Targets targets(cell.entries);
-    const Scheduler scheduler(cell.profile);
+    ccsched_options options = {};
+    options.flags = flags;
+    const Scheduler scheduler(cell.profile, options);
     for (Target &target : targets) {
         scheduler.add_timer(target, random.quiet_interval(SHORTEST));
     }

@@ -86,6 +86,8 @@ TEST(bad_options_make_no_scheduler) {
     NOT_CREATED(invalid, o.profile = 1);
     NOT_CREATED(invalid, o.profile = UINT32_MAX);
     NOT_CREATED(invalid, o.vector = 99);
+    NOT_CREATED(invalid, o.flags = 2);
+    NOT_CREATED(invalid, o.reserved = 1);
     NOT_CREATED(invalid, (o.profile = cocos2, o.quirks = 1U << 31));
     NOT_CREATED(invalid, o.retain = hook);
     NOT_CREATED(invalid, o.release = hook);

@@ -168,6 +168,39 @@ TEST_PROFILES(what_is_reserved_needs_no_more_memory) {
     CHECK_EQ(calls.back(), 3);
 }
 
+TEST_PROFILES(replacing_each_targets_only_entry_needs_no_more_memory) {
+    std::vector<long> calls(1000);
+    Rig rig(profile, Rig::no_holds);
+    CHECK_OK(ccsched_reserve(rig, 0, calls.size() + 1));
+    const ccsched_callback selectors[] = {do_nothing, count_call};
+    for (long &target : calls) CHECK_OK(ccsched_schedule_timer(rig, &target, count_call, 1, 0, 0));
+    rig.heap.budget = 0;
+    for (int round = 0; round < 4; ++round) {
+        for (long &target : calls) {
+            CHECK_OK(ccsched_schedule_timer(rig, &target, selectors[round % 2], 1, 0, 0));
+            CHECK_OK(ccsched_unschedule_timer(rig, &target, selectors[1 - round % 2]));
+        }
+    }
+    for (int i = 0; i < 8; ++i) rig.tick();
+    CHECK(calls == std::vector<long>(calls.size(), 1));
+}
+
+TEST_PROFILES(no_one_tick_gives_back_much_of_a_big_scene) {
+    const int count = 20000;
+    std::vector<long> calls(count);
+    Rig rig(profile, Rig::no_holds);
+    add_crowd(rig, calls.data(), count);
+    rig.tick();
+    const size_t peak = rig.heap.bytes;
+    for (long &target : calls) CHECK_OK(ccsched_clear_target(rig, &target));
+    for (int i = 0; i < 300; ++i) {
+        const size_t before = rig.heap.bytes;
+        rig.tick();
+        CHECK(rig.heap.bytes + peak / 5 > before);
+    }
+    CHECK(rig.heap.bytes < peak / 20);
+}
+
 TEST_PROFILES(memory_comes_back_after_a_big_scene) {
     const int count = 20000;
     std::vector<long> calls(count);

@@ -23,14 +23,17 @@ c-api/limits.needs := big
 # The cap on time; the rig has the cap on memory.
 c-api/limits.command = ulimit -t 900 && $(RUN) $(OUT)/c-api/limits$(EXE)
 
-# It replaces glibc's malloc, as the sanitizers and valgrind do.
+# These replace glibc's malloc and syscall, as the sanitizers and valgrind do.
 ifneq ($(shell getconf GNU_LIBC_VERSION 2>/dev/null),)
 c-api/own_allocator.needs := host plain
 else
 c-api/own_allocator.needs := glibc
 override LACKS += glibc
 endif
-TESTS += c-api/own_allocator
+TESTS += c-api/own_allocator c-api/membarrier
+c-api/membarrier.sources := c-api/rig.cpp c-api/membarrier.cpp
+c-api/membarrier.needs := threads $(c-api/own_allocator.needs)
+c-api/membarrier.libs := -ldl
 
 TESTS += c-api/hello
 c-api/hello.sources := $(ROOT)/examples/hello.c

@@ -105,6 +105,31 @@ TEST_PROFILES(a_tick_or_a_destroy_is_refused_too_but_only_after_the_stated_time)
     CHECK_EQ(rig.tick(), "u");
 }
 
+// The first thread calls so much more often that it is favoured again between the other's calls.
+TEST(a_rare_caller_and_a_busy_one_are_never_inside_together) {
+    for (const uint32_t flags : {0U, uint32_t{CCSCHED_OPTION_NO_MEMBARRIER}}) {
+        Rig rig(cocos3, [=](ccsched_options &options) { options.flags = flags; });
+        long calls = 0, own_ticks = 0;
+        CHECK_OK(ccsched_schedule_update(rig, &calls, count_call, 0));
+        const long rare_ticks = check_scaled(1000);
+        std::atomic<long> allowed{0}, done{0};
+        std::thread rare([&] {
+            for (; done < rare_ticks; ++done) {
+                while (done == allowed) std::this_thread::yield();
+                CHECK_OK(ccsched_tick(rig, 1));
+            }
+        });
+        while (done < rare_ticks) {
+            for (int i = 0; i < 1100; ++i, ++own_ticks) CHECK_OK(ccsched_tick(rig, 1));
+            ++allowed;
+            for (int i = 0; i < 100; ++i, ++own_ticks) CHECK_OK(ccsched_tick(rig, 1));
+            while (done < allowed) std::this_thread::yield();
+        }
+        rare.join();
+        CHECK_EQ(calls, own_ticks + rare_ticks);
+    }
+}
+
 TEST_PROFILES(a_pause_from_another_thread_applies_before_the_next_callback) {
     Rig rig(profile, short_wait);
     Node *next = rig.node();

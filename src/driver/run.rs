@@ -161,8 +161,9 @@ impl Turn {
             let fast = lanes & !slow & slow.wrapping_sub(1);
             shared.guarded.block.set(number);
             // SAFETY: no turn has begun since `seek`.
+            let call_them = || unsafe { run_lanes(shared, run, fast, block) };
             if fast != 0
-                && let Err(halt) = self.host(|| unsafe { run_lanes(shared, run, fast, block) })
+                && let Err(halt) = self.host(call_them)
             {
                 return halt.map_or(Halt::Called, halt_at);
             }

@@ -13,6 +13,7 @@ mod list;
 mod placing;
 mod queue;
 mod ring;
+mod sort;
 mod steady;
 mod time;
 mod timer;

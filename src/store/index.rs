@@ -146,7 +146,7 @@ impl Index {
         // In batches, so that there is no branch on a way being used and the keys' reads overlap.
         for batch in old.buckets.chunks(BATCH) {
             let (mut found, mut len) = ([(0, 0); BATCH * WAYS + 1], 0);
-            for bucket in batch {
+            for bucket in batch.iter().filter(|bucket| bucket.bytes != [0; WAYS + 1]) {
                 for way in 0..WAYS {
                     found[len].1 = bucket.ids[way];
                     len += usize::from(bucket.bytes[way] >> 7);

@@ -62,7 +62,10 @@ impl Label {
     }
 
     fn bytes(&self) -> &[u8] {
-        self.long.as_ref().map_or_else(|| &self.short[..self.len as usize], |long| long)
+        match &self.long {
+            Some(long) => long,
+            None => &self.short[..self.len as usize],
+        }
     }
 
     #[inline(always)]
@@ -162,5 +165,38 @@ impl Labels {
     pub fn trim(&mut self, keep: usize, budget: &mut usize) {
         self.labels.trim([keep], budget, &mut |_| {});
         self.index.trim(keep, |id| self.labels[id].hash);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_that_differ_in_any_one_byte_or_in_their_tags_are_different() {
+        let mut labels = Labels::new(Heap::SYSTEM);
+        for len in 0..=SHORT + 8 {
+            let plain = vec![0; len];
+            let id = labels.acquire((Tag::Text, &plain)).unwrap();
+            for at in 0..len {
+                let mut other = plain.clone();
+                other[at] = 1;
+                assert!(!labels.labels[id].is(Tag::Text, &other), "byte {at} of {len}");
+            }
+            assert_eq!(labels.find((Tag::Member, &plain)), None);
+            assert_eq!(labels.find_recent((Tag::Text, &plain)), Some(id));
+            assert!(labels.get(id) == Some((Tag::Text, &plain[..])));
+        }
+        assert_eq!(labels.len(), SHORT + 9);
+    }
+
+    #[test]
+    fn a_label_that_has_gone_is_not_recent() {
+        let mut labels = Labels::new(Heap::SYSTEM);
+        for bytes in [&b""[..], b"a selector"] {
+            let id = labels.acquire((Tag::Text, bytes)).unwrap();
+            labels.release(id);
+            assert_eq!(labels.find((Tag::Text, bytes)), None);
+        }
     }
 }

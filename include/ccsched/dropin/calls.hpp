@@ -143,7 +143,7 @@ template <class Member> ccsched_selector member_selector(const Member &member) {
 // The code of a method that is not virtual and takes the object's own address, or else NULL. In
 // these ABIs that is a plain function of `this`, so its timer needs no context and no trampoline.
 template <class Member> ccsched_callback plain_function(const Member &member) {
-#if defined(__GNUC__) && !defined(_WIN32) && !defined(__PTRAUTH__) && !defined(__arm64e__) &&      \
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(__PTRAUTH__) && !defined(__arm64e__) && \
     (defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || defined(__arm__))
     struct {
         ccsched_callback function;
