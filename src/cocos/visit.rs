@@ -10,6 +10,8 @@ use crate::store::{Id, NONE, Pos};
 pub struct Visit {
     list: List,
     pub key: u64,
+    /// Where it began. The lanes may have moved since.
+    at: Pos,
     /// `NONE` for a script entry or a timer without a target: each is a group of its own.
     pub target: Id,
     cursor: Cursor,
@@ -54,7 +56,7 @@ impl Core {
 
         let (id, key) = (lanes.id(at), lanes.key(at));
         let cursor = Cursor { next: self.sibling_after(id), overshoot: 0, lost: false };
-        self.cocos.visit = Some(Visit { list, key, target: self.entries[id].target, cursor });
+        self.cocos.visit = Some(Visit { list, key, at, target: self.entries[id].target, cursor });
         id
     }
 
@@ -78,9 +80,9 @@ impl Core {
     }
 
     /// Ends the visit, and the group if it is empty. Returns the least key of a later group, if
-    /// there is one now: the engine looks before it releases the target.
-    pub(super) fn leave_visit(&mut self) -> Option<u64> {
-        let Visit { list, key, target, .. } = self.cocos.visit.take()?;
+    /// there is one now, and where to look for it: the engine looks before it releases the target.
+    pub(super) fn leave_visit(&mut self) -> Option<(u64, Pos)> {
+        let Visit { list, key, at, target, .. } = self.cocos.visit.take()?;
         if target != NONE && self.end_group_if_empty(target) {
             let pointer = self.entries.target(target).pointer();
             if self.first_entry(target).is_none() {
@@ -91,7 +93,7 @@ impl Core {
             }
         }
         let lanes = self.cocos.list(list);
-        lanes.last().filter(|&last| lanes.key(last) > key).map(|_| key + 1)
+        lanes.last().filter(|&last| lanes.key(last) > key).map(|_| (key + 1, at))
     }
 
     /// Returns whether the group has ended. The visited one lasts, even empty.

@@ -212,5 +212,5 @@ fn finish_visit(turn: &mut Turn, list: List) -> Result<Option<Pos>, Gone> {
     let later = turn.core().leave_visit();
     turn.settle();
     turn.alive()?;
-    Ok(later.and_then(|key| turn.core().cocos.list(list).first_with(key)))
+    Ok(later.and_then(|(key, near)| turn.core().cocos.list(list).resume(key, near)))
 }

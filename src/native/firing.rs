@@ -18,7 +18,8 @@ impl Core {
         let clock = &mut self.native.clocks[slot];
         let id = clock.steady.lanes.id(at);
         clock.leave_steady(&mut self.native.timers.timer(id));
-        clock.steady.cursor = Some(self.native.timers.body(id).serial + 1);
+        (clock.steady.cursor, clock.steady.near) =
+            (Some(self.native.timers.body(id).serial + 1), at);
         id
     }
 

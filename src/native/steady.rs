@@ -36,11 +36,13 @@ pub struct Steady {
     pub reading: u64,
     /// While this clock's timers are fixed but not all run: the first serial whose turn is ahead.
     pub cursor: Option<u64>,
+    /// The lane that a walk was last known to be at.
+    pub near: Pos,
 }
 
 impl Steady {
     pub const fn new(heap: Heap) -> Self {
-        Self { lanes: Lanes::new(heap), reading: 0, cursor: None }
+        Self { lanes: Lanes::new(heap), reading: 0, cursor: None, near: Pos::START }
     }
 
     /// Whether this tick has called the timer in this lane.
@@ -102,7 +104,7 @@ impl Run for SteadyRun {
         let clocks = &mut core.native.clocks;
         let slot = clocks.walked;
         let steady = &mut clocks[slot].steady;
-        steady.cursor = Some(steady.lanes.key(at) + 1);
+        (steady.cursor, steady.near) = (Some(steady.lanes.key(at) + 1), at);
 
         core.running = Running::Entry(steady.lanes.id(at));
     }

@@ -141,7 +141,7 @@ impl Native {
                 }
             });
             if bound > cursor {
-                match steady.lanes.first_with(cursor) {
+                match steady.lanes.resume(cursor, steady.near) {
                     Some(from) => return Next::Steady(from, bound),
                     None => steady.cursor = Some(bound),
                 }

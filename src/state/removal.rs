@@ -83,8 +83,12 @@ impl Core {
     pub fn clear_target(&mut self, target: Target) {
         match self.entries.glance(target) {
             Some(None) => {}
-            Some(Some(id)) if self.remove_lone(id) => {}
-            _ => self.find_and_clear(target),
+            Some(Some(id)) => {
+                if !self.remove_lone(id) {
+                    self.clear_each(id);
+                }
+            }
+            None => self.find_and_clear(target),
         }
     }
 

@@ -69,7 +69,8 @@ impl Core {
         selector: Id,
     ) -> Result<Scheduled> {
         let clock = self.clock_slot(spec.entry.clock)?;
-        let old = target
+        let beside_timers = target.filter(|&target| self.newest_timer(target).is_some());
+        let old = beside_timers
             .filter(|_| selector != NONE)
             .and_then(|target| self.unspent_timer(target, selector));
         let mut times = (0, 0);
@@ -80,7 +81,9 @@ impl Core {
         }
         let pool = if NATIVE { TIMED } else { PLAIN };
         self.admit(pool, spec.entry.target.is_some() && target.is_none())?;
-        if let Some(target) = target {
+        // An indexed target stays so when its timers have gone.
+        let may_index = beside_timers.or(target.filter(|&id| self.entries.target(id).is_indexed()));
+        if let Some(target) = may_index {
             self.reserve_selector(target)?;
         }
         let names = self.acquire_names(&spec.entry)?;
@@ -88,7 +91,7 @@ impl Core {
         let (kind, identity) = spec.script.map_or((Kind::Timer, selector), |id| (Kind::Script, id));
         let (id, entry) = self.add_entry(&spec.entry, target, (kind, pool), identity, clock);
         self.give_names(id, names);
-        if target.is_some() {
+        if may_index.is_some() {
             self.index_timer(id);
         }
         if NATIVE {

@@ -272,6 +272,22 @@ impl<C: Columns> Lanes<C> {
         self.first_from(Pos::new(number, self.nth(number)?.lower_bound(key)))
     }
 
+    /// As `first_with`, for a walk that was last at `near` and wants the lane after.
+    #[inline]
+    pub fn resume(&self, key: C::Key, near: Pos) -> Option<Pos> {
+        let last_passed = self.nth(near.block()).and_then(|block| {
+            let lane = (block.live & !lanes_from(near.lane() + 1)).checked_ilog2()?;
+            Some(block.keys[lane as usize])
+        });
+        if last_passed.is_some_and(|passed| passed < key) {
+            let next = self.first_from(near.next())?;
+            if self.key(next) >= key {
+                return Some(next);
+            }
+        }
+        self.first_with(key)
+    }
+
     /// The live lanes, in order.
     pub fn positions(&self) -> impl Iterator<Item = Pos> {
         std::iter::successors(self.first_from(Pos::START), |at| self.first_from(at.next()))
