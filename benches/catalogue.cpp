@@ -36,7 +36,7 @@ std::vector<Case> catalogue() {
          churn_with(0), all, at(10'000, 45)},
         {"churn-locked",
          "The same with a lock for each call, as on systems other than Linux",
-         churn_with(CCSCHED_OPTION_NO_MEMBARRIER),
+         churn_with(CCSCHED_OPTION_NO_PROCESS_BARRIER),
          {10'000}},
         {"priority-insert",
          "Fill a new scheduler with updates at 16 priorities; per update, one tick included",

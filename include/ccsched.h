@@ -64,7 +64,7 @@
  *
  * MEMORY
  *   Only a call that adds something, and ccsched_set_interval, can return CCSCHED_OUT_OF_MEMORY.
- *   A steady tick allocates nothing. Schedulers share no state, and know no time but your `dt`.
+ *   A steady tick allocates nothing. Schedulers are independent, and know no time but your `dt`.
  */
 
 
@@ -148,10 +148,11 @@
 #define CCSCHED_VECTOR_AVX512 5
 
 /**
- * Option: never make Linux's membarrier system call, for a sandbox that would end the process for
- * it. Each call then takes a lock, as it does on other systems.
+ * Option: never ask the system for a memory barrier over the whole process (on Linux, membarrier).
+ * Set it if a sandbox, even one that closes later, would end the process for that. The barrier
+ * spares a lock in each call while one thread alone uses the scheduler.
  */
-#define CCSCHED_OPTION_NO_MEMBARRIER 1
+#define CCSCHED_OPTION_NO_PROCESS_BARRIER 1
 
 /** Log level: a call was refused. */
 #define CCSCHED_LOG_ERROR 1
@@ -564,7 +565,9 @@ uint32_t ccsched_version(void);
 const char *ccsched_status_message(ccsched_status status);
 
 /**
- * Creates a scheduler. `options` may be NULL, for the native profile and no hooks.
+ * Creates a scheduler. `options` may be NULL, for the native profile and no hooks. On Linux the
+ * first call in a process that already has threads may spend some milliseconds in the kernel; see
+ * CCSCHED_OPTION_NO_PROCESS_BARRIER.
  *
  * In a callback: allowed. Any thread; never waits.
  */

@@ -20,8 +20,12 @@ fn spawn(work: impl FnOnce() + 'static) -> JoinHandle<()> {
 
 /// Runs `test` with a new scheduler, on a thread with room for the library's frames.
 fn model(test: unsafe fn(*mut ccsched_t)) {
+    model_with(3, test);
+}
+
+fn model_with(preemptions: usize, test: unsafe fn(*mut ccsched_t)) {
     let mut builder = loom::model::Builder::new();
-    builder.preemption_bound = Some(3);
+    builder.preemption_bound = Some(preemptions);
     builder.check(move || {
         let run = move || unsafe {
             let mut s = null_mut();
@@ -98,10 +102,11 @@ fn two_threads_tick_one_at_a_time() {
     });
 }
 
-/// Under loom, the first thread is favoured again after two turns.
+/// Under loom, the first thread is favoured again after two turns. So many calls have too many
+/// interleavings for a third preemption.
 #[test]
 fn a_thread_that_loses_and_regains_the_favour_stays_apart_from_the_other() {
-    model(|s| unsafe {
+    model_with(2, |s| unsafe {
         let cell = UnsafeCell::new(0_u32);
         ccsched_schedule_update(s, pointer(&cell), Some(bump), 0);
         let other =

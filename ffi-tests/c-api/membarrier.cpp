@@ -13,7 +13,9 @@ namespace {
 std::atomic<int> asked{0};
 std::atomic<bool> refusing{false};
 
-void without_membarrier(ccsched_options &options) { options.flags = CCSCHED_OPTION_NO_MEMBARRIER; }
+void without_barrier(ccsched_options &options) {
+    options.flags = CCSCHED_OPTION_NO_PROCESS_BARRIER;
+}
 
 // Has this thread tick and then another, and returns how often the library asked meanwhile.
 int tick_on_two_threads(Rig &rig) {
@@ -45,7 +47,7 @@ extern "C" long syscall(long number, ...) noexcept {
 
 // One test, since the library remembers the first success.
 TEST(membarrier_is_optional_and_used_once_when_a_second_thread_comes) {
-    Rig forbidden(native, without_membarrier);
+    Rig forbidden(native, without_barrier);
     CHECK_EQ(tick_on_two_threads(forbidden), 0);
     CHECK_EQ(asked.load(), 0);
 
@@ -55,11 +57,15 @@ TEST(membarrier_is_optional_and_used_once_when_a_second_thread_comes) {
     CHECK_EQ(tick_on_two_threads(refused), 0);
 
     refusing = false;
-    Rig allowed(native), refused_later(native), still_forbidden(native, without_membarrier);
+    Rig allowed(native), refused_later(native), still_forbidden(native, without_barrier);
     CHECK_EQ(asked.load(), 2);
     CHECK_EQ(tick_on_two_threads(allowed), 1);
     CHECK_EQ(tick_on_two_threads(still_forbidden), 0);
 
     refusing = true;
     CHECK_EQ(tick_on_two_threads(refused_later), 1);
+    const int before = asked;
+    for (int i = 0; i < 3000; ++i) CHECK_EQ(refused_later.tick(), "u");
+    std::thread([&] { CHECK_EQ(refused_later.tick(), "u"); }).join();
+    CHECK_EQ(asked.load(), before);
 }

@@ -168,6 +168,32 @@ TEST_PROFILES(what_is_reserved_needs_no_more_memory) {
     CHECK_EQ(calls.back(), 3);
 }
 
+TEST_PROFILES(what_is_reserved_is_enough_however_the_survivors_are_scattered) {
+    const size_t count = 6400;
+    for (const uintptr_t kept_of_64 : {1U, 9U, 25U, 31U}) {
+        for (const bool timers : {false, true}) {
+            Rig rig(profile, Rig::no_holds);
+            CHECK_OK(ccsched_reserve(rig, timers ? 0 : count, timers ? count : 0));
+            rig.heap.budget = 0;
+            size_t live = 0;
+            uintptr_t next = 64;
+            for (int round = 0; round < 8; ++round) {
+                const uintptr_t first = next;
+                for (; live < count; ++live, ++next) {
+                    CHECK_OK(timers
+                                 ? ccsched_schedule_timer(rig, address(next), do_nothing, 9, 0, 0)
+                                 : ccsched_schedule_update(rig, address(next), do_nothing, 0));
+                }
+                for (uintptr_t i = first; i < next; ++i) {
+                    if (i % 64 < kept_of_64) continue;
+                    CHECK_OK(ccsched_clear_target(rig, address(i)));
+                    --live;
+                }
+            }
+        }
+    }
+}
+
 TEST_PROFILES(replacing_each_targets_only_entry_needs_no_more_memory) {
     std::vector<long> calls(1000);
     Rig rig(profile, Rig::no_holds);
@@ -213,6 +239,40 @@ TEST_PROFILES(memory_comes_back_after_a_big_scene) {
     for (long &target : calls) CHECK_OK(ccsched_clear_target(rig, &target));
     for (int i = 0; i < 1000; ++i) CHECK_EQ(rig.tick(), "stays");
     CHECK(rig.heap.bytes < peak / 20);
+}
+
+TEST_PROFILES(memory_comes_back_when_scattered_survivors_of_a_big_scene_leave) {
+    const uintptr_t count = 32000;
+    Rig rig(profile, Rig::no_holds);
+    for (uintptr_t i = 1; i <= count; ++i) {
+        CHECK_OK(ccsched_schedule_timer(rig, address(i), do_nothing, 1e6, 0, 0));
+    }
+    const size_t peak = rig.heap.bytes;
+    for (const bool survivors : {false, true}) {
+        for (uintptr_t i = 1; i <= count; ++i) {
+            if ((i % 64 == 0) == survivors) CHECK_OK(ccsched_clear_target(rig, address(i)));
+        }
+        for (int i = 0; i < 300; ++i) rig.tick();
+    }
+    CHECK(rig.heap.bytes < peak / 20);
+}
+
+TEST_PROFILES(a_scene_that_swells_in_each_frame_settles_after_a_bigger_one) {
+    Rig rig(profile, Rig::no_holds);
+    const auto frame = [&](uintptr_t count) {
+        for (uintptr_t i = 1; i <= count; ++i) {
+            CHECK_OK(ccsched_schedule_timer(rig, address(i), do_nothing, 1e6, 0, 0));
+        }
+        for (uintptr_t i = 1; i <= count; ++i) CHECK_OK(ccsched_clear_target(rig, address(i)));
+        rig.tick();
+    };
+    frame(20000);
+    const size_t peak = rig.heap.bytes;
+    for (int i = 0; i < 40; ++i) frame(1000);
+    const long allocations = rig.heap.allocations;
+    for (int i = 0; i < 5; ++i) frame(1000);
+    CHECK_EQ(rig.heap.allocations.load(), allocations);
+    CHECK(rig.heap.bytes < peak / 10);
 }
 
 TEST_PROFILES(endless_churn_needs_bounded_memory) {

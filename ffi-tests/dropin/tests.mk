@@ -45,6 +45,10 @@ dropin/macros-4.0.sources := $(dropin_engine.4.0) dropin/game/macros.cpp
 dropin/macros-4.0.flags := $(dropin_flags.4.0) $(dropin_leftovers) -DCC_ENABLE_SCRIPT_BINDING=0 \
     -fno-rtti -fno-exceptions
 
+TESTS += dropin/refused
+dropin/refused.sources := $(dropin_engine.4.0) dropin/game/refused.cpp
+dropin/refused.flags := $(dropin_flags.4.0) -DCCSCHED_DROPIN_OPTIONS=0x40000000
+
 # A game links only the engine, so neither header nor object code may lead it to the library.
 CHECKS += dropin/headers
 dropin_game_objects = $(foreach version,$(dropin_versions), \

@@ -55,7 +55,7 @@ impl Core {
 
         self.cocos
             .list(if spec.script.is_some() { List::Scripts } else { List::Groups })
-            .reserve_one()?;
+            .reserve_one(&mut self.entries)?;
         Ok(None)
     }
 

@@ -13,7 +13,7 @@ pub struct Description {
     pub callback: Option<Callback>,
     pub object: Pointer,
     /// The address that best tells its code apart: a member pointer's first word, or else the
-    /// function's. Members all share one trampoline.
+    /// function's. Members may share a trampoline.
     pub code: usize,
     pub clock: u64,
     pub priority: i32,

@@ -30,7 +30,7 @@ pub struct Gate {
     doors: [AtomicUsize; 2],
     /// The regular or nobody. This and the next two change only in the common door.
     favoured: AtomicUsize,
-    /// The one thread that may be favoured. It never changes, since a thread that has lost the
+    /// The one thread that may be favoured. Once set it stays, since a thread that has lost the
     /// favour may not know yet, and still write to the side door.
     regular: AtomicUsize,
     streak: AtomicUsize,
@@ -92,14 +92,15 @@ impl Gate {
     /// For a thread in the common door: grants or ends the favour, and says by which door it is in.
     fn vet(&self, thread: usize) -> Option<Door> {
         let (regular, streak) = (self.regular.load(Relaxed), self.streak.load(Relaxed) + 1);
-        if regular == NOBODY || regular == thread && streak >= STREAK {
+        let has_earned_it = regular == NOBODY || regular == thread && streak >= STREAK;
+        if has_earned_it && sync::barrier_is_ready() {
             self.regular.store(thread, Relaxed);
             self.favoured.store(thread, Relaxed);
             self.door(Door::Side).store(thread, Relaxed);
             self.leave(Door::Common);
             return Some(Door::Side);
         }
-        self.streak.store(if regular == thread { streak } else { 0 }, Relaxed);
+        self.streak.store(if regular == thread { streak.min(STREAK) } else { 0 }, Relaxed);
         if self.favoured.load(Relaxed) != NOBODY {
             self.favoured.store(NOBODY, Relaxed);
             sync::heavy_barrier();

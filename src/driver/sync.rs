@@ -6,7 +6,9 @@
 
 #[cfg(not(loom))]
 mod imp {
-    pub use crate::driver::barrier::{heavy_barrier, light_barrier, prepare_barrier};
+    pub use crate::driver::barrier::{
+        barrier_is_ready, heavy_barrier, light_barrier, prepare_barrier,
+    };
     pub use parking_lot::Mutex;
     pub use std::sync::atomic::{AtomicBool, AtomicUsize, fence};
     use std::time::{Duration, Instant};
@@ -87,6 +89,8 @@ mod imp {
     pub fn prepare_barrier() -> bool {
         true
     }
+
+    pub use prepare_barrier as barrier_is_ready;
 
     pub struct Mutex<T>(loom::sync::Mutex<T>);
 

@@ -36,9 +36,10 @@ pub const CCSCHED_VECTOR_NEON: u32 = 4;
 /// Vector path: AVX-512.
 pub const CCSCHED_VECTOR_AVX512: u32 = 5;
 
-/// Option: never make Linux's membarrier system call, for a sandbox that would end the process for
-/// it. Each call then takes a lock, as it does on other systems.
-pub const CCSCHED_OPTION_NO_MEMBARRIER: u32 = 1;
+/// Option: never ask the system for a memory barrier over the whole process (on Linux, membarrier).
+/// Set it if a sandbox, even one that closes later, would end the process for that. The barrier
+/// spares a lock in each call while one thread alone uses the scheduler.
+pub const CCSCHED_OPTION_NO_PROCESS_BARRIER: u32 = 1;
 
 /// Log level: a call was refused.
 pub const CCSCHED_LOG_ERROR: u32 = 1;
@@ -161,7 +162,9 @@ impl ccsched_options {
     }
 }
 
-/// Creates a scheduler. `options` may be NULL, for the native profile and no hooks.
+/// Creates a scheduler. `options` may be NULL, for the native profile and no hooks. On Linux the
+/// first call in a process that already has threads may spend some milliseconds in the kernel; see
+/// CCSCHED_OPTION_NO_PROCESS_BARRIER.
 ///
 /// In a callback: allowed. Any thread; never waits.
 #[unsafe(no_mangle)]
@@ -186,9 +189,9 @@ pub unsafe extern "C-unwind" fn ccsched_create(
             scheduler.require()?;
             let wait_ms = if options.wait_ms == 0 { 2000 } else { options.wait_ms };
             let wait = Duration::from_millis(wait_ms.into());
-            boundary::known_flags(options.flags, CCSCHED_OPTION_NO_MEMBARRIER)?;
+            boundary::known_flags(options.flags, CCSCHED_OPTION_NO_PROCESS_BARRIER)?;
             boundary::known_flags(options.reserved, 0)?;
-            let may_favour = options.flags & CCSCHED_OPTION_NO_MEMBARRIER == 0;
+            let may_favour = options.flags & CCSCHED_OPTION_NO_PROCESS_BARRIER == 0;
             let (rules, vector, heap) = (options.rules()?, options.vector()?, options.heap()?);
             Scheduler::create(rules, vector, heap, hooks, wait, may_favour)
         });

@@ -111,7 +111,7 @@ impl Core {
         let queue = &mut clock.queues[if spec.count_ticks { TICKS } else { SECONDS }];
         queue.reserve_total(queue.members + 1)?;
         if interval == 0 && spec.repeat > 0 {
-            clock.steady.lanes.reserve_one()?;
+            clock.steady.lanes.reserve_one(&mut self.native.timers)?;
         }
         Ok((interval, delay))
     }
@@ -167,7 +167,7 @@ impl Core {
         }
         let needs_lane = interval == 0 && !timers[id].has_lane;
         if needs_lane {
-            clock.steady.lanes.reserve_one()?;
+            clock.steady.lanes.reserve_one(timers)?;
         }
         clock.take_out(id, timers);
         let timer = &mut timers.timer(id);

@@ -5,14 +5,18 @@ use super::entries::{PLAIN, TIMED};
 use crate::error::{Error, Result};
 use crate::limits::CCSCHED_MAX_ENTRIES;
 
-/// A scheduler that never held more entries than this keeps what it has.
+/// A scheduler keeps what it has unless its peak, or its room beyond the reserved, is above this.
 const SMALL: usize = 1024;
 /// Selectors and names that `reserve` allows for.
 const LABELS: usize = 128;
 /// A tick gives back at most this many pages and blocks, and one more for each `ENTRIES_PER_EXTRA`
-/// entries that the scene had. So no tick is slow, and even the largest scene is gone in seconds.
+/// entries that there was room for. So that work is spread out, and even the largest scene is gone
+/// in seconds. The tables shrink at once, at a cost that goes by what is left in them.
 const PAGES_PER_TICK: usize = 8;
 const ENTRIES_PER_EXTRA: usize = 8192;
+/// So many new entries take less than a page. A tick gives back one more for each such lot since
+/// the last, or a busy scene could take memory as fast as it goes back, for ever.
+const ADDED_PER_EXTRA: u64 = 4;
 
 #[derive(Default)]
 pub struct Capacity {
@@ -23,6 +27,8 @@ pub struct Capacity {
     recent: usize,
     /// While memory is going back: how many pages each tick gives.
     pace: usize,
+    /// The next entry's serial, as of the last housekeeping.
+    serial: u64,
     /// Whether `tidy` may find anything to do.
     pub untidy: bool,
 }
@@ -81,26 +87,33 @@ impl Core {
             | self.native.compact(&mut self.entries)
             | self.cocos.compact(&mut self.entries);
         let recent = std::mem::take(&mut self.capacity.recent);
-        if let Some(peak) = self.shrunk_from(recent) {
-            self.capacity.pace = self.capacity.pace.max(PAGES_PER_TICK + peak / ENTRIES_PER_EXTRA);
+        let serial = self.entries.next_serial();
+        let added = serial - std::mem::replace(&mut self.capacity.serial, serial);
+        let extra = if self.capacity.pace > 0 { added / ADDED_PER_EXTRA } else { 0 };
+        if self.has_shrunk(recent) {
+            let pace = PAGES_PER_TICK + self.entries.slots.capacity() / ENTRIES_PER_EXTRA;
+            self.capacity.pace = self.capacity.pace.max(pace);
         }
         if self.capacity.pace > 0 {
-            self.trim(self.capacity.pace);
+            self.trim(self.capacity.pace.saturating_add(extra as usize));
         }
         self.capacity.untidy = unfinished || recent > 0 || self.capacity.pace > 0;
     }
 
-    /// The scene's peak, if it has shrunk to a quarter of that, counted as at least `recent`.
+    /// Whether the scene, counted as at least `recent`, is down to a quarter of its peak. A few
+    /// scattered entries can keep many pages, so it is the room that says if that is worth acting on.
     #[inline]
-    fn shrunk_from(&mut self, recent: usize) -> Option<usize> {
+    fn has_shrunk(&mut self, recent: usize) -> bool {
+        let Capacity { updates, timers, .. } = self.capacity;
         let peak = self.capacity.peak.max(self.capacity.recent).max(recent);
         self.capacity.peak = peak;
-        (peak > SMALL && recent.max(self.entries.len()) < peak / 4).then_some(peak)
+        recent.max(self.entries.len()) < peak / 4
+            && peak.max(self.entries.slots.capacity().saturating_sub(updates + timers)) > SMALL
     }
 
     /// For a call that has visited every entry anyway, and so cannot make a hitch much worse.
     pub fn trim_if_shrunk(&mut self) {
-        if self.shrunk_from(0).is_some() {
+        if self.has_shrunk(0) {
             self.trim_all();
         }
     }

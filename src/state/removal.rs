@@ -1,4 +1,4 @@
-//! Removing entries. Every kind of removal ends in `remove`, which cannot fail.
+//! Removing entries. Every removal ends in `remove` or in the short cut `remove_lone`. Neither can fail.
 
 use super::{Core, Entry, Flags, Kind, Remains, Running};
 use crate::host::{Pointer, Target};

@@ -117,7 +117,7 @@ impl Core {
             }
         }
         self.admit(PLAIN, spec.entry.target.is_some() && target.is_none())?;
-        self.update_lanes(list).reserve_one()?;
+        list.lanes(&mut self.updates, &mut self.native).reserve_one(&mut self.entries)?;
         let names = self.acquire_names(&spec.entry)?;
 
         let (id, entry) = self.add_entry(&spec.entry, target, (spec.kind, PLAIN), 0, clock);

@@ -43,6 +43,11 @@ impl<T: Default, const POOLS: usize> Slab<T, POOLS> {
         self.pools[pool].capacity - self.pools[pool].room
     }
 
+    /// The slots of all pools, claimed or not.
+    pub fn capacity(&self) -> usize {
+        self.pools.iter().map(|pool| pool.capacity).sum()
+    }
+
     /// Every id in use is below this.
     pub fn end(&self) -> Id {
         (self.records.0.end() * PAGE) as Id

@@ -22,6 +22,11 @@
 #define CCSCHED_DROPIN_DIAGNOSTICS 0
 #endif
 
+// The CCSCHED_OPTION_ flags that each scheduler is made with.
+#ifndef CCSCHED_DROPIN_OPTIONS
+#define CCSCHED_DROPIN_OPTIONS 0
+#endif
+
 namespace ccsched_dropin {
 
 template <class Struct> Struct sized() {
@@ -50,7 +55,8 @@ inline bool allocated(const void *context, ccsched_log_fn log) {
 
 // NULL on failure, which every function of the library refuses. No hook gets the engine's
 // scheduler object as `user`, since a callback may delete that while the library is still at work.
-inline ccsched_t *create(const ccsched_options &options) {
+inline ccsched_t *create(ccsched_options options) {
+    options.flags = CCSCHED_DROPIN_OPTIONS;
     ccsched_t *core = NULL;
     const ccsched_status status = ccsched_create(&options, &core);
     if (!require(status == CCSCHED_OK, options.log, "no scheduler was made; nothing will run")) {

@@ -48,9 +48,11 @@ pub unsafe fn schedule<D: Desc>(
         let context = desc.context();
         let mut handle = out(handle);
         handle.set(REFUSED);
+        // No reference outlives `work`, since a destructor or hook may free the descriptor.
+        let desc = std::ptr::from_ref(desc);
         change(scheduler, name, |core| {
             size?;
-            let scheduled = work(core, desc)?;
+            let scheduled = work(core, &*desc)?;
             if scheduled.took_context {
                 context.hand_over();
             }

@@ -1,7 +1,7 @@
 //! Adding, removing and compacting lanes.
 //!
-//! Removal leaves a gap. Sparse neighbours merge at once, and `compact` closes the other gaps a
-//! little on each tick, so no call ever moves everything.
+//! Removal leaves a gap. A block that has got sparse merges with a sparse neighbour, and `compact`
+//! closes the other gaps a little on each tick, so no call ever moves everything.
 
 use super::{CLASSES, Lanes, Pos, Shelf};
 use crate::store::{Block, Columns, LANES, Lane, Owners, Spot};
@@ -156,6 +156,19 @@ impl<C: Columns> Lanes<C> {
             return;
         };
         self.refill(lower, owners);
+    }
+
+    /// Frees a block by merging two neighbours, if any fit into one. It looks from where compaction
+    /// stands, and leaves it there, so that a series of calls passes each block once.
+    #[cold]
+    pub(super) fn merge_any(&mut self, owners: &mut impl Owners) -> bool {
+        let pairs = self.shelves.len().saturating_sub(1);
+        let start = self.sweep.unwrap_or(0).min(pairs);
+        let count = |number: usize| self.nth(number).map_or(LANES, Block::count);
+        let fits = |&number: &usize| count(number) + count(number + 1) <= LANES;
+        let Some(number) = (start..pairs).chain(0..start).find(fits) else { return false };
+        self.sweep = Some(number);
+        !self.refill(number, owners)
     }
 
     /// Fills a block from the next one. Returns whether that one is left with anything.

@@ -89,6 +89,8 @@ pub struct Lanes<C: Columns> {
     /// The home of the first spare block.
     spare: u32,
     spares: usize,
+    /// Up to this many lanes, blocks are merged rather than allocated.
+    reserved: usize,
     len: usize,
     /// For each class of key, the block to which one was last added.
     recent: [u32; CLASSES],
@@ -108,8 +110,8 @@ impl<C: Columns> Lanes<C> {
             blocks: Pages::new(heap),
             spare: NONE,
             spares: 0,
+            reserved: 0,
             len: 0,
-
             recent: [0; CLASSES],
             sweep: None,
             merges: 0,

@@ -2,7 +2,7 @@
 
 use super::Lanes;
 use crate::error::Result;
-use crate::store::{Block, Boxed, Columns, LANES};
+use crate::store::{Block, Boxed, Columns, LANES, Owners};
 
 impl<C: Columns> Lanes<C> {
     /// Whether there is room for one `insert`.
@@ -11,16 +11,16 @@ impl<C: Columns> Lanes<C> {
         self.spares > 0 && self.shelves.has_room(1)
     }
 
-    /// Makes room for one `insert`.
+    /// Makes room for one `insert`. Lanes may move.
     #[inline(always)]
-    pub fn reserve_one(&mut self) -> Result<()> {
-        if self.spares == 0 {
+    pub fn reserve_one(&mut self, owners: &mut impl Owners) -> Result<()> {
+        if self.spares == 0 && !(self.len <= self.reserved && self.merge_any(owners)) {
             self.add_spares(1)?;
         }
         self.shelves.reserve(1)
     }
 
-    /// The blocks that `lanes` lanes need, allowing for those that are not yet compacted.
+    /// The blocks that `lanes` lanes need. If all are in use, some two neighbours fit into one.
     fn blocks_for(lanes: usize) -> usize {
         if lanes == 0 { 0 } else { lanes / (LANES / 2) + 2 }
     }
@@ -29,7 +29,9 @@ impl<C: Columns> Lanes<C> {
     pub fn reserve_total(&mut self, lanes: usize) -> Result<()> {
         let more = Self::blocks_for(lanes).saturating_sub(self.shelves.len());
         self.shelves.reserve(more + more / 2)?;
-        self.add_spares(more.saturating_sub(self.spares))
+        self.add_spares(more.saturating_sub(self.spares))?;
+        self.reserved = lanes;
+        Ok(())
     }
 
     #[cold]
@@ -56,6 +58,7 @@ impl<C: Columns> Lanes<C> {
 
     /// Gives back memory beyond room for `keep` lanes, and counts each block off the budget.
     pub fn trim(&mut self, keep: usize, budget: &mut usize) {
+        self.reserved = keep;
         let blocks = Self::blocks_for(keep);
         while self.shelves.len() + self.spares > blocks
             && *budget > 0

@@ -27,7 +27,7 @@ type Scene = (Lanes<UpdateColumns>, Vec<Spot>);
 fn scene(priority: fn(Id) -> i32) -> Scene {
     let (mut lanes, mut spots) = (Lanes::new(Heap::SYSTEM), Vec::new());
     for id in 0..COUNT {
-        lanes.reserve_one().unwrap();
+        lanes.reserve_one(&mut spots).unwrap();
         let lane = Lane { id, key: priority(id), row: (Call::VACANT, 0), active: true };
         let spot = lanes.insert(lane, id.into(), &mut spots);
         spots.push(spot);
