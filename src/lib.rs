@@ -19,4 +19,6 @@ mod update_run;
 #[doc(hidden)]
 pub mod testing;
 
+#[cfg(loom)]
+pub use driver::Gate;
 pub use {ffi::*, limits::*};

@@ -17,6 +17,8 @@ mod sync;
 mod turn;
 mod unwind;
 
+#[cfg(loom)]
+pub use gate::Gate;
 pub use post_queue::Post;
 pub use run::{Found, Halt, Run, Step};
 pub use scheduler::{Scheduler, Shared};
