@@ -62,12 +62,12 @@ pub struct SteadyRun {
 }
 
 impl SteadyRun {
-    pub fn new(core: &mut Core, slot: u16, bound: u64) -> Self {
+    pub fn new(core: &mut Core, slot: u16, from: Pos, bound: u64) -> Self {
         core.native.clocks.walked = slot;
         let clock = &core.native.clocks[slot];
         let end = Some(bound)
             .filter(|&bound| bound != u64::MAX)
-            .and_then(|bound| clock.steady.lanes.first_with(bound));
+            .and_then(|bound| clock.steady.lanes.resume(bound, from));
         Self {
             clock: slot,
             end: end.unwrap_or(Pos::END),
