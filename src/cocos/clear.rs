@@ -4,13 +4,13 @@
 //! engine, it copes if a destructor has removed that too.
 
 use super::List;
-use crate::driver::Turn;
+use crate::driver::{Gone, Turn};
 use crate::state::{Core, Stop, UpdateList};
 use crate::store::{NONE, Pos};
 
 /// 2.x: removes the updates that were cancelled during the walk, the first of them at `first`.
 #[cold]
-pub fn remove_cancelled(turn: &mut Turn, first: Pos) {
+pub fn remove_cancelled(turn: &mut Turn, first: Pos) -> Result<(), Gone> {
     let mut next = Some(first);
     while let Some(at) = next {
         let core = turn.core();
@@ -18,11 +18,13 @@ pub fn remove_cancelled(turn: &mut Turn, first: Pos) {
         let stop = core.stop_after(UpdateList::Frame, at);
         core.remove(core.updates.id(at));
         turn.settle();
+        turn.alive()?;
         let core = turn.core();
         next = core
             .place_of(UpdateList::Frame, stop)
             .and_then(|at| core.updates.first_of(at, |block| block.marked));
     }
+    Ok(())
 }
 
 pub fn clear_from(turn: &mut Turn, priority: i32) {

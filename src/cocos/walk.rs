@@ -154,7 +154,7 @@ pub fn walk(turn: &mut Turn) -> Result<(), Gone> {
         }
     }
     if let Some(first) = turn.core().updates.first_marked() {
-        super::clear::remove_cancelled(turn, first);
+        super::clear::remove_cancelled(turn, first)?;
     }
     turn.alive()
 }

@@ -12,6 +12,23 @@ fn one_shot(interval: f64) -> Op {
     Op::Timer(Timer { target: 1, selector: KEY, interval, ..Timer::default() })
 }
 
+fn rule(on: Trigger, ops: &[Op]) -> Rule {
+    Rule { on, nth: Some(1), catches: false, ops: ops.into() }
+}
+
+/// Runs a tick with post 0 in it, and lists the contexts that the library has destroyed when a call
+/// that `is_it` picks first returns.
+fn destroyed_by_return(rules: &[Rule], is_it: fn(Op) -> bool) -> Vec<Name> {
+    let setup = Setup { profile: Profile::Cocos2, ..Setup::default() };
+    let steps = vec![Op::Post(0, None), Op::Tick(1.0)];
+    let program = Program { setup, steps, rules: rules.into(), patience: Some(100) };
+    let lines = report::check(&program, "this program").library.into_iter();
+    lines
+        .take_while(|line| !line.op.is_some_and(is_it))
+        .filter_map(|line| line.name.filter(|_| matches!(line.event, Event::Destructor(_))))
+        .collect()
+}
+
 /// The `dt` of each callback, and the status of each refused call, in the library.
 fn run(profile: Profile, steps: &[Op], rules: &[Rule]) -> (Vec<f32>, Vec<i32>) {
     let setup = Setup { profile, ..Setup::default() };
@@ -29,8 +46,7 @@ fn run(profile: Profile, steps: &[Op], rules: &[Rule]) -> (Vec<f32>, Vec<i32>) {
 
 #[test]
 fn a_spent_timer_removes_itself_and_not_its_restarted_predecessor() {
-    let ops = vec![Op::Restart(Pick::Own), one_shot(0.25)];
-    let rule = Rule { on: Trigger::Call(TIMER), nth: Some(1), catches: false, ops };
+    let rule = rule(Trigger::Call(TIMER), &[Op::Restart(Pick::Own), one_shot(0.25)]);
     let mut steps = vec![one_shot(1.0)];
     steps.extend([Op::Tick(0.25); 16]);
     steps.push(Op::Find(1, KEY));
@@ -47,4 +63,27 @@ fn a_dt_that_the_time_scale_makes_infinite_is_refused() {
     for profile in [Profile::Cocos2, Profile::Cocos3] {
         assert_eq!(run(profile, &steps, &[]), (vec![1.0], vec![CCSCHED_INVALID_ARGUMENT; 2]));
     }
+}
+
+#[test]
+fn destruction_ends_the_removal_of_cancelled_updates() {
+    let update = |target| Op::Update(Update { target, ..Update::default() });
+    let rules = [
+        rule(Trigger::Call(Name::Post(0)), &[update(1), update(2), Op::Tick(1.0)]),
+        rule(Trigger::Call(Name::Update(1)), &[Op::Clear(1), Op::Clear(2)]),
+        rule(Trigger::Destructor(Name::Update(1)), &[Op::Destroy]),
+    ];
+    assert_eq!(destroyed_by_return(&rules, |op| matches!(op, Op::Tick(_))), [Name::Update(1)]);
+}
+
+#[test]
+fn dropping_posts_finishes_though_one_of_them_leads_to_destruction() {
+    let post = |number| Op::Post(number, None);
+    let rules = [
+        rule(Trigger::Call(Name::Post(0)), &[post(1), post(2), Op::DropPosts]),
+        rule(Trigger::Destructor(Name::Post(1)), &[post(3), Op::Tick(1.0)]),
+        rule(Trigger::Call(Name::Post(3)), &[Op::Destroy]),
+    ];
+    let destroyed = destroyed_by_return(&rules, |op| matches!(op, Op::DropPosts));
+    assert_eq!(destroyed, [1, 3, 2].map(Name::Post));
 }

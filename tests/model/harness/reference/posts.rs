@@ -44,7 +44,9 @@ impl Model<'_> {
         for post in self.posts.iter_mut().filter(|post| post.batch.is_none()) {
             post.dropped = true;
         }
-        self.for_each_waiting_post(|model, post| model.outside(Event::Destructor(post.context)))
+        self.for_each_waiting_post(|model, post| {
+            model.outside(Event::Destructor(post.context)).map(|()| true)
+        })
     }
 
     pub(super) fn run_posts(&mut self) -> Result<(), Unwind> {
@@ -58,23 +60,22 @@ impl Model<'_> {
             }
             model.enter(Role::Hook, Event::Destructor(context)).and(result)?;
             model.run_pending()?;
-            if model.destroyed {
-                model.posts.iter_mut().for_each(|post| post.batch = None);
-            }
-            Ok(())
+            Ok(!model.destroyed)
         })
     }
 
-    /// Takes the waiting posts and works through them. What an exception leaves waits again.
+    /// Takes the waiting posts and works through them while `work` says to go on. What an exception leaves waits again.
     fn for_each_waiting_post(
         &mut self,
-        work: impl Fn(&mut Self, Post) -> Result<(), Unwind>,
+        work: impl Fn(&mut Self, Post) -> Result<bool, Unwind>,
     ) -> Result<(), Unwind> {
         let batch = Some(self.next_serial());
         self.hand_over(None, batch);
         while let Some(index) = self.posts.iter().position(|post| post.batch == batch) {
             let post = self.posts.remove(index);
-            work(self, post).inspect_err(|_| self.hand_over(batch, None))?;
+            if !work(self, post).inspect_err(|_| self.hand_over(batch, None))? {
+                break;
+            }
         }
         Ok(())
     }
