@@ -19,6 +19,4 @@ mod update_run;
 #[doc(hidden)]
 pub mod testing;
 
-#[cfg(loom)]
-pub use driver::Gate;
 pub use {ffi::*, limits::*};

@@ -6,6 +6,9 @@ use crate::driver::Turn;
 use crate::ffi::{boundary, ccsched_t};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+#[cfg(loom)]
+pub use crate::driver::Gate;
+
 static PANICS_PASS: AtomicBool = AtomicBool::new(false);
 
 /// Lets a panic in a test's callback stand in for a C++ exception.

@@ -4,6 +4,7 @@
 #![cfg(loom)]
 #![allow(unsafe_code, unsafe_op_in_unsafe_fn, clippy::undocumented_unsafe_blocks)]
 
+use ccsched::testing::Gate;
 use ccsched::*;
 use loom::cell::UnsafeCell;
 use loom::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
@@ -18,11 +19,15 @@ fn spawn(work: impl FnOnce() + 'static) -> JoinHandle<()> {
     thread::Builder::new().stack_size(1 << 17).spawn(move || { work }.0()).unwrap()
 }
 
-/// Runs `test` with a new scheduler, on a thread with room for the library's frames.
-fn model(test: unsafe fn(*mut ccsched_t)) {
+fn explore(run: impl Fn() + Send + Sync + 'static) {
     let mut builder = loom::model::Builder::new();
     builder.preemption_bound = Some(3);
-    builder.check(move || {
+    builder.check(run);
+}
+
+/// Runs `test` with a new scheduler, on a thread with room for the library's frames.
+fn model(test: unsafe fn(*mut ccsched_t)) {
+    explore(move || {
         let run = move || unsafe {
             let mut s = null_mut();
             assert_eq!(ccsched_create(null_mut(), &mut s), CCSCHED_OK);
@@ -111,9 +116,7 @@ fn a_thread_that_loses_and_regains_the_favour_stays_apart_from_the_other() {
             visits + 1
         })
     }
-    let mut builder = loom::model::Builder::new();
-    builder.preemption_bound = Some(3);
-    builder.check(|| {
+    explore(|| {
         let scene = std::rc::Rc::new((Gate::new(true), UnsafeCell::new(0)));
         let (first, shared) = (visit(&scene, 1, 1), scene.clone());
         let other = thread::spawn(move || visit(&shared, 2, 2));

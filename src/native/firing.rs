@@ -18,8 +18,7 @@ impl Core {
         let clock = &mut self.native.clocks[slot];
         let id = clock.steady.lanes.id(at);
         clock.leave_steady(&mut self.native.timers.timer(id));
-        (clock.steady.cursor, clock.steady.near) =
-            (Some(self.native.timers.body(id).serial + 1), at);
+        clock.steady.move_to(self.native.timers.body(id).serial + 1, at);
         id
     }
 

@@ -45,6 +45,11 @@ impl Steady {
         Self { lanes: Lanes::new(heap), reading: 0, cursor: None, near: Pos::START }
     }
 
+    /// Notes that the walk is at or near this lane, and that serials from `cursor` on are ahead.
+    pub fn move_to(&mut self, cursor: u64, near: Pos) {
+        (self.cursor, self.near) = (Some(cursor), near);
+    }
+
     /// Whether this tick has called the timer in this lane.
     pub fn was_called(&self, at: Spot) -> bool {
         self.cursor.is_some_and(|cursor| {
@@ -104,7 +109,7 @@ impl Run for SteadyRun {
         let clocks = &mut core.native.clocks;
         let slot = clocks.walked;
         let steady = &mut clocks[slot].steady;
-        (steady.cursor, steady.near) = (Some(steady.lanes.key(at) + 1), at);
+        steady.move_to(steady.lanes.key(at) + 1, at);
 
         core.running = Running::Entry(steady.lanes.id(at));
     }

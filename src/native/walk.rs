@@ -61,10 +61,7 @@ fn call_line(turn: &mut Turn, slot: u16, line: usize) -> Result<(), Gone> {
             Next::Steady(from, bound) => {
                 let run = SteadyRun::new(turn.core(), slot, from, bound);
                 match turn.run(run, from) {
-                    Halt::End => {
-                        let steady = &mut turn.core().native.clocks[slot].steady;
-                        (steady.cursor, steady.near) = (Some(bound), from);
-                    }
+                    Halt::End => turn.core().native.clocks[slot].steady.move_to(bound, from),
                     Halt::Called => {}
                     Halt::Slow(at) => {
                         let id = turn.core().step_out_of_lane(slot, at);

@@ -69,8 +69,7 @@ impl Core {
         selector: Id,
     ) -> Result<Scheduled> {
         let clock = self.clock_slot(spec.entry.clock)?;
-        let beside_timers = target.filter(|&target| self.newest_timer(target).is_some());
-        let old = beside_timers
+        let old = target
             .filter(|_| selector != NONE)
             .and_then(|target| self.unspent_timer(target, selector));
         let mut times = (0, 0);
@@ -81,9 +80,7 @@ impl Core {
         }
         let pool = if NATIVE { TIMED } else { PLAIN };
         self.admit(pool, spec.entry.target.is_some() && target.is_none())?;
-        // An indexed target stays so when its timers have gone.
-        let may_index = beside_timers.or(target.filter(|&id| self.entries.target(id).is_indexed()));
-        if let Some(target) = may_index {
+        if let Some(target) = target {
             self.reserve_selector(target)?;
         }
         let names = self.acquire_names(&spec.entry)?;
@@ -91,7 +88,7 @@ impl Core {
         let (kind, identity) = spec.script.map_or((Kind::Timer, selector), |id| (Kind::Script, id));
         let (id, entry) = self.add_entry(&spec.entry, target, (kind, pool), identity, clock);
         self.give_names(id, names);
-        if may_index.is_some() {
+        if target.is_some() {
             self.index_timer(id);
         }
         if NATIVE {

@@ -20,7 +20,7 @@ fn name(target: Target, key: u8) -> Name {
 }
 
 fn on(caller: Name, nth: u32, ops: &[Op]) -> Rule {
-    Rule { on: Trigger::Call(caller), nth: Some(nth), catches: false, ops: ops.into() }
+    Rule::once(Trigger::Call(caller), nth, ops)
 }
 
 fn sequences(alphabet: &[Op], length: usize) -> Vec<Vec<Op>> {

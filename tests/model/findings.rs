@@ -1,6 +1,7 @@
 //! Each fault that generated programs have found, as a small program with its right answer.
 
 use crate::harness::event::Event;
+use crate::harness::game::Line;
 use crate::harness::program::*;
 use crate::harness::report;
 use ccsched::{CCSCHED_INVALID_ARGUMENT, CCSCHED_NOT_FOUND};
@@ -13,17 +14,21 @@ fn one_shot(interval: f64) -> Op {
 }
 
 fn rule(on: Trigger, ops: &[Op]) -> Rule {
-    Rule { on, nth: Some(1), catches: false, ops: ops.into() }
+    Rule::once(on, 1, ops)
+}
+
+/// What the library does, once the model has agreed.
+fn record(profile: Profile, steps: &[Op], rules: &[Rule]) -> Vec<Line> {
+    let setup = Setup { profile, ..Setup::default() };
+    let program = Program { setup, steps: steps.into(), rules: rules.into(), patience: Some(100) };
+    report::check(&program, "this program").library
 }
 
 /// Runs a tick with post 0 in it, and lists the contexts that the library has destroyed when a call
 /// that `is_it` picks first returns.
 fn destroyed_by_return(rules: &[Rule], is_it: fn(Op) -> bool) -> Vec<Name> {
-    let setup = Setup { profile: Profile::Cocos2, ..Setup::default() };
-    let steps = vec![Op::Post(0, None), Op::Tick(1.0)];
-    let program = Program { setup, steps, rules: rules.into(), patience: Some(100) };
-    let lines = report::check(&program, "this program").library.into_iter();
-    lines
+    record(Profile::Cocos2, &[Op::Post(0, None), Op::Tick(1.0)], rules)
+        .into_iter()
         .take_while(|line| !line.op.is_some_and(is_it))
         .filter_map(|line| line.name.filter(|_| matches!(line.event, Event::Destructor(_))))
         .collect()
@@ -31,10 +36,8 @@ fn destroyed_by_return(rules: &[Rule], is_it: fn(Op) -> bool) -> Vec<Name> {
 
 /// The `dt` of each callback, and the status of each refused call, in the library.
 fn run(profile: Profile, steps: &[Op], rules: &[Rule]) -> (Vec<f32>, Vec<i32>) {
-    let setup = Setup { profile, ..Setup::default() };
-    let program = Program { setup, steps: steps.into(), rules: rules.into(), patience: Some(100) };
     let (mut calls, mut refusals) = (Vec::new(), Vec::new());
-    for line in report::check(&program, "this program").library {
+    for line in record(profile, steps, rules) {
         match line.event {
             Event::Call { dt, .. } => calls.push(dt.0),
             Event::Returned(Err(status)) => refusals.push(status),

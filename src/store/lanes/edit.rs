@@ -140,17 +140,21 @@ impl<C: Columns> Lanes<C> {
         }
     }
 
+    /// The lanes in use on this line of the directory. A line that is not there counts as full.
+    fn count_on(&self, number: usize) -> usize {
+        self.nth(number).map_or(LANES, Block::count)
+    }
+
     #[cold]
     #[inline(never)]
     fn merge_near(&mut self, spot: Spot, serial: u64, owners: &mut impl Owners) {
         let number = self.pos(spot, serial).block();
-        let count = |number: usize| self.nth(number).map_or(LANES, Block::count);
-        let own = count(number);
+        let own = self.count_on(number);
         let lower = if own == 0 {
             return self.drop_shelf(number);
-        } else if own + count(number.wrapping_sub(1)) <= MERGE {
+        } else if own + self.count_on(number.wrapping_sub(1)) <= MERGE {
             number - 1
-        } else if own + count(number + 1) <= MERGE {
+        } else if own + self.count_on(number + 1) <= MERGE {
             number
         } else {
             return;
@@ -164,8 +168,7 @@ impl<C: Columns> Lanes<C> {
     pub(super) fn merge_any(&mut self, owners: &mut impl Owners) -> bool {
         let pairs = self.shelves.len().saturating_sub(1);
         let start = self.sweep.unwrap_or(0).min(pairs);
-        let count = |number: usize| self.nth(number).map_or(LANES, Block::count);
-        let fits = |&number: &usize| count(number) + count(number + 1) <= LANES;
+        let fits = |&number: &usize| self.count_on(number) + self.count_on(number + 1) <= LANES;
         let Some(number) = (start..pairs).chain(0..start).find(fits) else { return false };
         self.sweep = Some(number);
         !self.refill(number, owners)

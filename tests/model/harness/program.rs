@@ -41,6 +41,12 @@ pub struct Rule {
     pub ops: Vec<Op>,
 }
 
+impl Rule {
+    pub fn once(on: Trigger, nth: u32, ops: &[Op]) -> Self {
+        Self { on, nth: Some(nth), catches: false, ops: ops.into() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Trigger {
     Call(Name),

@@ -64,7 +64,8 @@ impl Model<'_> {
         })
     }
 
-    /// Takes the waiting posts and works through them while `work` says to go on. What an exception leaves waits again.
+    /// Takes the waiting posts and works through them while `work` says to go on. What an exception
+    /// leaves waits again.
     fn for_each_waiting_post(
         &mut self,
         work: impl Fn(&mut Self, Post) -> Result<bool, Unwind>,
