@@ -21,9 +21,9 @@ option(CCSCHED_INSTALL "Build both libraries by default, and install them" ${ccs
 set(CCSCHED_RUST_TARGET "" CACHE STRING "The Rust target; empty means the compiler's own")
 set(CCSCHED_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 
-include(cmake/Rust.cmake)
-include(cmake/Libraries.cmake)
-include(cmake/ccschedImport.cmake)
+include(tools/cmake/Rust.cmake)
+include(tools/cmake/Libraries.cmake)
+include(tools/cmake/ccschedImport.cmake)
 
 ccsched_import(GLOBAL
   INCLUDE_DIR "${PROJECT_SOURCE_DIR}/include"
@@ -41,5 +41,5 @@ endif()
 set(ccsched_DROPIN_DIR "${PROJECT_SOURCE_DIR}/dropin" CACHE INTERNAL "")
 
 if(CCSCHED_INSTALL)
-  include(cmake/Install.cmake)
+  include(tools/cmake/Install.cmake)
 endif()

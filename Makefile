@@ -1,4 +1,4 @@
-# Front doors. Cargo builds the library; each file in make/ adds the commands of one topic.
+# Front doors. Cargo builds the library; each file in tools/make/ adds the commands of one topic.
 
 CARGO ?= cargo
 CARGO_TARGET_DIR ?= $(CURDIR)/target
@@ -9,10 +9,10 @@ LIB_DIR := $(CARGO_TARGET_DIR)/release
 
 lib:
 	@$(CARGO) build --release --quiet
-	@[ "$$(uname)" != Linux ] || packaging/hide-symbols '$(LIB_DIR)/libccsched.a' '$(LIB_DIR)/libccsched.a' $(CXX)
+	@[ "$$(uname)" != Linux ] || tools/packaging/hide-symbols '$(LIB_DIR)/libccsched.a' '$(LIB_DIR)/libccsched.a' $(CXX)
 
 # Rewrites include/ccsched.h from src/ffi.
 header:
 	CCSCHED_WRITE_HEADER=1 $(CARGO) test --test header
 
-include $(wildcard make/*.mk)
+include $(wildcard tools/make/*.mk)

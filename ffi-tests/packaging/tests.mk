@@ -1,10 +1,10 @@
 TESTS += packaging/older_program
 
-# packaging/check builds these from outside the checkout, as a user would.
+# tools/packaging/check builds these from outside the checkout, as a user would.
 PROGRAMS += packaging/game packaging/c_game packaging/load packaging/two_rusts
 
 # As the engine's Windows project has it: the engine, the drop-in and the static library in a DLL,
-# and the game in an executable. cross/check gives the linker flags.
+# and the game in an executable. tools/cross/check gives the linker flags.
 ifdef ENGINE_DLL_LIBS
 define engine_dll
 TESTS += packaging/dll-game-$1

@@ -12,13 +12,13 @@ set(pkgconfig_to_prefix "../${up}")
 list(JOIN ccsched_system_libs " " system_libs)
 
 set(out "${PROJECT_BINARY_DIR}")
-configure_file(cmake/ccsched.pc.in package/ccsched.pc @ONLY)
-configure_file(cmake/ccschedConfig.cmake.in package/ccschedConfig.cmake @ONLY)
+configure_file(tools/cmake/ccsched.pc.in package/ccsched.pc @ONLY)
+configure_file(tools/cmake/ccschedConfig.cmake.in package/ccschedConfig.cmake @ONLY)
 write_basic_package_version_file("${out}/package/ccschedConfigVersion.cmake"
   COMPATIBILITY SameMajorVersion)
 install(FILES "${out}/package/ccsched.pc" DESTINATION "${LIBDIR}/pkgconfig")
 install(FILES "${out}/package/ccschedConfig.cmake" "${out}/package/ccschedConfigVersion.cmake"
-  cmake/ccschedImport.cmake DESTINATION "${LIBDIR}/cmake/ccsched")
+  tools/cmake/ccschedImport.cmake DESTINATION "${LIBDIR}/cmake/ccsched")
 
 install(FILES "${out}/${ccsched_static}" DESTINATION "${LIBDIR}")
 if(ccsched_implib)

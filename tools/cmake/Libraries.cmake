@@ -52,8 +52,8 @@ if(CMAKE_SYSROOT)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*"
-  "${PROJECT_SOURCE_DIR}/codegen/*")
-list(APPEND sources Cargo.toml Cargo.lock build.rs packaging/link_args.rs)
+  "${PROJECT_SOURCE_DIR}/tools/codegen/*")
+list(APPEND sources Cargo.toml Cargo.lock build.rs)
 set(cargo "${CMAKE_COMMAND}" -E env ${environment} "${CCSCHED_CARGO}" rustc --lib --release --locked
   --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml" --target "${ccsched_target}"
   --target-dir "${CCSCHED_CARGO_TARGET_DIR}")
@@ -65,9 +65,9 @@ if(CCSCHED_INSTALL)
 endif()
 
 if(elf AND CMAKE_HOST_UNIX AND CMAKE_OBJCOPY)
-  list(APPEND sources packaging/hide-symbols)
+  list(APPEND sources tools/packaging/hide-symbols)
   set(finish COMMAND "${CMAKE_COMMAND}" -E env "OBJCOPY=${CMAKE_OBJCOPY}" "AR=${CMAKE_AR}"
-    sh "${PROJECT_SOURCE_DIR}/packaging/hide-symbols" "${built}/${ccsched_static}"
+    sh "${PROJECT_SOURCE_DIR}/tools/packaging/hide-symbols" "${built}/${ccsched_static}"
     "${ccsched_static}" "${linker}" ${platform_flags})
 else()
   set(finish COMMAND ${copy} "${built}/${ccsched_static}" .)

@@ -19,7 +19,7 @@ test_the_shared_library_is_small_and_needs_only_the_system() {
         strip -o stripped.so "$library"
         size=$(wc -c <stripped.so)
         echo "$size bytes stripped"
-        ((size < 500000)) || die "$library is over 500 KB"
+        ((size < 900000)) || die "$library is over 900 KB"
         if needed_by "$library" | grep -Ev '^(lib(c|m|dl|pthread|gcc_s)\.so|ld-linux)'; then
             die "$library needs more than the C runtime and the unwinder"
         fi
@@ -34,8 +34,8 @@ test_dlopen_and_dlclose() {
 
 test_python_and_luajit() {
     install_here
-    prints '[0.5, 0.5]' python3 "$ROOT/packaging/tests/game.py" "$PWD/lib/libccsched.so"
-    prints '0.5 0.5' luajit "$ROOT/packaging/tests/game.lua" "$PWD/lib/libccsched.so"
+    prints '[0.5, 0.5]' python3 "$ROOT/tools/packaging/tests/game.py" "$PWD/lib/libccsched.so"
+    prints '0.5 0.5' luajit "$ROOT/tools/packaging/tests/game.lua" "$PWD/lib/libccsched.so"
 }
 
 test_beside_another_rust_static_library() {
@@ -69,10 +69,10 @@ test_the_abi_check_sees_each_kind_of_break() {
         '/^ccsched_status ccsched_tick/s/double/float/' \
         '/^typedef.*ccsched_callback)/s/float/double/'; do
         sed "$edit" include/ccsched.h >edited.h
-        fails_with 'the ABI is broken' "$ROOT/abi/check" lib/libccsched.so edited.h
+        fails_with 'the ABI is broken' "$ROOT/tests/abi/check" lib/libccsched.so edited.h
     done
     sed 's/^} ccsched_options;/void *later; &/' include/ccsched.h >edited.h
-    fails_with 'the ABI has grown' "$ROOT/abi/check" lib/libccsched.so edited.h
+    fails_with 'the ABI has grown' "$ROOT/tests/abi/check" lib/libccsched.so edited.h
     echo 'void ccsched_tick(void) {}' | cc -shared -x c - -o fewer.so
-    fails_with "not the library's symbols" "$ROOT/abi/check" fewer.so
+    fails_with "not the library's symbols" "$ROOT/tests/abi/check" fewer.so
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Shared by packaging/check and cross/check, which set ROOT to the checkout.
+# Shared by tools/packaging/check and tools/cross/check, which set ROOT to the checkout.
 
 GAME_SAYS='60 frames, 4 shots, 1 exception'
 C_GAME_SAYS='4 calls'
@@ -30,15 +30,15 @@ soname_of() { readelf -d "$1" | sed -n 's/.*(SONAME).*\[\(.*\)\]/\1/p'; }
 
 # exports_the_abi NM_ARGUMENT...: the library defines the baseline's symbols and shows no other.
 exports_the_abi() {
-    diff <(sed -n 's/^symbol //p' "$ROOT/abi/baseline.txt" | sort) \
+    diff <(sed -n 's/^symbol //p' "$ROOT/tests/abi/baseline.txt" | sort) \
         <(nm -g --defined-only "$@" | awk 'NF == 3 { print $3 }' | sort) >&2 ||
-        die "$* does not export just the symbols of abi/baseline.txt"
+        die "$* does not export just the symbols of tests/abi/baseline.txt"
 }
 
 # configure_game ROUTE FROM [CMAKE_ARGUMENT...]: from ./game into ./build.
 configure_game() {
     mkdir -p game
-    cp "$ROOT/packaging/tests/game/CMakeLists.txt" "$SOURCES"/{game.cpp,c_game.c} game
+    cp "$ROOT/tools/packaging/tests/game/CMakeLists.txt" "$SOURCES"/{game.cpp,c_game.c} game
     cmake -S game -B build -DROUTE="$1" -DFROM="$2" "${@:3}"
 }
 

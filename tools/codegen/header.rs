@@ -3,8 +3,10 @@
 use std::{fs, path::Path};
 
 pub fn generate(out: &Path) {
-    let mut config = cbindgen::Config::from_file("codegen/cbindgen.toml").expect("a valid config");
-    config.header = Some(fs::read_to_string("codegen/manual.h.in").expect("the header's manual"));
+    let mut config =
+        cbindgen::Config::from_file("tools/codegen/cbindgen.toml").expect("a valid config");
+    config.header =
+        Some(fs::read_to_string("tools/codegen/manual.h.in").expect("the header's manual"));
     let mut text = Vec::new();
     cbindgen::Builder::new()
         .with_config(config)

@@ -4,7 +4,7 @@
 # has_the_abi ARCHIVE: it defines each function. Apple and Win32 put a _ before a name.
 has_the_abi() {
     local missing
-    missing=$(sed -n 's/^symbol //p' "$ROOT/abi/baseline.txt" | grep -vxFf <(
+    missing=$(sed -n 's/^symbol //p' "$ROOT/tests/abi/baseline.txt" | grep -vxFf <(
         llvm-nm --no-llvm-bc -gj --defined-only --quiet "$1" | sed 's/^_//'
     )) || return 0
     die "$1 lacks: $missing"
@@ -29,7 +29,7 @@ check_apple() {
 
 check_msvc() { build_static ccsched.lib {i686,x86_64}-pc-windows-msvc; }
 
-ndk_build() { make --no-print-directory -f "$ROOT/cross/ndk-build.mk" "$@"; }
+ndk_build() { make --no-print-directory -f "$ROOT/tools/cross/ndk-build.mk" "$@"; }
 
 # check_android_abi ABI RUST_TARGET CLANG_TARGET
 check_android_abi() (

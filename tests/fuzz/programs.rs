@@ -1,7 +1,7 @@
 //! Coverage-guided programs over the C interface, compared with the reference model.
 #![no_main]
 
-#[path = "../tests/model/harness/mod.rs"]
+#[path = "../model/harness/mod.rs"]
 #[expect(dead_code, reason = "part of it serves only the traces")]
 mod harness;
 

@@ -2,9 +2,9 @@
 
 .PHONY: check-cross check-oldest-rust
 
-# `make check-cross TARGETS="aarch64 windows"` picks some; cross/check lists them all.
+# `make check-cross TARGETS="aarch64 windows"` picks some; tools/cross/check lists them all.
 check-cross:
-	@cross/check $(TARGETS)
+	@tools/cross/check $(TARGETS)
 
 check-oldest-rust:
-	@cross/oldest-rust
+	@tools/cross/oldest-rust

@@ -30,11 +30,11 @@ dist: installable
 	echo "$$dist/$$name.tar.gz"
 
 check-packaging:
-	@packaging/check
+	@tools/packaging/check
 
 check-abi: lib
-	@abi/check '$(LIB_DIR)/libccsched.so'
+	@tests/abi/check '$(LIB_DIR)/libccsched.so'
 
 # Adds what is new to the baseline. It refuses to record a break.
 abi-baseline: lib
-	@abi/check --record '$(LIB_DIR)/libccsched.so'
+	@tests/abi/check --record '$(LIB_DIR)/libccsched.so'

@@ -18,7 +18,7 @@ function(ccsched_detect_target host result)
   string(REPLACE "CXX" "cpp" extension ${ccsched_language})
   string(TOLOWER "${extension}" extension)
   set(probe "${PROJECT_BINARY_DIR}/probe")
-  configure_file(cmake/rust-target.c.in "${probe}/target.${extension}" COPYONLY)
+  configure_file(tools/cmake/rust-target.c.in "${probe}/target.${extension}" COPYONLY)
   set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
   try_compile(ccsched_probe_built "${probe}" "${probe}/target.${extension}"
     COPY_FILE "${probe}/target.bin")
