@@ -93,7 +93,11 @@ fn a_file_with_the_wrong_outline_is_refused() {
     for (scenario, message) in [
         (&b""[..], "line 1: expected 'profile', found the end of the input"),
         (b"case a\n", "line 1: expected 'profile' first, found 'case'"),
-        (b"profile cocos4\n", "line 1: expected cocos2, cocos3 or native, found 'cocos4'"),
+        (
+            b"profile cocos4\n",
+            "line 1: expected cocos2, cocos3.0, cocos3.2, cocos3.8, cocos3.15, cocos3, axmol or \
+             native, found 'cocos4'",
+        ),
         (b"profile native\ntick 1\n", "line 2: expected 'case', found 'tick'"),
         (b"profile native\ncase a\nheld? t1\n", "line 3: 'held?' is only for cocos2"),
         (b"\xff\xfep\0", "line 1: this is UTF-16; save it as UTF-8"),

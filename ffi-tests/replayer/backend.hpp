@@ -9,7 +9,17 @@
 
 namespace replay {
 
-enum class Profile { Cocos2, Cocos3, Native };
+// The values are the CCSCHED_PROFILE_ constants.
+enum class Profile {
+    Native = 0,
+    Cocos2 = 2,
+    Cocos3 = 3,
+    Cocos3_0 = 300,
+    Cocos3_2 = 302,
+    Cocos3_8 = 308,
+    Cocos3_15 = 315,
+    Axmol = 1000
+};
 
 // The N of tN, hN or pN. It can be any 32-bit number, so it is no index.
 using Id = std::uint32_t;

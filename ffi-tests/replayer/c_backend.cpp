@@ -75,10 +75,8 @@ public:
         ccsched_options options = {};
         options.size = sizeof options;
         options.vector = settings.vector;
-        if (settings.profile == Profile::Cocos3) {
-            options.profile = CCSCHED_PROFILE_COCOS3;
-        } else {
-            if (settings.profile == Profile::Cocos2) options.profile = CCSCHED_PROFILE_COCOS2;
+        options.profile = static_cast<std::uint32_t>(settings.profile);
+        if (settings.profile == Profile::Cocos2 || settings.profile == Profile::Native) {
             options.retain = [](void *, void *target) { ++object_at(target).holds; };
             options.release = [](void *, void *target) { --object_at(target).holds; };
         }

@@ -2,6 +2,7 @@
 #include "words.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace replay {
 namespace {
@@ -89,11 +90,16 @@ Command read_command(Words &words) {
 }
 
 Profile read_profile(Words &words) {
-    const char *what = "cocos2, cocos3 or native";
+    static const std::map<std::string, Profile> profiles = {
+        {"cocos2", Profile::Cocos2},       {"cocos3.0", Profile::Cocos3_0},
+        {"cocos3.2", Profile::Cocos3_2},   {"cocos3.8", Profile::Cocos3_8},
+        {"cocos3.15", Profile::Cocos3_15}, {"cocos3", Profile::Cocos3},
+        {"axmol", Profile::Axmol},         {"native", Profile::Native},
+    };
+    const char *what = "cocos2, cocos3.0, cocos3.2, cocos3.8, cocos3.15, cocos3, axmol or native";
     const std::string word = words.word(what);
-    if (word == "cocos2") return Profile::Cocos2;
-    if (word == "cocos3") return Profile::Cocos3;
-    if (word == "native") return Profile::Native;
+    const auto found = profiles.find(word);
+    if (found != profiles.end()) return found->second;
     throw Error(std::string("expected ") + what + ", found " + quoted(word));
 }
 
