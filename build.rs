@@ -1,8 +1,9 @@
 //! Generates the C header into `OUT_DIR`, from where `make header` copies it to `include/`, and
 //! sets the shared library's link arguments.
 
-use std::{env, path::PathBuf};
+use std::env;
 
+#[cfg(feature = "header")]
 #[path = "tools/codegen/header.rs"]
 mod header;
 
@@ -11,8 +12,8 @@ fn main() {
         println!("cargo::rerun-if-changed={input}");
     }
     print_link_arguments();
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    header::generate(&out);
+    #[cfg(feature = "header")]
+    header::generate(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR").as_ref());
 }
 
 fn print_link_arguments() {

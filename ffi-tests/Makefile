@@ -4,6 +4,7 @@
 #   make -C ffi-tests                    run everything
 #   make -C ffi-tests group/c-api        run the tests whose names begin with c-api/
 #   make -C ffi-tests run/c-api/threads  run one; build/NAME only builds it, as $(OUT)/NAME$(EXE)
+#   CHECK_ONLY=name make -C ...          run only the TEST of that name in a program
 #   make -C ffi-tests build              build everything
 #
 # Each folder's tests.mk adds names (folder/name) to these lists:
@@ -44,12 +45,19 @@ WARNINGS := -Wall -Wextra -Werror
 TESTS :=
 PROGRAMS :=
 CHECKS :=
+# The source of the fixture in support/rig.hpp.
+RIG := support/rig.cpp
 include $(sort $(wildcard */tests.mk))
 
 sources = $(or $($1.sources),$(wildcard $1.c $1.cpp),$(error $1 has no sources))
 missing = $(filter $(LACKS),$($1.needs) $(if $(filter $1,$(CHECKS)),host plain))
 available = $(foreach name,$1,$(if $(call missing,$(name)),,$(name)))
-object = $(OUT)/objects/$1/$(subst /,-,$(subst ../,,$2)).o
+equal = $(and $(findstring x$1,x$2),$(findstring x$2,x$1))
+# Programs with the same flags share their objects, in the folder of the first of them.
+$(foreach name,$(TESTS) $(PROGRAMS),$(eval $(name).key := $$(strip $$($(name).flags) $$($(name).deps))))
+$(foreach name,$(TESTS) $(PROGRAMS),$(eval $(name).folder := $(firstword \
+    $(foreach other,$(TESTS) $(PROGRAMS),$(if $(call equal,$($(name).key),$($(other).key)),$(other))))))
+object = $(OUT)/objects/$($1.folder)/$(subst /,-,$(subst ../,,$2)).o
 objects = $(foreach source,$(call sources,$1),$(call object,$1,$(source)))
 compiler = $(if $(filter %.cpp,$1),$(CXX),$(CC))
 # Tests that do without a feature see CHECK_LACKS_threads and the like.
@@ -65,7 +73,8 @@ $(OUT)/settings: always
 	@printf '%s\n' "$$SETTINGS" | cmp -s - $@ || printf '%s\n' "$$SETTINGS" > $@
 
 define object_rule
-$(call object,$1,$2): $2 $(OUT)/settings $($1.deps) $(wildcard $(dir $1)tests.mk)
+$(call object,$1,$2).has_rule := yes
+$(call object,$1,$2): $2 $(OUT)/settings $($1.deps) $(wildcard $(dir $1)tests.mk $(dir $2)tests.mk)
 	@mkdir -p $$(@D)
 	@$(call compiler,$2) $$(OPT) $$(FLAGS) $$(THREAD_FLAGS) $$(call source_flags,$1,$2) \
 	    -MMD -MP -c $$< -o $$@
@@ -81,8 +90,9 @@ $(OUT)/$1$(EXE): $(call objects,$1) $(filter %.a,$(LINK_LIB))
 build/$1: $(OUT)/$1$(EXE)
 endef
 
+# describe/NAME builds a program, and prints its name, sources and command for `cargo test`.
 define run_rule
-.PHONY: run/$1
+.PHONY: run/$1 describe/$1
 ifneq ($(call missing,$1),)
 run/$1:
 	@echo 'LEFT OUT $1: it needs $(call missing,$1)'
@@ -91,6 +101,8 @@ else ifneq ($(filter $1,$(CHECKS)),)
 run/$1: $1
 	@echo 'passed   $1'
 else
+describe/$1: $(OUT)/$1$(EXE)
+	@:$$(info $1	$$(call sources,$1)	$$(or $$($1.command),$$(RUN) $$< $$($1.args)))
 run/$1: $(OUT)/$1$(EXE)
 	@$$(or $$($1.command),$$(RUN) $$< $$($1.args))
 	@echo 'passed   $1'
@@ -98,7 +110,8 @@ endif
 endef
 
 $(foreach name,$(TESTS) $(PROGRAMS),$(eval $(call program_rule,$(name))) \
-    $(foreach source,$(call sources,$(name)),$(eval $(call object_rule,$(name),$(source)))))
+    $(foreach source,$(call sources,$(name)),$(if $($(call object,$(name),$(source)).has_rule),, \
+    $(eval $(call object_rule,$(name),$(source))))))
 $(foreach name,$(TESTS) $(CHECKS),$(eval $(call run_rule,$(name))) \
     $(eval group/$(firstword $(subst /, ,$(name))): run/$(name)))
 

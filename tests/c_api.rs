@@ -2,7 +2,6 @@
 
 mod support;
 
-#[test]
-fn the_c_interface_keeps_its_promises() {
-    support::make(&["group/c-api"]);
+fn main() -> std::process::ExitCode {
+    support::suite::main(&["c-api", "packaging"])
 }

@@ -2,7 +2,6 @@
 
 mod support;
 
-#[test]
-fn the_drop_ins_pass() {
-    support::make(&["group/dropin"]);
+fn main() -> std::process::ExitCode {
+    support::suite::main(&["dropin"])
 }

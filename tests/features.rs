@@ -2,12 +2,6 @@
 
 mod support;
 
-#[test]
-fn the_features_work_through_the_c_interface() {
-    support::make(&["group/features"]);
-}
-
-#[test]
-fn the_cpp_wrapper_works() {
-    support::make(&["group/cpp"]);
+fn main() -> std::process::ExitCode {
+    support::suite::main(&["features", "cpp"])
 }

@@ -1,4 +1,4 @@
-C_API_RIG := c-api/rig.cpp c-api/operations.cpp c-api/places.cpp
+C_API_RIG := $(RIG) c-api/operations.cpp c-api/places.cpp
 
 TESTS += c-api/plain
 
@@ -18,7 +18,7 @@ c-api/threads.sources := $(C_API_RIG) c-api/threads_posts.cpp c-api/threads_turn
 c-api/threads.needs := threads
 
 TESTS += c-api/limits
-c-api/limits.sources := c-api/rig.cpp c-api/limits.cpp
+c-api/limits.sources := $(RIG) c-api/limits.cpp
 c-api/limits.needs := big
 # The cap on time; the rig has the cap on memory.
 c-api/limits.command = ulimit -t 900 && $(RUN) $(OUT)/c-api/limits$(EXE)
@@ -31,7 +31,7 @@ c-api/own_allocator.needs := glibc
 override LACKS += glibc
 endif
 TESTS += c-api/own_allocator c-api/membarrier
-c-api/membarrier.sources := c-api/rig.cpp c-api/membarrier.cpp
+c-api/membarrier.sources := $(RIG) c-api/membarrier.cpp
 c-api/membarrier.needs := threads $(c-api/own_allocator.needs)
 c-api/membarrier.libs := -ldl
 

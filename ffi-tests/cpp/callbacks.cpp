@@ -1,8 +1,6 @@
 // What may be a callback, and how timers are told apart.
 #include "support.hpp"
 
-CHECK_MAIN
-
 namespace {
 
 float total = 0;

@@ -1,8 +1,6 @@
 // The host's exceptions pass through the wrapper, and leak nothing.
 #include "support.hpp"
 
-CHECK_MAIN
-
 template <class F> static int thrown_by(F function) {
     try {
         function();

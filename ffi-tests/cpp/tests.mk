@@ -1,9 +1,11 @@
 TESTS += cpp/wrapper cpp/threads cpp/exceptions
 
 # The wrapper must work in an engine that is built without exceptions and RTTI.
-cpp/wrapper.sources := cpp/callbacks.cpp cpp/lifetimes.cpp cpp/methods.cpp
+cpp/wrapper.sources := $(RIG) cpp/callbacks.cpp cpp/lifetimes.cpp cpp/methods.cpp
 cpp/wrapper.flags := -fno-exceptions -fno-rtti
+cpp/threads.sources := $(RIG) cpp/threads.cpp
 cpp/threads.needs := threads
+cpp/exceptions.sources := $(RIG) cpp/exceptions.cpp
 cpp/exceptions.needs := exceptions
 
 # The header is compiled inside other people's projects, with their standard and their warnings.

@@ -5,8 +5,6 @@
 #include <thread>
 #include <vector>
 
-CHECK_MAIN
-
 namespace {
 
 // A scheduler whose calls give up after a millisecond, and a callback that outlasts three of them.

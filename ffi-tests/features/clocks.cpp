@@ -1,5 +1,5 @@
 // Clocks beside the default one.
-#include "scene.hpp"
+#include "rig.hpp"
 
 #include <limits>
 
@@ -96,7 +96,7 @@ TEST(a_destroyed_clock_takes_its_entries_and_its_id_stays_stale) {
     scene.add("t", on_clock(level, on_target(&scene.a, every(1))));
     scene.add("stays", on_target(&scene.a, every(1)));
     CHECK_OK(ccsched_destroy_clock(scene.s, level));
-    CHECK_EQ(scene.contexts_destroyed, 2);
+    CHECK_EQ(scene.contexts_destroyed(), 2);
 
     scene.add("next", on_clock(scene.new_clock(), every(1)));
     CHECK_EQ(ccsched_pause_clock(scene.s, level), CCSCHED_NOT_FOUND);
@@ -128,7 +128,7 @@ TEST(the_cocos_profiles_have_one_clock_and_cannot_pause_it) {
         CHECK_EQ(ccsched_create_clock(scene.s, &clock), CCSCHED_UNSUPPORTED);
         CHECK_EQ(ccsched_pause_clock(scene.s, CCSCHED_DEFAULT_CLOCK), CCSCHED_UNSUPPORTED);
         CHECK_EQ(ccsched_resume_clock(scene.s, CCSCHED_DEFAULT_CLOCK), CCSCHED_UNSUPPORTED);
-        CHECK_EQ(scene.errors.size(), 3);
+        CHECK_EQ(scene.errors().size(), 3);
         CHECK(scene.try_add("t", on_clock(1, every(0))) != CCSCHED_OK);
         CHECK_EQ(scene.ticks(2, 1), "u(1)|u(1)|");
     }

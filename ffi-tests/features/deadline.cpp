@@ -1,5 +1,5 @@
 // How long a host may sleep, and when it is woken.
-#include "scene.hpp"
+#include "rig.hpp"
 
 #include <cmath>
 #include <limits>
@@ -36,7 +36,7 @@ TEST(whatever_needs_the_next_tick_makes_it_zero) {
         for (int kind = 0; kind < 3; ++kind) {
             const auto handle = kind == 0   ? scene.add("u", at_priority(0))
                                 : kind == 1 ? scene.add("t", every(0))
-                                            : scene.post("p");
+                                            : scene.post("p").handle;
             CHECK_EQ(scene.deadline(), 0);
             CHECK_OK(ccsched_cancel(scene.s, handle));
             scene.tick(0);
@@ -114,7 +114,7 @@ TEST(each_post_wakes_the_host) {
         Scene scene(profile);
         scene.post("p");
         scene.post("q");
-        CHECK_EQ(scene.wakes, 2);
+        CHECK_EQ(scene.wakes.load(), 2);
     }
 }
 
@@ -123,17 +123,17 @@ TEST(the_first_other_change_after_asking_wakes_the_host) {
         Scene scene(profile);
         const auto timer = scene.add("t", every(8));
         CHECK_OK(ccsched_pause_entry(scene.s, timer));
-        CHECK_EQ(scene.wakes, 0);
+        CHECK_EQ(scene.wakes.load(), 0);
         scene.deadline();
         scene.add("u", every(1));
         scene.add("v", every(2));
-        CHECK_EQ(scene.wakes, 1);
+        CHECK_EQ(scene.wakes.load(), 1);
         scene.deadline();
         CHECK_OK(ccsched_resume_entry(scene.s, timer));
-        CHECK_EQ(scene.wakes, 2);
+        CHECK_EQ(scene.wakes.load(), 2);
         scene.deadline();
         scene.tick(0);
         scene.add("w", every(1));
-        CHECK_EQ(scene.wakes, 2);
+        CHECK_EQ(scene.wakes.load(), 2);
     }
 }

@@ -1,8 +1,6 @@
 // One hash over a busy native run. It is the same on every platform, on every vector path and
 // wherever the targets lie in memory, so lockstep games and replays can rely on the calls.
-#include "scene.hpp"
-
-CHECK_MAIN
+#include "rig.hpp"
 
 namespace {
 

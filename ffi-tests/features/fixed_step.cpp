@@ -1,5 +1,5 @@
 // Updates at a fixed rate.
-#include "scene.hpp"
+#include "rig.hpp"
 
 #include <limits>
 

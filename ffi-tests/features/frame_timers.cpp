@@ -1,5 +1,5 @@
 // Timers that count ticks.
-#include "scene.hpp"
+#include "rig.hpp"
 
 static ccsched_timer_desc frames(double interval, uint32_t repeat = CCSCHED_FOREVER,
                                  double delay = 0) {

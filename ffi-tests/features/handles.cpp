@@ -1,7 +1,5 @@
 // Handles, which every profile offers.
-#include "scene.hpp"
-
-CHECK_MAIN
+#include "rig.hpp"
 
 static void check_stale(const Scene &scene, ccsched_handle handle) {
     CHECK_EQ(ccsched_cancel(scene.s, handle), CCSCHED_NOT_FOUND);
@@ -28,7 +26,7 @@ TEST(cancel_stops_each_kind_of_entry) {
         CHECK_EQ(scene.tick(1), "s(1)");
         CHECK_OK(ccsched_cancel(scene.s, script));
         CHECK_EQ(scene.tick(1), "");
-        CHECK_EQ(scene.contexts_destroyed, 3);
+        CHECK_EQ(scene.contexts_destroyed(), 3);
         for (auto handle : {update, timer, script}) check_stale(scene, handle);
     }
 }
@@ -167,7 +165,7 @@ TEST(a_stale_handle_never_reaches_the_entries_that_reuse_its_place) {
             CHECK_EQ(scene.tick(1), "new(1)");
             CHECK_OK(ccsched_cancel(scene.s, fresh));
         }
-        CHECK(scene.errors.empty());
+        CHECK(scene.errors().empty());
     }
 }
 
@@ -203,7 +201,7 @@ TEST(a_callback_can_cancel_itself_without_keeping_its_handle) {
         scene.add("t", on_target(&scene.a, every(1)), [&] {
             CHECK(scene.current_call().target == &scene.a);
             CHECK_OK(ccsched_cancel(scene.s, scene.current_call().handle));
-            CHECK_EQ(scene.contexts_destroyed, 0);
+            CHECK_EQ(scene.contexts_destroyed(), 0);
         });
         scene.start();
         CHECK_EQ(scene.ticks(2, 1), "t(1)||");
@@ -214,7 +212,7 @@ TEST(a_callback_can_cancel_itself_without_keeping_its_handle) {
 
 TEST(a_native_one_shot_can_re_arm_itself) {
     Scene scene;
-    Scene::Action arm = [&] { scene.add("t", keyed(&scene.a, "k", every(0, 0, 1)), arm); };
+    Action arm = [&] { scene.add("t", keyed(&scene.a, "k", every(0, 0, 1)), arm); };
     arm();
     CHECK_EQ(scene.ticks(6, 0.5), "|t(1)||t(1)||t(1)|");
 }

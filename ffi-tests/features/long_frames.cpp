@@ -1,5 +1,5 @@
 // The cap on dt, and timers that start counting at the next tick.
-#include "scene.hpp"
+#include "rig.hpp"
 
 #include <limits>
 

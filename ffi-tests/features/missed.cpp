@@ -1,5 +1,5 @@
 // What a timer does about the periods that a long frame skipped.
-#include "scene.hpp"
+#include "rig.hpp"
 
 static ccsched_timer_desc missing(uint32_t missed, uint32_t max_burst, ccsched_timer_desc desc) {
     desc.missed = missed;

@@ -1,5 +1,5 @@
 // Posts that can be cancelled, in every profile.
-#include "scene.hpp"
+#include "rig.hpp"
 
 static ccsched_handle new_owner(const Scene &scene, void *target) {
     ccsched_handle owner{};
@@ -10,13 +10,13 @@ static ccsched_handle new_owner(const Scene &scene, void *target) {
 TEST(a_post_can_be_cancelled_alone) {
     for (uint32_t profile : all_profiles) {
         Scene scene(profile);
-        const auto first = scene.post("first");
-        const auto second = scene.post("second");
+        const auto first = scene.post("first").handle;
+        const auto second = scene.post("second").handle;
         scene.post("third");
         CHECK_EQ(scene.entry(second).kind, CCSCHED_KIND_POST);
         CHECK_OK(ccsched_cancel(scene.s, second));
         CHECK_EQ(scene.tick(0), "first third");
-        CHECK_EQ(scene.contexts_destroyed, 3);
+        CHECK_EQ(scene.contexts_destroyed(), 3);
         CHECK_EQ(ccsched_cancel(scene.s, first), CCSCHED_NOT_FOUND);
         CHECK_EQ(ccsched_cancel(scene.s, second), CCSCHED_NOT_FOUND);
     }
@@ -29,7 +29,7 @@ TEST(a_post_goes_with_its_owners_target) {
         scene.post("b", new_owner(scene, &scene.b));
         CHECK_OK(ccsched_clear_target(scene.s, &scene.a));
         CHECK_EQ(scene.tick(0), "b");
-        CHECK_EQ(scene.contexts_destroyed, 2);
+        CHECK_EQ(scene.contexts_destroyed(), 2);
     }
 }
 
@@ -42,7 +42,7 @@ TEST(a_late_reply_never_reaches_a_new_object_at_a_dead_ones_address) {
         scene.post("late", dead);
         scene.post("wanted", successor);
         CHECK_EQ(scene.tick(0), "wanted");
-        CHECK_EQ(scene.contexts_destroyed, 2);
+        CHECK_EQ(scene.contexts_destroyed(), 2);
     }
 }
 
@@ -56,7 +56,7 @@ TEST(a_post_can_cancel_those_behind_it_in_the_same_tick) {
             CHECK_OK(ccsched_cancel(scene.s, alone));
         });
         scene.post("owned", owner);
-        alone = scene.post("alone");
+        alone = scene.post("alone").handle;
         scene.post("free");
         CHECK_EQ(scene.tick(0), "close free");
     }

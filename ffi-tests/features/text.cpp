@@ -1,5 +1,5 @@
 // Whatever bytes a key or a name has, it stays text in every output.
-#include "scene.hpp"
+#include "rig.hpp"
 
 namespace {
 
@@ -55,9 +55,9 @@ void check_everywhere(Place place, const std::string &raw, const std::string &sh
 
     desc.repeat = 3;
     scene.add("ignored", desc);
-    check_shown(scene.warnings, 1, shown);
+    check_shown(scene.warnings(), 1, shown);
     scene.destroy();
-    check_shown(scene.warnings, 2, shown);
+    check_shown(scene.warnings(), 2, shown);
 }
 
 std::string shown_name(const std::string &raw) {

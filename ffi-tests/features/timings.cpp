@@ -1,5 +1,5 @@
 // What ate the frame: timings and call hooks.
-#include "scene.hpp"
+#include "rig.hpp"
 
 #include <chrono>
 #include <map>
@@ -125,7 +125,7 @@ TEST(a_zone_that_began_always_ends_and_no_other_does) {
 TEST(the_begin_hook_cannot_prevent_the_call) {
     for (uint32_t profile : all_profiles) {
         Scene scene(profile);
-        scene.add("u", at_priority(0), [&] { CHECK_EQ(scene.contexts_destroyed, 0); });
+        scene.add("u", at_priority(0), [&] { CHECK_EQ(scene.contexts_destroyed(), 0); });
         const auto cancel = [](void *user, const ccsched_entry_info *info) {
             CHECK_OK(ccsched_cancel(static_cast<Scene *>(user)->s, info->handle));
         };

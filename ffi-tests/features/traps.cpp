@@ -1,5 +1,5 @@
 // Why it did not fire: each of the engine's traps warns once, and the calls stay the same.
-#include "scene.hpp"
+#include "rig.hpp"
 
 namespace {
 
@@ -11,9 +11,9 @@ void check_trap(uint32_t profile, const std::function<std::string(Scene &)> &gam
         Scene scene(profile);
         if (on) CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TRAPS));
         CHECK_EQ(game(scene), calls);
-        CHECK_EQ(scene.errors.size(), 0);
-        CHECK_EQ(scene.warnings.size(), advice && (on || asserts) ? 1 : 0);
-        for (const auto &warning : scene.warnings) {
+        CHECK_EQ(scene.errors().size(), 0);
+        CHECK_EQ(scene.warnings().size(), advice && (on || asserts) ? 1 : 0);
+        for (const auto &warning : scene.warnings()) {
             CHECK(contains(warning, "Boss") && contains(warning, "attack"));
             if (on && !contains(warning, advice)) CHECK_EQ(warning, advice);
         }
@@ -139,7 +139,7 @@ TEST(each_entry_has_a_warning_of_its_own) {
         CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TRAPS));
         for (size_t entries = 1; entries <= 3; ++entries) {
             rescheduling(every(1), plain<'y'>, every(1))(scene);
-            CHECK_EQ(scene.warnings.size(), entries);
+            CHECK_EQ(scene.warnings().size(), entries);
             CHECK_OK(ccsched_clear_target(scene.s, &scene));
         }
     }

@@ -1,12 +1,10 @@
 // A host that sleeps without a deadline is woken by what another thread does.
-#include "scene.hpp"
+#include "rig.hpp"
 
 #include <cmath>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
-
-CHECK_MAIN
 
 namespace {
 
@@ -45,16 +43,13 @@ struct Sleeper {
     }
 };
 
-void count(void *calls) { ++*static_cast<int *>(calls); }
-void count_call(void *calls, float /*dt*/) { count(calls); }
-
 } // namespace
 
 TEST(no_wake_is_lost) {
     const long rounds = check_scaled(300);
     for (uint32_t profile : all_profiles) {
         Sleeper host(profile);
-        int calls = 0;
+        long calls = 0;
         for (int round = 0; round < rounds; ++round) {
             const int way = round % 3;
             const auto schedule = [&] {
@@ -65,7 +60,7 @@ TEST(no_wake_is_lost) {
                 CHECK_OK(ccsched_pause_target(host.s, &calls));
             }
             std::thread worker([&] {
-                if (way == 0) CHECK_OK(ccsched_post(host.s, count, &calls));
+                if (way == 0) CHECK_OK(ccsched_post(host.s, count_post, &calls));
                 if (way == 1) schedule();
                 if (way == 2) CHECK_OK(ccsched_resume_target(host.s, &calls));
             });

@@ -1,9 +1,7 @@
 // What is scheduled: the walk, its table, and the list of leftovers.
-#include "scene.hpp"
+#include "rig.hpp"
 
 #include <map>
-
-CHECK_MAIN
 
 static void fill(Scene &scene) {
     scene.add("u", named("move", "Player", on_target(&scene.a, at_priority(-3))));
@@ -63,7 +61,7 @@ TEST(the_walk_describes_every_entry_once) {
 TEST(the_walk_shows_owners_and_then_waiting_posts) {
     for (uint32_t profile : all_profiles) {
         Scene scene(profile);
-        const auto post = scene.post("p");
+        const auto post = scene.post("p").handle;
         ccsched_handle owner{};
         CHECK_OK(ccsched_create_owner(scene.s, &scene.a, &owner));
         const auto entries = scene.entries();
@@ -123,12 +121,12 @@ TEST(destruction_lists_what_was_never_unscheduled) {
         CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_LEFTOVERS));
         fill(scene);
         CHECK_OK(ccsched_clear_target(scene.s, &scene.b));
-        CHECK(scene.warnings.empty());
+        CHECK(scene.warnings().empty());
         scene.destroy();
-        CHECK_EQ(scene.warnings.size(), 3);
-        CHECK(contains(only_line_with(scene.warnings, "move"), "Player"));
-        CHECK(contains(only_line_with(scene.warnings, "shoot"), "Player"));
-        CHECK(contains(only_line_with(scene.warnings, "lua"), "script"));
+        CHECK_EQ(scene.warnings().size(), 3);
+        CHECK(contains(only_line_with(scene.warnings(), "move"), "Player"));
+        CHECK(contains(only_line_with(scene.warnings(), "shoot"), "Player"));
+        CHECK(contains(only_line_with(scene.warnings(), "lua"), "script"));
     }
 }
 
@@ -142,7 +140,7 @@ TEST(destruction_is_silent_unless_asked_and_when_nothing_is_left) {
                 CHECK_OK(ccsched_clear_from(scene.s, INT32_MIN));
             }
             scene.destroy();
-            CHECK(scene.warnings.empty() && scene.errors.empty());
+            CHECK(scene.warnings().empty() && scene.errors().empty());
         }
     }
 }

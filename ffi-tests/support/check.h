@@ -3,7 +3,8 @@
  * they work in callbacks, on any thread and without exceptions.
  *
  * C++: write TEST(name) { ... } in any file of the program, and CHECK_MAIN in one of them. The
- * program's arguments, if any, name the tests to run. C: call RUN_TEST(function) from main.
+ * program's arguments or $CHECK_ONLY, if given, name the tests to run, and with $CHECK_LIST it only
+ * prints their names. C: call RUN_TEST(function) from main.
  */
 #ifndef CCSCHED_TESTS_CHECK_H
 #define CCSCHED_TESTS_CHECK_H
@@ -99,13 +100,18 @@ struct Test {
 };
 
 inline int run(int argc, char **argv) {
+    const char *const only = getenv("CHECK_ONLY");
     int ran = 0;
     for (const Test *test = Test::first(); test; test = test->next) {
-        bool wanted = argc < 2;
+        bool wanted = only ? strcmp(only, test->name) == 0 : argc < 2;
         for (int i = 1; i < argc; ++i) wanted = wanted || strcmp(argv[i], test->name) == 0;
         if (!wanted) continue;
         *check_current_test() = test->name;
-        test->body();
+        if (getenv("CHECK_LIST")) {
+            puts(test->name);
+        } else {
+            test->body();
+        }
         ++ran;
     }
     *check_current_test() = "main";

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <memory>
 
 CHECK_MAIN
 
@@ -73,10 +72,31 @@ void describe(void *rows, const ccsched_entry_info *e) {
     static_cast<std::vector<std::string> *>(rows)->push_back(row.str());
 }
 
+void collect_line(void *all, const char *line) {
+    static_cast<std::vector<std::string> *>(all)->emplace_back(line);
+}
+
+template <class Info> void collect_struct(void *all, const Info *info) {
+    static_cast<std::vector<Info> *>(all)->push_back(*info);
+}
+
+// Runs a probe's action, and writes the call down as `text`.
+void enter(Probe &probe, const std::string &text) {
+    struct Running {
+        Probe &probe;
+        ~Running() { --probe.running; }
+    } running = {probe};
+    CHECK_EQ(probe.deaths, 0);
+    ++probe.running;
+    ++probe.calls;
+    probe.rig->note(text);
+    run(probe.on_call);
+}
+
 } // namespace
 
 void in_each_profile(void (*test)(Profile)) {
-    for (const Profile profile : {native, cocos2, cocos3}) {
+    for (const Profile profile : all_profiles) {
         const Note note(profile == native ? "native" : profile == cocos2 ? "cocos2" : "cocos3");
         test(profile);
     }
@@ -116,18 +136,25 @@ ccsched_options Rig::options() {
     options.retain = profile == cocos3 ? nullptr : retain;
     options.release = profile == cocos3 ? nullptr : release;
     options.log = log_line;
-    options.wake = [](void *user) { run(rig_at(user).on_wake); };
+    options.wake = [](void *user) {
+        rig_at(user).wakes.fetch_add(1, relaxed);
+        run(rig_at(user).on_wake);
+    };
     return options;
 }
 
-Rig::Rig(Profile rules, const Tweak &tweak) : profile(rules) {
+Rig::Rig(uint32_t rules, const Tweak &tweak) : profile(Profile(rules)) {
     ccsched_options chosen = options();
     if (tweak) tweak(chosen);
-    CHECK_OK(ccsched_create(&chosen, &scheduler_));
+    CHECK_OK(ccsched_create(&chosen, &s));
+}
+
+void Rig::destroy() {
+    if (ends == 0) CHECK_OK(ccsched_destroy(s));
 }
 
 Rig::~Rig() {
-    if (ends == 0) CHECK_OK(ccsched_destroy(scheduler_));
+    destroy();
     CHECK_EQ(ends.load(), 1);
     for (const Node &node : nodes_) CHECK_EQ(node.holds, 0);
     for (const Probe &probe : probes) {
@@ -149,18 +176,14 @@ Probe &Rig::probe(const std::string &name) {
 }
 
 void Rig::call(void *context, float dt) {
-    struct Running {
-        Probe &probe;
-        ~Running() { --probe.running; }
-    } running = {probe_at(context)};
-    Probe &probe = running.probe;
-    CHECK_EQ(probe.deaths, 0);
-    ++probe.running;
-    ++probe.calls;
+    Probe &probe = probe_at(context);
     probe.dt = dt;
-    probe.rig->calls_ += (probe.rig->calls_.empty() ? "" : " ") + probe.name;
-    run(probe.on_call);
+    char time[32] = "";
+    if (probe.rig->notes_dt) snprintf(time, sizeof time, "(%.9g)", static_cast<double>(dt));
+    enter(probe, probe.name + time);
 }
+
+void Rig::call_post(void *context) { enter(probe_at(context), probe_at(context).name); }
 
 void Rig::bury(void *context) {
     Probe &probe = probe_at(context);
@@ -169,11 +192,15 @@ void Rig::bury(void *context) {
     run(probe.on_death);
 }
 
-template <class Desc> Desc Rig::desc_for(Probe &probe) {
-    auto desc = sized<Desc>();
-    desc.callback = call;
+void Rig::attach(ccsched_post_desc &desc, Probe &probe) {
+    desc.function = call_post;
     desc.context = &probe;
     desc.destroy = bury;
+}
+
+template <class Desc> Desc Rig::desc_for(Probe &probe) {
+    auto desc = sized<Desc>();
+    attach(desc, probe);
     desc.name = probe.name.c_str();
     return desc;
 }
@@ -197,9 +224,7 @@ ccsched_script_desc Rig::script_desc(Probe &probe) { return desc_for<ccsched_scr
 
 ccsched_post_desc Rig::post_desc(Probe &probe) {
     auto desc = sized<ccsched_post_desc>();
-    desc.function = [](void *context) { call(context, 0); };
-    desc.context = &probe;
-    desc.destroy = bury;
+    attach(desc, probe);
     return desc;
 }
 
@@ -232,13 +257,13 @@ ccsched_status Rig::submit(ccsched_t *s, Kind kind, void *target, Probe &probe) 
 
 Probe &Rig::add(Kind kind, void *target, const std::string &name) {
     Probe &made = probe(name);
-    CHECK_OK(submit(scheduler_, kind, target, made));
+    CHECK_OK(submit(s, kind, target, made));
     return made;
 }
 
 Probe &Rig::update(void *target, const std::string &name, int32_t priority) {
     Probe &made = probe(name);
-    CHECK_OK(submit(scheduler_, update_desc(target, made, priority)));
+    CHECK_OK(submit(s, update_desc(target, made, priority)));
     return made;
 }
 
@@ -249,14 +274,31 @@ Probe &Rig::timer(void *target, const std::string &name, double interval, uint32
     desc.interval = interval;
     desc.repeat = repeat;
     desc.delay = delay;
-    CHECK_OK(submit(scheduler_, desc));
+    CHECK_OK(submit(s, desc));
+    return made;
+}
+
+Probe &Rig::post(const std::string &name, ccsched_handle owner, const Action &action) {
+    Probe &made = probe(name);
+    made.on_call = action;
+    ccsched_post_desc desc = post_desc(made);
+    desc.owner = owner;
+    CHECK_OK(submit(s, desc));
     return made;
 }
 
 std::string Rig::tick(double dt) {
-    CHECK_OK(ccsched_tick(scheduler_, dt));
+    CHECK_OK(ccsched_tick(s, dt));
     return take_calls();
 }
+
+std::string Rig::ticks(int count, double dt) {
+    std::string all;
+    for (int i = 0; i < count; ++i) all += tick(dt) + "|";
+    return all;
+}
+
+void Rig::note(const std::string &text) { calls_ += calls_.empty() ? text : " " + text; }
 
 std::string Rig::take_calls() {
     std::string calls;
@@ -264,12 +306,66 @@ std::string Rig::take_calls() {
     return calls;
 }
 
+ccsched_entry_info Rig::entry(ccsched_handle handle) const {
+    auto info = sized<ccsched_entry_info>();
+    CHECK_OK(ccsched_get_entry(s, handle, &info));
+    return info;
+}
+
+bool Rig::lives(ccsched_handle handle) const {
+    auto info = sized<ccsched_entry_info>();
+    const ccsched_status status = ccsched_get_entry(s, handle, &info);
+    CHECK(status == CCSCHED_OK || status == CCSCHED_NOT_FOUND);
+    return status == CCSCHED_OK;
+}
+
+ccsched_clock Rig::new_clock() const {
+    ccsched_clock clock = 0;
+    CHECK_OK(ccsched_create_clock(s, &clock));
+    return clock;
+}
+
+ccsched_clock_info Rig::clock(ccsched_clock id) const {
+    auto info = sized<ccsched_clock_info>();
+    CHECK_OK(ccsched_get_clock(s, id, &info));
+    return info;
+}
+
+ccsched_call_info Rig::current_call() const {
+    auto info = sized<ccsched_call_info>();
+    CHECK_OK(ccsched_get_current_call(s, &info));
+    return info;
+}
+
+double Rig::deadline() const {
+    double seconds = -1;
+    CHECK_OK(ccsched_next_deadline(s, &seconds));
+    return seconds;
+}
+
+std::vector<std::string> Rig::printed(decltype(ccsched_print_entries) *table) const {
+    std::vector<std::string> lines;
+    CHECK_OK(table(s, collect_line, &lines));
+    return lines;
+}
+
+std::vector<ccsched_entry_info> Rig::entries() const {
+    std::vector<ccsched_entry_info> all;
+    CHECK_OK(ccsched_visit_entries(s, collect_struct<ccsched_entry_info>, &all));
+    return all;
+}
+
+std::vector<ccsched_timing_info> Rig::timings() const {
+    std::vector<ccsched_timing_info> all;
+    CHECK_OK(ccsched_visit_timings(s, collect_struct<ccsched_timing_info>, &all));
+    return all;
+}
+
 std::string Rig::state() {
     std::vector<std::string> rows;
-    CHECK_OK(ccsched_visit_entries(scheduler_, describe, &rows));
+    CHECK_OK(ccsched_visit_entries(s, describe, &rows));
     std::sort(rows.begin(), rows.end());
-    auto clock = sized<ccsched_clock_info>();
-    CHECK_OK(ccsched_get_clock(scheduler_, CCSCHED_DEFAULT_CLOCK, &clock));
+    const ccsched_clock_info clock = this->clock();
     std::ostringstream text;
     text.precision(17);
     for (const std::string &row : rows) text << row;
@@ -283,13 +379,27 @@ void Rig::check_refused(const Probe &probe) {
     const ccsched_handle null = {};
     auto info = sized<ccsched_entry_info>();
     CHECK_EQ(probe.deaths, 1);
-    CHECK_EQ(ccsched_get_entry(scheduler_, probe.handle, &info), CCSCHED_NOT_FOUND);
+    CHECK_EQ(ccsched_get_entry(s, probe.handle, &info), CCSCHED_NOT_FOUND);
     // As a post's owner, the null handle would mean that the post needs none.
     CHECK(memcmp(&probe.handle, &null, sizeof null) != 0);
 }
 
+std::vector<std::string> Rig::log_lines(uint32_t level) const {
+    std::vector<std::string> lines;
+    for (const auto &line : log) {
+        if (line.first == level) lines.push_back(line.second);
+    }
+    return lines;
+}
+
 bool Rig::logged(uint32_t level, const std::string &part) const {
-    return std::any_of(log.begin(), log.end(), [&](const std::pair<uint32_t, std::string> &line) {
-        return line.first == level && line.second.find(part) != std::string::npos;
-    });
+    const std::vector<std::string> lines = log_lines(level);
+    return std::any_of(lines.begin(), lines.end(),
+                       [&](const std::string &line) { return contains(line, part); });
+}
+
+int Rig::contexts_destroyed() const {
+    int deaths = 0;
+    for (const Probe &probe : probes) deaths += probe.deaths;
+    return deaths;
 }

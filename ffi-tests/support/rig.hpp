@@ -1,15 +1,20 @@
-// A scheduler with every hook watched. When a Rig ends it checks that each context died exactly
-// once and not while it ran, that each retain had its release, and that no memory is left.
+// The fixture of the C++ tests: a scheduler with every hook watched, whose callbacks write down
+// their calls. When a Rig ends it checks that each context died exactly once and not while it ran,
+// that each retain had its release, and that no memory is left.
+//
+// A program that includes this adds $(RIG) to its sources, which also gives it a main function.
 #ifndef CCSCHED_TESTS_RIG_HPP
 #define CCSCHED_TESTS_RIG_HPP
 
 #include "ccsched.h"
 #include "check.h"
+#include "descs.hpp"
 
 #include <atomic>
 #include <deque>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -20,6 +25,9 @@ enum Profile : uint32_t {
     cocos2 = CCSCHED_PROFILE_COCOS2,
     cocos3 = CCSCHED_PROFILE_COCOS3
 };
+
+const Profile all_profiles[] = {native, cocos2, cocos3};
+const Profile cocos_profiles[] = {cocos2, cocos3};
 
 // A test that runs once in each profile, which it sees as `profile`.
 #define TEST_PROFILES(name)                    \
@@ -53,10 +61,12 @@ Action once(const Action &action);
 const double not_a_number = std::numeric_limits<double>::quiet_NaN();
 const double infinity = std::numeric_limits<double>::infinity();
 
-template <class T> T sized() {
-    T value = {};
-    value.size = sizeof value;
-    return value;
+inline bool contains(const std::string &text, const std::string &part) {
+    return text.find(part) != std::string::npos;
+}
+
+inline bool same(const ccsched_handle &a, const ccsched_handle &b) {
+    return a.generation == b.generation && a.index == b.index && a.revision == b.revision;
 }
 
 // A target that the library never reads, so any number will do.
@@ -80,14 +90,27 @@ struct Node {
 
 class Rig;
 
+// Counts calls and deaths. For the C++ wrapper, it hands out move-only callbacks that do so.
+struct Tally {
+    int calls = 0;
+    int deaths = 0;
+
+    struct Bury {
+        void operator()(Tally *tally) const { ++tally->deaths; }
+    };
+    struct Callback {
+        std::unique_ptr<Tally, Bury> tally;
+        void operator()() const { ++tally->calls; }
+    };
+    Callback callback() { return {std::unique_ptr<Tally, Bury>(this)}; }
+};
+
 // A context, and what became of it.
-struct Probe {
+struct Probe : Tally {
     Rig *rig = nullptr;
     std::string name;
     Action on_call;
     Action on_death;
-    int calls = 0;
-    int deaths = 0;
     int running = 0;
     float dt = 0;
     ccsched_handle handle = {};
@@ -115,12 +138,14 @@ struct Heap {
 class Rig {
 public:
     using Tweak = std::function<void(ccsched_options &)>;
-    explicit Rig(Profile profile, const Tweak &tweak = nullptr);
+    explicit Rig(uint32_t profile, const Tweak &tweak = nullptr);
     ~Rig();
     Rig(const Rig &) = delete;
     Rig &operator=(const Rig &) = delete;
 
-    operator ccsched_t *() const { return scheduler_; }
+    operator ccsched_t *() const { return s; }
+    // Destroys the scheduler before the rig ends.
+    void destroy();
     // Options with all the hooks, for tests of ccsched_create itself.
     ccsched_options options();
     // Without the hooks that would make a Node of every target.
@@ -143,24 +168,66 @@ public:
     static ccsched_status submit(ccsched_t *s, const ccsched_post_desc &desc);
     static ccsched_status submit(ccsched_t *s, Kind kind, void *target, Probe &probe);
 
+    // Schedules `desc` with a new probe as its context, which runs `action` on each call.
+    template <class Desc>
+    ccsched_status try_add(const char *name, Desc desc, const Action &action = nullptr,
+                           ccsched_handle *handle = nullptr) {
+        Probe &made = probe(name);
+        made.on_call = action;
+        attach(desc, made);
+        const ccsched_status status = submit(s, desc);
+        if (handle) *handle = made.handle;
+        return status;
+    }
+
     // These must succeed.
+    template <class Desc>
+    ccsched_handle add(const char *name, const Desc &desc, const Action &action = nullptr) {
+        ccsched_handle handle = {};
+        CHECK_OK(try_add(name, desc, action, &handle));
+        return handle;
+    }
     Probe &add(Kind kind, void *target, const std::string &name);
     Probe &update(void *target, const std::string &name, int32_t priority = 0);
     Probe &timer(void *target, const std::string &name, double interval = 0,
                  uint32_t repeat = CCSCHED_FOREVER, double delay = 0);
     Probe &script(const std::string &name) { return add(Kind::Script, nullptr, name); }
-    Probe &post(const std::string &name) { return add(Kind::Post, nullptr, name); }
+    Probe &post(const std::string &name, ccsched_handle owner = {}, const Action &action = nullptr);
 
     // Ticks, and returns the names called since the last answer, with spaces between.
     std::string tick(double dt = 0.25);
+    // Returns the calls of each tick, with a bar after each.
+    std::string ticks(int count, double dt);
+    // Spends the visit that a new cocos timer does not count, so that all profiles agree.
+    void start() { tick(0); }
+    // Writes something down among the calls.
+    void note(const std::string &text);
     std::string take_calls();
+
+    // The scheduler's answers, which it must give.
+    ccsched_entry_info entry(ccsched_handle handle) const;
+    bool lives(ccsched_handle handle) const;
+    ccsched_clock new_clock() const;
+    ccsched_clock_info clock(ccsched_clock id = CCSCHED_DEFAULT_CLOCK) const;
+    ccsched_call_info current_call() const;
+    double deadline() const;
+    // `table` is ccsched_print_entries or ccsched_print_timings.
+    std::vector<std::string> printed(decltype(ccsched_print_entries) *table) const;
+    std::vector<ccsched_entry_info> entries() const;
+    std::vector<ccsched_timing_info> timings() const;
     // Everything that can be asked about the scheduler, its targets' holds included.
     std::string state();
     // Checks that a refused call has destroyed its context and given back a stale handle.
     void check_refused(const Probe &probe);
     bool logged(uint32_t level, const std::string &part) const;
+    std::vector<std::string> errors() const { return log_lines(CCSCHED_LOG_ERROR); }
+    std::vector<std::string> warnings() const { return log_lines(CCSCHED_LOG_WARNING); }
+    int contexts_destroyed() const;
 
+    ccsched_t *s = nullptr;
     const Profile profile;
+    // Whether a call is written down as "name(dt)" rather than "name".
+    bool notes_dt = false;
     Heap heap;
     Action on_log;
     Action on_wake;
@@ -168,17 +235,44 @@ public:
     std::vector<std::pair<uint32_t, std::string>> log;
     // Calls of the options' own destructor.
     std::atomic<int> ends{0};
+    std::atomic<int> wakes{0};
     std::deque<Probe> probes;
 
 private:
     static void call(void *context, float dt);
+    static void call_post(void *context);
     static void bury(void *context);
+    template <class Desc> static void attach(Desc &desc, Probe &probe) {
+        desc.callback = call;
+        desc.context = &probe;
+        desc.destroy = bury;
+    }
+    static void attach(ccsched_post_desc &desc, Probe &probe);
     template <class Desc> static Desc desc_for(Probe &probe);
+    std::vector<std::string> log_lines(uint32_t level) const;
 
-    ccsched_t *scheduler_ = nullptr;
     std::deque<Node> nodes_;
     std::string calls_;
 };
+
+// The rig as the tests of timing set it up: any address is a target, and each call shows its dt.
+// Times that are multiples of 1/512 s are exact in every profile.
+struct Scene : Rig {
+    explicit Scene(uint32_t rules = native) : Rig(rules, no_holds) { notes_dt = true; }
+    // Their addresses serve as targets.
+    char a = 0, b = 0, c = 0;
+};
+
+// The cocos profiles refuse this entry aloud, and are left without it.
+template <class Desc> void check_cocos_refuses(Desc desc) {
+    for (uint32_t profile : cocos_profiles) {
+        Scene scene(profile);
+        CHECK_EQ(scene.try_add("refused", on_target(&scene.a, desc)), CCSCHED_UNSUPPORTED);
+        CHECK_EQ(scene.errors().size(), 1);
+        CHECK_EQ(scene.contexts_destroyed(), 1);
+        CHECK_EQ(scene.ticks(3, 1), "|||");
+    }
+}
 
 ccsched_selector key(const std::string &text);
 
