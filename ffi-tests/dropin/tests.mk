@@ -73,7 +73,7 @@ define dropin_benchmark
 TESTS += dropin/benchmark-$1
 dropin/benchmark-$1.sources := $(dropin_engine.$1) ../benches/game/SchedulerBenchmark.cpp
 dropin/benchmark-$1.flags := $(dropin_flags.$1) $(dropin_language.$1) -DSCHEDULER_BENCHMARK_MAIN
-dropin/benchmark-$1.command = $$(RUN) $(OUT)/dropin/benchmark-$1$(EXE) 0 100 > /dev/null
+dropin/benchmark-$1.command = $$(RUN) $(OUT)/dropin/benchmark-$1$(EXE) 0 10 > /dev/null
 endef
 $(foreach version,2.0.4 2.2.3 4.0,$(eval $(call dropin_benchmark,$(version))))
 

@@ -49,10 +49,13 @@ private:
 class CC_DLL CCDirector {
 public:
     static CCDirector *sharedDirector();
-    CCScheduler *getScheduler() { return &scheduler_; }
+    CCDirector() : scheduler_(&first_scheduler_) {}
+    CCScheduler *getScheduler() { return scheduler_; }
+    void setScheduler(CCScheduler *scheduler) { scheduler_ = scheduler; }
 
 private:
-    CCScheduler scheduler_;
+    CCScheduler first_scheduler_;
+    CCScheduler *scheduler_;
 };
 
 NS_CC_END
