@@ -44,13 +44,15 @@ void CCScheduler::scheduleSelector(SEL_SCHEDULE selector, CCObject *target, floa
 }
 
 void CCScheduler::unscheduleAllSelectorsForTarget(CCObject *target) {
-    if (target) ccsched_clear_target(m_pCore, target);
+    ccsched_dropin::clear_target(m_pCore, target);
 }
 
-void CCScheduler::unscheduleAllSelectors() { ccsched_clear_from(m_pCore, kCCPrioritySystem); }
+void CCScheduler::unscheduleAllSelectors() {
+    ccsched_dropin::clear_from(m_pCore, kCCPrioritySystem);
+}
 
 void CCScheduler::unscheduleAllSelectorsWithMinPriority(int minPriority) {
-    ccsched_clear_from(m_pCore, minPriority);
+    ccsched_dropin::clear_from(m_pCore, minPriority);
 }
 
 NS_CC_END

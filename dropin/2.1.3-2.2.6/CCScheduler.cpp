@@ -6,6 +6,9 @@
 #include "script_support/CCScriptSupport.h"
 
 #include "ccsched/dropin/cocos2.inl"
+#if __cplusplus >= 201103L
+#include "ccsched/dropin/functions.hpp"
+#endif
 
 // Whether scheduling an update again sets its pause flag, as it does after 2.2.3. Define it as 0 or
 // 1 to decide for yourself. COCOS2D_VERSION stood still from 2.1.0 to 2.2.3 and had moved by 2.2.5,
@@ -29,6 +32,16 @@ void version::execute_script(CCTimer *timer, float dt) {
     script_engine()->executeSchedule(timer->getScriptHandler(), dt);
 }
 
+const char *name_post(const ccsched_dropin::IndirectPost &post) {
+    if (!post.type) return NULL;
+#if __cplusplus >= 201103L && CCSCHED_DROPIN_RTTI
+    if (*post.type == typeid(ccsched_dropin::Action)) {
+        return ccsched_dropin::name_of(*static_cast<ccsched_dropin::Action *>(post.callable));
+    }
+#endif
+    return ccsched_dropin::callable_name(*post.type, post.callable);
+}
+
 } // namespace
 
 CCTimer::CCTimer()
@@ -42,19 +55,21 @@ void CCScheduler::scheduleSelector(SEL_SCHEDULE selector, CCObject *target, floa
 }
 
 void CCScheduler::unscheduleAllForTarget(CCObject *target) {
-    if (target) ccsched_clear_target(m_pCore, target);
+    ccsched_dropin::clear_target(m_pCore, target);
 }
 
-void CCScheduler::unscheduleAll() { ccsched_clear_from(m_pCore, kCCPrioritySystem); }
+void CCScheduler::unscheduleAll() { ccsched_dropin::clear_from(m_pCore, kCCPrioritySystem); }
 
 void CCScheduler::unscheduleAllWithMinPriority(int minPriority) {
-    ccsched_clear_from(m_pCore, minPriority);
+    ccsched_dropin::clear_from(m_pCore, minPriority);
 }
 
-void CCScheduler::post(void (*run)(void *), void *kept, void (*destroy)(void *)) {
-    ccsched_dropin::post(m_pCore, log_line, run, kept, destroy);
+void CCScheduler::post(void (*run)(void *), void *kept, void (*destroy)(void *),
+                       const std::type_info *type) {
+    const ccsched_dropin::IndirectPost value = {run, kept, destroy, name_post, type};
+    ccsched_dropin::post(m_pCore, log_line, value);
 }
 
-void CCScheduler::removeAllFunctionsToBePerformedInCocosThread() { ccsched_drop_posts(m_pCore); }
+void CCScheduler::removeAllFunctionsToBePerformedInCocosThread() { Library::drop_posts(m_pCore); }
 
 NS_CC_END

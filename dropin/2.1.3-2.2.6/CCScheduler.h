@@ -12,6 +12,7 @@
 #include "support/data_support/uthash.h"
 
 #include <limits.h>
+#include <typeinfo>
 
 // Lets a game that must also build with the stock scheduler guard its use of getCCSched().
 #define CCSCHED_DROPIN 1
@@ -120,7 +121,13 @@ public:
 #else
         Function *kept = new Function(function);
 #endif
-        post(&runPosted<Function>, kept, &deletePosted<Function>);
+#if (defined(__GXX_RTTI) || defined(_CPPRTTI)) && \
+    (!defined(CCSCHED_DROPIN_NAMES) || CCSCHED_DROPIN_NAMES)
+        const std::type_info *type = &typeid(Function);
+#else
+        const std::type_info *type = NULL;
+#endif
+        post(&runPosted<Function>, kept, &deletePosted<Function>, type);
     }
     void removeAllFunctionsToBePerformedInCocosThread();
 
@@ -137,7 +144,7 @@ private:
     template <class Function> static void deletePosted(void *kept) {
         delete static_cast<Function *>(kept);
     }
-    void post(void (*run)(void *), void *kept, void (*destroy)(void *));
+    void post(void (*run)(void *), void *kept, void (*destroy)(void *), const std::type_info *type);
 
     float m_fAppliedTimeScale;
     ccsched_t *m_pCore;

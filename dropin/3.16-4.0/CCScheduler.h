@@ -7,10 +7,12 @@
 #define CCSCHED_DROPIN_CCSCHEDULER_H
 
 // Engine files count on getting <mutex>, CCVector.h and uthash.h from this header.
+#include <climits>
 #include <functional>
 #include <mutex>
 #include <set>
 #include <string>
+#include <type_traits>
 #include <typeinfo>
 
 #include "base/CCRef.h"
@@ -47,15 +49,15 @@ public:
 protected:
     Timer();
 
-    Scheduler *_scheduler;
-    float _elapsed;
-    float _interval;
-    float _delay;
-    unsigned int _timesExecuted;
-    unsigned int _repeat;
-    bool _runForever;
-    bool _useDelay;
-    bool _aborted;
+    Scheduler *_scheduler = nullptr;
+    float _elapsed = -1;
+    float _interval = 0;
+    float _delay = 0;
+    unsigned int _timesExecuted = 0;
+    unsigned int _repeat = 0;
+    bool _runForever = false;
+    bool _useDelay = false;
+    bool _aborted = false;
 };
 
 class CC_DLL TimerTargetSelector : public Timer {
@@ -68,8 +70,8 @@ public:
     void cancel() override;
 
 protected:
-    Ref *_target;
-    SEL_SCHEDULE _selector;
+    Ref *_target = nullptr;
+    SEL_SCHEDULE _selector = nullptr;
 };
 
 class CC_DLL TimerTargetCallback : public Timer {
@@ -83,7 +85,7 @@ public:
     void cancel() override;
 
 protected:
-    void *_target;
+    void *_target = nullptr;
     ccSchedulerFunc _callback;
     std::string _key;
 };
@@ -132,13 +134,23 @@ public:
                   float delay, bool paused);
     void schedule(SEL_SCHEDULE selector, Ref *target, float interval, bool paused);
 
+    /** The same for a target whose type is known, so that diagnostics can name its class. */
+    template <class T>
+    void schedule(const ccSchedulerFunc &callback, T *target, float interval, unsigned int repeat,
+                  float delay, bool paused, const std::string &key) {
+        scheduleKeyed(callback, target, interval, repeat, delay, paused, key,
+                      classFinder<T>(std::is_convertible<T *, const Ref *>()));
+    }
+    template <class T>
+    void schedule(const ccSchedulerFunc &callback, T *target, float interval, bool paused,
+                  const std::string &key) {
+        schedule(callback, target, interval, UINT_MAX - 1, 0, paused, key);
+    }
+
     /** Calls target->update on every tick, lower priority first. */
     template <class T> void scheduleUpdate(T *target, int priority, bool paused) {
-        const std::type_info *type = nullptr;
-#if defined(__GXX_RTTI) || defined(_CPPRTTI)
-        if (target) type = &typeid(*target);
-#endif
-        scheduleDirectUpdate(&callUpdate<T>, target, type, priority, paused);
+        scheduleDirectUpdate(&callUpdate<T>, target, priority, paused,
+                             classFinder<T>(std::true_type()));
     }
 
     void unschedule(const std::string &key, void *target);
@@ -203,12 +215,30 @@ private:
     Scheduler(const Scheduler &) = delete;
     Scheduler &operator=(const Scheduler &) = delete;
 
+    // Only diagnostics call one. The first form reads the object, and the second needs no more
+    // than a declaration of its type.
+    typedef const std::type_info *(*ClassFinder)(void *target);
+#if (defined(__GXX_RTTI) || defined(_CPPRTTI)) && \
+    (!defined(CCSCHED_DROPIN_NAMES) || CCSCHED_DROPIN_NAMES)
+    template <class T> static ClassFinder classFinder(std::true_type) {
+        return [](void *target) { return &typeid(*static_cast<T *>(target)); };
+    }
+    template <class T> static ClassFinder classFinder(std::false_type) {
+        return [](void *) { return &typeid(T *); };
+    }
+#else
+    template <class T> static ClassFinder classFinder(bool) { return nullptr; }
+#endif
+
     // A member, so that a private `update` works for a class that befriends Scheduler.
     template <class T> static void callUpdate(void *target, float dt) {
         static_cast<T *>(target)->update(dt);
     }
-    void scheduleDirectUpdate(void (*call)(void *, float), void *target, const std::type_info *type,
-                              int priority, bool paused);
+    void scheduleDirectUpdate(void (*call)(void *, float), void *target, int priority, bool paused,
+                              ClassFinder findClass);
+    void scheduleKeyed(const ccSchedulerFunc &callback, void *target, float interval,
+                       unsigned int repeat, float delay, bool paused, const std::string &key,
+                       ClassFinder findClass);
 
     float _appliedTimeScale;
     ccsched_t *_core;

@@ -3,36 +3,51 @@
 #   dropin_engine.V  is what the engine's own library would hold
 #   dropin_game.V    is game code that calls nothing but the engine
 
-dropin_folder.2.0.4 := ../dropin/2.0.4
-dropin_folder.2.2.3 := ../dropin/2.1.3-2.2.6
-dropin_folder.2.2.6 := ../dropin/2.1.3-2.2.6
-dropin_folder.4.0 := ../dropin/3.16-4.0
+dropin_versions := 2.0.4 2.2.3 2.2.6 4.0
+dropin_new_versions := 3.0 3.2 3.8 3.15 axmol
 
-dropin_game.2.0.4 := cocos2
-dropin_game.2.2.3 := cocos2
-dropin_game.2.2.6 := cocos2 cpp11
-dropin_game.4.0 := cocos3 cpp11
+# A version, its folder, its stand-in, its STANDIN_VERSION, and its game files beside those of all.
+define dropin_version
+dropin_folder.$1 := ../dropin/$2
+dropin_standin.$1 := dropin/engine/$3
+dropin_flags.$1 := -I../dropin/$2 -Idropin/engine/$3 -DSTANDIN_VERSION=$4
+dropin_engine.$1 := $(wildcard ../dropin/$2/*.cpp) dropin/engine/$3/engine.cpp \
+    dropin/engine/standin.cpp
+dropin_game.$1 := $(patsubst %,dropin/game/%.cpp,scheduler selectors $5)
 
+$(if $(filter $1,$(dropin_versions)),TESTS,PROGRAMS) += dropin/$1
+dropin/$1.sources = $$(dropin_engine.$1) $$(dropin_game.$1) dropin/game/extras.cpp
+# UBSan cannot check the dynamic type of an object without RTTI, or of a struct cast to Ref *.
+dropin/$1.flags = $$(dropin_flags.$1) $$(dropin_language.$1) -fno-sanitize=vptr
+endef
+dropin_standin = $(dropin_standin.$1)
+dropin_game3 := cocos3 timers cpp11
+
+$(eval $(call dropin_version,2.0.4,2.0.4,2.x,204,cocos2))
+$(eval $(call dropin_version,2.2.3,2.1.3-2.2.6,2.x,223,cocos2))
+$(eval $(call dropin_version,2.2.6,2.1.3-2.2.6,2.x,226,cocos2 cpp11))
+$(eval $(call dropin_version,3.0,3.0-3.1.1,3.x,300,$(dropin_game3)))
+$(eval $(call dropin_version,3.2,3.2-3.7.1,3.x,302,$(dropin_game3)))
+$(eval $(call dropin_version,3.8,3.8-3.14.1,3.x,308,$(dropin_game3)))
+$(eval $(call dropin_version,3.15,3.15-3.15.1,3.x,315,$(dropin_game3)))
+$(eval $(call dropin_version,4.0,3.16-4.0,3.x,400,$(dropin_game3)))
+$(eval $(call dropin_version,axmol,axmol,axmol,1000,$(dropin_game3)))
+
+dropin_flags.3.0 += -Idropin/engine/3.x/base
+dropin_flags.axmol += -std=c++17
 dropin_language.2.0.4 := -std=c++98 -fno-exceptions
 dropin_language.2.2.3 := -std=c++98 -fno-exceptions
 
-dropin_versions := 2.0.4 2.2.3 2.2.6 4.0
-dropin_standin = dropin/engine/$(if $(filter 2.%,$1),2.x,3.x)
-
-define dropin_version
-dropin_flags.$1 := -I$(dropin_folder.$1) -I$(call dropin_standin,$1) \
-    -DSTANDIN_VERSION=$(subst .,,$1)
-dropin_engine.$1 := $(dropin_folder.$1)/CCScheduler.cpp $(call dropin_standin,$1)/engine.cpp \
-    dropin/engine/standin.cpp
-dropin_game.$1 := $(patsubst %,dropin/game/%.cpp,scheduler selectors $(dropin_game.$1))
-
-TESTS += dropin/$1
-dropin/$1.sources = $$(dropin_engine.$1) $$(dropin_game.$1) dropin/game/extras.cpp \
-    dropin/game/no_rtti.cpp
-# UBSan cannot check the dynamic type of the object that no_rtti.cpp makes.
-dropin/$1.flags = $$(dropin_flags.$1) $(dropin_language.$1) -fno-sanitize=vptr
+# What diagnostics say depends on the family of engines, and not on the release.
+define dropin_diagnostics
+TESTS += dropin/diagnostics-$1
+dropin/diagnostics-$1.sources := $(dropin_engine.$1) $(patsubst %,dropin/game/%.cpp,names no_rtti reports $2)
+dropin/diagnostics-$1.flags = $$(dropin/$1.flags)
+dropin/diagnostics-$1.needs := host
 endef
-$(foreach version,$(dropin_versions),$(eval $(call dropin_version,$(version))))
+$(eval $(call dropin_diagnostics,2.0.4))
+$(eval $(call dropin_diagnostics,2.2.6))
+$(eval $(call dropin_diagnostics,4.0))
 
 dropin/game/no_rtti.cpp.flags := -fno-rtti
 
@@ -59,12 +74,16 @@ dropin/headers: $(addprefix build/dropin/,$(dropin_versions))
 	@! grep -E ' _?ccsched_' $(OUT)/dropin/game-symbols
 	@! grep 'include/ccsched' $(OUT)/dropin/game-headers
 
-# One program holds two engines, so each source has the flags of its own.
+# One program holds all the engines, so each source has the flags of its own.
 TESTS += dropin/replay
-dropin/replay.sources = $(REPLAYER_SOURCES) dropin/engine/standin.cpp \
-    $(patsubst %,dropin/replay/%.cpp,open cocos2 cocos3 engine2 engine3)
-$(foreach file,cocos2 engine2,$(eval dropin/replay/$(file).cpp.flags := $(dropin_flags.2.2.3)))
-$(foreach file,cocos3 engine3,$(eval dropin/replay/$(file).cpp.flags := $(dropin_flags.4.0)))
+dropin/replay.sources = $(REPLAYER_SOURCES) dropin/engine/standin.cpp $(wildcard dropin/replay/*.cpp)
+dropin/replay/cocos2.cpp.flags := $(dropin_flags.2.2.3)
+dropin/replay/cocos3_0.cpp.flags := $(dropin_flags.3.0)
+dropin/replay/cocos3_2.cpp.flags := $(dropin_flags.3.2)
+dropin/replay/cocos3_8.cpp.flags := $(dropin_flags.3.8)
+dropin/replay/cocos3_15.cpp.flags := $(dropin_flags.3.15)
+dropin/replay/cocos3.cpp.flags := $(dropin_flags.4.0)
+dropin/replay/axmol.cpp.flags := $(dropin_flags.axmol)
 dropin/replay.command = replayer/check-traces cocos $(RUN) $(OUT)/dropin/replay$(EXE)
 dropin/replay.needs := exceptions
 

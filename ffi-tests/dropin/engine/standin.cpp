@@ -32,10 +32,12 @@ std::string take_log() {
     return taken;
 }
 
+void write_log(const std::string &line) { log_text.append(line).append("\n"); }
+
 void write_log(const char *format, va_list arguments) {
     char line[2048];
     vsnprintf(line, sizeof line, format, arguments);
-    log_text.append(line).append("\n");
+    write_log(line);
 }
 
 int next_script_id() {

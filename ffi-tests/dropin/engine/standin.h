@@ -1,4 +1,4 @@
-// A stand-in for the few engine types that the drop-ins touch. This file has what 2.x and 3.x
+// A stand-in for the few engine types that the drop-ins touch. This file has what all versions
 // share; the folders beside it put the rest at the paths that the engine uses. C++98.
 //
 // On Windows, define STANDIN_EXPORT to build it as a DLL, and STANDIN_IMPORT to use that.
@@ -44,6 +44,7 @@ CC_DLL void end_frame();
 
 // The lines logged since the last call, each with its newline.
 CC_DLL std::string take_log();
+void write_log(const std::string &line);
 void write_log(const char *format, va_list arguments);
 
 // The engine numbers its script entries itself, across all schedulers.

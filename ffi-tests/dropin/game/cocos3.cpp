@@ -1,8 +1,9 @@
-// What only 3.x has: lambdas with keys, scheduleUpdate<T>, the Timer classes and the old names.
+// What only 3.x has: lambdas with keys, scheduleUpdate<T> and the old names.
 
 #include "support.h"
 
 #include <memory>
+#include <vector>
 
 using namespace GAME;
 
@@ -25,16 +26,6 @@ class Plain {
 struct OpenStage : Stage {
     using Stage::schedulePerFrame;
 };
-
-struct Metronome : cocos2d::Timer {
-    void trigger(float dt) override { note("beat", dt); }
-    void cancel() override { note("cancel"); }
-};
-
-std::string step(cocos2d::Timer &timer, float dt) {
-    timer.update(dt);
-    return events();
-}
 
 } // namespace
 
@@ -114,6 +105,56 @@ TEST(an_empty_callback_is_a_timer_that_does_nothing) {
     CHECK(!s.isScheduled("key", &s));
 }
 
+TEST(a_lambdas_target_is_the_pointer_as_given_whatever_its_type) {
+    struct Undefined;
+    struct Secretive : private Object {
+    } secretive;
+    struct Second : Plain, Node {
+    } second;
+    Stage s;
+    const auto check = [&s](const void *target) {
+        CHECK(s.isScheduled("key", const_cast<void *>(target)));
+        s.unscheduleAll();
+    };
+    s.schedule([](float) {}, reinterpret_cast<Undefined *>(&s), 1, false, "key");
+    check(&s);
+    s.schedule([](float) {}, &secretive, 1, false, "key");
+    check(&secretive);
+    s.schedule([](float) {}, &second, 1, 2, 3, false, "key");
+    check(&second);
+}
+
+TEST(a_selectors_target_is_not_read) {
+    struct Counter {
+        long calls;
+        void count(float) { ++calls; }
+    } counter = {1};
+    const auto count = &Counter::count;
+    cocos2d::SEL_SCHEDULE cast = nullptr;
+    memcpy(&cast, &count, sizeof cast);
+    Stage s;
+    s.schedule(cast, reinterpret_cast<Object *>(&counter), 0, false);
+    frame(s);
+    frame(s);
+    CHECK_EQ(counter.calls, 2);
+}
+
+TEST(more_timers_than_the_pool_keeps_can_come_and_go) {
+    long sum = 0;
+    std::vector<char> targets(5000);
+    Stage s;
+    for (long round = 1; round <= 2; ++round) {
+        long number = 0;
+        for (char &target : targets) {
+            ++number;
+            s.schedule([&sum, number](float) { sum += number; }, &target, 0, 0, 0, false, "once");
+        }
+        frame(s);
+        frame(s);
+        CHECK_EQ(sum, round * 5000 * 5001 / 2);
+    }
+}
+
 TEST(any_class_with_an_update_can_be_scheduled) {
     Plain plain;
     Stage s;
@@ -134,6 +175,15 @@ TEST(a_subclass_may_schedule_a_lambda_as_an_update) {
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#if AXMOL
+TEST(the_deprecated_names_of_axmol_work) {
+    Stage s;
+    s.performFunctionInCocosThread([] { note("dropped"); });
+    s.removeAllFunctionsToBePerformedInCocosThread();
+    s.performFunctionInCocosThread([] { note("run"); });
+    CHECK_EQ(frame(s), "run");
+}
+#else
 TEST(the_deprecated_names_work) {
     Actor a("a");
     Stage s;
@@ -147,68 +197,5 @@ TEST(the_deprecated_names_work) {
     s.unscheduleUpdateForTarget(&a);
     CHECK_EQ(frame(s), "");
 }
+#endif
 #pragma GCC diagnostic pop
-
-TEST(a_timer_runs_on_its_own) {
-    Metronome timer;
-    events();
-    timer.setupTimerWithInterval(1, 3, 2);
-    CHECK_EQ(step(timer, 9), "");
-    CHECK_EQ(step(timer, 1.5F), "");
-    CHECK_EQ(step(timer, 2.5F), "beat(2) beat(1) beat(1)");
-    CHECK(!timer.isExhausted());
-    CHECK_EQ(step(timer, 5), "beat(1) cancel");
-    CHECK(timer.isExhausted());
-
-    timer.setupTimerWithInterval(0, forever, 0);
-    CHECK_EQ(step(timer, 1), "");
-    CHECK_EQ(step(timer, 0.25F), "beat(0.25)");
-    timer.setAborted();
-    CHECK(timer.isAborted());
-    CHECK_EQ(step(timer, 1), "");
-}
-
-TEST(a_timer_that_cannot_catch_up_stops) {
-    long calls = 0;
-    cocos2d::TimerTargetCallback timer;
-    timer.initWithCallback(
-        nullptr, [&calls](float) { ++calls; }, &calls, "key", 1e-20F, forever, 0);
-    timer.update(1);
-    timer.update(1);
-    CHECK_EQ(calls, 1000000);
-    CHECK(contains(standin::take_log(), "ccsched warning: "));
-    timer.update(0);
-    CHECK_EQ(calls, 1000000);
-}
-
-TEST(a_spent_timer_ends_its_namesake_on_its_scheduler) {
-    Actor a("a");
-    Stage s;
-    s.schedule(walk, &a, 1, false);
-    s.schedule([](float) {}, &a, 1, false, "key");
-
-    cocos2d::TimerTargetSelector by_selector;
-    CHECK(by_selector.initWithSelector(&s, walk, &a, 1, 0, 0));
-    CHECK(by_selector.getSelector() == walk);
-    step(by_selector, 1);
-    CHECK_EQ(step(by_selector, 1), "a.walk(1)");
-    CHECK(!s.isScheduled(walk, &a) && s.isScheduled("key", &a));
-
-    cocos2d::TimerTargetCallback by_key;
-    CHECK(by_key.initWithCallback(&s, lambda("b"), &a, "key", 1, 0, 2));
-    CHECK(by_key.getCallback() && by_key.getKey() == "key");
-    step(by_key, 1);
-    CHECK_EQ(step(by_key, 3), "b.walk(2)");
-    CHECK(!s.isScheduled("key", &a));
-}
-
-TEST(a_script_timer_runs_on_its_own) {
-    Scripts scripts;
-    events();
-    cocos2d::TimerScriptHandler timer;
-    CHECK(timer.initWithScriptHandler(4, 1));
-    CHECK_EQ(timer.getScriptHandler(), 4);
-    CHECK_EQ(step(timer, 1), "");
-    CHECK_EQ(step(timer, 2), "h4(1)");
-    CHECK_EQ(step(timer, 0), "h4(1)");
-}

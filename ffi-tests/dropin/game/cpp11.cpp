@@ -20,14 +20,40 @@ static std::function<void()> posted(const char *name) {
 
 TEST(a_posted_capture_dies_once_whether_or_not_it_ran) {
     Scheduler *s = new Stage;
-    s->performFunctionInCocosThread(posted("run"));
+    post(*s, posted("run"));
     CHECK_EQ(frame(*s), "run.walk(0) ~run");
-    s->performFunctionInCocosThread(posted("dropped"));
-    s->removeAllFunctionsToBePerformedInCocosThread();
+#if DROPS_POSTS
+    post(*s, posted("dropped"));
+    drop_posts(*s);
     CHECK_EQ(frame(*s), "~dropped");
-    s->performFunctionInCocosThread(posted("left"));
+#endif
+    post(*s, posted("left"));
     s->release();
     CHECK_EQ(events(), "~left");
+}
+
+namespace {
+
+// It is small and cannot throw, so a std::function may keep it inside itself.
+struct Restless {
+    explicit Restless(Scheduler &scheduler) : s(&scheduler) {}
+    Restless(const Restless &other) noexcept : s(other.s) {
+        post(*s, [] {});
+    }
+    ~Restless() {
+        post(*s, [] {});
+    }
+    void operator()() const { note("restless"); }
+    Scheduler *s;
+};
+
+} // namespace
+
+TEST(copying_or_destroying_a_posted_capture_may_post) {
+    Stage s;
+    post(s, Restless(s));
+    CHECK_EQ(frame(s), "restless");
+    CHECK_EQ(frame(s), "");
 }
 
 TEST(workers_may_post_while_the_game_ticks) {
@@ -42,7 +68,7 @@ TEST(workers_may_post_while_the_game_ticks) {
     for (long &count : arrived) {
         workers.emplace_back([&s, &count, each, game] {
             for (long i = 0; i < each; ++i) {
-                s.performFunctionInCocosThread([&count, i, game] {
+                post(s, [&count, i, game] {
                     CHECK(std::this_thread::get_id() == game);
                     CHECK_EQ(count++, i);
                 });
@@ -64,7 +90,7 @@ TEST(a_worker_may_resume_a_target_while_a_callback_waits_for_it) {
     Actor client("client");
     Stage s;
     schedule_update(s, &client, 0, true);
-    s.performFunctionInCocosThread([&] { std::thread([&] { s.resumeTarget(&client); }).join(); });
+    post(s, [&] { std::thread([&] { s.resumeTarget(&client); }).join(); });
     CHECK_EQ(frame(s), "");
     CHECK_EQ(frame(s), "client.update(1)");
 #endif

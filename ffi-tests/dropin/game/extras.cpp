@@ -1,5 +1,5 @@
-// The library's own functions, reached through getCCSched. Of the game's files only this one calls
-// the library.
+// The library's own functions, reached through getCCSched. The files in `dropin_game` never call
+// it.
 
 #include "support.h"
 
@@ -11,32 +11,9 @@ using namespace GAME;
 #error "the drop-in's header must announce itself"
 #endif
 
-Node *new_node_without_rtti();
-
 struct Hero : Node {};
 
-namespace shop {
-namespace keeper {
-struct Till : Node {};
-} // namespace keeper
-template <class T> struct Shelf : Node {};
-} // namespace shop
-
-namespace many {
-struct A : Node {};
-struct B : Node {};
-struct C : Node {};
-struct D : Node {};
-struct E : Node {};
-struct F : Node {};
-struct G : Node {};
-struct H : Node {};
-struct I : Node {};
-} // namespace many
-
 namespace {
-
-struct Hidden : Node {};
 
 struct Rearming : Object {
     explicit Rearming(Scheduler &scheduler) : s(scheduler) {}
@@ -44,30 +21,8 @@ struct Rearming : Object {
     Scheduler &s;
 };
 
-void note_target_name(void *, const ccsched_entry_info *info) {
-    note(*info->target_name ? info->target_name : "unnamed");
-}
-
 void note_calls(void *, const ccsched_timing_info *info) {
     note(info->target_name, static_cast<float>(info->calls));
-}
-
-std::string target_names(Scheduler &s) {
-    CHECK_EQ(ccsched_visit_entries(s.getCCSched(), note_target_name, NULL), CCSCHED_OK);
-    return events();
-}
-
-// The name that a target gets, which must be the same from an update and from a timer.
-std::string name_of(Node *node) {
-    Stage s;
-    schedule_update(s, node, 0, false);
-    std::string name = target_names(s);
-    clear_all(s);
-    schedule(s, selector(&Node::update), node, 1);
-    CHECK_EQ(target_names(s), name);
-    clear_all(s);
-    node->release();
-    return name;
 }
 
 void note_extra(void *, float dt) { note("extra", dt); }
@@ -84,52 +39,6 @@ TEST(the_accessor_gives_the_scheduler_that_the_engine_ticks) {
     clear(s, &a);
     CHECK_EQ(frame(s), "");
 }
-
-TEST(targets_are_named_by_their_class) {
-    CHECK_EQ(name_of(new Hero), "Hero");
-    CHECK_EQ(name_of(new shop::keeper::Till), "shop::keeper::Till");
-    CHECK_EQ(name_of(new Hidden), "(anonymous namespace)::Hidden");
-    CHECK_EQ(name_of(new shop::Shelf<int>), "shop::Shelf<int>");
-}
-
-TEST(names_stay_right_among_more_classes_than_are_remembered) {
-#define CHECK_NAME(type) CHECK_EQ(name_of(new many::type), "many::" #type)
-    for (int round = 0; round < 2; ++round) {
-        CHECK_NAME(A), CHECK_NAME(B), CHECK_NAME(C), CHECK_NAME(D), CHECK_NAME(E);
-        CHECK_NAME(F), CHECK_NAME(G), CHECK_NAME(H), CHECK_NAME(I);
-        CHECK_EQ(name_of(new shop::Shelf<char>), "shop::Shelf<char>");
-    }
-}
-
-#define TWICE(word) PASTE(word, word)
-#define PASTE(a, b) a##b
-#define LONG_NAME TWICE(TWICE(TWICE(TWICE(Abcdefghij))))
-struct LONG_NAME : Node {};
-
-TEST(a_long_class_name_is_cut_short) {
-    const std::string name = name_of(new LONG_NAME);
-    CHECK_EQ(name.substr(0, 12), "AbcdefghijAb");
-    CHECK_EQ(name.substr(name.size() - 3), "...");
-}
-
-TEST(a_class_compiled_without_rtti_stays_unnamed) {
-    CHECK_EQ(name_of(new_node_without_rtti()), "unnamed");
-}
-
-#if COCOS == 3
-TEST(a_lambdas_target_is_never_read) {
-    Hero hero;
-    Stage s;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): games do use numbers as targets
-    s.schedule([](float) {}, reinterpret_cast<void *>(1), 1, false, "key");
-    CHECK_EQ(target_names(s), "unnamed");
-    s.unscheduleAll();
-
-    s.scheduleUpdate(&hero, 0, false);
-    s.schedule([](float) {}, &hero, 1, false, "key");
-    CHECK_EQ(target_names(s), "Hero Hero");
-}
-#endif
 
 TEST(timings_are_gathered_by_class) {
     Hero first, second;
@@ -151,8 +60,9 @@ TEST(a_trap_is_reported_in_the_engines_log) {
     frame(s);
     frame(s);
     const std::string log = standin::take_log();
-    // In 3.x the lost timer is the old one, so nothing is amiss.
-    CHECK_EQ(contains(log, "ccsched warning: ") && contains(log, "Rearming"), COCOS == 2);
+    // From 3.16 the lost timer is the old one, so nothing is amiss.
+    CHECK_EQ(contains(log, "ccsched warning: ") && contains(log, "Rearming"),
+             STANDIN_VERSION < 316);
     clear_all(s);
 }
 
@@ -162,6 +72,8 @@ TEST(scheduling_the_same_thing_again_is_no_trap) {
     ccsched_set_diagnostics(s.getCCSched(), CCSCHED_DIAGNOSE_TRAPS);
     schedule(s, walk, &a, 1);
     schedule(s, walk, &a, 2);
+    schedule(s, selector(&Node::update), &a, 1);
+    schedule(s, selector(&Node::update), &a, 2);
 #if COCOS == 3
     s.scheduleUpdate(&a, 0, false);
     s.scheduleUpdate(&a, 0, false);

@@ -69,7 +69,7 @@ private:
 const cocos2d::SEL_SCHEDULE walk = static_cast<cocos2d::SEL_SCHEDULE>(&Actor::walk);
 const cocos2d::SEL_SCHEDULE shoot = static_cast<cocos2d::SEL_SCHEDULE>(&Actor::shoot);
 
-#if COCOS == 2 || CC_ENABLE_SCRIPT_BINDING
+#if COCOS == 2 || AXMOL || CC_ENABLE_SCRIPT_BINDING
 class Scripts : public ScriptHost {
 public:
     void called(int handler, float dt) { note(name(handler), dt); }

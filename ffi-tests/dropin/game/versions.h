@@ -1,23 +1,37 @@
 // One set of names for what the engine's versions spell differently, so that a test is written
-// once. C++98. Each version has a namespace of its own, since the replayer links two of them.
+// once. C++98. Each version has a namespace of its own, since the replayer links several.
 
 #ifndef CCSCHED_DROPIN_TESTS_VERSIONS_H
 #define CCSCHED_DROPIN_TESTS_VERSIONS_H
 
-#include "cocos2d.h"
-
 #include <set>
 
-#if COCOS2D_VERSION >= 0x00030000
+#ifndef GAME
+#define GAME game
+#endif
 
-#include "base/CCScriptSupport.h"
+#define AXMOL (STANDIN_VERSION == 1000)
+
+#if STANDIN_VERSION >= 300
 
 #define COCOS 3
-#define GAME game3
+
+#if AXMOL
+#include "axmol.h"
+#include "base/ScriptSupport.h"
+#else
+#include "base/CCScriptSupport.h"
+#include "cocos2d.h"
+#endif
 
 namespace GAME {
 
+#if AXMOL
+namespace cocos2d = ax;
+typedef ax::Object Object;
+#else
 typedef cocos2d::Ref Object;
+#endif
 typedef cocos2d::Node Node;
 typedef cocos2d::Scheduler Scheduler;
 
@@ -40,7 +54,7 @@ inline std::set<void *> pause_from(Scheduler &s, int priority) {
     return s.pauseAllTargetsWithMinPriority(priority);
 }
 
-#if CC_ENABLE_SCRIPT_BINDING
+#if AXMOL || CC_ENABLE_SCRIPT_BINDING
 // The script engine for as long as it lives.
 class ScriptHost : public cocos2d::ScriptEngineProtocol {
 public:
@@ -48,9 +62,16 @@ public:
     ~ScriptHost() override { cocos2d::ScriptEngineManager::getInstance()->setScriptEngine(NULL); }
     virtual void called(int handler, float dt) = 0;
 
-    int sendEvent(cocos2d::ScriptEvent *event) override {
-        const auto *data = static_cast<cocos2d::SchedulerScriptData *>(event->data);
-        if (event->type == cocos2d::kScheduleEvent) called(data->handler, data->elapse);
+#if AXMOL
+    int sendEvent(const ax::ScriptEvent &event) override { return receive(event); }
+#else
+    int sendEvent(cocos2d::ScriptEvent *event) override { return receive(*event); }
+#endif
+
+private:
+    int receive(const cocos2d::ScriptEvent &event) {
+        const auto *data = static_cast<cocos2d::SchedulerScriptData *>(event.data);
+        if (event.type == cocos2d::kScheduleEvent) called(data->handler, data->elapse);
         return 0;
     }
 };
@@ -58,10 +79,10 @@ public:
 
 #else
 
+#include "cocos2d.h"
 #include "script_support/CCScriptSupport.h"
 
 #define COCOS 2
-#define GAME game2
 
 namespace GAME {
 
@@ -116,7 +137,22 @@ public:
 
 #endif
 
-#if COCOS == 2 && STANDIN_VERSION == 204
+// Whether pending posts can be dropped.
+#define DROPS_POSTS (COCOS == 2 ? STANDIN_VERSION > 204 : STANDIN_VERSION >= 315)
+
+#if AXMOL
+template <class Function> void post(Scheduler &s, const Function &f) { s.runOnAxmolThread(f); }
+inline void drop_posts(Scheduler &s) { s.removeAllPendingActions(); }
+#elif STANDIN_VERSION > 204
+template <class Function> void post(Scheduler &s, const Function &function) {
+    s.performFunctionInCocosThread(function);
+}
+#if DROPS_POSTS
+inline void drop_posts(Scheduler &s) { s.removeAllFunctionsToBePerformedInCocosThread(); }
+#endif
+#endif
+
+#if STANDIN_VERSION == 204
 inline void clear(Scheduler &s, Object *target) { s.unscheduleAllSelectorsForTarget(target); }
 inline void clear_all(Scheduler &s) { s.unscheduleAllSelectors(); }
 inline void clear_from(Scheduler &s, int from) { s.unscheduleAllSelectorsWithMinPriority(from); }

@@ -1,11 +1,12 @@
-// Plays traces through the engine's classes. Each of the two files that include this one gets a
-// back end for its own version, and adds what only that version has.
+// Plays traces through the engine's classes. This is what all versions share.
 
 #ifndef CCSCHED_DROPIN_REPLAY_BACKEND_HPP
 #define CCSCHED_DROPIN_REPLAY_BACKEND_HPP
 
 #include "../../replayer/backend.hpp"
 #include "../game/versions.h"
+
+#include "ccsched.h"
 
 #include <map>
 
@@ -85,11 +86,18 @@ public:
     void unscript(std::uint32_t entry) override { scheduler_->unscheduleScriptEntry(entry); }
 
     void post(Id function) override {
-        scheduler_->performFunctionInCocosThread([this, function] {
+        GAME::post(*scheduler_, [this, function] {
             listener_.called({Name::Post, function, 0}, 0);
         });
     }
-    void unpost() override { scheduler_->removeAllFunctionsToBePerformedInCocosThread(); }
+    void unpost() override {
+#if DROPS_POSTS
+        drop_posts(*scheduler_);
+#else
+        // These releases have no method for it.
+        ccsched_drop_posts(scheduler_->getCCSched());
+#endif
+    }
 
     void scale(double factor) override { scheduler_->setTimeScale(narrow(factor)); }
     bool tick(double dt) override {

@@ -1,9 +1,14 @@
+// The 2.x engine and its back end.
+
+#define GAME cocos2_game
+
+#include "CCScheduler.cpp" // NOLINT(bugprone-suspicious-include)
+#include "engine.cpp"      // NOLINT(bugprone-suspicious-include)
+
 #include "backend.hpp"
 #include "open.hpp"
 
-#include "ccsched/dropin/calls.hpp"
-
-namespace game2 {
+namespace GAME {
 
 class Backend : public EngineBackend {
 public:
@@ -18,8 +23,8 @@ public:
     }
 };
 
-} // namespace game2
-
-std::unique_ptr<replay::Backend> replay::open_cocos2(Listener &listener) {
-    return std::unique_ptr<Backend>(new game2::Backend(listener));
+std::unique_ptr<replay::Backend> open(replay::Listener &listener) {
+    return std::unique_ptr<replay::Backend>(new Backend(listener));
 }
+
+} // namespace GAME

@@ -1,38 +1,9 @@
-#include "backend.hpp"
-#include "open.hpp"
+// The 4.0 engine and its back end.
 
-namespace game3 {
+#define GAME cocos3_game
+#define cocos2d cocos3_engine
 
-class Backend : public EngineBackend {
-public:
-    using EngineBackend::EngineBackend;
+#include "CCScheduler.cpp" // NOLINT(bugprone-suspicious-include)
+#include "engine.cpp"      // NOLINT(bugprone-suspicious-include)
 
-    void timer(Name name, double interval, std::uint32_t repeat, double delay,
-               bool paused) override {
-        if (name.kind != Name::Key) {
-            return EngineBackend::timer(name, interval, repeat, delay, paused);
-        }
-        scheduler_->schedule([this, name](float dt) { listener_.called(name, dt); },
-                             target(name.owner), narrow(interval), repeat, narrow(delay), paused,
-                             key(name));
-    }
-
-    void untimer(Name name) override {
-        if (name.kind != Name::Key) return EngineBackend::untimer(name);
-        scheduler_->unschedule(key(name), target(name.owner));
-    }
-
-    bool is_scheduled(Name name) override {
-        if (name.kind == Name::Key) return scheduler_->isScheduled(key(name), target(name.owner));
-        return scheduler_->isScheduled(Target::method(name.selector), target(name.owner));
-    }
-
-private:
-    static std::string key(Name name) { return "k" + std::to_string(name.selector); }
-};
-
-} // namespace game3
-
-std::unique_ptr<replay::Backend> replay::open_cocos3(Listener &listener) {
-    return std::unique_ptr<Backend>(new game3::Backend(listener));
-}
+#include "cocos3.hpp"

@@ -3,6 +3,15 @@
 std::unique_ptr<replay::Backend> replay::open_backend(const Settings &settings,
                                                       Listener &listener) {
     if (settings.vector != 0) throw Error("the engine's classes choose their own vector path");
-    if (settings.profile == Profile::Native) throw Error("the engine has no native profile");
-    return settings.profile == Profile::Cocos2 ? open_cocos2(listener) : open_cocos3(listener);
+    switch (settings.profile) {
+    case Profile::Cocos2: return cocos2_game::open(listener);
+    case Profile::Cocos3_0: return cocos3_0_game::open(listener);
+    case Profile::Cocos3_2: return cocos3_2_game::open(listener);
+    case Profile::Cocos3_8: return cocos3_8_game::open(listener);
+    case Profile::Cocos3_15: return cocos3_15_game::open(listener);
+    case Profile::Cocos3: return cocos3_game::open(listener);
+    case Profile::Axmol: return axmol_game::open(listener);
+    case Profile::Native: break;
+    }
+    throw Error("the engine has no native profile");
 }

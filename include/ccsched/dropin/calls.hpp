@@ -1,14 +1,18 @@
-// Part of the drop-in CCScheduler.cpp, and no interface for games. C++98, without exceptions.
-// The calls into the library that all engine versions make. Nothing here knows an engine type.
+// Part of the drop-in scheduler, and no interface for games. C++98, without exceptions.
+// What the methods of all engine versions have in common. Nothing here knows an engine type.
 //
-// Results are mostly ignored: the engine's methods return void, and the library has already sent
-// the reason for a refusal to the log hook.
+// Games keep the CCScheduler.cpp that they once copied, and compile it with this folder as it is
+// today. So whatever a released CCScheduler.cpp calls must stay, with the same parameters.
 
 #ifndef CCSCHED_DROPIN_CALLS_HPP
 #define CCSCHED_DROPIN_CALLS_HPP
 
-#include "../../ccsched.h"
-#include "class_name.hpp"
+#include "library.hpp"
+#include "member_pointer.hpp"
+#include "names.hpp"
+#include "pool.hpp"
+#include "reports.hpp"
+#include "settings.hpp"
 
 #include <limits.h>
 #include <new>
@@ -17,14 +21,11 @@
 #include <string>
 #include <vector>
 
-// The CCSCHED_DIAGNOSE_ flags that each scheduler starts with.
-#ifndef CCSCHED_DROPIN_DIAGNOSTICS
-#define CCSCHED_DROPIN_DIAGNOSTICS 0
-#endif
-
-// The CCSCHED_OPTION_ flags that each scheduler is made with.
-#ifndef CCSCHED_DROPIN_OPTIONS
-#define CCSCHED_DROPIN_OPTIONS 0
+// Keeps code that only diagnostics run out of the way of the rest.
+#ifdef __GNUC__
+#define CCSCHED_DROPIN_COLD __attribute__((cold, noinline))
+#else
+#define CCSCHED_DROPIN_COLD
 #endif
 
 namespace ccsched_dropin {
@@ -39,10 +40,6 @@ template <class Context> void delete_context(void *context) {
     delete static_cast<Context *>(context);
 }
 
-inline const char *level_name(uint32_t level) {
-    return level == CCSCHED_LOG_ERROR ? "error" : "warning";
-}
-
 // Returns `condition`, and logs `message` if it is false.
 inline bool require(bool condition, ccsched_log_fn log, const char *message) {
     if (!condition) log(NULL, CCSCHED_LOG_ERROR, message);
@@ -53,123 +50,109 @@ inline bool allocated(const void *context, ccsched_log_fn log) {
     return require(context != NULL, log, "out of memory; nothing was scheduled");
 }
 
+// Finding names takes time and reads the target, so it is done only for diagnostics.
+inline bool wants_names(ccsched_t *core) { return CCSCHED_DROPIN_NAMES && diagnostics(core) != 0; }
+
+// The scheduler
+
 // NULL on failure, which every function of the library refuses. No hook gets the engine's
 // scheduler object as `user`, since a callback may delete that while the library is still at work.
 inline ccsched_t *create(ccsched_options options) {
-    options.flags = CCSCHED_DROPIN_OPTIONS;
+    // The engine's methods cannot report that a removal was refused, so none may be.
+    options.flags = (CCSCHED_DROPIN_OPTIONS) | CCSCHED_OPTION_QUEUE_REMOVALS;
     ccsched_t *core = NULL;
-    const ccsched_status status = ccsched_create(&options, &core);
+    const ccsched_status status = Library::create(options, &core);
     if (!require(status == CCSCHED_OK, options.log, "no scheduler was made; nothing will run")) {
         options.log(NULL, CCSCHED_LOG_ERROR, ccsched_status_message(status));
         return NULL;
     }
-    ccsched_set_diagnostics(core, CCSCHED_DROPIN_DIAGNOSTICS);
+    ccsched_set_cures(core, CCSCHED_DROPIN_CURES);
+    ccsched_set_max_dt(core, CCSCHED_DROPIN_MAX_DT);
+    ccsched_set_diagnostics(core, initial_diagnostics(options.log));
+    if (diagnostics(core) & CCSCHED_DIAGNOSE_TIMINGS) Reports::print_timings_at_end(core);
     return core;
 }
 
-struct Leftovers {
-    static void notice(void *self, const ccsched_entry_info *) {
-        static_cast<Leftovers *>(self)->any = true;
-    }
-    static void print(void *self, const char *line) {
-        const std::string text = std::string("never unscheduled: ") + line;
-        static_cast<Leftovers *>(self)->log(NULL, CCSCHED_LOG_WARNING, text.c_str());
-    }
-
-    ccsched_log_fn log;
-    bool any;
-};
-
-// As in the engine, everything is cleared while the scheduler still works: the destructor of one
-// target may unschedule another. The library would then find no leftovers, so they are listed
-// first.
 inline void destroy(ccsched_t *core, ccsched_log_fn log) {
-    uint32_t flags = 0;
-    if (ccsched_get_diagnostics(core, &flags) == CCSCHED_OK &&
-        (flags & CCSCHED_DIAGNOSE_LEFTOVERS)) {
-        Leftovers leftovers = {log, false};
-        ccsched_visit_entries(core, Leftovers::notice, &leftovers);
-        if (leftovers.any) ccsched_print_entries(core, Leftovers::print, &leftovers);
-        ccsched_set_diagnostics(core, flags & ~static_cast<uint32_t>(CCSCHED_DIAGNOSE_LEFTOVERS));
-    }
-    ccsched_clear_from(core, INT_MIN);
-    ccsched_destroy(core);
+    Reports::destroying(core, log);
+    Library::destroy(core);
+    Reports::destroyed(core);
+    free_spare_blocks();
 }
 
 // `shown` is the engine's protected member, and `applied` what the library was last given.
 inline void set_time_scale(ccsched_t *core, float scale, float &shown, float &applied) {
-    if (ccsched_set_time_scale(core, CCSCHED_DEFAULT_CLOCK, scale) == CCSCHED_OK) applied = scale;
+    if (Library::set_time_scale(core, scale)) applied = scale;
     shown = applied;
 }
 
 inline void tick(ccsched_t *core, float dt, float &shown, float &applied) {
     // Only a subclass that writes to the member can make them differ.
     if (shown != applied) set_time_scale(core, shown, shown, applied);
-    ccsched_tick(core, dt);
+    Reports::ticking(core);
+    Library::tick(core, dt);
 }
+
+// Updates
 
 inline uint32_t entry_flags(bool paused) { return paused ? CCSCHED_FLAG_PAUSED : 0; }
 
-// `desc` comes with its callback, and its context if it has one.
-inline void schedule_update(ccsched_t *core, ccsched_update_desc desc, void *target,
-                            const std::type_info *type, int priority, bool paused) {
-    const ClassName name(type);
-    desc.target = target;
-    desc.target_name = name.text();
-    desc.priority = priority;
-    desc.flags = entry_flags(paused);
-    ccsched_schedule_update_ex(core, &desc, NULL);
+// Without a target the library would make an update that no engine call could reach again.
+inline bool has_update_target(const void *target, ccsched_log_fn log) {
+    return require(target != NULL, log, "an update needs a target");
 }
 
-inline ccsched_timer_desc timer_desc(void *target, float interval, unsigned int repeat, float delay,
-                                     bool paused) {
-    ccsched_timer_desc desc = sized<ccsched_timer_desc>();
+inline ccsched_update_desc update_desc(void *target, ccsched_callback callback, int priority,
+                                       bool paused) {
+    ccsched_update_desc desc = sized<ccsched_update_desc>();
     desc.target = target;
-    desc.interval = interval;
-    desc.repeat = repeat;
-    desc.delay = delay;
+    desc.callback = callback;
+    desc.priority = priority;
     desc.flags = entry_flags(paused);
     return desc;
 }
 
-// Two member pointers that are not null are == just when these bytes are the same. The result
-// points into `member`.
-template <class Member> ccsched_selector member_selector(const Member &member) {
-    ccsched_selector selector = ccsched_selector();
-    selector.kind = CCSCHED_SELECTOR_MEMBER;
-    selector.bytes = &member;
-    selector.length = sizeof member;
-#if defined(_MSC_VER) && defined(_WIN64)
-    // Under /vmg it is a pointer and an odd number of ints, and so ends in padding.
-    if (sizeof member > sizeof(void *)) selector.length -= sizeof(int);
-#endif
-    return selector;
+inline void name_update(ccsched_update_desc &desc, const char *target_name) {
+    desc.name = "update";
+    desc.target_name = target_name;
 }
 
-// The code of a method that is not virtual and takes the object's own address, or else NULL. In
-// these ABIs that is a plain function of `this`, so its timer needs no context and no trampoline.
-template <class Member> ccsched_callback plain_function(const Member &member) {
-#if defined(__GNUC__) && !defined(_WIN32) && !defined(__PTRAUTH__) && !defined(__arm64e__) && \
-    (defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || defined(__arm__))
-    struct {
-        ccsched_callback function;
-        ptrdiff_t adjustment;
-    } parts;
-    if (sizeof member != sizeof parts) return NULL;
-    memcpy(&parts, &member, sizeof parts);
-#if defined(__x86_64__) || defined(__i386__)
-    // This marks a virtual method. ARM marks it in the adjustment.
-    if (reinterpret_cast<uintptr_t>(parts.function) % 2 != 0) return NULL;
-#endif
-    return parts.adjustment == 0 ? parts.function : NULL;
-#else
-    (void)member;
-    return NULL;
-#endif
+// Only the 3.x drop-in of version 1.0 calls this. `desc` comes with its callback and context.
+inline void schedule_update(ccsched_t *core, ccsched_update_desc desc, void *target,
+                            const std::type_info *type, int priority, bool paused) {
+    if (wants_names(core)) name_update(desc, class_name(type));
+    desc.target = target;
+    desc.priority = priority;
+    desc.flags = entry_flags(paused);
+    Library::schedule_update(core, desc);
+}
+
+// Timers
+
+// Each field is set by itself, because compilers clear a struct of this size with a slow loop.
+inline ccsched_timer_desc timer_desc(void *target, float interval, unsigned int repeat, float delay,
+                                     bool paused) {
+    ccsched_timer_desc desc;
+    desc.size = offsetof(ccsched_timer_desc, max_burst) + sizeof desc.max_burst;
+    desc.target = target;
+    desc.callback = NULL;
+    desc.context = NULL;
+    desc.destroy = NULL;
+    desc.name = NULL;
+    desc.target_name = NULL;
+    desc.selector = ccsched_selector();
+    desc.clock = CCSCHED_DEFAULT_CLOCK;
+    desc.interval = interval;
+    desc.delay = delay;
+    desc.repeat = repeat;
+    desc.flags = entry_flags(paused);
+    desc.missed = 0;
+    desc.max_burst = 0;
+    return desc;
 }
 
 // A virtual method is looked up at each call, since a constructor may have scheduled it.
-template <class Object> struct MemberCall {
+template <class Object> struct MemberCall : Pooled<MemberCall<Object> > {
     MemberCall(Object *target, void (Object::*method)(float)) : object(target), member(method) {}
 
     static void run(void *context, float dt) {
@@ -181,31 +164,34 @@ template <class Object> struct MemberCall {
     void (Object::*member)(float);
 };
 
-template <class Object>
-void schedule_member(ccsched_t *core, ccsched_log_fn log, void (Object::*member)(float),
-                     Object *target, float interval, unsigned int repeat, float delay,
-                     bool paused) {
-    if (!require(target && member, log, "a timer needs a target and a selector")) return;
-    const ClassName name(class_of(target));
-    ccsched_timer_desc desc = timer_desc(target, interval, repeat, delay, paused);
-    desc.target_name = name.text();
-    desc.selector = member_selector(member);
-    desc.callback = plain_function(member);
-    if (!desc.callback) {
-        desc.callback = &MemberCall<Object>::run;
-        desc.destroy = &delete_context<MemberCall<Object> >;
-        desc.context = new (std::nothrow) MemberCall<Object>(target, member);
-        if (!allocated(desc.context, log)) return;
-    }
-    ccsched_schedule_timer_ex(core, &desc, NULL);
+template <class Object> CCSCHED_DROPIN_COLD void name_member(ccsched_timer_desc &desc) {
+    desc.name = method_name(desc.selector.bytes, desc.target);
+    desc.target_name = class_name_of(static_cast<Object *>(desc.target));
 }
 
 template <class Object>
-void unschedule_member(ccsched_t *core, void (Object::*member)(float), Object *target) {
-    if (!target || !member) return;
-    const ccsched_selector selector = member_selector(member);
-    ccsched_unschedule_timer_ex(core, target, &selector);
+inline void schedule_member(ccsched_t *core, ccsched_log_fn log,
+                            void (Object::*const &member)(float), Object *target, float interval,
+                            unsigned int repeat, float delay, bool paused) {
+    if (!require(target && member, log, "a timer needs a target and a selector")) return;
+    ccsched_timer_desc desc = timer_desc(target, interval, repeat, delay, paused);
+    desc.selector = member_selector(member);
+    desc.callback = plain_function(member);
+    if (wants_names(core)) name_member<Object>(desc);
+    if (!desc.callback) {
+        desc.callback = &MemberCall<Object>::run;
+        desc.destroy = &delete_context<MemberCall<Object> >;
+        desc.context = new MemberCall<Object>(target, member);
+        if (!allocated(desc.context, log)) return;
+    }
+    Library::schedule_timer(core, desc);
 }
+
+inline bool has_timer(ccsched_t *core, const void *target, const ccsched_selector &selector) {
+    return Library::has_timer(core, const_cast<void *>(target), selector);
+}
+
+// Script entries
 
 template <class Entry> void release_entry(void *entry) { static_cast<Entry *>(entry)->release(); }
 
@@ -223,14 +209,50 @@ unsigned int schedule_script(ccsched_t *core, ccsched_log_fn log, Entry *entry,
     desc.interval = interval;
     desc.id = static_cast<uint32_t>(entry->getEntryId());
     desc.flags = entry_flags(paused);
-    uint32_t id = 0;
-    ccsched_schedule_script(core, &desc, &id, NULL);
-    return id;
+    std::string name;
+    if (wants_names(core)) {
+        std::ostringstream text;
+        text << "handler " << entry->getTimer()->getScriptHandler();
+        name = text.str();
+        desc.name = name.c_str();
+    }
+    return Library::schedule_script(core, desc);
 }
 
+// Removing
+
+inline void unschedule_timer(ccsched_t *core, void *target, const ccsched_selector &selector) {
+    if (!target) return;
+    Reports::unscheduled(core, target, CCSCHED_KIND_TIMER);
+    Library::unschedule_timer(core, target, selector);
+}
+
+template <class Object>
+void unschedule_member(ccsched_t *core, void (Object::*member)(float), Object *target) {
+    if (member) unschedule_timer(core, target, member_selector(member));
+}
+
+inline void unschedule_update(ccsched_t *core, void *target) {
+    if (!target) return;
+    Reports::unscheduled(core, target, CCSCHED_KIND_UPDATE);
+    Library::unschedule_update(core, target);
+}
+
+inline void clear_target(ccsched_t *core, void *target) {
+    if (!target) return;
+    Reports::unscheduled(core, target, Reports::every_kind);
+    Library::clear_target(core, target);
+}
+
+inline void clear_from(ccsched_t *core, int priority) {
+    if (priority == INT_MIN) Reports::clearing_all(core);
+    Library::clear_from(core, priority);
+}
+
+// Pausing
+
 inline bool is_target_paused(ccsched_t *core, void *target) {
-    bool paused = false;
-    return ccsched_is_target_paused(core, target, &paused) == CCSCHED_OK && paused;
+    return Library::is_target_paused(core, target);
 }
 
 inline std::vector<void *> pause_from(ccsched_t *core, int priority) {
@@ -240,20 +262,46 @@ inline std::vector<void *> pause_from(ccsched_t *core, int priority) {
     // A loop, since another thread may add targets between two tries.
     while (status == CCSCHED_BUFFER_TOO_SMALL) {
         targets.resize(count);
-        status = ccsched_pause_from(core, priority, &targets[0], targets.size(), &count);
+        status = Library::pause_from(core, priority, &targets[0], targets.size(), &count);
     }
     targets.resize(status == CCSCHED_OK ? count : 0);
     return targets;
 }
 
+// Posts
+
+// A post whose callable lives outside the library's queue.
+struct IndirectPost {
+    static IndirectPost &of(void *value) { return *static_cast<IndirectPost *>(value); }
+    static void move(void *to, void *from) { new (to) IndirectPost(of(from)); }
+    static void run(void *value) { of(value).function(of(value).callable); }
+    static void destroy(void *value) { of(value).destroy_callable(of(value).callable); }
+    static const char *name(void *value) {
+        const IndirectPost &post = of(value);
+        return post.name_callable ? post.name_callable(post) : NULL;
+    }
+
+    ccsched_context_fn function;
+    void *callable;
+    ccsched_context_fn destroy_callable;
+    // Either may be NULL.
+    const char *(*name_callable)(const IndirectPost &post);
+    const std::type_info *type;
+};
+
+inline void post(ccsched_t *core, ccsched_log_fn log, IndirectPost value) {
+    static const ccsched_post_type type = {sizeof type,           sizeof value,
+                                           IndirectPost::move,    IndirectPost::run,
+                                           IndirectPost::destroy, IndirectPost::name};
+    if (!allocated(value.callable, log)) return;
+    if (!Library::post(core, type, &value)) IndirectPost::destroy(&value);
+}
+
+// Only the drop-ins of version 1.0 call this.
 inline void post(ccsched_t *core, ccsched_log_fn log, ccsched_context_fn function, void *context,
                  ccsched_context_fn destroy) {
-    if (!allocated(context, log)) return;
-    ccsched_post_desc desc = sized<ccsched_post_desc>();
-    desc.function = function;
-    desc.context = context;
-    desc.destroy = destroy;
-    ccsched_post_ex(core, &desc, NULL);
+    const IndirectPost value = {function, context, destroy, NULL, NULL};
+    post(core, log, value);
 }
 
 } // namespace ccsched_dropin

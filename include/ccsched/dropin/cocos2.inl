@@ -1,6 +1,7 @@
 // Part of the drop-in CCScheduler.cpp, and no interface for games. C++98, without exceptions.
 // The methods that all 2.x versions share. The file that includes this one has included the
-// engine's headers, and defines the `version` functions.
+// engine's headers, and defines the `version` functions. It may be the CCScheduler.cpp of an older
+// release of ccsched, so this file may use only the members that every release's header declares.
 
 #include "calls.hpp"
 
@@ -9,6 +10,8 @@
 NS_CC_BEGIN
 
 namespace {
+
+using ccsched_dropin::Library;
 
 namespace version {
 uint32_t quirks();
@@ -155,11 +158,13 @@ void CCScheduler::scheduleSelector(SEL_SCHEDULE selector, CCObject *target, floa
 }
 
 void CCScheduler::scheduleUpdateForTarget(CCObject *target, int priority, bool paused) {
-    if (!ccsched_dropin::require(target != NULL, log_line, "an update needs a target")) return;
-    ccsched_update_desc desc = ccsched_dropin::sized<ccsched_update_desc>();
-    desc.callback = version::update_callback(priority);
-    ccsched_dropin::schedule_update(m_pCore, desc, target, ccsched_dropin::class_of(target),
-                                    priority, paused);
+    if (!ccsched_dropin::has_update_target(target, log_line)) return;
+    ccsched_update_desc desc =
+        ccsched_dropin::update_desc(target, version::update_callback(priority), priority, paused);
+    if (ccsched_dropin::wants_names(m_pCore)) {
+        ccsched_dropin::name_update(desc, ccsched_dropin::class_name_of(target));
+    }
+    Library::schedule_update(m_pCore, desc);
 }
 
 unsigned int CCScheduler::scheduleScriptFunc(unsigned int handler, float interval, bool paused) {
@@ -174,14 +179,16 @@ void CCScheduler::unscheduleSelector(SEL_SCHEDULE selector, CCObject *target) {
 }
 
 void CCScheduler::unscheduleUpdateForTarget(const CCObject *target) {
-    if (target) ccsched_unschedule_update(m_pCore, const_cast<CCObject *>(target));
+    ccsched_dropin::unschedule_update(m_pCore, const_cast<CCObject *>(target));
 }
 
-void CCScheduler::unscheduleScriptEntry(unsigned int id) { ccsched_unschedule_script(m_pCore, id); }
+void CCScheduler::unscheduleScriptEntry(unsigned int id) {
+    Library::unschedule_script(m_pCore, id);
+}
 
-void CCScheduler::pauseTarget(CCObject *target) { ccsched_pause_target(m_pCore, target); }
+void CCScheduler::pauseTarget(CCObject *target) { Library::pause_target(m_pCore, target); }
 
-void CCScheduler::resumeTarget(CCObject *target) { ccsched_resume_target(m_pCore, target); }
+void CCScheduler::resumeTarget(CCObject *target) { Library::resume_target(m_pCore, target); }
 
 bool CCScheduler::isTargetPaused(CCObject *target) {
     return ccsched_dropin::is_target_paused(m_pCore, target);

@@ -1,4 +1,4 @@
-// The stand-in for 3.x and 4.0.
+// The stand-in for 3.x and 4.0. STANDIN_VERSION is 300, 302, 308, 315 or 400.
 
 #ifndef CCSCHED_STANDIN_3_COCOS2D_H
 #define CCSCHED_STANDIN_3_COCOS2D_H
@@ -6,7 +6,8 @@
 #include "CCScheduler.h"
 #include "base/ccMacros.h"
 
-#define COCOS2D_VERSION 0x00040000
+#define COCOS2D_VERSION \
+    (STANDIN_VERSION / 100 << 16 | STANDIN_VERSION % 100 / 10 << 12 | STANDIN_VERSION % 10 << 8)
 
 NS_CC_BEGIN
 

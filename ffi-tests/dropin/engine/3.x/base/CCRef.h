@@ -3,6 +3,10 @@
 
 #include "../../standin.h"
 
+#ifndef STANDIN_VERSION
+#define STANDIN_VERSION 400
+#endif
+
 #ifndef CC_ENABLE_SCRIPT_BINDING
 #define CC_ENABLE_SCRIPT_BINDING 1
 #endif

@@ -1,9 +1,13 @@
 #ifndef CCSCHED_STANDIN_CCMACROS_H
 #define CCSCHED_STANDIN_CCMACROS_H
 
-#include "../../standin.h"
+#include "CCRef.h"
 
-#define CC_REPEAT_FOREVER (UINT_MAX - 1)
+#define kRepeatForever (UINT_MAX - 1)
+// It came with 3.3.
+#if STANDIN_VERSION > 302
+#define CC_REPEAT_FOREVER kRepeatForever
+#endif
 
 NS_CC_BEGIN
 

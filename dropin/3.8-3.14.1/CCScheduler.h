@@ -1,0 +1,249 @@
+// CCScheduler.h for cocos2d-x 3.8 to 3.14.1, backed by ccsched (MIT licence). See its docs/swap.md.
+//
+// Every game file includes this header, and on Windows the game does not link the library. So it
+// includes nothing of ccsched's, and nothing inline here calls it.
+
+#ifndef CCSCHED_DROPIN_CCSCHEDULER_H
+#define CCSCHED_DROPIN_CCSCHEDULER_H
+
+// Engine files count on getting <mutex>, CCVector.h and uthash.h from this header.
+#include <climits>
+#include <functional>
+#include <mutex>
+#include <set>
+#include <string>
+#include <type_traits>
+#include <typeinfo>
+
+#include "base/CCRef.h"
+#include "base/CCVector.h"
+#include "base/uthash.h"
+
+// Lets a game that must also build with the stock scheduler guard its use of getCCSched().
+#define CCSCHED_DROPIN 1
+
+struct ccsched_t;
+
+NS_CC_BEGIN
+
+class Scheduler;
+#if CC_ENABLE_SCRIPT_BINDING
+class SchedulerScriptHandlerEntry;
+#endif
+
+typedef std::function<void(float)> ccSchedulerFunc;
+
+/** A timer that its owner ticks. */
+class CC_DLL Timer : public Ref {
+public:
+    float getInterval() const { return _interval; }
+    void setInterval(float interval) { _interval = interval; }
+    void setupTimerWithInterval(float seconds, unsigned int repeat, float delay);
+
+    /** `update` calls `trigger` for each period that has passed, and `cancel` after the last. */
+    virtual void trigger(float dt) = 0;
+    virtual void cancel() = 0;
+    void update(float dt);
+
+protected:
+    Timer();
+
+    Scheduler *_scheduler = nullptr;
+    float _elapsed = -1;
+    float _interval = 0;
+    float _delay = 0;
+    unsigned int _timesExecuted = 0;
+    unsigned int _repeat = 0;
+    bool _runForever = false;
+    bool _useDelay = false;
+
+private:
+    bool isExhausted() const;
+};
+
+class CC_DLL TimerTargetSelector : public Timer {
+public:
+    TimerTargetSelector();
+    bool initWithSelector(Scheduler *scheduler, SEL_SCHEDULE selector, Ref *target, float seconds,
+                          unsigned int repeat, float delay);
+    SEL_SCHEDULE getSelector() const { return _selector; }
+    void trigger(float dt) override;
+    void cancel() override;
+
+protected:
+    Ref *_target = nullptr;
+    SEL_SCHEDULE _selector = nullptr;
+};
+
+class CC_DLL TimerTargetCallback : public Timer {
+public:
+    TimerTargetCallback();
+    bool initWithCallback(Scheduler *scheduler, const ccSchedulerFunc &callback, void *target,
+                          const std::string &key, float seconds, unsigned int repeat, float delay);
+    const ccSchedulerFunc &getCallback() const { return _callback; }
+    const std::string &getKey() const { return _key; }
+    void trigger(float dt) override;
+    void cancel() override;
+
+protected:
+    void *_target = nullptr;
+    ccSchedulerFunc _callback;
+    std::string _key;
+};
+
+#if CC_ENABLE_SCRIPT_BINDING
+class CC_DLL TimerScriptHandler : public Timer {
+public:
+    bool initWithScriptHandler(int handler, float seconds);
+    int getScriptHandler() const { return _scriptHandler; }
+    void trigger(float dt) override;
+    void cancel() override;
+
+private:
+    int _scriptHandler = 0;
+};
+#endif
+
+/** Calls updates, timers, script entries and posted functions. It retains no target. */
+class CC_DLL Scheduler : public Ref {
+public:
+    /** The priority of the engine's own updates, and the lowest that a game should use. */
+    static const int PRIORITY_SYSTEM;
+    static const int PRIORITY_NON_SYSTEM_MIN;
+
+    Scheduler();
+    virtual ~Scheduler();
+
+    /** The C scheduler, for the functions of ccsched.h. This object owns it. */
+    ccsched_t *getCCSched() const;
+
+    float getTimeScale() { return _timeScale; }
+    void setTimeScale(float timeScale);
+
+    /** One tick. The director calls it, or another scheduler that has this one as a target. */
+    void update(float dt);
+
+    /**
+     * Calls back `repeat` + 1 times, or for ever. If the key or selector is scheduled already, only
+     * its interval changes.
+     */
+    void schedule(const ccSchedulerFunc &callback, void *target, float interval,
+                  unsigned int repeat, float delay, bool paused, const std::string &key);
+    void schedule(const ccSchedulerFunc &callback, void *target, float interval, bool paused,
+                  const std::string &key);
+    void schedule(SEL_SCHEDULE selector, Ref *target, float interval, unsigned int repeat,
+                  float delay, bool paused);
+    void schedule(SEL_SCHEDULE selector, Ref *target, float interval, bool paused);
+
+    /** The same for a target whose type is known, so that diagnostics can name its class. */
+    template <class T>
+    void schedule(const ccSchedulerFunc &callback, T *target, float interval, unsigned int repeat,
+                  float delay, bool paused, const std::string &key) {
+        scheduleKeyed(callback, target, interval, repeat, delay, paused, key,
+                      classFinder<T>(std::is_convertible<T *, const Ref *>()));
+    }
+    template <class T>
+    void schedule(const ccSchedulerFunc &callback, T *target, float interval, bool paused,
+                  const std::string &key) {
+        schedule(callback, target, interval, UINT_MAX - 1, 0, paused, key);
+    }
+
+    /** Calls target->update on every tick, lower priority first. */
+    template <class T> void scheduleUpdate(T *target, int priority, bool paused) {
+        scheduleDirectUpdate(&callUpdate<T>, target, priority, paused,
+                             classFinder<T>(std::true_type()));
+    }
+
+    void unschedule(const std::string &key, void *target);
+    void unschedule(SEL_SCHEDULE selector, Ref *target);
+    void unscheduleUpdate(void *target);
+    void unscheduleAllForTarget(void *target);
+    void unscheduleAll();
+    /** Spares only the targets that have no timer, and an update below `minPriority`. */
+    void unscheduleAllWithMinPriority(int minPriority);
+
+#if CC_ENABLE_SCRIPT_BINDING
+    /** Returns the id for unscheduleScriptEntry, or 0 if the entry was refused. */
+    unsigned int scheduleScriptFunc(unsigned int handler, float interval, bool paused);
+    void unscheduleScriptEntry(unsigned int id);
+#endif
+
+    bool isScheduled(const std::string &key, void *target);
+    bool isScheduled(SEL_SCHEDULE selector, Ref *target);
+
+    void pauseTarget(void *target);
+    void resumeTarget(void *target);
+    bool isTargetPaused(void *target);
+    std::set<void *> pauseAllTargets();
+    std::set<void *> pauseAllTargetsWithMinPriority(int minPriority);
+    void resumeTargets(const std::set<void *> &targets);
+
+    /** Any thread may call this. The function runs once, at the end of a tick. */
+    void performFunctionInCocosThread(const std::function<void()> &function);
+
+    // The names of 2.x, which 3.x still offers.
+    CC_DEPRECATED_ATTRIBUTE void scheduleSelector(SEL_SCHEDULE selector, Ref *target,
+                                                  float interval, unsigned int repeat, float delay,
+                                                  bool paused) {
+        schedule(selector, target, interval, repeat, delay, paused);
+    }
+    CC_DEPRECATED_ATTRIBUTE void scheduleSelector(SEL_SCHEDULE selector, Ref *target,
+                                                  float interval, bool paused) {
+        schedule(selector, target, interval, paused);
+    }
+    template <class T>
+    CC_DEPRECATED_ATTRIBUTE void scheduleUpdateForTarget(T *target, int priority, bool paused) {
+        scheduleUpdate(target, priority, paused);
+    }
+    CC_DEPRECATED_ATTRIBUTE void unscheduleSelector(SEL_SCHEDULE selector, Ref *target) {
+        unschedule(selector, target);
+    }
+    CC_DEPRECATED_ATTRIBUTE void unscheduleUpdateForTarget(Ref *target) {
+        unscheduleUpdate(target);
+    }
+    CC_DEPRECATED_ATTRIBUTE bool isScheduledForTarget(Ref *target, SEL_SCHEDULE selector) {
+        return isScheduled(selector, target);
+    }
+
+protected:
+    /** Makes `callback` the target's update. */
+    void schedulePerFrame(const ccSchedulerFunc &callback, void *target, int priority, bool paused);
+
+    float _timeScale;
+
+private:
+    Scheduler(const Scheduler &) = delete;
+    Scheduler &operator=(const Scheduler &) = delete;
+
+    // Only diagnostics call one. The first form reads the object, and the second needs no more
+    // than a declaration of its type.
+    typedef const std::type_info *(*ClassFinder)(void *target);
+#if (defined(__GXX_RTTI) || defined(_CPPRTTI)) && \
+    (!defined(CCSCHED_DROPIN_NAMES) || CCSCHED_DROPIN_NAMES)
+    template <class T> static ClassFinder classFinder(std::true_type) {
+        return [](void *target) { return &typeid(*static_cast<T *>(target)); };
+    }
+    template <class T> static ClassFinder classFinder(std::false_type) {
+        return [](void *) { return &typeid(T *); };
+    }
+#else
+    template <class T> static ClassFinder classFinder(bool) { return nullptr; }
+#endif
+
+    // A member, so that a private `update` works for a class that befriends Scheduler.
+    template <class T> static void callUpdate(void *target, float dt) {
+        static_cast<T *>(target)->update(dt);
+    }
+    void scheduleDirectUpdate(void (*call)(void *, float), void *target, int priority, bool paused,
+                              ClassFinder findClass);
+    void scheduleKeyed(const ccSchedulerFunc &callback, void *target, float interval,
+                       unsigned int repeat, float delay, bool paused, const std::string &key,
+                       ClassFinder findClass);
+
+    float _appliedTimeScale;
+    ccsched_t *_core;
+};
+
+NS_CC_END
+
+#endif

@@ -1,0 +1,1 @@
+// The drop-in includes this only because engine files count on it.

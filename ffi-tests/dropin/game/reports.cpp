@@ -1,0 +1,137 @@
+// Diagnostics that are switched on from outside the game, and what they say when it ends.
+
+#include "support.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace GAME;
+
+struct Stray : Node {};
+struct Tidy : Node {};
+
+// For names.cpp, which has a class of the same name.
+namespace {
+struct Hidden : Node {};
+} // namespace
+Node *new_hidden_node() { return new Hidden; }
+
+namespace {
+
+struct ActionManager : Node {};
+
+// A scheduler that the game makes while CCSCHED_DIAGNOSE is set.
+Scheduler *started_with(const char *setting) {
+    standin::take_log();
+    setenv("CCSCHED_DIAGNOSE", setting, 1);
+    Scheduler *s = new Scheduler;
+    unsetenv("CCSCHED_DIAGNOSE");
+    return s;
+}
+
+std::string log_at_end(Scheduler *s) {
+    s->release();
+    return standin::take_log();
+}
+
+std::string log_of_a_game(const char *setting) {
+    Stray stray;
+    Scheduler *s = started_with(setting);
+    schedule_update(*s, &stray, 0, false);
+    frame(*s);
+    return log_at_end(s);
+}
+
+// What `game` writes to stderr in a process of its own, which then exits.
+std::string stderr_of(void (*game)()) {
+    int ends[2];
+    CHECK_EQ(pipe(ends), 0);
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child == 0) {
+        dup2(ends[1], STDERR_FILENO);
+        game();
+        exit(0);
+    }
+    close(ends[1]);
+    std::string text;
+    for (char byte = 0; read(ends[0], &byte, 1) == 1;) text += byte;
+    close(ends[0]);
+    int status = -1;
+    CHECK_EQ(waitpid(child, &status, 0), child);
+    CHECK_EQ(status, 0);
+    return text;
+}
+
+Scheduler *leaked;
+
+void leak_a_scheduler() {
+    static Stray stray;
+    leaked = started_with("all");
+    schedule_update(*leaked, &stray, 0, false);
+    frame(*leaked);
+    clear_all(*leaked);
+}
+
+void end_tidily() { log_of_a_game("all"); }
+
+} // namespace
+
+TEST(the_environment_switches_each_diagnostic_on) {
+    const std::string timings = log_of_a_game("timings");
+    CHECK(contains(timings, "ccsched timings: ") && contains(timings, "Stray"));
+    CHECK(!contains(timings, "never unscheduled"));
+
+    const std::string leftovers = log_of_a_game("leftovers");
+    CHECK_EQ(leftovers.find("ccsched warning: never unscheduled: update \"update\" of Stray 0x"),
+             0);
+    CHECK(!contains(leftovers, "ccsched timings: "));
+
+    const std::string both = log_of_a_game(" timings, leftovers,traps\r\n");
+    CHECK(contains(both, "ccsched timings: ") && contains(both, "never unscheduled"));
+    CHECK_EQ(log_of_a_game("names"), "");
+    CHECK_EQ(log_of_a_game(""), "");
+}
+
+TEST(an_unknown_word_in_the_environment_is_an_error_and_switches_nothing_on) {
+    CHECK_EQ(log_of_a_game("timings,%s"),
+             "ccsched error: CCSCHED_DIAGNOSE is ignored, since it may list only traps, timings, "
+             "leftovers, names and all\n");
+}
+
+TEST(a_scheduler_that_called_nothing_prints_no_timings) {
+    CHECK_EQ(log_at_end(started_with("all")), "");
+}
+
+TEST(leftovers_are_listed_although_the_director_clears_them_first) {
+    ActionManager actions;
+    Stray stray;
+    Tidy stacked_scene;
+    Scheduler *s = started_with("leftovers");
+    schedule_update(*s, &actions, INT_MIN, false);
+    schedule(*s, selector(&Node::update), &stray, 1);
+    schedule_update(*s, &stacked_scene, 0, true);
+    frame(*s);
+    clear_all(*s);
+    clear(*s, &stacked_scene);
+    CHECK_EQ(standin::take_log(), "");
+    const std::string log = log_at_end(s);
+    CHECK(contains(log, "never unscheduled: timer") && contains(log, "Stray"));
+    CHECK_EQ(log.find('\n'), log.size() - 1);
+}
+
+TEST(what_a_game_clears_and_then_plays_on_is_no_leftover) {
+    Stray stray;
+    Scheduler *s = started_with("leftovers");
+    schedule_update(*s, &stray, 0, false);
+    clear_all(*s);
+    frame(*s);
+    clear_all(*s);
+    CHECK_EQ(log_at_end(s), "");
+}
+
+TEST(a_scheduler_that_is_never_destroyed_reports_at_exit) {
+    const std::string text = stderr_of(leak_a_scheduler);
+    CHECK(contains(text, "ccsched timings: ") && contains(text, "never unscheduled"));
+    CHECK_EQ(stderr_of(end_tidily), "");
+}
