@@ -6,7 +6,7 @@
 #
 # Cargo builds the static library while ndk-build reads this file. To do without Rust, set
 # CCSCHED_PREBUILT to a folder that holds ABI/libccsched.a or ABI/libccsched.so; the latter gives
-# the module ccsched_shared.
+# the module ccsched_shared. Set CCSCHED_CARGO to cargo's path if it is not on the PATH.
 
 LOCAL_PATH := $(call my-dir)
 
@@ -15,6 +15,18 @@ ccsched_target.armeabi-v7a := armv7-linux-androideabi
 ccsched_target.x86 := i686-linux-android
 ccsched_target.x86_64 := x86_64-linux-android
 ccsched_target := $(ccsched_target.$(TARGET_ARCH_ABI))
+
+ccsched_api := $(or $(TARGET_PLATFORM_LEVEL),$(TARGET_PLATFORM:android-%=%))
+ifneq ($(filter $(ccsched_api),3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20),)
+ccsched_too_old := ccsched needs Android API level 21 or later, and this build is for level \
+    $(ccsched_api). Set APP_PLATFORM := android-21 in Application.mk, and raise the app's \
+    minSdkVersion (PROP_MIN_SDK_VERSION in gradle.properties) to 21
+# Only the shared library links at a lower level, and the game then fails to load on such a phone.
+ifeq ($(if $(CCSCHED_PREBUILT),$(wildcard $(CCSCHED_PREBUILT)/$(TARGET_ARCH_ABI)/libccsched.so)),)
+$(error $(ccsched_too_old))
+endif
+$(warning $(ccsched_too_old))
+endif
 
 ifdef CCSCHED_PREBUILT
 ccsched_dir := $(abspath $(CCSCHED_PREBUILT))/$(TARGET_ARCH_ABI)
@@ -26,7 +38,10 @@ $(error ccsched: no library for the ABI '$(TARGET_ARCH_ABI)'; use arm64-v8a, arm
 else
 ccsched_cargo_dir := $(abspath $(or $(CARGO_TARGET_DIR),$(LOCAL_PATH)/target))
 ccsched_dir := $(ccsched_cargo_dir)/$(ccsched_target)/release
-ifneq ($(strip $(shell cargo rustc --quiet --lib --release --locked --crate-type staticlib \
+# The source archive points cargo at its own crates with this file.
+ccsched_config := $(if $(wildcard $(LOCAL_PATH)/.cargo/config.toml),--config "$(LOCAL_PATH)/.cargo/config.toml")
+ifneq ($(strip $(shell $(or $(CCSCHED_CARGO),cargo) rustc --quiet --lib --release --locked \
+    --no-default-features --crate-type staticlib $(ccsched_config) \
     --manifest-path "$(LOCAL_PATH)/Cargo.toml" --target $(ccsched_target) \
     --target-dir "$(ccsched_cargo_dir)" && echo built)),built)
 $(error ccsched: cargo failed. Install Rust from https://rustup.rs, then run: rustup target add $(ccsched_target))

@@ -1,6 +1,8 @@
 # Gives the targets ccsched::static, ccsched::shared and ccsched::ccsched. Cargo does the
 # building, always optimised, so one library serves every configuration. See docs/platforms.md.
-cmake_minimum_required(VERSION 3.16...3.25)
+#
+# The Gradle plugin of the engine's Android templates picks CMake 3.6, so use nothing newer.
+cmake_minimum_required(VERSION 3.6...3.25)
 
 file(READ "${CMAKE_CURRENT_LIST_DIR}/Cargo.toml" manifest)
 string(REGEX MATCH "\nrust-version = \"([0-9.]+)\"" _ "${manifest}")

@@ -24,6 +24,9 @@ need_debian() {
     done
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    # Checks may run side by side, and apt does not wait for every one of its locks.
+    mkdir -p "$CCSCHED_CACHE"
+    apt=(flock "$CCSCHED_CACHE/apt.lock" "${apt[@]}")
     echo "installing ${missing[*]}" >&2
     retry "${apt[@]}" update >&2 || echo "going on with the old package lists" >&2
     retry "${apt[@]}" -o DPkg::Lock::Timeout=600 install -y --no-install-recommends \
@@ -44,6 +47,19 @@ need_conda() {
     retry micromamba "$verb" -qy -p "$prefix" -c conda-forge "${missing[@]}" >&2 ||
         die "could not install ${missing[*]}"
     printf '%s\n' "${missing[@]}" >>"$prefix/installed"
+}
+
+# need_pypi FOLDER PIP_ARGUMENT...: installs wheels from PyPI into $CCSCHED_CACHE/FOLDER.
+need_pypi() {
+    local prefix=$CCSCHED_CACHE/$1
+    shift
+    if grep -qsxF -- "$*" "$prefix/installed"; then return; fi
+    python3 -m pip --version >/dev/null 2>&1 || need_debian python3-pip
+    rm -rf "$prefix"
+    echo "installing $*" >&2
+    PIP_ROOT_USER_ACTION=ignore retry python3 -m pip install --quiet --disable-pip-version-check \
+        --only-binary :all: --target "$prefix" "$@" >&2 || die "could not install $*"
+    echo "$*" >"$prefix/installed"
 }
 
 # run_each FUNCTION NAME...: calls FUNCTION with each name in a subshell that stops at its first

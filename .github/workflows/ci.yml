@@ -23,6 +23,9 @@ jobs:
           - make check-oldest-rust
     steps:
       - uses: actions/checkout@v4
+        with:
+          # `make check-released` builds the last release from the history.
+          fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba

@@ -40,23 +40,22 @@ else()
   endif()
 endif()
 
-# The game's compiler does the linking, with the flags that choose its platform.
-set(linker "${CMAKE_${ccsched_language}_COMPILER}")
-separate_arguments(platform_flags NATIVE_COMMAND "${CMAKE_${ccsched_language}_FLAGS}")
-list(FILTER platform_flags INCLUDE REGEX "^(-m32$|-mfloat-abi=|--target=|--sysroot=|-fuse-ld=)")
-if(CMAKE_${ccsched_language}_COMPILER_TARGET AND CMAKE_${ccsched_language}_COMPILER_ID MATCHES "Clang")
-  list(APPEND platform_flags "--target=${CMAKE_${ccsched_language}_COMPILER_TARGET}")
-endif()
-if(CMAKE_SYSROOT)
-  list(APPEND platform_flags "--sysroot=${CMAKE_SYSROOT}")
-endif()
+include("${CMAKE_CURRENT_LIST_DIR}/Linker.cmake")
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/*"
-  "${PROJECT_SOURCE_DIR}/tools/codegen/*")
+set(watch "")
+if(NOT CMAKE_VERSION VERSION_LESS 3.12)
+  set(watch CONFIGURE_DEPENDS)
+endif()
+file(GLOB_RECURSE sources ${watch} "${PROJECT_SOURCE_DIR}/src/*")
 list(APPEND sources Cargo.toml Cargo.lock build.rs)
 set(cargo "${CMAKE_COMMAND}" -E env ${environment} "${CCSCHED_CARGO}" rustc --lib --release --locked
-  --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml" --target "${ccsched_target}"
-  --target-dir "${CCSCHED_CARGO_TARGET_DIR}")
+  --no-default-features --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml"
+  --target "${ccsched_target}" --target-dir "${CCSCHED_CARGO_TARGET_DIR}")
+# The source archive points cargo at its own crates. Cargo would look for that file only from the
+# folder that it runs in.
+if(EXISTS "${PROJECT_SOURCE_DIR}/.cargo/config.toml")
+  list(APPEND cargo --config "${PROJECT_SOURCE_DIR}/.cargo/config.toml")
+endif()
 set(built "${CCSCHED_CARGO_TARGET_DIR}/${ccsched_target}/release")
 set(copy "${CMAKE_COMMAND}" -E copy)
 set(all "")
@@ -68,7 +67,7 @@ if(elf AND CMAKE_HOST_UNIX AND CMAKE_OBJCOPY)
   list(APPEND sources tools/packaging/hide-symbols)
   set(finish COMMAND "${CMAKE_COMMAND}" -E env "OBJCOPY=${CMAKE_OBJCOPY}" "AR=${CMAKE_AR}"
     sh "${PROJECT_SOURCE_DIR}/tools/packaging/hide-symbols" "${built}/${ccsched_static}"
-    "${ccsched_static}" "${linker}" ${platform_flags})
+    "${ccsched_static}" ${compiler} ${platform_flags})
 else()
   set(finish COMMAND ${copy} "${built}/${ccsched_static}" .)
 endif()
@@ -79,13 +78,14 @@ add_custom_target(ccsched_build_static ${all} DEPENDS "${PROJECT_BINARY_DIR}/${c
 
 if(ccsched_shared)
   # For MSVC and Apple, rustc finds the linker and its flags itself.
-  if(ccsched_target MATCHES "msvc|apple")
-    list(TRANSFORM link_args PREPEND "-Clink-arg=")
-  else()
+  set(rustc_flags "")
+  if(NOT ccsched_target MATCHES "msvc|apple")
     list(APPEND link_args ${platform_flags})
-    list(TRANSFORM link_args PREPEND "-Clink-arg=")
-    list(APPEND link_args "-Clinker=${linker}")
+    set(rustc_flags "-Clinker=${linker}")
   endif()
+  foreach(argument ${link_args})
+    list(APPEND rustc_flags "-Clink-arg=${argument}")
+  endforeach()
   set(finish "")
   foreach(file ${ccsched_shared} ${ccsched_implib})
     list(APPEND finish COMMAND ${copy} "${built}/${file}" .)
@@ -94,7 +94,7 @@ if(ccsched_shared)
     list(APPEND finish COMMAND ${copy} "${ccsched_shared}" "${ccsched_soname}")
   endif()
   add_custom_command(OUTPUT ${ccsched_shared} ${ccsched_soname} ${ccsched_implib} DEPENDS ${sources}
-    COMMAND ${cargo} --crate-type cdylib -- ${link_args} ${finish}
+    COMMAND ${cargo} --crate-type cdylib -- ${rustc_flags} ${finish}
     COMMENT "Building ${ccsched_shared} with cargo" USES_TERMINAL VERBATIM)
   add_custom_target(ccsched_build_shared ${all} DEPENDS "${PROJECT_BINARY_DIR}/${ccsched_shared}")
 endif()

@@ -1,7 +1,7 @@
 # Defines the targets, for a build from source and for an installed copy alike.
 function(ccsched_import)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "GLOBAL"
-    "INCLUDE_DIR;LIB_DIR;BIN_DIR;STATIC;SHARED;SONAME;IMPLIB" "SYSTEM_LIBS")
+  cmake_parse_arguments(arg "GLOBAL" "INCLUDE_DIR;LIB_DIR;BIN_DIR;STATIC;SHARED;SONAME;IMPLIB"
+    "SYSTEM_LIBS" ${ARGN})
   set(scope "")
   if(arg_GLOBAL)
     set(scope GLOBAL)
@@ -26,7 +26,7 @@ function(ccsched_import)
       endif()
       set_property(TARGET ccsched::shared PROPERTY IMPORTED_LOCATION "${arg_LIB_DIR}/${arg_SONAME}")
       if(APPLE)
-        string(PREPEND arg_SONAME "@rpath/")
+        set(arg_SONAME "@rpath/${arg_SONAME}")
       endif()
       set_property(TARGET ccsched::shared PROPERTY IMPORTED_SONAME "${arg_SONAME}")
     endif()
@@ -36,8 +36,12 @@ function(ccsched_import)
     set_property(TARGET ccsched::${kind} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${arg_INCLUDE_DIR}")
     if(MSVC)
       # Undoes the c of /EHsc, by which no exception could come out of ccsched_tick.
-      set_property(TARGET ccsched::${kind} PROPERTY INTERFACE_COMPILE_OPTIONS
-        "$<$<COMPILE_LANGUAGE:CXX>:/EHc->")
+      set(option "$<$<COMPILE_LANGUAGE:CXX>:/EHc->")
+      if(CMAKE_VERSION VERSION_LESS 3.11)
+        # Its Visual Studio generators cannot tell the languages apart.
+        set(option /EHc-)
+      endif()
+      set_property(TARGET ccsched::${kind} PROPERTY INTERFACE_COMPILE_OPTIONS "${option}")
     endif()
   endforeach()
 

@@ -17,7 +17,7 @@ build_static() {
     for target in "${@:2}"; do
         use_rust_for "$target"
         cargo rustc --quiet --locked --manifest-path "$ROOT/Cargo.toml" --lib --release \
-            --crate-type staticlib --target "$target"
+            --no-default-features --crate-type staticlib --target "$target"
         has_the_abi "$CARGO_TARGET_DIR/$target/release/$1"
         echo "built, not run: $target"
     done
@@ -27,9 +27,25 @@ check_apple() {
     build_static libccsched.a aarch64-apple-{ios,ios-sim,darwin} x86_64-apple-darwin
 }
 
-check_msvc() { build_static ccsched.lib {i686,x86_64}-pc-windows-msvc; }
-
-ndk_build() { make --no-print-directory -f "$ROOT/tools/cross/ndk-build.mk" "$@"; }
+# The library must leave the choice of the C runtime to the game, and the docs must name every
+# other library that it needs.
+check_msvc() {
+    local target library needed
+    for target in {i686,x86_64}-pc-windows-msvc; do
+        build_static ccsched.lib "$target"
+        if grep -aiqE 'defaultlib:"?(msvcrt|libcmt)' "$CARGO_TARGET_DIR/$target/release/ccsched.lib"; then
+            die "the library for $target asks for a C runtime"
+        fi
+        needed=$(cargo rustc --locked --manifest-path "$ROOT/Cargo.toml" --lib --release \
+            --no-default-features --crate-type staticlib --target "$target" \
+            -- --print native-static-libs 2>&1 | sed -n 's/.*native-static-libs: //p')
+        [[ $needed ]] || die "rustc named no libraries for $target"
+        for library in $needed; do
+            [[ $library == *msvcrt* ]] || grep -q "ccsched\.lib.*;$library" "$ROOT/docs/platforms.md" ||
+                die "docs/platforms.md does not list $library"
+        done
+    done
+}
 
 # check_android_abi ABI RUST_TARGET CLANG_TARGET
 check_android_abi() (

@@ -7,7 +7,7 @@ CMAKE_FLAGS ?=
 # CMake keeps its first compiler, so each set of flags has a folder of its own.
 cmake_dir = $(CARGO_TARGET_DIR)/cmake/$(firstword $(shell echo $(CC) $(CMAKE_FLAGS) | cksum))
 
-.PHONY: installable install dist check-packaging check-abi abi-baseline
+.PHONY: installable install dist source-dist check-packaging check-abi check-released abi-baseline
 
 # Apart from `install`, so that `sudo make install` finds everything built and needs no Rust.
 installable:
@@ -29,11 +29,17 @@ dist: installable
 	rm -rf "$$dist/$$name"; \
 	echo "$$dist/$$name.tar.gz"
 
+source-dist:
+	@CARGO='$(CARGO)' tools/packaging/source-dist '$(CARGO_TARGET_DIR)/dist'
+
 check-packaging:
 	@tools/packaging/check
 
 check-abi: lib
 	@tests/abi/check '$(LIB_DIR)/libccsched.so'
+
+check-released: lib
+	@tests/abi/check-released '$(LIB_DIR)'
 
 # Adds what is new to the baseline. It refuses to record a break.
 abi-baseline: lib

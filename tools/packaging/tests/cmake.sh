@@ -16,6 +16,7 @@ test_add_subdirectory_in_debug_and_release() {
 
 test_add_subdirectory_with_a_multi_config_generator() {
     local type
+    unoptimised
     quietly configure_game subdirectory "$ROOT" -G 'Ninja Multi-Config' -DBUILD_SHARED_LIBS=ON \
         "$SHARE_CARGO_DIR"
     for type in Debug Release; do
@@ -26,7 +27,7 @@ test_add_subdirectory_with_a_multi_config_generator() {
     prints 'ninja: no work to do.' bash -c 'cmake --build build --config Release | tail -n 1'
 }
 
-# With every default, from a path with a space in it.
+# With CMake's defaults, from a path with a space in it.
 test_fetch_content() {
     mkdir 'a repository' 'a game'
     git -C "$ROOT" ls-files -z | tar -C "$ROOT" --null -T - -cf - | tar -C 'a repository' -xf -
@@ -34,6 +35,7 @@ test_fetch_content() {
     quietly git -C 'a repository' add -f .
     quietly git -C 'a repository' -c user.name=test -c user.email=test@example.invalid commit -m test
     cd 'a game' || die "no folder"
+    unoptimised
     unset CARGO_TARGET_DIR
     quietly configure_game fetch "file://${PWD%/*}/a repository"
     quietly cmake --build build --target game-ccsched

@@ -28,6 +28,8 @@ fails_with() {
 needed_by() { readelf -d "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p'; }
 soname_of() { readelf -d "$1" | sed -n 's/.*(SONAME).*\[\(.*\)\]/\1/p'; }
 
+ndk_build() { make --no-print-directory -f "$ROOT/tools/cross/ndk-build.mk" "$@"; }
+
 # exports_the_abi NM_ARGUMENT...: the library defines the baseline's symbols and shows no other.
 exports_the_abi() {
     diff <(sed -n 's/^symbol //p' "$ROOT/tests/abi/baseline.txt" | sort) \
@@ -37,9 +39,9 @@ exports_the_abi() {
 
 # configure_game ROUTE FROM [CMAKE_ARGUMENT...]: from ./game into ./build.
 configure_game() {
-    mkdir -p game
+    mkdir -p game build
     cp "$ROOT/tools/packaging/tests/game/CMakeLists.txt" "$SOURCES"/{game.cpp,c_game.c} game
-    cmake -S game -B build -DROUTE="$1" -DFROM="$2" "${@:3}"
+    (cd build && cmake ../game -DROUTE="$1" -DFROM="$2" "${@:3}")
 }
 
 # games_run FOLDER SUFFIX [RUNNER...]: runs each program that configure_game's project made.

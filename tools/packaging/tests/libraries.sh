@@ -8,7 +8,8 @@ test_only_the_abi_is_exported() {
     exports_the_abi lib/libccsched.a
     exports_the_abi -D lib/libccsched.so
     quietly make -C "$ROOT" lib
-    exports_the_abi "$CARGO_TARGET_DIR/release/libccsched.a"
+    exports_the_abi "$CARGO_TARGET_DIR/lib/libccsched.a"
+    cmp "$CARGO_TARGET_DIR"/release/{deps/,}libccsched.a || die "cargo's archive was overwritten"
 }
 
 test_the_shared_library_is_small_and_needs_only_the_system() {
@@ -71,6 +72,10 @@ test_the_abi_check_sees_each_kind_of_break() {
         sed "$edit" include/ccsched.h >edited.h
         fails_with 'the ABI is broken' "$ROOT/tests/abi/check" lib/libccsched.so edited.h
     done
+    sed -E 's/^(#define CCSCHED_MAX_CLOCKS) .*/\1 9/' include/ccsched.h >edited.h
+    fails_with 'the ABI is broken' "$ROOT/tests/abi/check" lib/libccsched.so edited.h
+    sed -E 's/^#define CCSCHED_MAX_CLOCKS [0-9]+/&0/' include/ccsched.h >edited.h
+    fails_with 'the ABI has grown' "$ROOT/tests/abi/check" lib/libccsched.so edited.h
     sed 's/^} ccsched_options;/void *later; &/' include/ccsched.h >edited.h
     fails_with 'the ABI has grown' "$ROOT/tests/abi/check" lib/libccsched.so edited.h
     echo 'void ccsched_tick(void) {}' | cc -shared -x c - -o fewer.so

@@ -1,5 +1,5 @@
 # A user's project. ROUTE says how it gets ccsched, and FROM where.
-cmake_minimum_required(VERSION 3.16...3.25)
+cmake_minimum_required(VERSION 3.6...3.25)
 project(game C CXX)
 set(CMAKE_CXX_STANDARD 11)
 

@@ -1,0 +1,57 @@
+# Asks the game's compiler for its platform, sets ccsched_target to the matching Rust target, and
+# says what to change if Rust does not support that platform. `host` is Rust's own platform.
+
+# Sets `result` to each VALUE that the compiled probe spells as FACT[VALUE].
+function(ccsched_read_probe fact result)
+  set(found "")
+  if(ccsched_probe_built)
+    file(STRINGS "${probe}/target.bin" found REGEX "${fact}\\[")
+  endif()
+  string(REGEX MATCHALL "${fact}\\[[a-z0-9_?-]+\\]" found "${found}")
+  string(REGEX REPLACE "${fact}\\[([a-z0-9_?-]+)\\]" "\\1" found "${found}")
+  list(REMOVE_DUPLICATES found)
+  set(${result} "${found}" PARENT_SCOPE)
+endfunction()
+
+string(REPLACE "CXX" "cpp" extension ${ccsched_language})
+string(TOLOWER "${extension}" extension)
+set(probe "${PROJECT_BINARY_DIR}/probe")
+configure_file(tools/cmake/rust-target.c.in "${probe}/target.${extension}" COPYONLY)
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+try_compile(ccsched_probe_built "${probe}" "${probe}/target.${extension}"
+  COPY_FILE "${probe}/target.bin")
+ccsched_read_probe(rust-target found)
+ccsched_read_probe(android-api android_api)
+
+if(CCSCHED_RUST_TARGET)
+  set(ccsched_target "${CCSCHED_RUST_TARGET}")
+elseif(found MATCHES "(armv7|i686)-apple")
+  message(FATAL_ERROR "ccsched has no library for Apple's 32-bit processors. Drop armv7 and i386, "
+    "as with:\n  -DCMAKE_OSX_ARCHITECTURES=arm64\n")
+elseif(found MATCHES ";")
+  message(FATAL_ERROR "ccsched builds for one processor at a time, not for ${found}. Set "
+    "CMAKE_OSX_ARCHITECTURES to one, and join the results with lipo.")
+elseif(found MATCHES "^[^?]+$" AND (CMAKE_CROSSCOMPILING OR NOT host MATCHES "musl"))
+  set(ccsched_target "${found}")
+elseif(NOT CMAKE_CROSSCOMPILING)
+  set(ccsched_target "${host}")
+else()
+  message(FATAL_ERROR "ccsched does not know the Rust target for this compiler. Set "
+    "CCSCHED_RUST_TARGET to a line of `rustc --print target-list`.")
+endif()
+
+# Below this level the link would fail on functions that Rust's standard library calls.
+if(android_api AND android_api LESS 21)
+  message(FATAL_ERROR "ccsched needs Android API level 21 or later, and this build is for level "
+    "${android_api}. Set PROP_MIN_SDK_VERSION=21 in gradle.properties, or minSdkVersion 21 in "
+    "build.gradle. Without Gradle, pass -DANDROID_PLATFORM=android-21.")
+endif()
+
+# Such a game links, so this is no error, but it must not be offered to an older system.
+if(ccsched_target MATCHES "apple-ios")
+  foreach(variable CMAKE_OSX_DEPLOYMENT_TARGET CMAKE_XCODE_ATTRIBUTE_IPHONEOS_DEPLOYMENT_TARGET)
+    if(${variable} AND ${variable} VERSION_LESS 10)
+      message(WARNING "ccsched needs iOS 10 or later. Raise ${variable}, which is ${${variable}}.")
+    endif()
+  endforeach()
+endif()
