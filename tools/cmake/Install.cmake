@@ -37,7 +37,8 @@ elseif(ccsched_shared)
 endif()
 
 install(DIRECTORY include/ DESTINATION "${INCLUDEDIR}")
-install(DIRECTORY dropin DESTINATION "${DATADIR}/ccsched")
+install(DIRECTORY dropin DESTINATION "${DATADIR}/ccsched" PATTERN swap.py EXCLUDE)
+install(PROGRAMS dropin/swap.py DESTINATION "${DATADIR}/ccsched/dropin")
 install(FILES LICENSE README.md DESTINATION "${DATADIR}/doc/ccsched")
 install(DIRECTORY docs DESTINATION "${DATADIR}/doc/ccsched")
 
