@@ -34,7 +34,7 @@ void version::execute_script(CCTimer *timer, float dt) {
 
 const char *name_post(const ccsched_dropin::IndirectPost &post) {
     if (!post.type) return NULL;
-#if __cplusplus >= 201103L && CCSCHED_DROPIN_RTTI
+#if __cplusplus >= 201103L && CCSCHED_DROPIN_GIVES_NAMES
     if (*post.type == typeid(ccsched_dropin::Action)) {
         return ccsched_dropin::name_of(*static_cast<ccsched_dropin::Action *>(post.callable));
     }

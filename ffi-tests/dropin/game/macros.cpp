@@ -16,7 +16,7 @@ TEST(diagnostics_start_switched_on_and_targets_unnamed) {
     s->release();
     const std::string log = standin::take_log();
     CHECK(contains(log, "ccsched warning: "));
-    CHECK(!contains(log, "of Actor"));
+    CHECK(!contains(log, "Actor"));
 }
 
 #if COCOS == 2

@@ -87,7 +87,7 @@ TEST(two_classes_with_one_name_are_numbered) {
 TEST(long_class_names_are_cut_short_and_still_differ) {
     const std::string first = class_of(new LONG_NAME::Inner<1>);
     CHECK_EQ(first.substr(0, 12), "AbcdefghijAb");
-    CHECK(contains(first, "...") && contains(first, "::Inner"));
+    CHECK_EQ(first.substr(first.size() - 3), "...");
     CHECK_EQ(class_of(new LONG_NAME::Inner<2>), first + " (2)");
 }
 

@@ -51,7 +51,9 @@ inline bool allocated(const void *context, ccsched_log_fn log) {
 }
 
 // Finding names takes time and reads the target, so it is done only for diagnostics.
-inline bool wants_names(ccsched_t *core) { return CCSCHED_DROPIN_NAMES && diagnostics(core) != 0; }
+inline bool wants_names(ccsched_t *core) {
+    return CCSCHED_DROPIN_GIVES_NAMES && diagnostics(core) != 0;
+}
 
 // The scheduler
 

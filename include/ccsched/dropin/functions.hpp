@@ -12,7 +12,7 @@
 
 namespace ccsched_dropin {
 
-#if CCSCHED_DROPIN_RTTI
+#if CCSCHED_DROPIN_GIVES_NAMES
 // Where a std::function keeps a function pointer or the result of std::bind, or else null. Its
 // `target` method would need the exact type, but both libraries' ABIs fix the layout.
 template <class Signature> const void *stored_callable(const std::function<Signature> &function) {
@@ -33,7 +33,7 @@ template <class Signature> const void *stored_callable(const std::function<Signa
 #endif
 
 template <class Signature> const char *name_of(const std::function<Signature> &function) {
-#if CCSCHED_DROPIN_RTTI
+#if CCSCHED_DROPIN_GIVES_NAMES
     // The type is void if the function is empty, or was compiled without RTTI.
     if (function.target_type() == typeid(void)) return nullptr;
     return callable_name(function.target_type(), stored_callable(function));

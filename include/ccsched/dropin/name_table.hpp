@@ -54,14 +54,14 @@ inline std::string without_brackets(const std::string &text, char open, char clo
     return result;
 }
 
-// A long name loses its parameters, then its template arguments, and last its middle. The limit
+// A long name loses its parameters, then its template arguments, and last its end. The limit
 // leaves room in the library's 127 bytes for a number and the start of a key.
 inline std::string shorten(std::string text) {
     const size_t longest = 90;
     if (text.size() > longest) erase_all(text, "(anonymous namespace)::");
     if (text.size() > longest) text = without_brackets(text, '(', ')');
     if (text.size() > longest) text = without_brackets(text, '<', '>');
-    if (text.size() > longest) text.replace(longest / 2, text.size() - longest + 3, "...");
+    if (text.size() > longest) text.replace(longest - 3, std::string::npos, "...");
     return text;
 }
 

@@ -10,17 +10,17 @@
 
 #include <typeinfo>
 
-#if CCSCHED_DROPIN_NAMES
+#if CCSCHED_DROPIN_GIVES_NAMES
 #include "name_table.hpp"
 #endif
 
 namespace ccsched_dropin {
 
-#if CCSCHED_DROPIN_NAMES
+#if CCSCHED_DROPIN_GIVES_NAMES
 
 inline const char *class_name(const std::type_info *type) { return type ? type_name(*type) : NULL; }
 
-#if CCSCHED_DROPIN_RTTI && CCSCHED_DROPIN_KNOWS_ABI && CCSCHED_DROPIN_KNOWS_MODULES
+#if CCSCHED_DROPIN_KNOWS_ABI && CCSCHED_DROPIN_KNOWS_MODULES
 // A type_info is of one of three classes, as its own class has no base, one, or several.
 struct NoBase {};
 struct OneBase : NoBase {};
@@ -41,15 +41,10 @@ inline bool has_type_info(const void *) { return true; }
 #endif
 
 template <class Object> const char *class_name_of(Object *object) {
-#if CCSCHED_DROPIN_RTTI
     // A class compiled with -fno-rtti has NULL here. The language says that cannot be, so without
     // `volatile` the compiler would drop the check for it.
     const std::type_info *volatile type = has_type_info(object) ? &typeid(*object) : NULL;
     return class_name(type);
-#else
-    (void)object;
-    return NULL;
-#endif
 }
 
 // The method that the member pointer at `member` calls on `object`.

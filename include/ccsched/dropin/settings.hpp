@@ -40,11 +40,11 @@
 #define CCSCHED_DROPIN_MAX_DT 0
 #endif
 
-// Whether typeid may be used.
+// Names need run-time type information. Without them, no typeid is compiled.
 #if CCSCHED_DROPIN_NAMES && (defined(__GXX_RTTI) || defined(_CPPRTTI))
-#define CCSCHED_DROPIN_RTTI 1
+#define CCSCHED_DROPIN_GIVES_NAMES 1
 #else
-#define CCSCHED_DROPIN_RTTI 0
+#define CCSCHED_DROPIN_GIVES_NAMES 0
 #endif
 
 namespace ccsched_dropin {
@@ -54,11 +54,10 @@ inline std::string environment_variable(const char *name) {
     std::string value;
 #if !CCSCHED_DROPIN_ENVIRONMENT || defined(__cplusplus_winrt)
     (void)name;
-#elif defined(_MSC_VER)
-    char *text = NULL;
-    if (_dupenv_s(&text, NULL, name) == 0 && text) value = text;
-    free(text);
 #else
+#ifdef _MSC_VER
+#pragma warning(suppress : 4996) // It is standard C, and the text is copied at once.
+#endif
     if (const char *text = getenv(name)) value = text;
 #endif
     return value;
