@@ -72,12 +72,23 @@ $(OUT)/settings: always
 	@mkdir -p $(@D)
 	@printf '%s\n' "$$SETTINGS" | cmp -s - $@ || printf '%s\n' "$$SETTINGS" > $@
 
+# Reading the standard headers is half the time of compiling a test, so that is done once. Sources
+# from outside this folder do without, which shows that they include what they use.
+PRECOMPILED := $(OUT)/standard.hpp
+$(PRECOMPILED).gch: support/standard.hpp $(OUT)/settings
+	@cp $< $(PRECOMPILED)
+	@$(CXX) $(OPT) $(FLAGS) $(THREAD_FLAGS) -std=c++11 -x c++-header -c $(PRECOMPILED) -o $@
+# Any other flag may change what the standard headers mean.
+language_flags = $(filter -D_%,$1) $(filter-out -I% -D% -W% -fno-sanitize=vptr,$1)
+precompiled = $(if $(strip $(filter ../% %.c,$2) $(call language_flags,$($1.flags) $($2.flags))),,$(PRECOMPILED))
+
 define object_rule
 $(call object,$1,$2).has_rule := yes
-$(call object,$1,$2): $2 $(OUT)/settings $($1.deps) $(wildcard $(dir $1)tests.mk $(dir $2)tests.mk)
+$(call object,$1,$2): $2 $(OUT)/settings $($1.deps) $(wildcard $(dir $1)tests.mk $(dir $2)tests.mk) \
+    $(addsuffix .gch,$(call precompiled,$1,$2))
 	@mkdir -p $$(@D)
 	@$(call compiler,$2) $$(OPT) $$(FLAGS) $$(THREAD_FLAGS) $$(call source_flags,$1,$2) \
-	    -MMD -MP -c $$< -o $$@
+	    $(addprefix -include ,$(call precompiled,$1,$2)) -MMD -MP -c $$< -o $$@
 -include $(patsubst %.o,%.d,$(call object,$1,$2))
 endef
 

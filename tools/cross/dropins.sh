@@ -9,14 +9,13 @@ compile_for() {
     cxx=$(echo "$include"/c++/*)
     clang++ -target "$1" -nostdinc -isystem "$cxx" -isystem "$cxx/$2" \
         -isystem "$(clang++ -print-resource-dir)/include" -isystem "$include" -D_GNU_SOURCE \
-        -std=c++11 -Wall -Wextra -Werror -I../include -Isupport "${@:3}" -c -o "$object" ||
-        die "that does not compile for $1"
+        -include "$ROOT/tools/cross/sdk.h" -std=c++11 -Wall -Wextra -Werror -I../include -Isupport \
+        "${@:3}" -c -o "$object" || die "that does not compile for $1"
 }
 
 compile_for_each_abi() {
-    # The deployment target of the engine's own project. glibc has another use for this macro.
-    compile_for armv7-apple-ios5.1 arm-linux-gnueabihf -D__ARM_PCS_VFP -U__nonnull \
-        -Wno-stdlibcxx-not-found "$@"
+    # The deployment target of the engine's own project.
+    compile_for armv7-apple-ios5.1 arm-linux-gnueabihf -D__ARM_PCS_VFP -Wno-stdlibcxx-not-found "$@"
     compile_for aarch64-linux-android21 aarch64-linux-gnu "$@"
 
     local msvc=(i686-pc-windows-msvc i686-linux-gnu -fgnuc-version=4.2.1 -fno-ms-compatibility)
@@ -35,8 +34,8 @@ check_dropins() {
     cd "$ROOT/ffi-tests" || die "no folder"
     for folder in ../dropin/*/; do
         folder=${folder%/}
-        version=$(from_make "\$(lastword \$(foreach version,\$(dropin_versions), \
-            \$(if \$(filter $folder,\$(dropin_folder.\$(version))),\$(version))))")
+        version=$(from_make "\$(lastword \$(foreach name,\$(sort \$(filter dropin_folder.%,\$(.VARIABLES))), \
+            \$(if \$(filter $folder,\$(\$(name))),\$(name:dropin_folder.%=%))))")
         [[ $version ]] || die "ffi-tests/dropin/tests.mk has no stand-in engine for $folder"
         read -ra flags < <(from_make "\$(dropin_flags.$version) \$(dropin_language.$version)")
         # With some game code behind it, for the templates of the header.
