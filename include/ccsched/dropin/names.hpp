@@ -26,15 +26,23 @@ struct NoBase {};
 struct OneBase : NoBase {};
 struct OtherBases : virtual NoBase {};
 
+// The word at `address`, or NULL if that is not aligned. It may reach past the end of a small
+// object, which an aligned word can do without leaving its page.
+__attribute__((no_sanitize_address)) inline const char *peek(const void *address) {
+    typedef const char *__attribute__((may_alias)) Word;
+    if (reinterpret_cast<uintptr_t>(address) % sizeof(Word) != 0) return NULL;
+    return *static_cast<const volatile Word *>(address);
+}
+
 // Games do cast plain structs to Ref *, so this checks each step before it takes it.
 inline bool has_type_info(const void *object) {
-    const char *table = pointer_at(object);
+    const char *table = peek(object);
     if (!may_be_in_a_module(table) || !may_be_in_a_module(table - sizeof table)) return false;
-    const char *type = pointer_at(table - sizeof table);
+    const char *type = peek(table - sizeof table);
     if (!may_be_in_a_module(type)) return false;
-    const char *kind = pointer_at(type);
-    return kind == pointer_at(&typeid(NoBase)) || kind == pointer_at(&typeid(OneBase)) ||
-           kind == pointer_at(&typeid(OtherBases));
+    const char *kind = peek(type);
+    return kind == peek(&typeid(NoBase)) || kind == peek(&typeid(OneBase)) ||
+           kind == peek(&typeid(OtherBases));
 }
 #else
 inline bool has_type_info(const void *) { return true; }
