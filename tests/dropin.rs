@@ -1,7 +1,7 @@
-//! The drop-ins against a stand-in for the engine, the traces through them, Lua, and swap.py.
+//! The drop-ins against a stand-in for the engine, traces and recordings, Lua, and swap.py.
 
 mod support;
 
 fn main() -> std::process::ExitCode {
-    support::suite::main(&["dropin", "swap"])
+    support::suite::main(&["dropin", "recording", "swap"])
 }

@@ -1,6 +1,6 @@
 READER_SOURCES := replayer/reader.cpp replayer/words.cpp
 # With a back end, these make a replayer.
-REPLAYER_SOURCES := $(READER_SOURCES) replayer/main.cpp replayer/output.cpp replayer/player.cpp
+REPLAYER_SOURCES := $(READER_SOURCES) $(patsubst %,replayer/%.cpp,arguments main output player)
 
 TESTS += replayer/replay
 replayer/replay.sources := $(REPLAYER_SOURCES) replayer/c_backend.cpp

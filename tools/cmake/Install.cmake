@@ -38,6 +38,7 @@ endif()
 
 install(DIRECTORY include/ DESTINATION "${INCLUDEDIR}")
 install(DIRECTORY dropin DESTINATION "${DATADIR}/ccsched" PATTERN swap.py EXCLUDE)
+install(FILES player/SchedulerPlayer.cpp DESTINATION "${DATADIR}/ccsched/player")
 install(PROGRAMS dropin/swap.py DESTINATION "${DATADIR}/ccsched/dropin")
 install(FILES LICENSE README.md DESTINATION "${DATADIR}/doc/ccsched")
 install(DIRECTORY docs DESTINATION "${DATADIR}/doc/ccsched")

@@ -42,6 +42,11 @@ protected:
 // Releases what was autoreleased, as the engine does after each frame.
 CC_DLL void end_frame();
 
+// There is one pool of autoreleased objects, however many of these are made.
+struct Pool {
+    ~Pool() { end_frame(); }
+};
+
 // The lines logged since the last call, each with its newline.
 CC_DLL std::string take_log();
 void write_log(const std::string &line);

@@ -50,9 +50,9 @@ inline bool allocated(const void *context, ccsched_log_fn log) {
     return require(context != NULL, log, "out of memory; nothing was scheduled");
 }
 
-// Finding names takes time and reads the target, so it is done only for diagnostics.
+// Finding names takes time and reads the target, so it is done only for diagnostics and recordings.
 inline bool wants_names(ccsched_t *core) {
-    return CCSCHED_DROPIN_GIVES_NAMES && diagnostics(core) != 0;
+    return CCSCHED_DROPIN_GIVES_NAMES && (CCSCHED_DROPIN_RECORD || diagnostics(core) != 0);
 }
 
 // The scheduler
@@ -187,7 +187,7 @@ inline void schedule_member(ccsched_t *core, ccsched_log_fn log,
         if (!allocated(desc.context, log)) return;
     }
     Library::schedule_timer(core, desc);
-}
+} // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the analyser misses the pool's operator delete
 
 inline bool has_timer(ccsched_t *core, const void *target, const ccsched_selector &selector) {
     return Library::has_timer(core, const_cast<void *>(target), selector);

@@ -11,6 +11,15 @@
 
 #include <limits.h>
 
+// Define it as 1 to record the game's play. See docs/recording.md.
+#ifndef CCSCHED_DROPIN_RECORD
+#define CCSCHED_DROPIN_RECORD 0
+#endif
+
+#if CCSCHED_DROPIN_RECORD
+#include "recording/recorded.hpp"
+#endif
+
 namespace ccsched_dropin {
 
 // Most results are dropped here. The engine's methods return void, and the library has already
@@ -79,7 +88,11 @@ struct Direct {
     }
 };
 
+#if CCSCHED_DROPIN_RECORD
+typedef ccsched_recording::Recorded<Direct> Library;
+#else
 typedef Direct Library;
+#endif
 
 } // namespace ccsched_dropin
 

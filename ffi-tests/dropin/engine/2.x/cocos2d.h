@@ -46,6 +46,18 @@ private:
     std::set<CCObject *> objects_;
 };
 
+struct CCAcceleration;
+
+// There is one pool, however many are pushed.
+struct CCPoolManager {
+    static CCPoolManager *sharedPoolManager() {
+        static CCPoolManager manager;
+        return &manager;
+    }
+    void push() {}
+    void pop() { standin::end_frame(); }
+};
+
 class CC_DLL CCDirector {
 public:
     static CCDirector *sharedDirector();
@@ -59,5 +71,7 @@ private:
 };
 
 NS_CC_END
+
+#include "script_support/CCScriptSupport.h"
 
 #endif

@@ -4,6 +4,7 @@
 #define CCSCHED_STANDIN_3_COCOS2D_H
 
 #include "CCScheduler.h"
+#include "base/CCScriptSupport.h"
 #include "base/ccMacros.h"
 
 #define COCOS2D_VERSION \
@@ -15,6 +16,8 @@ class CC_DLL Node : public Ref {
 public:
     virtual void update(float) {}
 };
+
+using AutoreleasePool = standin::Pool;
 
 class CC_DLL Director {
 public:

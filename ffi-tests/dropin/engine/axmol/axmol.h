@@ -5,6 +5,7 @@
 
 #include "Scheduler.h"
 #include "base/Macros.h"
+#include "base/ScriptSupport.h"
 
 #define AX_VERSION 0x00020701
 
@@ -13,6 +14,8 @@ namespace ax {
 struct AX_DLL Node : Object {
     virtual void update(float) {}
 };
+
+using AutoreleasePool = standin::Pool;
 
 struct AX_DLL Director {
     static Director *getInstance();

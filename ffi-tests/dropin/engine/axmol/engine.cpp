@@ -1,6 +1,8 @@
 #include "axmol.h"
 #include "base/ScriptSupport.h"
 
+#include <utility>
+
 void standin::log_braces(std::string format, const std::vector<std::string_view> &arguments) {
     size_t at = 0;
     for (const std::string_view argument : arguments) {
@@ -35,6 +37,10 @@ int ScriptEngineManager::sendEventToLua(const ScriptEvent &event) {
 }
 
 void ScriptEngineManager::setScriptEngine(ScriptEngineProtocol *engine) { script_engine = engine; }
+
+ScriptEngineProtocol *ScriptEngineManager::getScriptEngine() { return script_engine; }
+
+void ScriptEngineManager::removeScriptEngine() { delete std::exchange(script_engine, nullptr); }
 
 SchedulerScriptHandlerEntry::SchedulerScriptHandlerEntry(int handler, float interval)
     : id_(standin::next_script_id()) {

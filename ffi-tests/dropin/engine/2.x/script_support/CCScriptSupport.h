@@ -25,6 +25,10 @@ public:
     static CCScriptEngineManager *sharedManager();
     CCScriptEngineProtocol *getScriptEngine() { return engine_; }
     void setScriptEngine(CCScriptEngineProtocol *engine) { engine_ = engine; }
+    void removeScriptEngine() {
+        delete engine_;
+        engine_ = NULL;
+    }
 
 private:
     CCScriptEngineProtocol *engine_;

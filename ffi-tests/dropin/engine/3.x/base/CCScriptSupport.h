@@ -34,6 +34,10 @@ public:
     static ScriptEngineManager *getInstance();
     ScriptEngineProtocol *getScriptEngine() { return engine_; }
     void setScriptEngine(ScriptEngineProtocol *engine) { engine_ = engine; }
+    void removeScriptEngine() {
+        delete engine_;
+        engine_ = nullptr;
+    }
 
 private:
     ScriptEngineProtocol *engine_ = nullptr;

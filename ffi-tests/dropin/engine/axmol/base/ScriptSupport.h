@@ -29,7 +29,9 @@ struct AX_DLL ScriptEngineProtocol {
 struct AX_DLL ScriptEngineManager {
     static ScriptEngineManager *getInstance();
     static int sendEventToLua(const ScriptEvent &event);
+    ScriptEngineProtocol *getScriptEngine();
     void setScriptEngine(ScriptEngineProtocol *engine);
+    void removeScriptEngine();
 };
 
 class AX_DLL SchedulerScriptHandlerEntry : public Object {

@@ -1,0 +1,44 @@
+# The recorder and the player. This file uses the variables of dropin/tests.mk.
+
+TESTS += recording/replay
+recording/replay.sources := recording/replay.cpp replayer/arguments.cpp replayer/words.cpp
+recording/replay.command = recording/check-samples $(RUN) $(OUT)/recording/replay$(EXE)
+recording/replay.needs := exceptions
+
+TESTS += recording/format
+recording/format.needs := exceptions
+
+PROGRAMS += recording/fuzz_reader
+
+# The player, built as a user builds it. It shares the engine's objects with the drop-in's tests.
+define recording_player
+PROGRAMS += recording/player-$1
+recording/player-$1.sources := $(dropin_engine.$1) ../player/SchedulerPlayer.cpp
+recording/player-$1.flags = $$(dropin/$1.flags)
+endef
+$(foreach version,$(dropin_versions) $(dropin_new_versions),$(eval $(call recording_player,$(version))))
+../player/SchedulerPlayer.cpp.flags := -DSCHEDULER_PLAYER_MAIN
+
+# A game records itself, and both the player and the C interface play the result.
+define recording_round_trip
+TESTS += recording/game-$1
+recording/game-$1.sources := $(dropin_engine.$1) recording/game.cpp
+recording/game-$1.flags = $$(dropin/$1.flags) -DCCSCHED_DROPIN_RECORD=1
+recording/game-$1.command = RUN='$$(RUN)' recording/check-round-trip \
+    $(patsubst %,$(OUT)/recording/%$(EXE),game-$1 player-$1 replay)
+recording/game-$1.needs := threads exceptions host
+$(OUT)/recording/game-$1$(EXE): | $(patsubst %,$(OUT)/recording/%$(EXE),player-$1 replay)
+endef
+$(foreach version,2.0.4 4.0,$(eval $(call recording_round_trip,$(version))))
+# The recorder is compiled as the engine is, in 2.x as C++98. Only the game needs more.
+recording/game.cpp.flags := -std=c++17 -fexceptions
+
+CHECKS += recording/amalgamation recording/not-shipped
+recording/amalgamation:
+	@../player/amalgamate | cmp -s - ../player/SchedulerPlayer.cpp || \
+	    { echo 'player/SchedulerPlayer.cpp is stale: run "make player"' >&2; exit 1; }
+
+# Without the macro, a drop-in holds nothing of the recorder.
+recording/not-shipped: build/recording/player-4.0 build/recording/game-4.0
+	@grep -q CCSCHED_RECORD $(OUT)/recording/game-4.0$(EXE)
+	@! grep -q -e CCSCHED_RECORD -e ccsched_recording $(OUT)/recording/player-4.0$(EXE)

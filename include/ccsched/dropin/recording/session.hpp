@@ -1,0 +1,122 @@
+// What the recorder knows of one scheduler. Every method needs the recorder's lock. C++98.
+
+#ifndef CCSCHED_RECORDING_SESSION_HPP
+#define CCSCHED_RECORDING_SESSION_HPP
+
+#include "system.hpp"
+#include "writer.hpp"
+
+namespace ccsched_recording {
+
+class Session {
+public:
+    Session(Lines &lines, uint32_t number)
+        : waiting_threads(0), is_directors(false), writer_(lines, number), is_open_(true),
+          references_(1), depth_(0), thread_(), scripts_(0), posts_(0) {}
+
+    // Callbacks can outlive their scheduler, so each holds a reference.
+    Session *retain() {
+        ++references_;
+        return this;
+    }
+    void release() {
+        if (--references_ == 0) delete this;
+    }
+
+    // Numbers are given in the order of first use. A target is an address, as it is to the
+    // scheduler, so an object that is made where another has died gets the same number.
+    uint32_t target_number(const void *address) {
+        if (!address) return 0;
+        uint32_t &number = targets_[address];
+        if (number == 0) number = static_cast<uint32_t>(targets_.size());
+        return number;
+    }
+    // 0 for a target that has none, such as one that was scheduled through getCCSched().
+    uint32_t known_target_number(const void *address) const {
+        const std::map<const void *, uint32_t>::const_iterator found = targets_.find(address);
+        return found == targets_.end() ? 0 : found->second;
+    }
+    uint32_t method_number(const std::string &bytes) {
+        uint32_t &number = methods_[bytes];
+        if (number == 0) number = static_cast<uint32_t>(methods_.size());
+        return number;
+    }
+    uint32_t new_script_number() { return ++scripts_; }
+    uint32_t new_post_number() { return ++posts_; }
+
+    void write(const Event &event) {
+        if (!is_open_) return;
+        // Most destructors never call the scheduler, so one is written only when it does.
+        if (!scopes_.empty() && !scopes_.back().is_written) {
+            scopes_.back().is_written = true;
+            writer_.write(scopes_.back().event);
+        }
+        writer_.write(event);
+    }
+
+    void begin_scope(const Event &event) {
+        const Scope scope = {event, event.verb != Event::Destroy};
+        if (scope.is_written) write(event);
+        scopes_.push_back(scope);
+    }
+    void end_scope(uint32_t verb) {
+        if (scopes_.back().is_written) write(make_event(verb));
+        scopes_.pop_back();
+    }
+
+    bool is_directly_in_tick() const {
+        return !scopes_.empty() && scopes_.back().event.verb == Event::Tick;
+    }
+
+    bool is_calling(uint32_t target) const {
+        for (size_t i = 0; i < scopes_.size(); ++i) {
+            const Event &event = scopes_[i].event;
+            if (event.verb == Event::Call && event.name.has_target() &&
+                event.name.owner == target) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    // One thread at a time is inside the scheduler, and its callbacks may enter again.
+    void enter() {
+        thread_ = this_thread();
+        ++depth_;
+    }
+    void leave() { --depth_; }
+    bool has_this_thread_inside() const { return depth_ > 0 && is_this_thread(thread_); }
+    bool has_another_thread_inside() const { return depth_ > 0 && !is_this_thread(thread_); }
+
+    void end_line() { writer_.end_line(); }
+    bool is_open() const { return is_open_; }
+    void close() {
+        end_line();
+        is_open_ = false;
+    }
+
+    int waiting_threads;
+    bool is_directors;
+    // From the engine's id of each live script entry to its number.
+    std::map<uint32_t, uint32_t> script_numbers;
+
+private:
+    struct Scope {
+        Event event;
+        bool is_written;
+    };
+
+    EventWriter writer_;
+    bool is_open_;
+    size_t references_;
+    int depth_;
+    ThreadId thread_;
+    std::vector<Scope> scopes_;
+    std::map<const void *, uint32_t> targets_;
+    std::map<std::string, uint32_t> methods_;
+    uint32_t scripts_, posts_;
+};
+
+} // namespace ccsched_recording
+
+#endif
