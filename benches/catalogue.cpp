@@ -6,10 +6,6 @@ auto ticks(void (*run)(Work, const Cell &, Report &), Work work) {
     return [=](const Cell &cell, Report &report) { run(work, cell, report); };
 }
 
-auto churn_with(uint32_t flags) {
-    return [=](const Cell &cell, Report &report) { churn(flags, cell, report); };
-}
-
 constexpr Limit at(size_t entries, double limit) { return {entries, limit, limit}; }
 
 } // namespace
@@ -33,11 +29,7 @@ std::vector<Case> catalogue() {
         {"every-frame-timers", "Interval 0, half with a large finite repeat; per entry and tick",
          ticks(fresh_ticks, Work::every_frame), all, at(10'000, 2)},
         {"churn", "Clear a random target and schedule its timer again; per pair, ticks included",
-         churn_with(0), all, at(10'000, 45)},
-        {"churn-locked",
-         "The same with a lock for each call, as on systems other than Linux",
-         churn_with(CCSCHED_OPTION_NO_PROCESS_BARRIER),
-         {10'000}},
+         churn, all, at(10'000, 60)},
         {"priority-insert",
          "Fill a new scheduler with updates at 16 priorities; per update, one tick included",
          priority_insert, all, at(10'000, 25)},

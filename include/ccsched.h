@@ -81,7 +81,7 @@
 #define CCSCHED_VERSION_MAJOR 1
 
 /** Version: changes when something is added. */
-#define CCSCHED_VERSION_MINOR 0
+#define CCSCHED_VERSION_MINOR 1
 
 /** Version: changes when something is corrected. */
 #define CCSCHED_VERSION_PATCH 0
@@ -96,8 +96,9 @@
 #define CCSCHED_FLAG_PAUSED 1
 
 /**
- * Entry flag, for updates: run on each fixed step of the clock, before the other updates, with
- * the step as `dt`. A target may have one of these beside its update. Native profile only.
+ * Entry flag: belong to the clock's fixed steps. Such an update runs on each step, before the other
+ * updates, with the step as `dt`; a target may have one beside its update. Such a timer counts the
+ * time of the steps, and runs after the fixed updates of its step. Native profile only.
  */
 #define CCSCHED_FLAG_FIXED_STEP 2
 
@@ -114,20 +115,51 @@
  */
 #define CCSCHED_FLAG_START_NEXT_TICK 8
 
+/**
+ * Entry flag, for timers: if it is scheduled by a timer's callback on the same clock, count from
+ * that call's deadline and not from the present, so that a chain of waits does not drift. Native
+ * profile only.
+ */
+#define CCSCHED_FLAG_FROM_DEADLINE 16
+
 /** Profile: our own rules. No drift, no lost first tick, and a timer may re-arm itself. */
 #define CCSCHED_PROFILE_NATIVE 0
 
-/** Profile: the calls of cocos2d-x 2.0.4 to 2.2.6, bit for bit. */
+/** Profile: the calls of cocos2d-x 2.0.3 to 2.2.6, bit for bit. */
 #define CCSCHED_PROFILE_COCOS2 2
 
 /** Profile: the calls of cocos2d-x 3.16 to 4.0, bit for bit. */
 #define CCSCHED_PROFILE_COCOS3 3
+
+/** Profile: the calls of cocos2d-x 3.0 to 3.1.1, bit for bit. */
+#define CCSCHED_PROFILE_COCOS3_0 300
+
+/** Profile: the calls of cocos2d-x 3.2 to 3.7.1 and of quick-cocos2d-x 3, bit for bit. */
+#define CCSCHED_PROFILE_COCOS3_2 302
+
+/** Profile: the calls of cocos2d-x 3.8 to 3.14.1, bit for bit. */
+#define CCSCHED_PROFILE_COCOS3_8 308
+
+/** Profile: the calls of cocos2d-x 3.15 and 3.15.1, bit for bit. */
+#define CCSCHED_PROFILE_COCOS3_15 315
+
+/** Profile: the calls of axmol 2.1 and later, with the targets' timers in the order of scheduling. */
+#define CCSCHED_PROFILE_AXMOL 1000
 
 /** Quirk of cocos2d-x 2.0.4: ccsched_is_target_paused does not look at updates. */
 #define CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE 1
 
 /** Quirk of cocos2d-x after 2.2.3: scheduling an update again sets its pause flag. */
 #define CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE 2
+
+/**
+ * Cure: a timer keeps the time past its interval, which the engines before 3.8 drop. So it keeps
+ * its pace at any frame rate.
+ */
+#define CCSCHED_CURE_KEEP_REMAINDER 1
+
+/** Cure: a one-shot that schedules its own selector or key again is not lost. */
+#define CCSCHED_CURE_REARM 2
 
 /** Vector path: the fastest that the processor has. All paths give the same bits. */
 #define CCSCHED_VECTOR_AUTO 0
@@ -147,12 +179,16 @@
 /** Vector path: AVX-512. */
 #define CCSCHED_VECTOR_AVX512 5
 
-/**
- * Option: never ask the system for a memory barrier over the whole process (on Linux, membarrier).
- * Set it if a sandbox, even one that closes later, would end the process for that. The barrier
- * spares a lock in each call while one thread alone uses the scheduler.
- */
+/** Option: it has no effect, and stays for the programs that set it. */
 #define CCSCHED_OPTION_NO_PROCESS_BARRIER 1
+
+/**
+ * Option, for the cocos profiles: the functions that unschedule or clear never return CCSCHED_BUSY.
+ * While another thread is inside the scheduler the removal is queued, and it is applied before any
+ * further callback begins. The caller waits only while a callback of that very target is running,
+ * and for a tenth of a second at most. Destructors then run on the other thread.
+ */
+#define CCSCHED_OPTION_QUEUE_REMOVALS 2
 
 /** Log level: a call was refused. */
 #define CCSCHED_LOG_ERROR 1
@@ -202,12 +238,9 @@
 /** Kind of entry: a post. Later versions may add kinds. */
 #define CCSCHED_KIND_POST 6
 
-/** The size of the name fields in the info structs. */
-#define CCSCHED_NAME_SIZE 128
-
 /**
  * Diagnostic flag: warn through the log hook, once for each entry, when the game walks into one
- * of the engine's traps. Cocos profiles only: the native one has none.
+ * of the traps that the rules hold.
  */
 #define CCSCHED_DIAGNOSE_TRAPS 1
 
@@ -216,6 +249,9 @@
 
 /** Diagnostic flag: at destruction, list through the log hook what was never unscheduled. */
 #define CCSCHED_DIAGNOSE_LEFTOVERS 4
+
+/** Diagnostic flag: only make ccsched_wants_names true, so that the drop-ins give names. */
+#define CCSCHED_DIAGNOSE_NAMES 8
 
 /** Limit: entries in one scheduler. */
 #define CCSCHED_MAX_ENTRIES 16000000
@@ -233,10 +269,19 @@
 #define CCSCHED_MAX_KEY_LENGTH 65536
 
 /** Limit: clocks in one scheduler, the default one included. */
-#define CCSCHED_MAX_CLOCKS 4096
+#define CCSCHED_MAX_CLOCKS 200000
+
+/** Limit: clocks in one line of descent, the one without a parent included. */
+#define CCSCHED_MAX_CLOCK_DEPTH 32
 
 /** Limit: ticks inside one another, by way of posts. */
 #define CCSCHED_MAX_TICK_DEPTH 64
+
+/** Limit: bytes in a value that is posted with ccsched_post_value. */
+#define CCSCHED_MAX_POST_SIZE 64
+
+/** The size of the name fields in the info structs. */
+#define CCSCHED_NAME_SIZE 128
 
 /** Status: done. */
 #define CCSCHED_OK 0
@@ -256,7 +301,7 @@
 /** Status: this profile, this kind of entry or this processor does not offer that. */
 #define CCSCHED_UNSUPPORTED 5
 
-/** Status: a stale handle or clock, or nothing that matches. Not logged. */
+/** Status: a stale handle or clock, or nothing that matches. Only a stale clock is logged. */
 #define CCSCHED_NOT_FOUND 6
 
 /** Status: that script id is in use. */
@@ -265,7 +310,7 @@
 /** Status: another thread stayed inside the scheduler for longer than `wait_ms`. */
 #define CCSCHED_BUSY 8
 
-/** Status: a tick from a callback that is not a post. */
+/** Status: a tick from a callback that is not a post, or a save or a restore during a tick. */
 #define CCSCHED_NESTED 9
 
 /** Status: the scheduler has been destroyed. Not logged. */
@@ -273,6 +318,15 @@
 
 /** Status: the list does not fit; the count says how long it is. Not logged. */
 #define CCSCHED_BUFFER_TOO_SMALL 11
+
+/** Status: saved state is cut off or damaged. */
+#define CCSCHED_DAMAGED 12
+
+/** Status: saved state comes from a newer version of the library. */
+#define CCSCHED_TOO_NEW 13
+
+/** Status: the hook of a save or a restore does not know an entry. */
+#define CCSCHED_UNKNOWN_ID 14
 
 /** The clock that every scheduler has. */
 #define CCSCHED_DEFAULT_CLOCK 0
@@ -322,7 +376,7 @@ typedef struct ccsched_options {
     /**
      * Give both or neither, to have targets held. Native: one hold while a target has entries,
      * released no sooner than the end of a running tick. Cocos2: one hold for its timers and one
-     * for its update. Cocos3 holds nothing, and refuses these.
+     * for its update. The other cocos profiles hold nothing, and refuse these.
      */
     ccsched_target_fn retain;
     ccsched_target_fn release;
@@ -409,7 +463,7 @@ typedef struct ccsched_timer_desc {
     double delay;
     /** Calls after the first: 0 makes a one-shot, CCSCHED_FOREVER an endless timer. */
     uint32_t repeat;
-    /** CCSCHED_FLAG_PAUSED, CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_START_NEXT_TICK. */
+    /** Any of the CCSCHED_FLAG_ constants. */
     uint32_t flags;
     /** A CCSCHED_MISSED_ constant. In the cocos profiles leave it 0, for the engine's own way. */
     uint32_t missed;
@@ -474,6 +528,9 @@ typedef struct ccsched_entry_info {
      */
     char name[CCSCHED_NAME_SIZE];
     char target_name[CCSCHED_NAME_SIZE];
+    /** Whether it was scheduled with CCSCHED_FLAG_FIXED_STEP. */
+    bool fixed_step;
+    uint8_t padding[7];
 } ccsched_entry_info;
 
 /** The callback in progress. */
@@ -484,6 +541,11 @@ typedef struct ccsched_call_info {
     ccsched_handle handle;
     /** Periods of a native timer that passed without a call of their own; otherwise 0. */
     uint64_t missed;
+    /**
+     * Seconds by which a native timer's call is past its deadline. It is 0 for other entries, and
+     * for a timer that counts ticks or is called for an interval of 0.
+     */
+    double late;
 } ccsched_call_info;
 
 /** A post in full. */
@@ -501,6 +563,26 @@ typedef struct ccsched_post_desc {
     ccsched_handle owner;
 } ccsched_post_desc;
 
+/** Constructs a value at `to` from the one at `from`, which stays the caller's to destroy. */
+typedef void (*ccsched_move_fn)(void *to, void *from);
+
+/** Gives the name of a value for diagnostics, or NULL. The text is copied at once. */
+typedef const char *(*ccsched_name_fn)(void *value);
+
+/** A type of value that can be posted without an allocation of its own, such as a std::function. */
+typedef struct ccsched_post_type {
+    size_t size;
+    /** The bytes of a value: at most CCSCHED_MAX_POST_SIZE. Its room is aligned to 16 bytes. */
+    size_t value_size;
+    /** It runs under the lock of the queue of posts, so it must not call the scheduler. */
+    ccsched_move_fn move;
+    ccsched_context_fn function;
+    /** Called after the function, or instead of it if the post is dropped. It may be NULL. */
+    ccsched_context_fn destroy;
+    /** It may be NULL, and must not call the scheduler. */
+    ccsched_name_fn name;
+} ccsched_post_type;
+
 /** The state of a clock. The cocos profiles have only `time_scale`; the rest is 0 there. */
 typedef struct ccsched_clock_info {
     size_t size;
@@ -513,9 +595,51 @@ typedef struct ccsched_clock_info {
     /** How far the clock is past its last fixed step, from 0 up to 1, for interpolation. */
     double fixed_fraction;
     uint32_t max_fixed_steps;
+    /** Its own flag. It also stands still while an ancestor is paused. */
     bool paused;
     uint8_t reserved[3];
+    double step_tolerance;
+    /** Its parent, if `has_parent` is set. */
+    ccsched_clock parent;
+    bool has_parent;
+    uint8_t reserved_too[7];
 } ccsched_clock_info;
+
+/**
+ * One entry, for the hooks that turn its pointers into the host's own numbers and back. The
+ * library fills in what it knows, and the hook fills in the rest.
+ */
+typedef struct ccsched_binding {
+    size_t size;
+    /** The same when saving and when restoring. */
+    ccsched_handle handle;
+    /** A CCSCHED_KIND_ constant. */
+    uint32_t kind;
+    /** A script entry's id. */
+    uint32_t script_id;
+    /** The pointers. An entry that had a target needs one again, and all but owners need a callback. */
+    void *target;
+    ccsched_callback callback;
+    void *context;
+    /** A context given with this belongs to the library from then on, even if the restore fails. */
+    ccsched_context_fn destroy;
+    /**
+     * The kind and any key are saved. When restoring, a `function` left NULL is the callback, and
+     * the hook must give a member's bytes again; they must last until the hook's next call, or the
+     * end of the restore.
+     */
+    ccsched_selector selector;
+    /** The host's numbers for the pointers; 0 unless set. They are saved as they are. */
+    uint64_t target_id;
+    uint64_t callback_id;
+    uint64_t context_id;
+} ccsched_binding;
+
+/**
+ * Completes `binding`, and returns false if it does not know the entry. It must not call the
+ * scheduler.
+ */
+typedef bool (*ccsched_bind_fn)(void *user, ccsched_binding *binding);
 
 /** Gets an entry; `info` is valid during the call. */
 typedef void (*ccsched_entry_fn)(void *user, const ccsched_entry_info *info);
@@ -565,9 +689,7 @@ uint32_t ccsched_version(void);
 const char *ccsched_status_message(ccsched_status status);
 
 /**
- * Creates a scheduler. `options` may be NULL, for the native profile and no hooks. On Linux the
- * first call in a process that already has threads may spend some milliseconds in the kernel; see
- * CCSCHED_OPTION_NO_PROCESS_BARRIER.
+ * Creates a scheduler. `options` may be NULL, for the native profile and no hooks.
  *
  * In a callback: allowed. Any thread; never waits.
  */
@@ -600,12 +722,14 @@ ccsched_status ccsched_unref(ccsched_t *scheduler);
 /**
  * Allocates now for this many updates and timers in all, each on a target of its own, and keeps
  * that memory when they leave. A later call replaces the numbers; 0 and 0 lets the memory go.
- * It covers the default clock. Names, fixed updates, script entries in the cocos profiles, and
+ * It covers the default clock. Names, long keys, fixed updates, script entries in the cocos profiles, and
  * native timers that count ticks or run on every tick may still allocate.
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
-ccsched_status ccsched_reserve(ccsched_t *scheduler, size_t updates, size_t timers);
+ccsched_status ccsched_reserve(ccsched_t *scheduler,
+                               size_t updates,
+                               size_t timers);
 
 /**
  * Advances by `dt` seconds and runs fixed steps, updates, timers, script entries and posts. `dt`
@@ -634,9 +758,18 @@ ccsched_status ccsched_set_max_dt(ccsched_t *scheduler, double seconds);
 ccsched_status ccsched_next_deadline(ccsched_t *scheduler, double *seconds);
 
 /**
+ * Switches on the CCSCHED_CURE_ flags given, and switches off the others. Each rids a cocos profile
+ * of one of the engine's traps, and so changes the game's calls. The native profile has none of
+ * those traps, and refuses the flags.
+ *
+ * In a callback: applies from the next tick. Any thread; waits its turn.
+ */
+ccsched_status ccsched_set_cures(ccsched_t *scheduler, uint32_t flags);
+
+/**
  * Calls `callback(target, dt)` on every tick. If the target has an update: native keeps its place
  * if the priority is the same, and takes the new callback; cocos3 replaces it only if the
- * priority differs; cocos2 keeps the old one.
+ * priority differs; cocos2 keeps the old one. docs/behaviour.md has the other engines' rules.
  *
  * In a callback: native first runs it in the next tick; the cocos profiles run it in this one if
  * it lands beyond the walk's next stop. Any thread; waits its turn.
@@ -684,8 +817,8 @@ ccsched_status ccsched_unschedule_fixed_update(ccsched_t *scheduler, void *targe
 /**
  * Calls `callback(target, dt)` `repeat` + 1 times: first after `delay` seconds (one interval if
  * that is 0), then every `interval`. The callback is the selector. If the target has a timer with
- * that selector: native replaces it; cocos3 restarts it with the new times but the old callback;
- * cocos2 changes only its interval. Native refuses a NaN, and counts a negative time as 0.
+ * that selector: native replaces it; cocos3 and axmol restart it with the new times but the old
+ * callback; older engines change only its interval. Native refuses a NaN, and counts a negative time as 0.
  *
  * In a callback: native never runs it in this tick; the cocos profiles start it in this tick if
  * the walk has yet to pass it. Any thread; waits its turn.
@@ -729,7 +862,7 @@ ccsched_status ccsched_unschedule_timer_ex(ccsched_t *scheduler,
  * Asks whether the target has a timer whose selector is the function `callback`: CCSCHED_OK and
  * its handle if so, or else CCSCHED_NOT_FOUND. `handle` may be NULL.
  *
- * In a callback: a timer in its last call is not found, except in cocos2. Any thread; waits its
+ * In a callback: a timer in its last call is not found, except in the engines before 3.16. Any thread; waits its
  * turn.
  */
 ccsched_status ccsched_find_timer(ccsched_t *scheduler,
@@ -860,8 +993,9 @@ ccsched_status ccsched_restart_entry(ccsched_t *scheduler, ccsched_handle handle
 
 /**
  * Changes the interval of a timer or script entry without a restart: the running period keeps
- * its start and takes the new length, and a delay still running is not affected. A native timer
- * whose interval becomes 0 has its last call as its deadline; that change may need memory.
+ * its start and takes the new length, and a delay still running is not affected. If that puts a
+ * native timer's deadline in the past, it is due now and its beat goes on from there. One whose
+ * interval becomes 0 has its last call as its deadline; that change may need memory.
  *
  * In a callback: once the native timers have begun, a timer whose interval changes gives up its
  * turn in this tick. Any thread; waits its turn.
@@ -869,6 +1003,18 @@ ccsched_status ccsched_restart_entry(ccsched_t *scheduler, ccsched_handle handle
 ccsched_status ccsched_set_interval(ccsched_t *scheduler,
                                     ccsched_handle handle,
                                     double interval);
+
+/**
+ * Moves the next call of a timer or script entry to `seconds` from now, and its beat goes on from
+ * there. 0 or less means the next tick. It is in ticks for a timer that counts them. Like a delay,
+ * it is not affected by ccsched_set_interval. Native profile only.
+ *
+ * In a callback: the timer does not run (again) in this tick, or a fixed-step timer in this step.
+ * Any thread; waits its turn.
+ */
+ccsched_status ccsched_set_remaining(ccsched_t *scheduler,
+                                     ccsched_handle handle,
+                                     double seconds);
 
 /**
  * Fills `info`, whose `size` you have set, with the time remaining, the calls left and the rest.
@@ -909,6 +1055,17 @@ ccsched_status ccsched_post_ex(ccsched_t *scheduler,
                                ccsched_handle *handle);
 
 /**
+ * As ccsched_post, but the library keeps the context itself: it has `value` moved into its queue,
+ * and gives the function that copy, which never moves again. If the call is refused, nothing has
+ * been moved.
+ *
+ * In a callback: as ccsched_post. Any thread; never waits.
+ */
+ccsched_status ccsched_post_value(ccsched_t *scheduler,
+                                  const ccsched_post_type *type,
+                                  void *value);
+
+/**
  * Makes an entry that does nothing but own posts. Make it when you send a request, and post the
  * reply with it: if the target has been cleared by then, the reply is dropped, even if another
  * object has taken the address. Cancel the owner when you are done. `target` may be NULL.
@@ -928,7 +1085,7 @@ ccsched_status ccsched_drop_posts(ccsched_t *scheduler);
 
 /**
  * Sets the factor on a clock's `dt`. It must be finite, and may be 0 or negative, though a native
- * clock never runs backwards. Clocks do not affect one another.
+ * clock never runs backwards. A child's scale multiplies its parent's.
  *
  * In a callback: applies from the next tick. Any thread; waits its turn.
  */
@@ -955,15 +1112,27 @@ ccsched_status ccsched_get_clock(ccsched_t *scheduler,
 ccsched_status ccsched_create_clock(ccsched_t *scheduler, ccsched_clock *clock);
 
 /**
- * Destroys a clock other than the default one, and unschedules its entries. If it has any, that
- * takes a pass over all entries.
+ * As ccsched_create_clock, for a clock that follows `parent` for life: its scale multiplies the
+ * parent's, and it stands still while the parent does. A clock with nothing due costs a tick
+ * nothing, except that each different scale among the clocks without a parent costs a little. So
+ * give a clock for each character a parent.
+ *
+ * In a callback: it starts with the next tick. Any thread; waits its turn.
+ */
+ccsched_status ccsched_create_child_clock(ccsched_t *scheduler,
+                                          ccsched_clock parent,
+                                          ccsched_clock *clock);
+
+/**
+ * Destroys a clock other than the default one, with its descendants, and unschedules their entries.
  *
  * In a callback: none of them is called again. Any thread; waits its turn.
  */
 ccsched_status ccsched_destroy_clock(ccsched_t *scheduler, ccsched_clock clock);
 
 /**
- * Stops a clock. Unlike at scale 0, nothing on it is called. Native profile only.
+ * Stops a clock and its descendants. Unlike at scale 0, nothing on them is called. Native
+ * profile only.
  *
  * In a callback: applies at once. Any thread; never waits, and so while another thread is inside
  * the scheduler it returns CCSCHED_OK without checking the id.
@@ -979,9 +1148,9 @@ ccsched_status ccsched_pause_clock(ccsched_t *scheduler, ccsched_clock clock);
 ccsched_status ccsched_resume_clock(ccsched_t *scheduler, ccsched_clock clock);
 
 /**
- * Sets the step, in seconds, of the clock's fixed updates, and the most steps in one tick; whole
+ * Sets the length, in seconds, of the clock's fixed steps, and the most steps in one tick; whole
  * steps beyond that are dropped. They start as 1/60 and 8. Time is gathered towards a step only
- * in ticks that begin with such an update on the clock. Native profile only.
+ * in ticks that begin with a CCSCHED_FLAG_FIXED_STEP entry on the clock. Native profile only.
  *
  * In a callback: applies from the next tick. Any thread; waits its turn.
  */
@@ -989,6 +1158,57 @@ ccsched_status ccsched_set_fixed_step(ccsched_t *scheduler,
                                       ccsched_clock clock,
                                       double step,
                                       uint32_t max_steps);
+
+/**
+ * Steadies the clock's fixed steps against timing noise. A tick that is within `seconds` of a whole
+ * number of steps gets that many, for as long as the simulation stays about that near to the clock.
+ * No time is gained or lost in the long run. 0.002 suits most displays, and more than half a step
+ * counts as half. 0, the default, switches it off. Native profile only.
+ *
+ * In a callback: applies from the next tick. Any thread; waits its turn.
+ */
+ccsched_status ccsched_set_step_tolerance(ccsched_t *scheduler,
+                                          ccsched_clock clock,
+                                          double seconds);
+
+/**
+ * Saves all clocks and entries, and the cap on `dt`, into `bytes`. `to_ids` is called for each
+ * entry with its pointers, and sets the ids. If it returns false the result is CCSCHED_UNKNOWN_ID.
+ * Posts are not saved. It allocates nothing. Native profile only.
+ *
+ * `length` gets the length of the saved state. If that exceeds `capacity` the result is
+ * CCSCHED_BUFFER_TOO_SMALL; pass NULL and 0 to ask for it. A refused call may have written to
+ * `bytes`, so do not save over your only copy.
+ *
+ * In a callback: CCSCHED_NESTED, in a post too. Any thread; waits its turn.
+ */
+ccsched_status ccsched_save(ccsched_t *scheduler,
+                            ccsched_bind_fn to_ids,
+                            void *user,
+                            void *bytes,
+                            size_t capacity,
+                            size_t *length);
+
+/**
+ * Replaces all clocks and entries, and the cap on `dt`, with those that ccsched_save wrote, in this
+ * scheduler or in any other native one. Every later call is as it would have been after the save.
+ * `from_ids` is called for each entry with its ids, and sets the pointers.
+ *
+ * Handles, script ids and clock ids from before the save are good again; handles and clock ids made
+ * since are stale for ever. The restored targets are retained, and then the old entries' contexts
+ * are destroyed and their targets released. Posts stay queued. The memory of the old entries is
+ * kept, so that restoring again needs none.
+ *
+ * Bytes that are cut off or altered get CCSCHED_DAMAGED, those of a later version CCSCHED_TOO_NEW,
+ * and an entry that the hook does not know or leaves incomplete CCSCHED_UNKNOWN_ID.
+ *
+ * In a callback: CCSCHED_NESTED, in a post too. Any thread; waits its turn.
+ */
+ccsched_status ccsched_restore(ccsched_t *scheduler,
+                               ccsched_bind_fn from_ids,
+                               void *user,
+                               const void *bytes,
+                               size_t length);
 
 /**
  * Switches on the CCSCHED_DIAGNOSE_ flags given, and switches off the others.
@@ -1003,6 +1223,14 @@ ccsched_status ccsched_set_diagnostics(ccsched_t *scheduler, uint32_t flags);
  * In a callback: allowed. Any thread; waits its turn.
  */
 ccsched_status ccsched_get_diagnostics(ccsched_t *scheduler, uint32_t *flags);
+
+/**
+ * Whether any diagnostic flag or call hook is on. It costs next to nothing, so ask it before you
+ * work out a name for an entry. It is false for NULL.
+ *
+ * In a callback: allowed. Any thread; never waits.
+ */
+bool ccsched_wants_names(ccsched_t *scheduler);
 
 /**
  * Has `begin` called before every callback and post, and `end` after it with the same `info`,

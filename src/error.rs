@@ -19,6 +19,19 @@ pub enum Error {
     FromAllocator,
     Destroyed,
     BufferTooSmall,
+    /// As `NotFound`, but worth a line in the log.
+    DestroyedClock,
+    /// The call is allowed only between ticks.
+    InTick,
+    Damaged(&'static &'static str),
+    TooNew,
+    UnknownId,
+}
+
+/// Refuses a saved state as damaged, unless it is sound.
+#[inline]
+pub fn require_intact(is_sound: bool, why: &'static &'static str) -> Result<()> {
+    if is_sound { Ok(()) } else { Err(Error::Damaged(why)) }
 }
 
 impl Error {
@@ -45,8 +58,13 @@ impl fmt::Display for Error {
                  is one of its callbacks waiting for this thread?"
             }
             Self::NestedTick => "only a post may tick from inside the scheduler",
-            Self::FromAllocator => "the allocator may not call the scheduler",
+            Self::FromAllocator => "the allocator and the binding hooks may not call the scheduler",
             Self::Destroyed => "the scheduler has been destroyed",
+            Self::Damaged(why) => return write!(out, "the saved state is damaged: {why}"),
+            Self::DestroyedClock => "the clock has been destroyed, or was never made",
+            Self::InTick => "that is allowed only between ticks",
+            Self::TooNew => "the saved state comes from a newer version of the library",
+            Self::UnknownId => "the hook does not know an entry's pointers or ids",
             Self::BufferTooSmall => "the buffer is too small",
         })
     }

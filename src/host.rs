@@ -1,13 +1,14 @@
-//! The host's pointers and functions, as plain values. Only the driver calls them.
+//! The host's pointers and functions, as plain values. Only `dispatch` calls them.
 
-use crate::ffi::{ccsched_entry_fn, ccsched_log_fn, ccsched_target_fn};
-use std::ffi::c_void;
+use std::ffi::{c_char, c_void};
 use std::ptr::{self, NonNull};
 
 pub type Pointer = *mut c_void;
 pub type Target = NonNull<c_void>;
 pub type Callback = unsafe extern "C-unwind" fn(Pointer, f32);
 pub type ContextFn = unsafe extern "C-unwind" fn(Pointer);
+pub type TargetFn = unsafe extern "C-unwind" fn(Pointer, Pointer);
+pub type LogFn = unsafe extern "C-unwind" fn(Pointer, u32, *const c_char);
 
 /// A callback with its first argument.
 #[derive(Clone, Copy)]
@@ -28,21 +29,19 @@ impl Call {
     }
 }
 
+/// A target as the host sees it: null if there is none.
+#[inline]
+pub fn pointer_to(target: Option<Target>) -> Pointer {
+    target.map_or(ptr::null_mut(), Target::as_ptr)
+}
+
 /// The hooks given at creation.
 #[derive(Clone, Copy)]
 pub struct Hooks {
     pub user: Pointer,
     pub destroy: Option<ContextFn>,
-    pub retain: ccsched_target_fn,
-    pub release: ccsched_target_fn,
-    pub log: ccsched_log_fn,
+    pub retain: Option<TargetFn>,
+    pub release: Option<TargetFn>,
+    pub log: Option<LogFn>,
     pub wake: Option<ContextFn>,
-}
-
-/// The hooks around each call.
-#[derive(Clone, Copy, Default)]
-pub struct CallHooks {
-    pub begin: ccsched_entry_fn,
-    pub end: ccsched_entry_fn,
-    pub user: Pointer,
 }

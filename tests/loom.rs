@@ -4,7 +4,6 @@
 #![cfg(loom)]
 #![allow(unsafe_code, unsafe_op_in_unsafe_fn, clippy::undocumented_unsafe_blocks)]
 
-use ccsched::testing::Gate;
 use ccsched::*;
 use loom::cell::UnsafeCell;
 use loom::sync::atomic::{AtomicBool, AtomicUsize, Ordering::*};
@@ -19,18 +18,24 @@ fn spawn(work: impl FnOnce() + 'static) -> JoinHandle<()> {
     thread::Builder::new().stack_size(1 << 17).spawn(move || { work }.0()).unwrap()
 }
 
-fn explore(run: impl Fn() + Send + Sync + 'static) {
-    let mut builder = loom::model::Builder::new();
-    builder.preemption_bound = Some(3);
-    builder.check(run);
+/// The profile and the option flags of a scheduler.
+type Setup = (u32, u32);
+
+const QUEUEING: Setup = (CCSCHED_PROFILE_COCOS3, CCSCHED_OPTION_QUEUE_REMOVALS);
+
+fn model(test: unsafe fn(*mut ccsched_t)) {
+    model_with((CCSCHED_PROFILE_NATIVE, 0), test);
 }
 
 /// Runs `test` with a new scheduler, on a thread with room for the library's frames.
-fn model(test: unsafe fn(*mut ccsched_t)) {
-    explore(move || {
+fn model_with((profile, flags): Setup, test: unsafe fn(*mut ccsched_t)) {
+    let mut builder = loom::model::Builder::new();
+    builder.preemption_bound = Some(3);
+    builder.check(move || {
         let run = move || unsafe {
-            let mut s = null_mut();
-            assert_eq!(ccsched_create(null_mut(), &mut s), CCSCHED_OK);
+            let (mut s, size) = (null_mut(), size_of::<ccsched_options>());
+            let options = ccsched_options { size, profile, flags, ..Default::default() };
+            assert_eq!(ccsched_create(&options, &mut s), CCSCHED_OK);
             test(s);
         };
         spawn(run).join().unwrap();
@@ -103,25 +108,80 @@ fn two_threads_tick_one_at_a_time() {
     });
 }
 
-/// Under loom, the first thread is favoured again after two turns. This tries the gate alone and
-/// never waits, since so many whole calls have too many interleavings.
+/// The guarantee of `CCSCHED_OPTION_QUEUE_REMOVALS`: once the removal has returned, no callback of
+/// the target is running or will begin, whichever way the walk calls it.
 #[test]
-fn a_thread_that_loses_and_regains_the_favour_stays_apart_from_the_other() {
-    fn visit(scene: &(Gate, UnsafeCell<u32>), thread: usize, tries: usize) -> u32 {
-        let (gate, cell) = scene;
-        let doors = (0..tries).filter_map(|_| gate.try_enter(thread));
-        doors.fold(0, |visits, door| {
-            cell.with_mut(|count| unsafe { *count += 1 });
-            gate.leave(door);
-            visits + 1
-        })
+fn after_a_queued_removal_the_target_is_the_callers_own() {
+    unsafe fn race(s: *mut ccsched_t, schedule: impl Fn(*mut c_void)) {
+        let cells = [UnsafeCell::new(0_u32), UnsafeCell::new(0_u32)];
+        cells.iter().map(pointer).for_each(schedule);
+        ccsched_tick(s, 1.0);
+        let target = pointer(&cells[1]);
+        let worker = spawn(move || {
+            assert_eq!(ccsched_clear_target(s, target), CCSCHED_OK);
+            (*target.cast::<UnsafeCell<u32>>()).with_mut(|count| *count = 100);
+        });
+        assert_eq!(ccsched_tick(s, 1.0), CCSCHED_OK);
+        worker.join().unwrap();
+        ccsched_tick(s, 1.0);
+        assert_eq!(cells[1].with(|count| *count), 100);
+        ccsched_destroy(s);
     }
-    explore(|| {
-        let scene = std::rc::Rc::new((Gate::new(true), UnsafeCell::new(0)));
-        let (first, shared) = (visit(&scene, 1, 1), scene.clone());
-        let other = thread::spawn(move || visit(&shared, 2, 2));
-        let visits = first + visit(&scene, 1, 4) + other.join().unwrap();
-        assert_eq!(scene.1.with(|count| unsafe { *count }), visits);
+    model_with(QUEUEING, |s| unsafe {
+        race(s, |target| _ = ccsched_schedule_update(s, target, Some(bump), 0));
+    });
+    model_with(QUEUEING, |s| unsafe {
+        race(s, |target| {
+            _ = ccsched_schedule_timer(s, target, Some(bump), 0.5, CCSCHED_FOREVER, 0.0)
+        });
+    });
+    model_with(QUEUEING, |s| unsafe {
+        race(s, |target| _ = ccsched_schedule_timer(s, target, Some(bump), 0.0, 0, 0.5));
+    });
+}
+
+/// Loom gives up on a model in which the removal waits for the callback that waits for it.
+#[test]
+fn a_callback_can_join_a_worker_that_removes_another_target() {
+    struct Scene {
+        s: *mut ccsched_t,
+        victim: UnsafeCell<u32>,
+    }
+    unsafe extern "C-unwind" fn join_worker(scene: *mut c_void, _: f32) {
+        let scene = *scene.cast::<&Scene>();
+        let (s, victim) = (scene.s, pointer(&scene.victim));
+        spawn(move || assert_eq!(ccsched_clear_target(s, victim), CCSCHED_OK)).join().unwrap();
+    }
+    model_with(QUEUEING, |s| unsafe {
+        let scene = &Scene { s, victim: UnsafeCell::new(0) };
+        ccsched_schedule_update(s, pointer(&scene), Some(join_worker), 0);
+        ccsched_schedule_update(s, pointer(&scene.victim), Some(bump), 0);
+        assert_eq!(ccsched_tick(s, 1.0), CCSCHED_OK);
+        assert_eq!(scene.victim.with(|count| *count), 0);
+        ccsched_destroy(s);
+    });
+}
+
+/// The callback applies the request itself when it calls back in, and is still running then.
+#[test]
+fn a_queued_removal_waits_for_a_callback_that_calls_back_in() {
+    type Scene = (*mut ccsched_t, UnsafeCell<u32>);
+    unsafe extern "C-unwind" fn ask_then_bump(scene: *mut c_void, dt: f32) {
+        ccsched_find_update((*scene.cast::<Scene>()).0, scene, null_mut());
+        bump(pointer(&(*scene.cast::<Scene>()).1), dt);
+    }
+    model_with(QUEUEING, |s| unsafe {
+        let scene: Scene = (s, UnsafeCell::new(0));
+        let target = pointer(&scene);
+        ccsched_schedule_update(s, target, Some(ask_then_bump), 0);
+        let worker = spawn(move || {
+            assert_eq!(ccsched_unschedule_update(s, target), CCSCHED_OK);
+            (*target.cast::<Scene>()).1.with_mut(|count| *count = 100);
+        });
+        ccsched_tick(s, 1.0);
+        worker.join().unwrap();
+        assert_eq!(scene.1.with(|count| *count), 100);
+        ccsched_destroy(s);
     });
 }
 
@@ -132,7 +192,7 @@ fn a_pause_applies_before_the_next_callback_and_is_never_lost() {
         paused: AtomicBool,
         seen: AtomicBool,
     }
-    /// Calls back in, so that the flag that a fast run tests is raised and lowered again.
+    /// Changes something, so that the walk takes up its block again.
     unsafe extern "C-unwind" fn first(scene: *mut c_void, _: f32) {
         ccsched_unschedule_script((**scene.cast::<&Scene>()).s, 1);
     }

@@ -33,7 +33,7 @@ void fresh_ticks(Work work, const Cell &cell, Report &report);
 void old_ticks(Work work, const Cell &cell, Report &report);
 
 // `flags` are CCSCHED_OPTION_ flags.
-void churn(uint32_t flags, const Cell &cell, Report &report);
+void churn(const Cell &cell, Report &report);
 void priority_insert(const Cell &cell, Report &report);
 
 void worst_churn(const Cell &cell, Report &report);

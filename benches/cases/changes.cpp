@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-void churn(uint32_t flags, const Cell &cell, Report &report) {
+void churn(const Cell &cell, Report &report) {
     // A timer is replaced about every ten ticks, so none lives to be due.
     constexpr double SHORTEST = 60;
     const size_t per_tick = std::max<size_t>(cell.entries / 10, 100);
@@ -19,9 +19,7 @@ void churn(uint32_t flags, const Cell &cell, Report &report) {
     BareCall bare(cell.entries);
     Random random;
     Targets targets(cell.entries);
-    ccsched_options options = {};
-    options.flags = flags;
-    const Scheduler scheduler(cell.profile, options);
+    const Scheduler scheduler(cell.profile);
     for (Target &target : targets) {
         scheduler.add_timer(target, random.quiet_interval(SHORTEST));
     }

@@ -12,8 +12,8 @@ void check_refused(Stage &stage, ccsched_status expected, const char *text,
     const size_t probes = stage.probes.size();
     stage.log.clear();
     CHECK_EQ(call(), expected);
-    CHECK_EQ(stage.log.size(), expected == CCSCHED_NOT_FOUND ? 0 : 1);
-    CHECK(expected == CCSCHED_NOT_FOUND || stage.logged(CCSCHED_LOG_ERROR, "ccsched_"));
+    CHECK_EQ(stage.log.size(), 1);
+    CHECK(stage.logged(CCSCHED_LOG_ERROR, "ccsched_"));
     CHECK_EQ(stage.state(), before);
     for (size_t i = probes; i < stage.probes.size(); ++i) stage.check_refused(stage.probes[i]);
 }
@@ -32,6 +32,19 @@ void check_refused(Stage &stage, ccsched_status expected, const char *text,
 #define TIMER(status, change) CHANGED(status, Rig::timer_desc(s.busy, s.probe("timer")), change)
 #define SCRIPT(status, change) CHANGED(status, Rig::script_desc(s.probe("bad")), change)
 #define POST(status, change) CHANGED(status, Rig::post_desc(s.probe("bad")), change)
+
+// Posts a value of a good `type` after `change`. Since that is refused, no hook of the type runs.
+#define VALUE(status, change)                                               \
+    check_refused(s, status, #change, [&] {                                 \
+        auto room = grown(sized<ccsched_post_type>());                      \
+        ccsched_post_type &type = room.known;                               \
+        type = {sizeof type,  1,      [](void *, void *) { abort(); }, never_called, \
+                never_called, nullptr};                                     \
+        change;                                                             \
+        return ccsched_post_value(s, &type, &s);                            \
+    })
+
+void never_called(void *) { abort(); }
 
 const ccsched_status invalid = CCSCHED_INVALID_ARGUMENT;
 
@@ -86,7 +99,8 @@ TEST(bad_options_make_no_scheduler) {
     NOT_CREATED(invalid, o.profile = 1);
     NOT_CREATED(invalid, o.profile = UINT32_MAX);
     NOT_CREATED(invalid, o.vector = 99);
-    NOT_CREATED(invalid, o.flags = 2);
+    NOT_CREATED(invalid, o.flags = 1U << 31);
+    NOT_CREATED(CCSCHED_UNSUPPORTED, o.flags = CCSCHED_OPTION_QUEUE_REMOVALS);
     NOT_CREATED(invalid, o.reserved = 1);
     NOT_CREATED(invalid, (o.profile = cocos2, o.quirks = 1U << 31));
     NOT_CREATED(invalid, o.retain = hook);
@@ -111,6 +125,8 @@ TEST_PROFILES(null_pointers_are_refused) {
     Stage s(profile);
     const ccsched_selector selector = key(s.its_timer->name), none = {};
     bool paused = false;
+    size_t length = 0;
+    const ccsched_bind_fn any_entry = [](void *, ccsched_binding *) { return true; };
     INVALID(ccsched_next_deadline(s, nullptr));
     INVALID(ccsched_schedule_update(s, nullptr, do_nothing, 0));
     INVALID(ccsched_schedule_update(s, s.busy, nullptr, 1));
@@ -142,6 +158,15 @@ TEST_PROFILES(null_pointers_are_refused) {
     INVALID(ccsched_create_owner(s, s.busy, nullptr));
     INVALID(ccsched_get_clock(s, CCSCHED_DEFAULT_CLOCK, nullptr));
     INVALID(ccsched_create_clock(s, nullptr));
+    INVALID(ccsched_create_child_clock(s, CCSCHED_DEFAULT_CLOCK, nullptr));
+    INVALID(ccsched_save(s, nullptr, nullptr, nullptr, 0, &length));
+    INVALID(ccsched_save(s, any_entry, nullptr, nullptr, 1, &length));
+    INVALID(ccsched_save(s, any_entry, nullptr, nullptr, 0, nullptr));
+    INVALID(ccsched_restore(s, nullptr, nullptr, "", 1));
+    INVALID(ccsched_restore(s, any_entry, nullptr, nullptr, 1));
+    INVALID(ccsched_post_value(s, nullptr, &s));
+    VALUE(invalid, type.move = nullptr);
+    VALUE(invalid, type.function = nullptr);
     INVALID(ccsched_get_diagnostics(s, nullptr));
     INVALID(ccsched_visit_entries(s, nullptr, nullptr));
     INVALID(ccsched_print_entries(s, nullptr, nullptr));
@@ -162,12 +187,19 @@ TEST_PROFILES(unknown_constants_are_refused) {
     UPDATE(invalid, d.flags = 1U << 31);
     UPDATE(invalid, d.flags = CCSCHED_FLAG_COUNT_TICKS);
     TIMER(invalid, d.flags = 1U << 31);
-    TIMER(invalid, d.flags = CCSCHED_FLAG_FIXED_STEP);
+    UPDATE(invalid, d.flags = CCSCHED_FLAG_FROM_DEADLINE);
+    for (const uint32_t flag : {CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_FROM_DEADLINE}) {
+        const ccsched_status status = profile == native ? invalid : CCSCHED_UNSUPPORTED;
+        TIMER(status, d.flags = flag | CCSCHED_FLAG_COUNT_TICKS);
+        TIMER(status, d.flags = flag | CCSCHED_FLAG_START_NEXT_TICK);
+        SCRIPT(invalid, d.flags = flag);
+    }
     TIMER(invalid, d.selector.kind = 4);
     TIMER(invalid, d.missed = 3);
     TIMER(invalid, d.max_burst = 2);
     SCRIPT(invalid, d.flags = CCSCHED_FLAG_COUNT_TICKS);
     INVALID(ccsched_set_diagnostics(s, 1U << 31));
+    INVALID(ccsched_set_cures(s, 1U << 31));
     CHECK_EQ(s.future(), Stage(profile).future());
 }
 
@@ -182,6 +214,8 @@ TEST_PROFILES(a_size_from_the_future_or_none_is_refused) {
     REFUSED(bad, ccsched_get_current_call(s, longer(grown(ccsched_call_info()))));
     REFUSED(bad, ccsched_get_clock(s, CCSCHED_DEFAULT_CLOCK, longer(grown(ccsched_clock_info()))));
     UPDATE(bad, d.size = SIZE_MAX);
+    VALUE(bad, type.size = 0);
+    VALUE(bad, type.size = sizeof room);
 
     ccsched_entry_info info = {};
     REFUSED(bad, ccsched_get_entry(s, s.its_timer->handle, &info));
@@ -207,6 +241,9 @@ TEST_PROFILES(a_time_that_is_not_finite_is_refused) {
         TIMER(invalid, (d.flags = CCSCHED_FLAG_COUNT_TICKS, d.interval = 1.5));
         SCRIPT(invalid, d.interval = not_a_number);
         INVALID(ccsched_set_interval(s, s.its_timer->handle, not_a_number));
+        INVALID(ccsched_set_remaining(s, s.its_timer->handle, not_a_number));
+        INVALID(ccsched_set_step_tolerance(s, CCSCHED_DEFAULT_CLOCK, not_a_number));
+        INVALID(ccsched_set_step_tolerance(s, CCSCHED_DEFAULT_CLOCK, -0.001));
         for (const double bad : {not_a_number, 0.0, -1.0, 1e-300}) {
             INVALID(ccsched_set_fixed_step(s, CCSCHED_DEFAULT_CLOCK, bad, 8));
         }
@@ -227,7 +264,11 @@ TEST_PROFILES(what_a_profile_or_an_entry_lacks_is_unsupported) {
     const ccsched_status unsupported = CCSCHED_UNSUPPORTED;
     REFUSED(unsupported, ccsched_restart_entry(s, s.its_update->handle));
     REFUSED(unsupported, ccsched_set_interval(s, s.its_update->handle, 1));
-    if (profile == native) return;
+    REFUSED(unsupported, ccsched_set_remaining(s, s.its_update->handle, 1));
+    if (profile == native) {
+        REFUSED(unsupported, ccsched_set_cures(s, CCSCHED_CURE_REARM));
+        return;
+    }
     for_each_operation([&](const Operation &op) {
         if (op.is(Operation::NativeOnly)) REFUSED(unsupported, op.call(s, s));
     });
@@ -252,6 +293,8 @@ TEST(a_clock_that_is_gone_or_never_was_is_not_found) {
         REFUSED(CCSCHED_NOT_FOUND, ccsched_pause_clock(s, clock));
         REFUSED(CCSCHED_NOT_FOUND, ccsched_resume_clock(s, clock));
         REFUSED(CCSCHED_NOT_FOUND, ccsched_set_fixed_step(s, clock, 1, 1));
+        REFUSED(CCSCHED_NOT_FOUND, ccsched_set_step_tolerance(s, clock, 1));
+        REFUSED(CCSCHED_NOT_FOUND, ccsched_create_child_clock(s, clock, &successor));
         REFUSED(CCSCHED_NOT_FOUND, ccsched_destroy_clock(s, clock));
     }
 }
@@ -264,6 +307,7 @@ TEST_PROFILES(a_key_or_a_name_past_its_limit_is_refused) {
     TIMER(CCSCHED_LIMIT, d.name = too_long.c_str());
     UPDATE(CCSCHED_LIMIT, d.target_name = too_long.c_str());
     SCRIPT(CCSCHED_LIMIT, d.name = too_long.c_str());
+    VALUE(CCSCHED_LIMIT, type.value_size = CCSCHED_MAX_POST_SIZE + 1);
     REFUSED(CCSCHED_LIMIT, ccsched_reserve(s, SIZE_MAX, SIZE_MAX));
     REFUSED(CCSCHED_LIMIT, ccsched_reserve(s, CCSCHED_MAX_ENTRIES, 1));
     s.timer(s.unknown, longest);

@@ -102,6 +102,19 @@ TEST(waiting_posts) {
     CHECK_EQ(rig.tick(), "p");
 }
 
+TEST(cancelled_posts_do_not_count_as_waiting) {
+    Rig rig(native);
+    rig.post("p");
+    auto desc = sized<ccsched_post_desc>();
+    desc.function = count_post;
+    for (long i = 0; i <= CCSCHED_MAX_POSTS; ++i) {
+        ccsched_handle handle = {};
+        CHECK(ccsched_post_ex(rig, &desc, &handle) == CCSCHED_OK);
+        CHECK(ccsched_cancel(rig, handle) == CCSCHED_OK);
+    }
+    CHECK_EQ(rig.tick(), "p");
+}
+
 TEST(updates_that_keep_adding_to_the_running_tick) {
     for (const Profile profile : {cocos2, cocos3}) {
         Rig rig(profile);

@@ -28,6 +28,7 @@ namespace {
 const int adds = Operation::Adds;
 const int never_waits = Operation::NeverWaits;
 const int native_only = Operation::NativeOnly;
+const int between_ticks = Operation::BetweenTicks;
 
 template <class Desc> ccsched_status submit_with_flags(ccsched_t *s, Desc desc, uint32_t flags) {
     desc.flags = flags;
@@ -43,6 +44,32 @@ void ignore_entry(void *, const ccsched_entry_info *) {}
 void ignore_timing(void *, const ccsched_timing_info *) {}
 void ignore_line(void *, const char *) {}
 void ignore_post(void *) {}
+void ignore_move(void *, void *) {}
+bool any_entry(void *, ccsched_binding *) { return true; }
+
+const ccsched_post_type empty_value = {sizeof empty_value, 1,       ignore_move,
+                                       ignore_post,        nullptr, nullptr};
+
+ccsched_status save(ccsched_t *s) {
+    std::vector<char> bytes(1 << 16);
+    size_t length = 0;
+    return ccsched_save(s, any_entry, nullptr, bytes.data(), bytes.size(), &length);
+}
+
+// Restores a scheduler that had one timer, and gives that timer to `target`.
+ccsched_status restore(ccsched_t *s, void *target) {
+    char bytes[1000];
+    size_t length = 0;
+    Scene other;
+    CHECK_OK(ccsched_schedule_timer(other, target, do_nothing, 0.5, 1, 0));
+    CHECK_OK(ccsched_save(other, any_entry, nullptr, bytes, sizeof bytes, &length));
+    const ccsched_bind_fn bind = [](void *user, ccsched_binding *entry) {
+        entry->target = user;
+        entry->callback = do_nothing;
+        return true;
+    };
+    return ccsched_restore(s, bind, target, bytes, length);
+}
 
 // Calls `function` with room for its answer.
 template <class T, class F> ccsched_status with(T answer, F function) { return function(&answer); }
@@ -55,6 +82,7 @@ const Operation operations[] = {
     OPERATION(adds, ccsched_reserve(s, 100, 100)),
     OPERATION(0, ccsched_reserve(s, 0, 0)),
     OPERATION(0, ccsched_set_max_dt(s, 0.125)),
+    OPERATION(0, ccsched_set_cures(s, g.profile == native ? 0 : CCSCHED_CURE_KEEP_REMAINDER | CCSCHED_CURE_REARM)),
     OPERATION(0, ASK(0.0, ccsched_next_deadline(s, out))),
 
     OPERATION(adds, ccsched_schedule_update(s, g.unknown, do_nothing, 7)),
@@ -79,6 +107,10 @@ const Operation operations[] = {
     OPERATION(adds, submit_with_flags(s, Rig::timer_desc(g.busy, g.probe("new")), CCSCHED_FLAG_PAUSED)),
     OPERATION(adds | native_only,
               submit_with_flags(s, Rig::timer_desc(g.busy, g.probe("timer")), CCSCHED_FLAG_COUNT_TICKS)),
+    OPERATION(adds | native_only,
+              submit_with_flags(s, Rig::timer_desc(g.busy, g.probe("timer")), CCSCHED_FLAG_FIXED_STEP)),
+    OPERATION(adds | native_only,
+              submit_with_flags(s, Rig::timer_desc(g.busy, g.probe("new")), CCSCHED_FLAG_FROM_DEADLINE)),
     OPERATION(0, ccsched_find_timer(s, g.busy, do_nothing, nullptr)),
     OPERATION(0, ccsched_unschedule_timer(s, g.busy, do_nothing)),
     OPERATION(0, ASK(key(g.its_timer->name), ccsched_unschedule_timer_ex(s, g.busy, out))),
@@ -104,10 +136,12 @@ const Operation operations[] = {
     OPERATION(never_waits, ccsched_resume_entry(s, g.its_update->handle)),
     OPERATION(0, ccsched_restart_entry(s, g.its_timer->handle)),
     OPERATION(0, ccsched_set_interval(s, g.its_timer->handle, 0.5)),
+    OPERATION(native_only, ccsched_set_remaining(s, g.its_timer->handle, 0.5)),
     OPERATION(0, ASK(sized<ccsched_entry_info>(), ccsched_get_entry(s, g.its_timer->handle, out))),
     OPERATION(0, not_found(ASK(sized<ccsched_call_info>(), ccsched_get_current_call(s, out)))),
 
     OPERATION(adds | never_waits, ccsched_post(s, ignore_post, nullptr)),
+    OPERATION(adds | never_waits, ccsched_post_value(s, &empty_value, &g)),
     // Through ccsched_post_ex().
     OPERATION(adds | never_waits, Rig::submit(s, Kind::Post, nullptr, g.probe("new"))),
     OPERATION(adds, ASK(ccsched_handle(), ccsched_create_owner(s, g.unknown, out))),
@@ -116,10 +150,15 @@ const Operation operations[] = {
     OPERATION(0, ccsched_set_time_scale(s, CCSCHED_DEFAULT_CLOCK, 2)),
     OPERATION(0, ASK(sized<ccsched_clock_info>(), ccsched_get_clock(s, CCSCHED_DEFAULT_CLOCK, out))),
     OPERATION(adds | native_only, ASK(ccsched_clock(), ccsched_create_clock(s, out))),
+    OPERATION(adds | native_only, ASK(ccsched_clock(), ccsched_create_child_clock(s, g.clock, out))),
     OPERATION(native_only, ccsched_destroy_clock(s, g.clock)),
     OPERATION(never_waits | native_only, ccsched_pause_clock(s, CCSCHED_DEFAULT_CLOCK)),
     OPERATION(never_waits | native_only, ccsched_resume_clock(s, g.clock)),
     OPERATION(native_only, ccsched_set_fixed_step(s, CCSCHED_DEFAULT_CLOCK, 0.125, 4)),
+    OPERATION(native_only, ccsched_set_step_tolerance(s, CCSCHED_DEFAULT_CLOCK, 0.002)),
+
+    OPERATION(native_only | between_ticks, save(s)),
+    OPERATION(adds | native_only | between_ticks, restore(s, g.busy)),
 
     OPERATION(adds, ccsched_set_diagnostics(s, CCSCHED_DIAGNOSE_TIMINGS | CCSCHED_DIAGNOSE_LEFTOVERS)),
     OPERATION(0, ASK(uint32_t(), ccsched_get_diagnostics(s, out))),
@@ -134,6 +173,7 @@ const Operation operations[] = {
 } // namespace
 
 // ccsched_ref() and ccsched_unref() outlast the scheduler, so lifetimes.cpp has them.
+// ccsched_wants_names() gives no status, so features/post_values.cpp has it.
 void for_each_operation(const std::function<void(const Operation &)> &test) {
     for (const Operation &operation : operations) {
         const Note note(operation.name);

@@ -25,7 +25,7 @@ struct Stage : Rig {
 };
 
 struct Operation {
-    enum Trait { Adds = 1, NeverWaits = 2, NativeOnly = 4 };
+    enum Trait { Adds = 1, NeverWaits = 2, NativeOnly = 4, BetweenTicks = 8 };
 
     const char *name;
     int traits;

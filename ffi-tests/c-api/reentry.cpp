@@ -7,7 +7,7 @@ TEST_PROFILES(every_operation_works_from_every_place) {
             Stage stage(profile);
             ccsched_status status = -1;
             place.reach(stage, once([&] { status = op.call(stage, stage); }));
-            CHECK_EQ(status, op.usual_status(profile));
+            CHECK_EQ(status, place.status_of(op, profile));
             stage.tick();
             const Probe &post = stage.post("afterwards");
             stage.tick();

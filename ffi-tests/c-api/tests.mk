@@ -4,7 +4,7 @@ TESTS += c-api/plain
 
 TESTS += c-api/promises
 c-api/promises.sources := $(C_API_RIG) $(addprefix c-api/,$(addsuffix .cpp, \
-    bad_input basics crashes differences extremes lifetimes memory reentry))
+    bad_input basics crashes differences extremes lifetimes memory post_queue reentry))
 # Every kind of refusal happens in there, and the library must not print a word.
 c-api/promises.command = said=$$($(RUN) $(OUT)/c-api/promises$(EXE) 2>&1) && test -z "$$said" \
     || { printf '%s\n' "$$said" >&2; exit 1; }
@@ -14,7 +14,7 @@ c-api/unwinding.sources := $(C_API_RIG) c-api/unwinding.cpp
 c-api/unwinding.needs := exceptions
 
 TESTS += c-api/threads
-c-api/threads.sources := $(C_API_RIG) c-api/threads_posts.cpp c-api/threads_turns.cpp
+c-api/threads.sources := $(C_API_RIG) $(addprefix c-api/threads_,posts.cpp removals.cpp turns.cpp)
 c-api/threads.needs := threads
 
 TESTS += c-api/limits
@@ -23,17 +23,17 @@ c-api/limits.needs := big
 # The cap on time; the rig has the cap on memory.
 c-api/limits.command = ulimit -t 900 && $(RUN) $(OUT)/c-api/limits$(EXE)
 
-# These replace glibc's malloc and syscall, as the sanitizers and valgrind do.
+# The first replaces glibc's malloc, as the sanitizers and valgrind do. The second counts sleeps and
+# bytes of stack, which those add to.
 ifneq ($(shell getconf GNU_LIBC_VERSION 2>/dev/null),)
 c-api/own_allocator.needs := host plain
 else
 c-api/own_allocator.needs := glibc
 override LACKS += glibc
 endif
-TESTS += c-api/own_allocator c-api/membarrier
-c-api/membarrier.sources := $(RIG) c-api/membarrier.cpp
-c-api/membarrier.needs := threads $(c-api/own_allocator.needs)
-c-api/membarrier.libs := -ldl
+TESTS += c-api/own_allocator c-api/host_threads
+c-api/host_threads.sources := $(RIG) c-api/host_threads.cpp
+c-api/host_threads.needs := threads $(c-api/own_allocator.needs)
 
 TESTS += c-api/hello
 c-api/hello.sources := $(ROOT)/examples/hello.c

@@ -105,7 +105,7 @@ TEST_PROFILES(a_tick_or_a_destroy_is_refused_too_but_only_after_the_stated_time)
     CHECK_EQ(rig.tick(), "u");
 }
 
-// The first thread calls so much more often that it is favoured again between the other's calls.
+// The option changes nothing, but must still be accepted.
 TEST(a_rare_caller_and_a_busy_one_are_never_inside_together) {
     for (const uint32_t flags : {0U, uint32_t{CCSCHED_OPTION_NO_PROCESS_BARRIER}}) {
         Rig rig(cocos3, [=](ccsched_options &options) { options.flags = flags; });

@@ -41,7 +41,7 @@ TEST_PROFILES(every_place_may_throw_after_any_operation) {
         for_each_operation([&](const Operation &op) {
             Stage stage(profile);
             const Action act = [&] {
-                CHECK_EQ(op.call(stage, stage), op.usual_status(profile));
+                CHECK_EQ(op.call(stage, stage), place.status_of(op, profile));
                 throw_it();
             };
             CHECK(throws([&] { place.reach(stage, once(act)); }));

@@ -3,8 +3,7 @@
 #   dropin_engine.V  is what the engine's own library would hold
 #   dropin_game.V    is game code that calls nothing but the engine
 
-dropin_versions := 2.0.4 2.2.3 2.2.6 4.0
-dropin_new_versions := 3.0 3.2 3.8 3.15 axmol
+dropin_versions := 2.0.4 2.2.3 2.2.6 3.0 3.2 3.8 3.15 4.0 axmol
 
 # A version, its folder, its stand-in, its STANDIN_VERSION, and its game files beside those of all.
 define dropin_version
@@ -15,7 +14,7 @@ dropin_engine.$1 := $(wildcard ../dropin/$2/*.cpp) dropin/engine/$3/engine.cpp \
     dropin/engine/standin.cpp
 dropin_game.$1 := $(patsubst %,dropin/game/%.cpp,scheduler selectors $5)
 
-$(if $(filter $1,$(dropin_versions)),TESTS,PROGRAMS) += dropin/$1
+TESTS += dropin/$1
 dropin/$1.sources = $$(dropin_engine.$1) $$(dropin_game.$1) dropin/game/extras.cpp
 # UBSan cannot check the dynamic type of an object without RTTI, or of a struct cast to Ref *.
 dropin/$1.flags = $$(dropin_flags.$1) $$(dropin_language.$1) -fno-sanitize=vptr
@@ -25,13 +24,13 @@ dropin_game3 := cocos3 timers cpp11
 
 $(eval $(call dropin_version,2.0.4,2.0.4,2.x,204,cocos2))
 $(eval $(call dropin_version,2.2.3,2.1.3-2.2.6,2.x,223,cocos2))
-$(eval $(call dropin_version,2.2.6,2.1.3-2.2.6,2.x,226,cocos2 cpp11))
+$(eval $(call dropin_version,2.2.6,2.1.3-2.2.6,2.x,226,cocos2 cpp11 threads))
 $(eval $(call dropin_version,3.0,3.0-3.1.1,3.x,300,$(dropin_game3)))
-$(eval $(call dropin_version,3.2,3.2-3.7.1,3.x,302,$(dropin_game3)))
+$(eval $(call dropin_version,3.2,3.2-3.7.1,3.x,302,$(dropin_game3) threads))
 $(eval $(call dropin_version,3.8,3.8-3.14.1,3.x,308,$(dropin_game3)))
 $(eval $(call dropin_version,3.15,3.15-3.15.1,3.x,315,$(dropin_game3)))
-$(eval $(call dropin_version,4.0,3.16-4.0,3.x,400,$(dropin_game3)))
-$(eval $(call dropin_version,axmol,axmol,axmol,1000,$(dropin_game3)))
+$(eval $(call dropin_version,4.0,3.16-4.0,3.x,400,$(dropin_game3) threads))
+$(eval $(call dropin_version,axmol,axmol,axmol,1000,$(dropin_game3) threads))
 
 dropin_flags.3.0 += -Idropin/engine/3.x/base
 dropin_flags.axmol += -std=c++17
@@ -46,19 +45,25 @@ dropin/diagnostics-$1.flags = $$(dropin/$1.flags)
 dropin/diagnostics-$1.needs := host
 endef
 $(eval $(call dropin_diagnostics,2.0.4))
-$(eval $(call dropin_diagnostics,2.2.6))
-$(eval $(call dropin_diagnostics,4.0))
+$(eval $(call dropin_diagnostics,2.2.6,callable_names))
+$(eval $(call dropin_diagnostics,4.0,callable_names))
 
 dropin/game/no_rtti.cpp.flags := -fno-rtti
 
 TESTS += dropin/macros-2.2 dropin/macros-4.0
-dropin_leftovers := -DCCSCHED_DROPIN_DIAGNOSTICS=CCSCHED_DIAGNOSE_LEFTOVERS
+dropin_leftovers := -DCCSCHED_DROPIN_DIAGNOSTICS=CCSCHED_DIAGNOSE_LEFTOVERS \
+    -DCCSCHED_DROPIN_ENVIRONMENT=0
 dropin/macros-2.2.sources := $(dropin_engine.2.2.3) dropin/game/macros.cpp
 dropin/macros-2.2.flags := $(dropin_flags.2.2.3) $(dropin_leftovers) -DCCSCHED_DROPIN_NAMES=0 \
     -DCCSCHED_DROPIN_UPDATE_AGAIN_SETS_PAUSE=1
 dropin/macros-4.0.sources := $(dropin_engine.4.0) dropin/game/macros.cpp
 dropin/macros-4.0.flags := $(dropin_flags.4.0) $(dropin_leftovers) -DCC_ENABLE_SCRIPT_BINDING=0 \
     -fno-rtti -fno-exceptions
+
+TESTS += dropin/cures
+dropin/cures.sources := $(dropin_engine.3.2) dropin/game/cures.cpp
+dropin/cures.flags := $(dropin_flags.3.2) -DCCSCHED_DROPIN_MAX_DT=0.25 \
+    -DCCSCHED_DROPIN_CURES=CCSCHED_CURE_KEEP_REMAINDER+CCSCHED_CURE_REARM
 
 TESTS += dropin/refused
 dropin/refused.sources := $(dropin_engine.4.0) dropin/game/refused.cpp
@@ -84,7 +89,8 @@ dropin/replay/cocos3_8.cpp.flags := $(dropin_flags.3.8)
 dropin/replay/cocos3_15.cpp.flags := $(dropin_flags.3.15)
 dropin/replay/cocos3.cpp.flags := $(dropin_flags.4.0)
 dropin/replay/axmol.cpp.flags := $(dropin_flags.axmol)
-dropin/replay.command = replayer/check-traces cocos $(RUN) $(OUT)/dropin/replay$(EXE)
+dropin/replay.command = replayer/check-traces cocos $(RUN) $(OUT)/dropin/replay$(EXE) && \
+    replayer/check-traces axmol $(RUN) $(OUT)/dropin/replay$(EXE)
 dropin/replay.needs := exceptions
 
 # Only that it builds and counts the right calls: a test judges no speed.

@@ -4,8 +4,8 @@
 
 namespace {
 
-const uint64_t expected_hash = 0x7f69978003b8a291;
-const long expected_calls = 203231;
+const uint64_t expected_hash = 0xc0edd82f5459ab01;
+const long expected_calls = 241504;
 
 class Run {
 public:

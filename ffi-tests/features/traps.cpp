@@ -178,8 +178,3 @@ TEST(warnings_need_a_log_hook) {
     CHECK_EQ(flags, CCSCHED_DIAGNOSE_TIMINGS);
     CHECK_OK(ccsched_destroy(s));
 }
-
-TEST(the_native_profile_has_no_traps_to_warn_of) {
-    Scene scene;
-    CHECK_EQ(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TRAPS), CCSCHED_UNSUPPORTED);
-}

@@ -3,7 +3,7 @@
 #define CCSCHED_TESTS_RECORDING_C_STAGE_HPP
 
 #include "../../player/src/stage.hpp"
-#include "ccsched/dropin/pending.hpp"
+#include "ccsched.h"
 
 #include <deque>
 

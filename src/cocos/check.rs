@@ -1,40 +1,44 @@
 //! The cocos invariants, for tests.
 
-use crate::state::{Core, Flags};
-use crate::store::LANES;
+use super::Cocos;
+use super::lane::IDLE;
+use crate::handle::Kind;
+use crate::registry::Flags;
+use crate::store::lanes_in;
 
-impl Core {
+impl Cocos {
     /// Panics unless lanes and entries agree.
-    pub fn check_cocos(&self) {
-        for lanes in &self.cocos.lanes {
-            lanes.check(&self.entries);
-            for at in lanes.positions() {
-                let (id, block) = (lanes.id(at), lanes.block(at));
-                let (timer, cancelled) =
-                    (self.cocos_timer(id), self.entries[id].flags.any(Flags::CANCELLED));
-                assert!(lanes.pos(self.cocos_place(id).1, self.entries[id].serial) == at);
-                assert_eq!(block.is_active(at.lane()), cancelled || self.is_active(id));
-                assert_eq!(block.is_marked(at.lane()), cancelled || timer.waiting);
-                assert_eq!(lanes.row(at).1.to_bits(), timer.threshold(self.is_cocos2()).to_bits());
-                assert!(
-                    self.timer_before(id)
-                        .is_none_or(|older| lanes.key(self.cocos_place(older).1) == lanes.key(at))
-                );
-            }
-            for block in lanes.blocks() {
-                assert!(
-                    (0..LANES)
-                        .all(|lane| block.is_active(lane) || block.columns.elapsed[lane].is_nan())
-                );
+    pub fn check(&self) {
+        let registry = self.registry();
+        registry.check();
+        let lanes = &self.updates.lanes;
+        lanes.check(|id| registry.updates[id].data);
+        for (id, update) in registry.updates.iter().filter(|(_, entry)| entry.kind == Kind::Update)
+        {
+            let (at, is_cancelled) = (update.data, update.flags.contains(Flags::CANCELLED));
+            assert!(lanes.id(at) == Some(id) && lanes.row(at).1 == update.target);
+            assert_eq!(lanes[at].is_active(at.lane()), update.flags.is_active());
+            assert_eq!(lanes.is_marked(at), is_cancelled || self.updates.is_waiting(&self.cx, at));
+        }
+        for list in [&self.groups.list, &self.scripts.list] {
+            list.lanes.check(|id| registry.timers[id].data.own);
+            for (_, block) in list.lanes.blocks() {
+                let idle =
+                    |lane| (block.columns.elapsed[lane], block.columns.threshold[lane]) == IDLE;
+                assert!(lanes_in(!block.active()).all(idle));
             }
         }
-        let timers = (0..self.entries.end())
-            .filter_map(|id| self.entries.get(id))
-            .filter(|entry| entry.is_timer());
-        assert!(
-            self.is_native()
-                || timers.count() == self.cocos.lanes.iter().map(|lanes| lanes.len()).sum()
-        );
-        assert!(self.walking || self.cocos.visit.is_none() && self.cocos.firing.is_none());
+        for (id, timer) in registry.timers.iter().filter(|(_, timer)| timer.is_live()) {
+            let timers = if timer.kind == Kind::Script { &self.scripts } else { &self.groups };
+            let (list, at) = (&timers.list, timer.data.own);
+            assert!(list.lanes.id(at) == Some(id) && list.target(at) == timer.target);
+            assert_eq!(list.get(at).active, timer.flags.is_active());
+            // A group's lanes are neighbours, oldest first.
+            let mut earlier =
+                std::iter::successors(list.lanes.before(at), |&at| list.lanes.before(at));
+            assert!(
+                timer.next().is_none() || earlier.find_map(|at| list.lanes.id(at)) == timer.next()
+            );
+        }
     }
 }

@@ -1,222 +1,86 @@
-//! One timer's calls on one visit, step by step. This is where 2.x and 3.x part most.
+//! The firing rule: which `dt` a due timer gets, and what is left of its time afterwards.
 //!
-//! Each step reads the timer afresh, since a callback may have changed or removed it.
+//! These are pure functions. The loop over a block of due timers calls them, and so do the steps
+//! that deal with one timer at a time.
 
-use super::lane::FRESH;
-use crate::diagnostics::{BURST, Trap};
-use crate::host::Call;
-use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
-use crate::state::{Core, Flags, Kind, Running, count_call};
-use crate::store::{Id, NONE};
+use crate::rules::Firing;
 
+/// How a visit's calls are made: the engine's rule, and whether its cure is on.
 #[derive(Clone, Copy)]
-pub enum Stage {
-    /// The time has been added, or the call for the delay is over.
-    Start,
-    /// 2.x: in its one call. 3.x: in the call for the delay.
-    Single,
-    /// 3.x: in the loop that catches up, with the period fixed before it.
-    Period(f32),
+pub struct Style {
+    pub firing: Firing,
+    pub keeps_remainder: bool,
 }
 
-#[derive(Clone, Copy)]
-pub struct Firing {
-    /// `None` once the timer has been removed; then `left` and a share of `selector` remain.
-    id: Option<Id>,
-    left: u32,
-    selector: Id,
-    stage: Stage,
-    calls: u32,
-    scheduled_again: bool,
-    restart: bool,
+/// One call of a timer. It is fixed before the call, which may change the timer.
+#[derive(Clone, Copy, Default)]
+pub struct Shot {
+    pub dt: f32,
+    /// Whether it is the call that ends the delay.
+    pub ends_delay: bool,
+    /// For `Firing::Once`: the elapsed time after the call.
+    remainder: f32,
 }
 
-impl Core {
-    /// Adds this tick's time to a timer that the walk has reached.
-    pub(super) fn visit_timer(&mut self, id: Id) {
-        let flags = self.entries[id].flags;
-        if flags.any(Flags::CANCELLED) {
-            return self.remove(id);
+/// How far the visit to one timer has come.
+#[derive(Clone, Copy, Default)]
+pub struct Progress {
+    /// The call in progress, or the last one.
+    pub shot: Shot,
+    pub calls: u32,
+}
+
+impl Style {
+    /// The call for a timer whose elapsed time has reached its threshold.
+    #[inline]
+    pub fn shot(self, elapsed: f32, threshold: f32, waiting: bool) -> Shot {
+        let keeps = self.keeps_remainder && !waiting && threshold > 0.0 && elapsed.is_finite();
+        let (dt, remainder) = match self.firing {
+            Firing::CatchUp if threshold > 0.0 => (threshold, 0.0),
+            Firing::Once if keeps => (elapsed - elapsed % threshold, elapsed % threshold),
+            _ => (elapsed, 0.0),
+        };
+        Shot { dt, ends_delay: waiting, remainder }
+    }
+
+    /// The elapsed time once the call has returned, given the timer's fields as they are then.
+    #[inline]
+    pub fn elapsed_after(self, shot: Shot, elapsed: f32, delay: f32) -> f32 {
+        match self.firing {
+            _ if shot.ends_delay => elapsed - delay,
+            Firing::Once => shot.remainder,
+            Firing::CatchUp => elapsed - shot.dt,
         }
-        if flags.any(Flags::PAUSED) {
-            return;
-        }
-        let dt = self.cocos.dt;
-        let started = self.edit_cocos(id, |timer| {
-            let started = timer.elapsed != FRESH;
-            if started {
-                timer.elapsed += dt;
-            } else {
-                (timer.elapsed, timer.left) = (0.0, timer.total);
+    }
+
+    /// Whether a timer that has this much time left gets the same call again.
+    #[inline]
+    pub fn repeats(self, shot: Shot, elapsed: f32) -> bool {
+        self.firing == Firing::CatchUp && elapsed >= shot.dt && elapsed > 0.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn calls_in_100_seconds(firing: Firing, keeps_remainder: bool) -> usize {
+        let (style, mut elapsed) = (Style { firing, keeps_remainder }, 0.0);
+        let frames = (0..2_400).filter(|_| {
+            elapsed += 1.0 / 24.0;
+            let is_due = elapsed >= 0.1;
+            if is_due {
+                elapsed = style.elapsed_after(style.shot(elapsed, 0.1, false), elapsed, 0.0);
             }
-            started
+            is_due
         });
-        if started {
-            self.begin_firing(id, Stage::Start, 0);
-        }
+        frames.count()
     }
 
-    pub(super) fn begin_firing(&mut self, id: Id, stage: Stage, calls: u32) {
-        let selector = self.entries[id].selector();
-        let (scheduled_again, restart) = (false, false);
-        self.cocos.firing = Some(Firing {
-            id: Some(id),
-            left: 0,
-            selector,
-            stage,
-            calls,
-            scheduled_again,
-            restart,
-        });
-    }
-
-    /// Begins the firing timer's next call, if it has one.
-    pub(super) fn next_call(&mut self) -> Option<(Id, Call, f32)> {
-        let firing = self.cocos.firing?;
-        let id = firing.id.filter(|&id| !self.entries[id].flags.any(Flags::PAUSED));
-        let next = id.and_then(|id| {
-            self.due_call(id, &firing).map(|(call, dt, stage)| (id, call, dt, stage))
-        });
-        let Some((id, call, dt, stage)) = next else {
-            self.end_firing();
-            return None;
-        };
-        self.cocos.firing = Some(Firing { stage, calls: firing.calls + 1, ..firing });
-        self.running = Running::Entry(id);
-        Some((id, call, dt))
-    }
-
-    fn due_call(&mut self, id: Id, firing: &Firing) -> Option<(Call, f32, Stage)> {
-        let timer = self.cocos_timer(id);
-        if self.is_cocos2() {
-            return (timer.elapsed >= timer.threshold(true)).then_some((
-                timer.call,
-                timer.elapsed,
-                Stage::Single,
-            ));
-        }
-        let (dt, stage) = match firing.stage {
-            Stage::Period(period) => (period, Stage::Period(period)),
-            _ if timer.waiting => (timer.delay, Stage::Single),
-            _ if timer.interval > 0.0 => (timer.interval, Stage::Period(timer.interval)),
-            _ => (timer.elapsed, Stage::Period(timer.elapsed)),
-        };
-        let due = timer.elapsed >= dt;
-        if due && firing.calls == CCSCHED_MAX_CALLS_PER_TICK {
-            self.edit_cocos(id, |timer| timer.elapsed = 0.0);
-            self.warn(id, Trap::Runaway);
-            return None;
-        }
-        due.then(|| {
-            self.edit_cocos(id, |timer| count_call(&mut timer.left));
-            (timer.call, dt, stage)
-        })
-    }
-
-    /// The steps that follow a call, whether it returned or threw.
-    pub(super) fn after_call(&mut self) {
-        let Some(mut firing) = self.cocos.firing else { return };
-        let cocos2 = self.is_cocos2();
-        let (left, elapsed) = match firing.id {
-            Some(id) => self.edit_cocos(id, |timer| {
-                match firing.stage {
-                    _ if firing.restart => timer.restart(),
-                    Stage::Period(period) => timer.elapsed -= period,
-                    _ => {
-                        timer.elapsed = if cocos2 && !timer.waiting {
-                            0.0
-                        } else {
-                            timer.elapsed - timer.delay
-                        };
-                        timer.waiting = false;
-                        if cocos2 {
-                            count_call(&mut timer.left);
-                        }
-                    }
-                }
-                (timer.left, timer.elapsed)
-            }),
-            None => {
-                if cocos2 {
-                    count_call(&mut firing.left);
-                }
-                (firing.left, 0.0)
-            }
-        };
-        self.end_call();
-        if left == 0 {
-            self.finish(&firing);
-        }
-        let is_timer = firing.id.filter(|&id| left != 0 && self.entries[id].kind == Kind::Timer);
-        match (is_timer.filter(|_| !cocos2 && !firing.restart), firing.stage) {
-            (Some(_), Stage::Single) => {
-                self.cocos.firing = Some(Firing { stage: Stage::Start, ..firing })
-            }
-            (Some(id), Stage::Period(period)) if elapsed > 0.0 => {
-                if firing.calls == BURST && elapsed >= period {
-                    self.warn(id, Trap::Burst);
-                }
-            }
-            _ => self.end_firing(),
-        }
-    }
-
-    /// A spent timer unschedules its selector. That means itself, as the oldest with it, unless it
-    /// has been removed already: then it hits any successor.
-    fn finish(&mut self, firing: &Firing) {
-        let target = self.cocos.visit.as_ref().map_or(NONE, |visit| visit.target);
-        let victim = if firing.selector == NONE || firing.id.is_some() {
-            firing.id
-        } else {
-            self.timer_with(target, firing.selector, |_| true)
-        };
-        if let Some(victim) = victim {
-            if firing.id != Some(victim) || firing.scheduled_again && self.is_cocos2() {
-                self.warn(victim, Trap::LostRearm);
-            }
-            self.remove(victim);
-        }
-    }
-
-    fn end_firing(&mut self) {
-        if let Some(Firing { id: None, selector, .. }) = self.cocos.firing.take() {
-            self.labels.release(selector);
-        }
-    }
-
-    fn firing_of(&mut self, id: Id) -> Option<&mut Firing> {
-        self.cocos.firing.as_mut().filter(|firing| firing.id == Some(id))
-    }
-
-    /// The timer `id`, with `left` calls left, is being removed.
-    pub(super) fn orphan_firing(&mut self, id: Id, left: u32) {
-        if let Some(firing) = self.firing_of(id) {
-            (firing.id, firing.left) = (None, left);
-            let selector = firing.selector;
-            self.labels.share(selector);
-        }
-    }
-
-    pub(super) fn note_scheduled_again(&mut self, id: Id) {
-        if let Some(firing) = self.firing_of(id) {
-            firing.scheduled_again = true;
-        }
-    }
-
-    /// The steps after a call would spoil a fresh start, so the running timer starts after them.
-    pub fn restart_cocos(&mut self, id: Id) {
-        let running = self.is_running(id);
-        match self.firing_of(id) {
-            Some(firing) if running => firing.restart = true,
-            _ => self.edit_cocos(id, |timer| timer.restart()),
-        }
-    }
-
-    pub fn abandon_visit(&mut self) {
-        if !matches!(self.running, Running::Nothing) {
-            self.after_call();
-        }
-        self.end_firing();
-        self.leave_visit();
+    #[test]
+    fn a_tenth_of_a_second_at_24_frames_keeps_its_pace_unless_the_remainder_is_dropped() {
+        assert_eq!(calls_in_100_seconds(Firing::Once, false), 800);
+        assert!(calls_in_100_seconds(Firing::Once, true).abs_diff(1_000) <= 1);
+        assert!(calls_in_100_seconds(Firing::CatchUp, false).abs_diff(1_000) <= 1);
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Every path does the same IEEE addition and comparisons on each lane, so all give the same bits.
 //! A lane needs a visit if its elapsed time is -1, or has reached its threshold after the addition.
-//! Gaps and paused lanes hold a NaN, which does neither.
+//! Gaps and paused lanes hold infinities that do neither, and raise no floating-point exception.
 //!
 //! Unsafe code: a `Vector` is made only for instructions that the processor has, and loads and
 //! stores stay within the arrays that they are given.
@@ -10,14 +10,20 @@
 #![allow(unsafe_code)]
 
 use super::lane::{FRESH, TimerColumns};
-use crate::store::{LANES, Stretch};
+use crate::store::{BlockId, LANES, Lanes};
 
-type Shelves<'a> = Stretch<'a, TimerColumns>;
-type Times = [f32; LANES];
+/// Where to begin, and where to leave the earlier times of the block that is found.
+pub struct Pass<'a> {
+    pub lanes: &'a mut Lanes<TimerColumns>,
+    pub before: &'a mut [f32; LANES],
+    pub first: BlockId,
+    /// Whether to stop at the first block even if it has no lanes to visit.
+    pub only_first: bool,
+}
 
 /// A block with lanes to visit.
 pub struct Found {
-    pub block: usize,
+    pub block: BlockId,
     pub lanes: u64,
     /// Those of them that had not started.
     pub fresh: u64,
@@ -38,48 +44,50 @@ trait Simd: Copy {
     unsafe fn bits(flags: Self::Flags) -> u64;
 }
 
-/// Advances blocks up to and including the first with lanes to visit, whose earlier times are left
-/// in `before`.
+/// Advances blocks up to and including the first with lanes to visit. It is inlined into a function
+/// for each set of instructions.
 #[inline(always)]
-unsafe fn advance<V: Simd>(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<Found> {
+unsafe fn advance<V: Simd>(pass: &mut Pass, dt: f32) -> Option<Found> {
     // SAFETY: the caller has the instructions, and each offset is at most `LANES - WIDTH`.
     unsafe {
         let (dt, unstarted) = (V::splat(dt), V::splat(FRESH));
-        let (before, steps) = (before.as_mut_ptr(), LANES / V::WIDTH);
-        for block in 0.. {
-            let columns = &mut shelves.get_mut(block)?.columns;
+        let offsets = || (0..LANES / V::WIDTH).map(|step| step * V::WIDTH);
+        let (before, mut id) = (pass.before.as_mut_ptr(), pass.first);
+        loop {
+            let block = &mut pass.lanes[id];
+            let (next, columns) = (block.next(), &mut block.columns);
             let (elapsed, threshold) = (columns.elapsed.as_mut_ptr(), columns.threshold.as_ptr());
-            let none = dt.equal(V::splat(f32::NAN));
+            let none = unstarted.equal(V::splat(0.0));
             let (mut any_due, mut any_fresh) = (none, none);
-            for at in (0..steps).map(|step| step * V::WIDTH) {
+            for at in offsets() {
                 let old = V::load(elapsed.add(at));
                 any_due = V::either(any_due, old.add(dt).at_least(V::load(threshold.add(at))));
                 any_fresh = V::either(any_fresh, old.equal(unstarted));
             }
-            if V::bits(V::either(any_due, any_fresh)) == 0 {
-                for at in (0..steps).map(|step| step * V::WIDTH) {
+            if V::bits(V::either(any_due, any_fresh)) == 0 && !pass.only_first {
+                for at in offsets() {
                     V::load(elapsed.add(at)).add(dt).store(elapsed.add(at));
                 }
+                id = next?;
                 continue;
             }
             let (mut due, mut fresh) = (0, 0);
             // Hidden from the compiler, which would otherwise keep every value from the loop above
             // for this one, and spill them on the quiet path.
             let elapsed = std::hint::black_box(elapsed);
-            for at in (0..steps).map(|step| step * V::WIDTH) {
+            for at in offsets() {
                 let old = V::load(elapsed.add(at));
                 due |= V::bits(old.add(dt).at_least(V::load(threshold.add(at)))) << at;
                 old.store(before.add(at));
                 old.add(dt).store(elapsed.add(at));
             }
             if V::bits(any_fresh) != 0 {
-                for at in (0..steps).map(|step| step * V::WIDTH) {
+                for at in offsets() {
                     fresh |= V::bits(V::load(before.add(at)).equal(unstarted)) << at;
                 }
             }
-            return Some(Found { block, lanes: due | fresh, fresh });
+            return Some(Found { block: id, lanes: due | fresh, fresh });
         }
-        None
     }
 }
 
@@ -142,11 +150,11 @@ simd!(
 );
 
 #[derive(Clone, Copy)]
-pub struct Vector(unsafe fn(&mut Shelves, f32, &mut Times) -> Option<Found>);
+pub struct Vector(unsafe fn(&mut Pass, f32) -> Option<Found>);
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod x86 {
-    use super::{Found, Shelves, Simd, Times, advance};
+    use super::{Found, Pass, Simd, advance};
     #[cfg(target_arch = "x86")]
     use std::arch::x86::*;
     #[cfg(target_arch = "x86_64")]
@@ -194,21 +202,21 @@ mod x86 {
     );
 
     #[target_feature(enable = "avx512f")]
-    pub unsafe fn avx512(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<Found> {
+    pub unsafe fn avx512(pass: &mut Pass, dt: f32) -> Option<Found> {
         // SAFETY: the caller has AVX-512.
-        unsafe { advance::<__m512>(shelves, dt, before) }
+        unsafe { advance::<__m512>(pass, dt) }
     }
 
     #[target_feature(enable = "sse2")]
-    pub unsafe fn sse2(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<Found> {
+    pub unsafe fn sse2(pass: &mut Pass, dt: f32) -> Option<Found> {
         // SAFETY: the caller has SSE2.
-        unsafe { advance::<__m128>(shelves, dt, before) }
+        unsafe { advance::<__m128>(pass, dt) }
     }
 
     #[target_feature(enable = "avx2")]
-    pub unsafe fn avx2(shelves: &mut Shelves, dt: f32, before: &mut Times) -> Option<Found> {
+    pub unsafe fn avx2(pass: &mut Pass, dt: f32) -> Option<Found> {
         // SAFETY: the caller has AVX2.
-        unsafe { advance::<__m256>(shelves, dt, before) }
+        unsafe { advance::<__m256>(pass, dt) }
     }
 }
 
@@ -277,13 +285,8 @@ impl Vector {
     }
 
     #[inline]
-    pub(super) fn advance(
-        self,
-        shelves: &mut Shelves,
-        dt: f32,
-        before: &mut Times,
-    ) -> Option<Found> {
+    pub(super) fn advance(self, pass: &mut Pass, dt: f32) -> Option<Found> {
         // SAFETY: the constructors checked for the instructions.
-        unsafe { self.0(shelves, dt, before) }
+        unsafe { self.0(pass, dt) }
     }
 }

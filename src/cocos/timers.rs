@@ -1,178 +1,334 @@
-//! Making, changing and removing a cocos timer, and what can be asked about one.
+//! Scheduling, changing and removing timers and script entries.
+//!
+//! The timers of one target are a *group*, and lie in neighbouring lanes. The engine counts through
+//! the group that it visits with an index. Here the lanes' cursor stands for that index: the timers
+//! up to the cursor have been passed, and those behind it have not.
 
-use super::lane::{FRESH, Timer, TimerColumns};
-use super::{Cocos, List};
+use super::lane::{FRESH, Timer};
+use super::list::{Place, TimerList};
+use super::{Context, Lists, TimerId, narrow};
 use crate::error::{Error, Result};
-use crate::host::Pointer;
-use crate::state::{Core, ENDLESS, Entries, Entry, Flags, Kind, Missed, TimerSpec, Timing};
-use crate::store::{Id, LANES, Lane, Opening, Pos, Spot};
+use crate::host::Target;
+use crate::registry::{Description, EntryId, Flags, Timing};
+use crate::rules::TimerAgain;
+use crate::spec::{Missed, Scheduled, Selector, SelectorKind, TimerSpec};
+use crate::store::Slot;
+use crate::traps::Trap;
+use std::iter::successors;
 
-/// The lane for a timer that is a group of its own behind all others, and the group's key.
-pub struct NewGroup<'a>(Opening<'a, TimerColumns>, u64);
-
-impl NewGroup<'_> {
-    #[inline(always)]
-    pub fn fill(self, id: Id, spec: &TimerSpec, cocos2: bool) -> Spot {
-        let (Self(mut opening, key), active) = (self, !spec.entry.paused);
-        let timer = Timer::new(spec.entry.call, spec);
-        if timer.waiting {
-            opening.mark();
-        }
-        opening.fill(Lane { id, key, row: timer.row(active, cocos2), active })
-    }
+/// What callbacks have done to the visited group that its lanes alone do not show.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Visit {
+    /// It has no timers, but exists until the walk leaves it.
+    pub is_empty: bool,
+    /// It has been paused, and the visit goes on all the same. If it is empty, this is its flag.
+    pub is_paused: bool,
+    /// The engine's index has gone below -1, which ends the visit.
+    pub is_lost: bool,
+    /// How far the engine's index is beyond the end: so many new timers will count as passed.
+    pub overshoot: u32,
 }
 
-impl Cocos {
-    /// `None` if no lane is ready.
-    #[inline(always)]
-    pub fn new_group(&mut self, serial: u64) -> Option<NewGroup<'_>> {
-        Some(NewGroup(self.list(List::Groups).opening(serial)?, serial))
+/// What a callback has done to its own timer that takes effect when it returns.
+#[derive(Clone, Copy, Default)]
+pub struct Running {
+    pub was_restarted: bool,
+    pub was_scheduled_again: bool,
+}
+
+/// The groups of timers, or the script entries.
+pub struct Timers {
+    pub list: TimerList,
+    /// Set while the walk is in the group at the cursor.
+    pub visit: Option<Visit>,
+    /// Set while the timer at the cursor is being called.
+    pub running: Option<Running>,
+}
+
+impl Timers {
+    pub fn new(list: TimerList) -> Self {
+        Self { list, visit: None, running: None }
     }
 
-    /// What the callback of a group's timer gets.
     #[inline]
-    pub fn object(&self, spot: Spot) -> Pointer {
-        self.lanes[List::Groups as usize].row(spot).2.object
+    pub fn is_running(&self, at: Slot) -> bool {
+        self.running.is_some() && self.list.lanes.cursor() == Some(at)
     }
 
-    #[inline(always)]
-    pub fn remove_group(&mut self, spot: Spot, serial: u64, entries: &mut Entries) {
-        self.list(List::Groups).remove(spot, serial, entries);
+    /// The cursor, if the walk is in this target's group.
+    #[inline]
+    fn cursor_in(&self, target: Option<Target>) -> Option<Slot> {
+        let cursor = self.visit.and(target).and(self.list.lanes.cursor())?;
+        (self.list.target(cursor) == target).then_some(cursor)
     }
-}
 
-impl Core {
-    /// Applies the call to `old` and returns that, if there is one; otherwise makes room.
-    #[inline(always)]
-    pub fn prepare_cocos(&mut self, spec: &TimerSpec, old: Option<Id>) -> Result<Option<Id>> {
-        if spec.missed != Missed::Merge || spec.count_ticks || spec.start_next_tick {
+    /// The visit, if the walk is in this target's group.
+    #[inline]
+    fn visit_of(&mut self, target: Option<Target>) -> Option<&mut Visit> {
+        self.cursor_in(target).and(self.visit.as_mut())
+    }
+
+    /// The target of the group that the walk is in.
+    pub fn visited(&self) -> Option<Target> {
+        self.list.target(self.visit.and(self.list.lanes.cursor())?)
+    }
+
+    /// The next lane of the group that `at` is in.
+    pub fn next_in_group(&self, at: Slot) -> Option<Slot> {
+        let target = self.list.target(at);
+        target.and(self.list.lanes.after(at)).filter(|&next| self.list.target(next) == target)
+    }
+
+    /// The visited group's timers that the walk has passed.
+    fn passed(&self, cursor: Slot) -> impl Iterator<Item = TimerId> {
+        let target = self.list.target(cursor);
+        successors(Some(cursor), |&at| self.list.lanes.before(at))
+            .take_while(move |&at| self.list.target(at) == target)
+            .filter_map(|at| self.list.lanes.id(at))
+    }
+
+    /// The pause flag of the target's group, if it has one.
+    #[inline]
+    pub fn group_flag(&self, cx: &Context, target: Option<Target>, lists: Lists) -> Option<bool> {
+        match lists.timers {
+            Some(id) => Some(cx.registry.timers[id].flags.contains(Flags::TARGET_PAUSED)),
+            None => self.cursor_in(target).and(self.visit).map(|visit| visit.is_paused),
+        }
+    }
+
+    /// The target's first timer with this selector that is not spent. Only a running one can be.
+    #[inline]
+    pub fn find(&self, cx: &Context, lists: Lists, selector: Selector) -> Option<TimerId> {
+        cx.registry.timer_in(lists, selector, |id| {
+            self.running.is_none() || !self.is_spent(cx, cx.registry.timers[id].data.own)
+        })
+    }
+
+    #[inline]
+    fn is_spent(&self, cx: &Context, at: Slot) -> bool {
+        self.list.lanes[at].columns.calls[at.lane()].left == 0 && cx.counts_calls_early()
+    }
+
+    #[inline]
+    pub fn schedule(&mut self, cx: &mut Context, spec: &TimerSpec) -> Result<Scheduled> {
+        if spec.entry.clock != 0 {
+            return Err(super::NO_CLOCKS);
+        }
+        if spec.missed != Missed::Merge || !spec.options.is_empty() {
             return Err(Error::Unsupported(&"that timer option needs the native profile"));
         }
-        if let Some(old) = old {
-            self.schedule_again(old, spec);
-            return Ok(Some(old));
-        }
-
-        self.cocos
-            .list(if spec.script.is_some() { List::Scripts } else { List::Groups })
-            .reserve_one(&mut self.entries)?;
-        Ok(None)
+        let lists = cx.registry.find(spec.entry.target);
+        let old = spec.selector.and_then(|selector| self.find(cx, lists, selector));
+        let id = match old {
+            Some(old) => self.schedule_again(cx, old, spec),
+            None => self.add(cx, lists, spec)?,
+        };
+        Ok(Scheduled { handle: cx.registry.timer_handle(id), took_context: old.is_none() })
     }
 
-    #[inline(never)]
-    fn schedule_again(&mut self, id: Id, spec: &TimerSpec) {
-        self.warn_of_kept_timer(id, spec);
-        let cocos2 = self.is_cocos2();
-        self.edit_cocos(id, |timer| {
-            let new = Timer::new(timer.call, spec);
-            *timer = if cocos2 { Timer { interval: new.interval, ..*timer } } else { new };
+    #[inline]
+    fn add(&mut self, cx: &mut Context, lists: Lists, spec: &TimerSpec) -> Result<TimerId> {
+        let group_flag = self.group_flag(cx, spec.entry.target, lists);
+        let mut flags = Flags::asked_by(&spec.entry);
+        if let Some(paused) = group_flag {
+            flags.set(Flags::TARGET_PAUSED, paused);
+        }
+        self.list.reserve_one(&mut cx.registry)?;
+        let id = cx.registry.add_timer(lists, spec, flags, Slot::NONE)?;
+
+        let place = match group_flag {
+            Some(_) => self.place_in_group(cx, spec.entry.target, lists),
+            None if spec.is_script() => Place::First,
+            None => Place::Last,
+        };
+        self.list.insert(place, id, &Timer::new(spec, flags.is_active()), &mut cx.registry);
+        match group_flag {
+            None => cx.registry.pending.retain(spec.entry.target),
+            Some(paused) if paused != spec.entry.paused => self.warn(cx, id, Trap::PauseMismatch),
+            Some(_) => {}
+        }
+        Ok(id)
+    }
+
+    /// Where a timer goes that joins a group. `lists` are those from before it was added.
+    fn place_in_group(&mut self, cx: &Context, target: Option<Target>, lists: Lists) -> Place {
+        let behind_newest = lists.timers.map(|id| Place::After(cx.registry.timers[id].data.own));
+        let cursor = self.cursor_in(target).filter(|&at| self.next_in_group(at).is_none());
+        let Some((cursor, visit)) = cursor.zip(self.visit.as_mut()) else {
+            return behind_newest.expect("a group that is not being visited has timers");
+        };
+        visit.is_empty = false;
+        if visit.overshoot == 0 {
+            return Place::After(cursor);
+        }
+        visit.overshoot -= 1;
+        Place::Before(cursor)
+    }
+
+    #[inline]
+    fn schedule_again(&mut self, cx: &mut Context, id: TimerId, spec: &TimerSpec) -> TimerId {
+        let entry = &cx.registry.timers[id];
+        let at = entry.data.own;
+        if entry.flags.contains(Flags::TARGET_PAUSED) != spec.entry.paused {
+            self.warn(cx, id, Trap::PauseMismatch);
+        }
+        if cx.registry.pending.wants(Trap::KeptCallback) {
+            self.warn_of_what_is_ignored(cx, id, spec);
+        }
+        match cx.rules.timer_again {
+            TimerAgain::SetsInterval => self.set_interval(cx, id, spec.interval),
+            TimerAgain::Restarts => self.list.edit(at, |timer| {
+                let call = timer.calls.call;
+                *timer = Timer::new(spec, timer.active);
+                timer.calls.call = call;
+            }),
+        }
+        if self.is_running(at)
+            && let Some(running) = &mut self.running
+        {
+            running.was_scheduled_again = true;
+        }
+        id
+    }
+
+    #[cold]
+    fn warn_of_what_is_ignored(&self, cx: &mut Context, id: TimerId, spec: &TimerSpec) {
+        let Timer { calls, delay, .. } = self.list.get(cx.registry.timers[id].data.own);
+        // A member pointer or a function is its own callback, whatever context carries it.
+        let is_keyed = spec.selector.is_some_and(|selector| selector.kind == SelectorKind::Key);
+        if calls.left == 0 {
+            // It is about to be lost, which is the worse news.
+        } else if calls.call.address() != spec.entry.call.address()
+            || is_keyed && calls.call.object != spec.entry.call.object
+        {
+            self.warn(cx, id, Trap::KeptCallback);
+        } else if cx.rules.timer_again == TimerAgain::SetsInterval
+            && (calls.total != spec.calls() || delay.to_bits() != narrow(spec.delay).to_bits())
+        {
+            self.warn(cx, id, Trap::KeptRepeat);
+        }
+    }
+
+    pub fn set_interval(&mut self, cx: &Context, id: TimerId, interval: f64) {
+        self.list.edit(cx.registry.timers[id].data.own, |timer| timer.interval = narrow(interval));
+    }
+
+    /// The steps after a call would spoil a fresh start, so a running timer starts after them.
+    pub fn restart(&mut self, cx: &Context, id: TimerId) {
+        let at = cx.registry.timers[id].data.own;
+        match (self.is_running(at), &mut self.running) {
+            (true, Some(running)) => running.was_restarted = true,
+            _ => self.list.edit(at, Timer::restart),
+        }
+    }
+
+    /// Sets or clears one of a timer's two pause flags.
+    #[inline]
+    pub fn set_flag(&mut self, cx: &mut Context, id: TimerId, flag: Flags, paused: bool) {
+        let entry = &mut cx.registry.timers[id];
+        entry.flags.set(flag, paused);
+        self.list.edit(entry.data.own, |timer| timer.active = entry.flags.is_active());
+    }
+
+    /// Sets the pause flag of the target's group, if it has one.
+    #[inline]
+    pub fn pause_group(&mut self, cx: &mut Context, target: Target, lists: Lists, paused: bool) {
+        if self.group_flag(cx, Some(target), lists) != Some(!paused) {
+            return;
+        }
+        if let Some(visit) = self.visit_of(Some(target)) {
+            visit.is_paused = paused;
+        }
+        let mut next = lists.timers;
+        while let Some(id) = next {
+            self.set_flag(cx, id, Flags::TARGET_PAUSED, paused);
+            next = cx.registry.timers[id].next();
+        }
+    }
+
+    /// The engine only marks a script entry, and removes it when its walk next reaches it. So the
+    /// lane is made to look like one that needs a visit, paused or not.
+    pub fn cancel_script(&mut self, cx: &mut Context, id: TimerId) {
+        cx.registry.cancel_script(id);
+        self.list.edit(cx.registry.timers[id].data.own, |timer| {
+            (timer.elapsed, timer.calls.left, timer.active) = (FRESH, 0, true);
         });
-        self.note_scheduled_again(id);
     }
 
-    #[inline(always)]
-    pub fn add_cocos(&mut self, id: Id, entry: &Entry, spec: &TimerSpec) {
-        let (mut key, mut paused) = (entry.serial, spec.entry.paused);
-        if entry.kind == Kind::Script {
-            key = u64::MAX - entry.serial;
-        } else if let Some(pointer) = spec.entry.target {
-            let record = self.entries.target_mut(entry.target);
-            if record.has_group() {
-                paused = record.is_paused();
-                key = self.join_group(id);
-            } else {
-                record.set_group(true);
-                record.set_paused(paused);
-                self.hold(pointer);
-            }
+    pub fn remove(&mut self, cx: &mut Context, id: TimerId) {
+        let entry = &cx.registry.timers[id];
+        let (at, target, is_last) = (entry.data.own, entry.target, entry.is_alone());
+        if cx.rules.cursor_wraps
+            && self.cursor_in(target).is_some_and(|cursor| self.passed(cursor).next().is_none())
+            && let Some(visit) = &mut self.visit
+        {
+            visit.is_lost = true;
         }
-        let timer = Timer::new(spec.entry.call, spec);
-        let lane = Lane { id, key, row: timer.row(!paused, self.is_cocos2()), active: !paused };
-        let lanes = self.cocos.list(List::of(entry));
-        let at = lanes.insert(lane, entry.serial, &mut self.entries);
-        self.entries[id].spot = at;
-        if timer.waiting {
-            lanes.set_marked(at, true);
-        }
-        if paused != spec.entry.paused {
-            self.warn_of_pause_flag(id, spec.entry.paused);
+        cx.registry.remove_timer(id, self.list.object(at), self.is_running(at));
+        self.list.remove(at);
+        if is_last {
+            self.end_group(cx, target);
         }
     }
 
-    /// Returns the key of the group that the new timer's target has.
-    fn join_group(&mut self, id: Id) -> u64 {
-        let entry = self.entries[id];
-        self.add_to_visit(id, entry.target).unwrap_or_else(|| {
-            let (list, at) = self.cocos_place(entry.prev);
-            self.cocos.list(list).key(at)
-        })
-    }
-
-    #[inline(always)]
-    pub fn take_cocos(&mut self, id: Id, entry: &Entry) -> Pointer {
-        let (list, at) = (List::of(entry), entry.spot);
-        if self.cocos.visit.is_some() {
-            self.remove_from_visit(id, entry.target);
-            self.orphan_firing(id, self.load((list, at)).left);
+    /// Removes a group's timers, which have been detached from its target. The engine's index stays
+    /// where it is.
+    #[inline]
+    pub fn clear_group(&mut self, cx: &mut Context, target: Target, newest: TimerId) {
+        let passed = self.cursor_in(Some(target)).map(|cursor| self.passed(cursor).count());
+        if let Some((passed, visit)) = passed.zip(self.visit.as_mut()) {
+            visit.overshoot += passed as u32;
         }
-        let lanes = self.cocos.list(list);
-        // Only a destructor needs it, and it may not be in the cache.
-        let object = entry.destroy.map_or(std::ptr::null_mut(), |_| lanes.row(at).2.object);
-        lanes.remove(at, entry.serial, &mut self.entries);
-        object
+        let mut next = Some(newest);
+        while let Some(id) = next {
+            let entry = &cx.registry.timers[id];
+            let at = entry.data.own;
+            next = entry.next();
+            cx.registry.discard_timer(id, self.list.object(at), self.is_running(at));
+            self.list.remove(at);
+        }
+        self.end_group(cx, Some(target));
     }
 
-    /// The engine only marks a script entry; its next walk removes it.
-    pub fn cancel_script(&mut self, id: Id) {
-        if !self.entries[id].flags.any(Flags::CANCELLED) {
-            self.forget_script_id(id);
-            self.entries[id].flags.set(Flags::CANCELLED, true);
-            self.refresh(id);
+    /// The target's last timer has gone. The visited group lasts until the walk leaves it.
+    #[inline]
+    fn end_group(&mut self, cx: &mut Context, target: Option<Target>) {
+        match self.visit_of(target) {
+            Some(visit) => visit.is_empty = true,
+            None => cx.registry.pending.release(target),
         }
     }
 
-    pub fn is_spent(&self, id: Id) -> bool {
-        !self.is_native() && self.cocos_timer(id).left == 0
-    }
-
-    pub fn cocos_timing(&self, id: Id) -> Timing {
-        let timer = self.cocos_timer(id);
-        let elapsed = if timer.elapsed == FRESH { 0.0 } else { f64::from(timer.elapsed) };
-        let remaining = f64::from(timer.threshold(self.is_cocos2())) - elapsed;
-        // 2.x counts a call only when it has returned.
-        let begun = self.is_cocos2() && self.is_running(id) && timer.left != ENDLESS;
-        Timing {
-            interval: timer.interval.into(),
-            remaining: if remaining.is_nan() { f64::INFINITY } else { remaining.max(0.0) },
-            calls_left: timer.left.saturating_sub(begun.into()),
-            counts_ticks: false,
+    pub fn describe(&self, cx: &Context, id: TimerId) -> Description {
+        let timer = self.list.get(cx.registry.timers[id].data.own);
+        let elapsed = if timer.elapsed == FRESH { 0.0 } else { timer.elapsed };
+        let threshold = timer.threshold(cx.rules.firing);
+        let remaining = match threshold.partial_cmp(&elapsed) {
+            Some(std::cmp::Ordering::Greater) => f64::from(threshold) - f64::from(elapsed),
+            Some(_) => 0.0,
+            None => f64::INFINITY,
+        };
+        let (interval, calls_left) = (timer.interval.into(), timer.calls.left);
+        Description {
+            timing: Timing { interval, remaining, calls_left, ..Timing::default() },
+            ..cx.registry.describe(EntryId::Timer(id), Some(timer.calls.call))
         }
     }
 
-    /// The running timers' elapsed times and thresholds.
-    pub fn cocos_times(&self) -> impl Iterator<Item = (Id, f32, f32)> {
-        self.cocos.lanes.iter().flat_map(|lanes| lanes.blocks()).flat_map(|block| {
-            let (ids, columns) = (&block.ids, &block.columns);
-            (0..LANES)
-                .filter(|&lane| block.is_active(lane))
-                .map(|lane| (ids[lane], columns.elapsed[lane], columns.threshold[lane]))
-        })
+    #[cold]
+    pub fn warn(&self, cx: &mut Context, id: TimerId, trap: Trap) {
+        if cx.registry.pending.wants(trap) {
+            cx.registry.warn(EntryId::Timer(id), trap, self.describe(cx, id));
+        }
     }
 
-    pub fn next_cocos_deadline(&self) -> f64 {
-        if self.updates.first_of(Pos::START, |block| block.active | block.marked).is_some() {
-            return 0.0;
-        }
-        let scale = f64::from(self.cocos.scale);
-        self.cocos_times().fold(f64::INFINITY, |soonest, (_, elapsed, threshold)| {
-            if elapsed == FRESH || elapsed >= threshold {
-                0.0
-            } else if scale > 0.0 {
-                // Rounded up, so that narrowing it cannot leave the timer just short.
-                soonest.min(f64::from((threshold - elapsed).next_up()) / scale)
-            } else {
-                soonest
-            }
-        })
+    /// The timers for which time counts.
+    pub fn active(&self) -> impl Iterator<Item = (TimerId, Timer)> {
+        let timers = self
+            .list
+            .lanes
+            .slots()
+            .filter_map(|at| Some((self.list.lanes.id(at)?, self.list.get(at))));
+        timers.filter(|(_, timer)| timer.active)
     }
 }

@@ -1,109 +1,41 @@
-//! Looking inside a scheduler. With everything switched off, a tick pays a few flag tests.
+//! What the diagnostics keep and print. They only read descriptions; `dispatch` feeds them.
 
-mod describe;
-mod names;
-mod observe;
 mod tables;
-mod text;
 mod timings;
-mod traps;
 
-pub use describe::{Description, visit_entries};
-pub use names::Names;
-pub use observe::{call_entry, observe};
-pub use tables::{print_entries, print_timings, report_leftovers};
-pub use text::{Line, Name};
-pub use timings::visit_timings;
-pub use traps::{BURST, Trap, warn_of_stalled_timers};
+pub use tables::{entries_head, entry_line, timing_line, timings_head};
+pub use timings::Row;
 
-use crate::error::{Error, Result};
-use crate::host::CallHooks;
-use crate::state::Core;
 use crate::store::Heap;
+use timings::Timings;
 
-#[derive(Clone, Copy, Default)]
+/// The levels of the log hook.
+pub const ERROR: u32 = 1;
+pub const WARNING: u32 = 2;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Switches {
     pub traps: bool,
     pub timings: bool,
     pub leftovers: bool,
+    /// It only tells the host that names are wanted.
+    pub names: bool,
 }
 
 pub struct Diagnostics {
     pub switches: Switches,
-    /// Whether calls must go one by one, past the hooks and the stopwatch.
-    observing: bool,
-    /// Whether there is a log hook.
-    logs: bool,
-    hooks: CallHooks,
-    names: names::NamedEntries,
-    timings: timings::Timings,
-    /// No step of the core warns twice before the driver has done its chores.
-    warning: Option<Line>,
+    pub timings: Timings,
 }
 
 impl Diagnostics {
-    pub fn new(heap: Heap, logs: bool) -> Self {
-        Self {
-            switches: Switches::default(),
-            observing: false,
-            logs,
-            hooks: CallHooks::default(),
-            names: names::NamedEntries::new(heap),
-            timings: timings::Timings::new(heap),
-            warning: None,
+    pub fn new(heap: Heap) -> Self {
+        Self { switches: Switches::default(), timings: Timings::new(heap) }
+    }
+
+    pub fn set_switches(&mut self, switches: Switches) {
+        if switches.timings && !self.switches.timings {
+            self.timings.clear();
         }
-    }
-
-    #[inline]
-    pub fn is_observing(&self) -> bool {
-        self.observing
-    }
-
-    pub fn has_warning(&self) -> bool {
-        self.warning.is_some()
-    }
-
-    pub fn take_warning(&mut self) -> Line {
-        self.warning.take().unwrap_or_default()
-    }
-
-    pub fn trim(&mut self, budget: &mut usize) {
-        self.names.trim(budget);
-    }
-
-    fn note_change(&mut self) {
-        self.observing =
-            self.switches.timings || self.hooks.begin.is_some() || self.hooks.end.is_some();
-    }
-}
-
-impl Core {
-    pub fn set_diagnostics(&mut self, switches: Switches) -> Result<()> {
-        if switches.traps {
-            self.cocos_only()?;
-        }
-        let diagnostics = &mut self.diagnostics;
-        if (switches.traps || switches.leftovers) && !diagnostics.logs {
-            return Err(Error::Invalid(&"those diagnostics need a log hook"));
-        }
-        if switches.timings && !diagnostics.switches.timings {
-            diagnostics.timings.clear();
-        }
-        diagnostics.switches = switches;
-        diagnostics.note_change();
-        Ok(())
-    }
-
-    fn cocos_only(&self) -> Result<()> {
-        if self.is_native() {
-            Err(Error::Unsupported(&"the native profile has no traps"))
-        } else {
-            Ok(())
-        }
-    }
-
-    pub fn set_call_hooks(&mut self, hooks: CallHooks) {
-        self.diagnostics.hooks = hooks;
-        self.diagnostics.note_change();
+        self.switches = switches;
     }
 }

@@ -1,12 +1,14 @@
 //! Entries and timings as lines of text.
 
-use super::describe::each_entry;
-use super::{Description, Line, Name, visit_entries, visit_timings};
-use crate::driver::Turn;
-use crate::state::{ENDLESS, Kind};
+use super::Row;
+use crate::handle::Kind;
+use crate::host::pointer_to;
+use crate::registry::Description;
+use crate::spec::ENDLESS;
+use crate::text::{Line, Name, Text};
 use std::fmt;
 
-type Cell = super::text::Text<32>;
+type Cell = Text<32>;
 
 impl Kind {
     fn word(self) -> &'static str {
@@ -57,7 +59,7 @@ impl fmt::Display for Description {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let quote = if self.name.is_empty() { "" } else { "\"" };
         write!(out, "{} {quote}{}{quote}", self.kind.word(), self.title())?;
-        match self.target.addr() {
+        match pointer_to(self.target).addr() {
             0 => Ok(()),
             address if self.target_name.is_empty() => write!(out, " of {address:#x}"),
             address => write!(out, " of {} {address:#x}", self.target_name),
@@ -72,7 +74,7 @@ fn entry_row(cells: [&dyn fmt::Display; 9]) -> Line {
     ))
 }
 
-fn entry_line(about: &Description) -> Line {
+pub fn entry_line(about: &Description) -> Line {
     let dash = Cell::of(format_args!("-"));
     let is_update = matches!(about.kind, Kind::Update | Kind::FixedUpdate);
     let left = match about.timing.calls_left {
@@ -89,7 +91,7 @@ fn entry_line(about: &Description) -> Line {
             }))
         });
     entry_row([
-        &name_or_address(&Name::default(), about.target.addr()),
+        &name_or_address(&Name::default(), pointer_to(about.target).addr()),
         &name_or_address(&about.target_name, 0),
         &about.kind.word(),
         &about.title(),
@@ -101,8 +103,8 @@ fn entry_line(about: &Description) -> Line {
     ])
 }
 
-pub fn print_entries(turn: &mut Turn, mut print: impl FnMut(&Line)) {
-    let head = entry_row([
+pub fn entries_head() -> Line {
+    entry_row([
         &"target",
         &"target name",
         &"kind",
@@ -112,11 +114,7 @@ pub fn print_entries(turn: &mut Turn, mut print: impl FnMut(&Line)) {
         &"remaining",
         &"calls left",
         &"paused",
-    ]);
-    turn.host(|| print(&head));
-    if turn.alive().is_ok() {
-        visit_entries(turn, |about| print(&entry_line(about)));
-    }
+    ])
 }
 
 fn timing_row(cells: [&dyn fmt::Display; 7]) -> Line {
@@ -126,46 +124,20 @@ fn timing_row(cells: [&dyn fmt::Display; 7]) -> Line {
     ))
 }
 
-pub fn print_timings(turn: &mut Turn, mut print: impl FnMut(&Line)) {
-    let head = timing_row([
-        &"total ms",
-        &"worst ms",
-        &"mean ms",
-        &"calls",
-        &"kind",
-        &"target name",
-        &"name",
-    ]);
-    turn.host(|| print(&head));
-    if turn.alive().is_err() {
-        return;
-    }
-    let millis = |seconds: f64| Cell::of(format_args!("{:.3}", seconds * 1e3));
-    visit_timings(turn, |row| {
-        let total = row.total.as_secs_f64();
-        print(&timing_row([
-            &millis(total),
-            &millis(row.worst.as_secs_f64()),
-            &millis(total / row.calls as f64),
-            &row.calls,
-            &row.key.kind.word(),
-            &name_or_address(&row.key.target_name, 0),
-            &name_or_address(&row.key.name, row.key.function),
-        ]));
-    });
-    let unrecorded = turn.core().diagnostics.timings.unrecorded;
-    if unrecorded > 0 && turn.alive().is_ok() {
-        turn.host(|| {
-            print(&Line::of(format_args!("{unrecorded} more calls found no room for a row")))
-        });
-    }
+pub fn timings_head() -> Line {
+    timing_row([&"total ms", &"worst ms", &"mean ms", &"calls", &"kind", &"target name", &"name"])
 }
 
-/// At destruction, logs what was never unscheduled, if the host asked for that.
-pub fn report_leftovers(turn: &mut Turn) {
-    if turn.core().diagnostics.switches.leftovers {
-        each_entry(turn, &mut |turn, about| {
-            turn.warn(&Line::of(format_args!("never unscheduled: {about}")))
-        });
-    }
+pub fn timing_line(row: &Row) -> Line {
+    let millis = |seconds: f64| Cell::of(format_args!("{:.3}", seconds * 1e3));
+    let total = row.total.as_secs_f64();
+    timing_row([
+        &millis(total),
+        &millis(row.worst.as_secs_f64()),
+        &millis(total / row.calls as f64),
+        &row.calls,
+        &row.key.kind.word(),
+        &name_or_address(&row.key.target_name, 0),
+        &name_or_address(&row.key.name, row.key.function),
+    ])
 }

@@ -1,9 +1,9 @@
 //! Calls, total time and worst time for each callback.
 
-use super::{Description, Name};
-use crate::driver::Turn;
-use crate::state::Kind;
-use crate::store::{Array, Heap, Id, Index, hash_bytes, hash_word};
+use crate::handle::Kind;
+use crate::registry::Description;
+use crate::store::{self, Heap, Table, Vec, hash_bytes, reserve_table};
+use crate::text::Name;
 use std::cmp::Reverse;
 use std::time::Duration;
 
@@ -26,76 +26,66 @@ pub struct Row {
 }
 
 pub struct Timings {
-    rows: Array<Row>,
-    index: Index,
+    rows: Vec<Row>,
+    /// Places in `rows`.
+    index: Table<usize>,
     /// Calls for which no row could be made: a tick does not fail for memory.
     pub unrecorded: u64,
 }
 
 impl Key {
-    fn hash(&self) -> u32 {
+    fn hash(&self) -> u64 {
         let names = [&self.name, &self.target_name];
-        names.iter().fold(hash_word(self.function as u64), |hash, name| {
-            hash_bytes(hash, name.as_str().as_bytes())
-        })
+        names
+            .iter()
+            .fold(self.function as u64, |hash, name| hash_bytes(hash, name.as_str().as_bytes()))
     }
 }
 
 impl Timings {
-    pub const fn new(heap: Heap) -> Self {
-        Self { rows: Array::new(heap), index: Index::new(heap), unrecorded: 0 }
+    pub fn new(heap: Heap) -> Self {
+        Self { rows: Vec::new_in(heap), index: Table::new_in(heap), unrecorded: 0 }
     }
 
     pub fn clear(&mut self) {
-        *self = Self::new(self.rows.heap());
+        *self = Self::new(*self.rows.allocator());
     }
 
-    fn row_for(&mut self, key: Key) -> Option<&mut Row> {
-        let hash = key.hash();
-        let known = self.index.find(hash, |row| self.rows[row as usize].key == key);
-        if known.is_none() {
-            (self.rows.len() < MOST_ROWS).then_some(())?;
-            self.rows.reserve(1).ok()?;
-            self.index.reserve(1, |row| self.rows[row as usize].key.hash()).ok()?;
-            self.index.insert(hash, self.rows.len() as Id);
-            self.rows.push(Row { key, calls: 0, total: Duration::ZERO, worst: Duration::ZERO });
+    pub fn row(&self, place: usize) -> Option<Row> {
+        self.rows.get(place).copied()
+    }
+
+    fn place_of(&mut self, key: Key) -> Option<usize> {
+        if let Some(&place) = self.index.find(key.hash(), |&place| self.rows[place].key == key) {
+            return Some(place);
         }
-        let row = known.map_or(self.rows.len() - 1, |row| row as usize);
-        Some(&mut self.rows[row])
+        let place = Some(self.rows.len()).filter(|&len| len < MOST_ROWS)?;
+        store::reserve(&mut self.rows, 1).ok()?;
+        reserve_table(&mut self.index, 1, |&place| self.rows[place].key.hash()).ok()?;
+        self.rows.push(Row { key, calls: 0, total: Duration::ZERO, worst: Duration::ZERO });
+        self.add_to_index(place);
+        Some(place)
+    }
+
+    fn add_to_index(&mut self, place: usize) {
+        let hash = |&place: &usize| self.rows[place].key.hash();
+        self.index.insert_unique(hash(&place), place, hash);
     }
 
     pub fn record(&mut self, about: &Description, took: Duration) {
-        match self.row_for(Key {
-            kind: about.kind,
-            function: about.code,
-            name: about.name,
-            target_name: about.target_name,
-        }) {
-            Some(row) => {
-                (row.calls, row.total, row.worst) =
-                    (row.calls + 1, row.total + took, row.worst.max(took))
-            }
-            None => self.unrecorded += 1,
-        }
+        let &Description { kind, code: function, name, target_name, .. } = about;
+        let Some(place) = self.place_of(Key { kind, function, name, target_name }) else {
+            self.unrecorded += 1;
+            return;
+        };
+        let row = &mut self.rows[place];
+        (row.calls, row.total, row.worst) = (row.calls + 1, row.total + took, row.worst.max(took));
     }
 
-    fn sort(&mut self) {
+    /// Puts the greatest total first.
+    pub fn sort(&mut self) {
         self.rows.sort_unstable_by_key(|row| Reverse(row.total));
         self.index.clear();
-        for (row, number) in self.rows.iter().zip(0..) {
-            self.index.insert(row.key.hash(), number);
-        }
-    }
-}
-
-/// Has `visit`, which is host code, see each row, greatest total first.
-pub fn visit_timings(turn: &mut Turn, mut visit: impl FnMut(&Row)) {
-    turn.core().diagnostics.timings.sort();
-    for number in 0.. {
-        let Some(&row) = turn.core().diagnostics.timings.rows.get(number) else { break };
-        turn.host(|| visit(&row));
-        if turn.alive().is_err() {
-            break;
-        }
+        (0..self.rows.len()).for_each(|place| self.add_to_index(place));
     }
 }

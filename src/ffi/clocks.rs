@@ -1,8 +1,9 @@
 //! Clocks: time scale, pause and fixed step.
 
-use super::boundary::{ask, out, set_paused, with_turn, write_sized};
+use super::boundary::{ask, change, out, set_paused, write_sized};
 use super::{ccsched_clock, ccsched_status, ccsched_t};
-use crate::state::Pausable;
+use crate::cocos::NO_CLOCKS;
+use crate::spec::Pausable;
 
 /// The state of a clock. The cocos profiles have only `time_scale`; the rest is 0 there.
 #[repr(C)]
@@ -18,12 +19,18 @@ pub struct ccsched_clock_info {
     /// How far the clock is past its last fixed step, from 0 up to 1, for interpolation.
     pub fixed_fraction: f64,
     pub max_fixed_steps: u32,
+    /// Its own flag. It also stands still while an ancestor is paused.
     pub paused: bool,
     pub reserved: [u8; 3],
+    pub step_tolerance: f64,
+    /// Its parent, if `has_parent` is set.
+    pub parent: ccsched_clock,
+    pub has_parent: bool,
+    pub reserved_too: [u8; 7],
 }
 
 /// Sets the factor on a clock's `dt`. It must be finite, and may be 0 or negative, though a native
-/// clock never runs backwards. Clocks do not affect one another.
+/// clock never runs backwards. A child's scale multiplies its parent's.
 ///
 /// In a callback: applies from the next tick. Any thread; waits its turn.
 #[unsafe(no_mangle)]
@@ -34,9 +41,7 @@ pub unsafe extern "C-unwind" fn ccsched_set_time_scale(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_turn(scheduler, "ccsched_set_time_scale", |turn| {
-            turn.core().set_time_scale(clock, scale)
-        })
+        change(scheduler, "ccsched_set_time_scale", |state| state.set_time_scale(clock, scale))
     }
 }
 
@@ -51,9 +56,9 @@ pub unsafe extern "C-unwind" fn ccsched_get_clock(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_get_clock", |turn| {
+        ask(scheduler, "ccsched_get_clock", |guard| {
             write_sized(info, || {
-                let clock = turn.core().read_clock(clock)?;
+                let clock = guard.state().clock_info(clock)?;
                 Ok(ccsched_clock_info {
                     time_scale: clock.scale,
                     time: clock.time,
@@ -62,6 +67,9 @@ pub unsafe extern "C-unwind" fn ccsched_get_clock(
                     fixed_fraction: clock.fraction,
                     max_fixed_steps: clock.max_steps,
                     paused: clock.paused,
+                    step_tolerance: clock.tolerance,
+                    parent: clock.parent.unwrap_or_default(),
+                    has_parent: clock.parent.is_some(),
                     ..Default::default()
                 })
             })
@@ -80,19 +88,44 @@ pub unsafe extern "C-unwind" fn ccsched_create_clock(
     clock: *mut ccsched_clock,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
+    unsafe { create(scheduler, "ccsched_create_clock", None, clock) }
+}
+
+/// As ccsched_create_clock, for a clock that follows `parent` for life: its scale multiplies the
+/// parent's, and it stands still while the parent does. A clock with nothing due costs a tick
+/// nothing, except that each different scale among the clocks without a parent costs a little. So
+/// give a clock for each character a parent.
+///
+/// In a callback: it starts with the next tick. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_create_child_clock(
+    scheduler: *mut ccsched_t,
+    parent: ccsched_clock,
+    clock: *mut ccsched_clock,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe { create(scheduler, "ccsched_create_child_clock", Some(parent), clock) }
+}
+
+unsafe fn create(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    parent: Option<ccsched_clock>,
+    clock: *mut ccsched_clock,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
     unsafe {
         let mut clock = out(clock);
         clock.set(ccsched_clock::MAX);
-        with_turn(scheduler, "ccsched_create_clock", |turn| {
+        change(scheduler, name, |state| {
             clock.require()?;
-            clock.set(turn.core().create_clock()?);
+            clock.set(state.native(NO_CLOCKS)?.create_clock(parent)?);
             Ok(())
         })
     }
 }
 
-/// Destroys a clock other than the default one, and unschedules its entries. If it has any, that
-/// takes a pass over all entries.
+/// Destroys a clock other than the default one, with its descendants, and unschedules their entries.
 ///
 /// In a callback: none of them is called again. Any thread; waits its turn.
 #[unsafe(no_mangle)]
@@ -102,11 +135,14 @@ pub unsafe extern "C-unwind" fn ccsched_destroy_clock(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_turn(scheduler, "ccsched_destroy_clock", |turn| turn.core().destroy_clock(clock))
+        change(scheduler, "ccsched_destroy_clock", |state| {
+            state.native(NO_CLOCKS)?.destroy_clock(clock)
+        })
     }
 }
 
-/// Stops a clock. Unlike at scale 0, nothing on it is called. Native profile only.
+/// Stops a clock and its descendants. Unlike at scale 0, nothing on them is called. Native
+/// profile only.
 ///
 /// In a callback: applies at once. Any thread; never waits, and so while another thread is inside
 /// the scheduler it returns CCSCHED_OK without checking the id.
@@ -134,9 +170,9 @@ pub unsafe extern "C-unwind" fn ccsched_resume_clock(
     unsafe { set_paused(scheduler, "ccsched_resume_clock", Ok(clock), false) }
 }
 
-/// Sets the step, in seconds, of the clock's fixed updates, and the most steps in one tick; whole
+/// Sets the length, in seconds, of the clock's fixed steps, and the most steps in one tick; whole
 /// steps beyond that are dropped. They start as 1/60 and 8. Time is gathered towards a step only
-/// in ticks that begin with such an update on the clock. Native profile only.
+/// in ticks that begin with a CCSCHED_FLAG_FIXED_STEP entry on the clock. Native profile only.
 ///
 /// In a callback: applies from the next tick. Any thread; waits its turn.
 #[unsafe(no_mangle)]
@@ -148,8 +184,28 @@ pub unsafe extern "C-unwind" fn ccsched_set_fixed_step(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_turn(scheduler, "ccsched_set_fixed_step", |turn| {
-            turn.core().set_fixed_step(clock, step, max_steps)
+        change(scheduler, "ccsched_set_fixed_step", |state| {
+            state.native(NO_CLOCKS)?.set_fixed_step(clock, step, max_steps)
+        })
+    }
+}
+
+/// Steadies the clock's fixed steps against timing noise. A tick that is within `seconds` of a whole
+/// number of steps gets that many, for as long as the simulation stays about that near to the clock.
+/// No time is gained or lost in the long run. 0.002 suits most displays, and more than half a step
+/// counts as half. 0, the default, switches it off. Native profile only.
+///
+/// In a callback: applies from the next tick. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_set_step_tolerance(
+    scheduler: *mut ccsched_t,
+    clock: ccsched_clock,
+    seconds: f64,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        change(scheduler, "ccsched_set_step_tolerance", |state| {
+            state.native(NO_CLOCKS)?.set_step_tolerance(clock, seconds)
         })
     }
 }

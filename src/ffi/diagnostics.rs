@@ -2,19 +2,23 @@
 
 use super::boundary::{self, ask, out};
 use super::handles::kind_number;
-use super::{CCSCHED_NAME_SIZE, ccsched_entry_info, ccsched_status, ccsched_t};
-use crate::diagnostics::{self, Switches};
+use super::{ccsched_entry_info, ccsched_status, ccsched_t};
+use crate::diagnostics::Switches;
+use crate::dispatch::{CallHooks, EntryHook};
 use crate::error::{Error, Result};
-use crate::host::CallHooks;
+use crate::limits::CCSCHED_NAME_SIZE;
+use crate::registry::Description;
 use std::ffi::{c_char, c_void};
 
 /// Diagnostic flag: warn through the log hook, once for each entry, when the game walks into one
-/// of the engine's traps. Cocos profiles only: the native one has none.
+/// of the traps that the rules hold.
 pub const CCSCHED_DIAGNOSE_TRAPS: u32 = 1;
 /// Diagnostic flag: count and time the calls. Switching it on forgets earlier timings.
 pub const CCSCHED_DIAGNOSE_TIMINGS: u32 = 2;
 /// Diagnostic flag: at destruction, list through the log hook what was never unscheduled.
 pub const CCSCHED_DIAGNOSE_LEFTOVERS: u32 = 4;
+/// Diagnostic flag: only make ccsched_wants_names true, so that the drop-ins give names.
+pub const CCSCHED_DIAGNOSE_NAMES: u32 = 8;
 
 /// The calls of one callback. Entries with the same kind, function, selector, name and target name
 /// share a row, which outlives them.
@@ -52,6 +56,18 @@ fn needed<F>(function: Option<F>) -> Result<F> {
     function.ok_or(Error::Invalid(&"the function is null"))
 }
 
+fn entry_hook(hook: ccsched_entry_fn, user: *mut c_void) -> Option<EntryHook> {
+    type Typed = unsafe extern "C-unwind" fn(*mut c_void, *const ccsched_entry_info);
+    type Untyped = unsafe extern "C-unwind" fn();
+    unsafe fn call(hook: EntryHook, about: &Description) {
+        // SAFETY: the function gets back the type that it had, and the host gave `user` with it.
+        unsafe { std::mem::transmute::<Untyped, Typed>(hook.function)(hook.user, &about.into()) };
+    }
+    // SAFETY: only `call` calls it.
+    let function = unsafe { std::mem::transmute::<Typed, Untyped>(hook?) };
+    Some(EntryHook { function, user, call })
+}
+
 /// Switches on the CCSCHED_DIAGNOSE_ flags given, and switches off the others.
 ///
 /// In a callback: applies from the next callback. Any thread; waits its turn.
@@ -62,14 +78,17 @@ pub unsafe extern "C-unwind" fn ccsched_set_diagnostics(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_set_diagnostics", |turn| {
-            let known =
-                CCSCHED_DIAGNOSE_TRAPS | CCSCHED_DIAGNOSE_TIMINGS | CCSCHED_DIAGNOSE_LEFTOVERS;
+        ask(scheduler, "ccsched_set_diagnostics", |guard| {
+            let known = CCSCHED_DIAGNOSE_TRAPS
+                | CCSCHED_DIAGNOSE_TIMINGS
+                | CCSCHED_DIAGNOSE_LEFTOVERS
+                | CCSCHED_DIAGNOSE_NAMES;
             boundary::known_flags(flags, known)?;
-            turn.core().set_diagnostics(Switches {
+            guard.set_diagnostics(Switches {
                 traps: flags & CCSCHED_DIAGNOSE_TRAPS != 0,
                 timings: flags & CCSCHED_DIAGNOSE_TIMINGS != 0,
                 leftovers: flags & CCSCHED_DIAGNOSE_LEFTOVERS != 0,
+                names: flags & CCSCHED_DIAGNOSE_NAMES != 0,
             })
         })
     }
@@ -86,18 +105,29 @@ pub unsafe extern "C-unwind" fn ccsched_get_diagnostics(
     // SAFETY: the module's contract.
     unsafe {
         let mut flags = out(flags);
-        ask(scheduler, "ccsched_get_diagnostics", |turn| {
+        ask(scheduler, "ccsched_get_diagnostics", |guard| {
             flags.require()?;
-            let Switches { traps, timings, leftovers } = turn.core().diagnostics.switches;
+            let Switches { traps, timings, leftovers, names } = guard.state().diagnostics.switches;
             let flag = |on, flag| if on { flag } else { 0 };
             flags.set(
                 flag(traps, CCSCHED_DIAGNOSE_TRAPS)
                     | flag(timings, CCSCHED_DIAGNOSE_TIMINGS)
-                    | flag(leftovers, CCSCHED_DIAGNOSE_LEFTOVERS),
+                    | flag(leftovers, CCSCHED_DIAGNOSE_LEFTOVERS)
+                    | flag(names, CCSCHED_DIAGNOSE_NAMES),
             );
             Ok(())
         })
     }
+}
+
+/// Whether any diagnostic flag or call hook is on. It costs next to nothing, so ask it before you
+/// work out a name for an entry. It is false for NULL.
+///
+/// In a callback: allowed. Any thread; never waits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_wants_names(scheduler: *mut ccsched_t) -> bool {
+    // SAFETY: the module's contract.
+    unsafe { boundary::from_c(scheduler).is_some_and(|scheduler| scheduler.wants_names()) }
 }
 
 /// Has `begin` called before every callback and post, and `end` after it with the same `info`,
@@ -114,8 +144,11 @@ pub unsafe extern "C-unwind" fn ccsched_set_call_hooks(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_set_call_hooks", |turn| {
-            turn.core().set_call_hooks(CallHooks { begin, end, user });
+        ask(scheduler, "ccsched_set_call_hooks", |guard| {
+            guard.set_call_hooks(CallHooks {
+                begin: entry_hook(begin, user),
+                end: entry_hook(end, user),
+            });
             Ok(())
         })
     }
@@ -133,9 +166,9 @@ pub unsafe extern "C-unwind" fn ccsched_visit_entries(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_visit_entries", |turn| {
+        ask(scheduler, "ccsched_visit_entries", |guard| {
             let visit = needed(visit)?;
-            diagnostics::visit_entries(turn, |entry| visit(user, &entry.into()));
+            guard.visit_entries(|entry| visit(user, &entry.into()));
             Ok(())
         })
     }
@@ -152,9 +185,9 @@ pub unsafe extern "C-unwind" fn ccsched_print_entries(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_print_entries", |turn| {
+        ask(scheduler, "ccsched_print_entries", |guard| {
             let print = needed(print)?;
-            diagnostics::print_entries(turn, |line| print(user, line.as_c_str().as_ptr()));
+            guard.print_entries(|line| print(user, line.as_c_str().as_ptr()));
             Ok(())
         })
     }
@@ -171,9 +204,9 @@ pub unsafe extern "C-unwind" fn ccsched_visit_timings(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_visit_timings", |turn| {
+        ask(scheduler, "ccsched_visit_timings", |guard| {
             let visit = needed(visit)?;
-            diagnostics::visit_timings(turn, |row| {
+            guard.visit_timings(|row| {
                 let info = ccsched_timing_info {
                     size: size_of::<ccsched_timing_info>(),
                     function: row.key.function,
@@ -203,9 +236,9 @@ pub unsafe extern "C-unwind" fn ccsched_print_timings(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_print_timings", |turn| {
+        ask(scheduler, "ccsched_print_timings", |guard| {
             let print = needed(print)?;
-            diagnostics::print_timings(turn, |line| print(user, line.as_c_str().as_ptr()));
+            guard.print_timings(|line| print(user, line.as_c_str().as_ptr()));
             Ok(())
         })
     }

@@ -1,9 +1,13 @@
 //! What a handle can do, and what can be asked about an entry.
 
-use super::boundary::{self, ask, change, set_paused, with_turn, write_sized};
+use super::boundary::{self, ask, change, set_paused, with_guard, write_sized};
 use super::{ccsched_callback, ccsched_clock, ccsched_handle, ccsched_status, ccsched_t};
-use crate::diagnostics::Description;
-use crate::state::{Handle, Kind, Pausable};
+use crate::error::Error;
+use crate::handle::{Handle, Kind};
+use crate::host::pointer_to;
+use crate::limits::CCSCHED_NAME_SIZE;
+use crate::registry::{CurrentCall, Description};
+use crate::spec::Pausable;
 use std::ffi::{c_char, c_void};
 
 /// Kind of entry: an update.
@@ -18,9 +22,6 @@ pub const CCSCHED_KIND_SCRIPT: u32 = 4;
 pub const CCSCHED_KIND_OWNER: u32 = 5;
 /// Kind of entry: a post. Later versions may add kinds.
 pub const CCSCHED_KIND_POST: u32 = 6;
-
-/// The size of the name fields in the info structs.
-pub const CCSCHED_NAME_SIZE: usize = 128;
 
 /// What is known about an entry or a post.
 #[repr(C)]
@@ -59,6 +60,9 @@ pub struct ccsched_entry_info {
     /// for the field ends in "...".
     pub name: [c_char; CCSCHED_NAME_SIZE],
     pub target_name: [c_char; CCSCHED_NAME_SIZE],
+    /// Whether it was scheduled with CCSCHED_FLAG_FIXED_STEP.
+    pub fixed_step: bool,
+    pub padding: [u8; 7],
 }
 
 /// The callback in progress.
@@ -71,17 +75,20 @@ pub struct ccsched_call_info {
     pub handle: ccsched_handle,
     /// Periods of a native timer that passed without a call of their own; otherwise 0.
     pub missed: u64,
+    /// Seconds by which a native timer's call is past its deadline. It is 0 for other entries, and
+    /// for a timer that counts ticks or is called for an interval of 0.
+    pub late: f64,
 }
 
 impl From<Handle> for ccsched_handle {
     fn from(handle: Handle) -> Self {
-        Self { generation: handle.serial, index: handle.index, revision: handle.revision }
+        Self { generation: handle.serial, index: handle.index, revision: handle.table }
     }
 }
 
 impl From<ccsched_handle> for Handle {
     fn from(handle: ccsched_handle) -> Self {
-        Self { serial: handle.generation, index: handle.index, revision: handle.revision }
+        Self { serial: handle.generation, index: handle.index, table: handle.revision }
     }
 }
 
@@ -100,7 +107,7 @@ impl From<&Description> for ccsched_entry_info {
     fn from(entry: &Description) -> Self {
         Self {
             size: size_of::<Self>(),
-            target: entry.target,
+            target: pointer_to(entry.target),
             callback: entry.callback,
             object: entry.object,
             handle: entry.handle.into(),
@@ -118,6 +125,8 @@ impl From<&Description> for ccsched_entry_info {
             reserved: 0,
             name: boundary::c_name(&entry.name),
             target_name: boundary::c_name(&entry.target_name),
+            fixed_step: entry.timing.fixed_step,
+            padding: [0; 7],
         }
     }
 }
@@ -136,8 +145,8 @@ pub unsafe extern "C-unwind" fn ccsched_cancel(
     // SAFETY: the module's contract.
     unsafe {
         match handle.post_number() {
-            Some(number) => with_turn(scheduler, NAME, |turn| turn.cancel_post(number)),
-            None => change(scheduler, NAME, move |core| core.cancel(handle)),
+            Some(number) => with_guard(scheduler, NAME, |guard| guard.cancel_post(number)),
+            None => change(scheduler, NAME, |state| state.cancel(handle)),
         }
     }
 }
@@ -182,14 +191,13 @@ pub unsafe extern "C-unwind" fn ccsched_restart_entry(
     handle: ccsched_handle,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe {
-        with_turn(scheduler, "ccsched_restart_entry", |turn| turn.core().restart(handle.into()))
-    }
+    unsafe { change(scheduler, "ccsched_restart_entry", |state| state.restart(handle.into())) }
 }
 
 /// Changes the interval of a timer or script entry without a restart: the running period keeps
-/// its start and takes the new length, and a delay still running is not affected. A native timer
-/// whose interval becomes 0 has its last call as its deadline; that change may need memory.
+/// its start and takes the new length, and a delay still running is not affected. If that puts a
+/// native timer's deadline in the past, it is due now and its beat goes on from there. One whose
+/// interval becomes 0 has its last call as its deadline; that change may need memory.
 ///
 /// In a callback: once the native timers have begun, a timer whose interval changes gives up its
 /// turn in this tick. Any thread; waits its turn.
@@ -201,8 +209,30 @@ pub unsafe extern "C-unwind" fn ccsched_set_interval(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_turn(scheduler, "ccsched_set_interval", |turn| {
-            turn.core().set_interval(handle.into(), interval)
+        change(scheduler, "ccsched_set_interval", |state| {
+            state.set_interval(handle.into(), interval)
+        })
+    }
+}
+
+/// Moves the next call of a timer or script entry to `seconds` from now, and its beat goes on from
+/// there. 0 or less means the next tick. It is in ticks for a timer that counts them. Like a delay,
+/// it is not affected by ccsched_set_interval. Native profile only.
+///
+/// In a callback: the timer does not run (again) in this tick, or a fixed-step timer in this step.
+/// Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_set_remaining(
+    scheduler: *mut ccsched_t,
+    handle: ccsched_handle,
+    seconds: f64,
+) -> ccsched_status {
+    const UNSUPPORTED: Error =
+        Error::Unsupported(&"setting the time remaining needs the native profile");
+    // SAFETY: the module's contract.
+    unsafe {
+        change(scheduler, "ccsched_set_remaining", |state| {
+            state.native(UNSUPPORTED)?.set_remaining(handle.into(), seconds)
         })
     }
 }
@@ -218,8 +248,8 @@ pub unsafe extern "C-unwind" fn ccsched_get_entry(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_get_entry", |turn| {
-            write_sized(info, || Ok((&turn.describe(handle.into())?).into()))
+        ask(scheduler, "ccsched_get_entry", |guard| {
+            write_sized(info, || Ok((&guard.describe(handle.into())?).into()))
         })
     }
 }
@@ -235,10 +265,17 @@ pub unsafe extern "C-unwind" fn ccsched_get_current_call(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_get_current_call", |turn| {
+        ask(scheduler, "ccsched_get_current_call", |guard| {
             write_sized(info, || {
-                let (handle, target, missed) = turn.core().current_call()?;
-                Ok(ccsched_call_info { size: 0, target, handle: handle.into(), missed })
+                let CurrentCall { handle, target, missed, late } =
+                    guard.state().current_call().ok_or(Error::NotFound)?;
+                Ok(ccsched_call_info {
+                    size: 0,
+                    target: pointer_to(target),
+                    handle: handle.into(),
+                    missed,
+                    late,
+                })
             })
         })
     }

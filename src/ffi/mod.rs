@@ -25,12 +25,14 @@ mod posts;
 
 mod clocks;
 
+mod save;
+
 mod diagnostics;
 
 /// cbindgen:ignore
 pub(crate) mod boundary;
 
 pub use self::{
-    clocks::*, diagnostics::*, handles::*, posts::*, scheduler::*, scripts::*, status::*,
+    clocks::*, diagnostics::*, handles::*, posts::*, save::*, scheduler::*, scripts::*, status::*,
     targets::*, timers::*, types::*, updates::*,
 };

@@ -1,10 +1,14 @@
 //! Posted functions and their owners.
 
-use super::boundary::{self, Owned, enter, guarded, out, read_sized, with_turn};
+use super::boundary::{
+    self, Owned, change, guarded, out, read_sized, with_checked, with_scheduler,
+};
 use super::{ccsched_context_fn, ccsched_handle, ccsched_status, ccsched_t};
-use crate::driver::Post;
 use crate::error::{Error, Result};
-use std::ffi::c_void;
+use crate::handle::Handle;
+use crate::limits::CCSCHED_MAX_POST_SIZE;
+use crate::sync::Post;
+use std::ffi::{c_char, c_void};
 use std::mem::offset_of;
 
 /// A post in full.
@@ -22,13 +26,36 @@ pub struct ccsched_post_desc {
     pub owner: ccsched_handle,
 }
 
-fn post(desc: &ccsched_post_desc) -> Result<Post> {
-    Ok(Post {
-        function: Some(desc.function.ok_or(Error::Invalid(&"the function is null"))?),
-        context: desc.context,
-        destroy: desc.destroy,
-        owner: desc.owner.into(),
-    })
+/// Constructs a value at `to` from the one at `from`, which stays the caller's to destroy.
+pub type ccsched_move_fn = Option<unsafe extern "C-unwind" fn(to: *mut c_void, from: *mut c_void)>;
+
+/// Gives the name of a value for diagnostics, or NULL. The text is copied at once.
+pub type ccsched_name_fn = Option<unsafe extern "C-unwind" fn(value: *mut c_void) -> *const c_char>;
+
+/// A type of value that can be posted without an allocation of its own, such as a std::function.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ccsched_post_type {
+    pub size: usize,
+    /// The bytes of a value: at most CCSCHED_MAX_POST_SIZE. Its room is aligned to 16 bytes.
+    pub value_size: usize,
+    /// It runs under the lock of the queue of posts, so it must not call the scheduler.
+    pub r#move: ccsched_move_fn,
+    pub function: ccsched_context_fn,
+    /// Called after the function, or instead of it if the post is dropped. It may be NULL.
+    pub destroy: ccsched_context_fn,
+    /// It may be NULL, and must not call the scheduler.
+    pub name: ccsched_name_fn,
+}
+
+#[inline]
+fn post(
+    function: ccsched_context_fn,
+    context: *mut c_void,
+    destroy: ccsched_context_fn,
+) -> Result<Post> {
+    let function = function.ok_or(Error::Invalid(&"the function is null"))?;
+    Ok(Post { function, context, destroy, name: None, owner: Handle::default() })
 }
 
 /// Has `function(context)` run once, at the end of a tick. Posts run in the order of posting,
@@ -41,9 +68,12 @@ pub unsafe extern "C-unwind" fn ccsched_post(
     function: ccsched_context_fn,
     context: *mut c_void,
 ) -> ccsched_status {
-    let desc = ccsched_post_desc { function, context, ..Default::default() };
+    const NAME: &str = "ccsched_post";
+    let post = post(function, context, None);
     // SAFETY: the module's contract.
-    unsafe { enter(scheduler, "ccsched_post", |shared| shared.post(post(&desc)?, |_| {})) }
+    unsafe {
+        with_checked(scheduler, NAME, post, |scheduler, post| scheduler.post(NAME, |_, _| post))
+    }
 }
 
 /// As ccsched_post, with a destructor and an owner. `handle` may be NULL; it serves only for
@@ -62,14 +92,48 @@ pub unsafe extern "C-unwind" fn ccsched_post_ex(
         let context = Owned::new(desc.context, desc.destroy);
         let mut handle = out(handle);
         handle.set(boundary::REFUSED);
-        enter(scheduler, "ccsched_post_ex", |shared| {
-            size?;
-            shared.post(post(&desc)?, |made| {
+        let post = size.and_then(|()| post(desc.function, desc.context, desc.destroy));
+        with_checked(scheduler, "ccsched_post_ex", post, |scheduler, post| {
+            scheduler.post("ccsched_post_ex", |made, _| {
                 context.hand_over();
                 handle.set(made.into());
+                Post { owner: desc.owner.into(), ..post }
             })
         })
     })
+}
+
+/// As ccsched_post, but the library keeps the context itself: it has `value` moved into its queue,
+/// and gives the function that copy, which never moves again. If the call is refused, nothing has
+/// been moved.
+///
+/// In a callback: as ccsched_post. Any thread; never waits.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_post_value(
+    scheduler: *mut ccsched_t,
+    r#type: *const ccsched_post_type,
+    value: *mut c_void,
+) -> ccsched_status {
+    const NAME: &str = "ccsched_post_value";
+    // SAFETY: the module's contract; the room is as large and as aligned as the header says.
+    unsafe {
+        let checked = boundary::read_whole(r#type, offset_of!(ccsched_post_type, destroy))
+            .and_then(|of| {
+                if of.value_size > CCSCHED_MAX_POST_SIZE as usize {
+                    return Err(Error::Limit(&"CCSCHED_MAX_POST_SIZE"));
+                }
+                let move_to = of
+                    .r#move
+                    .ok_or(Error::Invalid(&"the function that moves the value is null"))?;
+                Ok((move_to, Post { name: of.name, ..post(of.function, value, of.destroy)? }))
+            });
+        with_checked(scheduler, NAME, checked, |scheduler, (move_to, post)| {
+            scheduler.post(NAME, |_, room| {
+                move_to(room, value);
+                Post { context: room, ..post }
+            })
+        })
+    }
 }
 
 /// Makes an entry that does nothing but own posts. Make it when you send a request, and post the
@@ -87,9 +151,9 @@ pub unsafe extern "C-unwind" fn ccsched_create_owner(
     unsafe {
         let mut handle = out(handle);
         handle.set(boundary::REFUSED);
-        with_turn(scheduler, "ccsched_create_owner", |turn| {
+        change(scheduler, "ccsched_create_owner", |state| {
             handle.require()?;
-            handle.set(turn.core().create_owner(boundary::target(target).ok())?.into());
+            handle.set(state.create_owner(boundary::target(target).ok())?.into());
             Ok(())
         })
     }
@@ -101,5 +165,5 @@ pub unsafe extern "C-unwind" fn ccsched_create_owner(
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_drop_posts(scheduler: *mut ccsched_t) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { enter(scheduler, "ccsched_drop_posts", |shared| shared.drop_posts()) }
+    unsafe { with_scheduler(scheduler, |scheduler| scheduler.drop_posts()) }
 }

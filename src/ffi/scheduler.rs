@@ -1,27 +1,44 @@
 //! Creating, ticking and destroying a scheduler.
 
-use super::boundary::{self, Owned, enter, guarded, out, read_sized, with_turn};
+use super::boundary::{self, Owned, change, guarded, out, read_sized, with_guard, with_scheduler};
 use super::{ccsched_context_fn, ccsched_status, ccsched_t};
 use crate::cocos::Vector;
-use crate::driver::Scheduler;
+use crate::dispatch::{Options, Profile, Shared};
 use crate::error::{Error, Result};
 use crate::host::Hooks;
-use crate::state::{Profile, Rules};
+use crate::registry::Reserved;
+use crate::rules::{Cures, Rules};
 use crate::store::Heap;
 use std::ffi::{c_char, c_void};
 use std::{mem::offset_of, ptr, time::Duration};
 
 /// Profile: our own rules. No drift, no lost first tick, and a timer may re-arm itself.
 pub const CCSCHED_PROFILE_NATIVE: u32 = 0;
-/// Profile: the calls of cocos2d-x 2.0.4 to 2.2.6, bit for bit.
+/// Profile: the calls of cocos2d-x 2.0.3 to 2.2.6, bit for bit.
 pub const CCSCHED_PROFILE_COCOS2: u32 = 2;
 /// Profile: the calls of cocos2d-x 3.16 to 4.0, bit for bit.
 pub const CCSCHED_PROFILE_COCOS3: u32 = 3;
+/// Profile: the calls of cocos2d-x 3.0 to 3.1.1, bit for bit.
+pub const CCSCHED_PROFILE_COCOS3_0: u32 = 300;
+/// Profile: the calls of cocos2d-x 3.2 to 3.7.1 and of quick-cocos2d-x 3, bit for bit.
+pub const CCSCHED_PROFILE_COCOS3_2: u32 = 302;
+/// Profile: the calls of cocos2d-x 3.8 to 3.14.1, bit for bit.
+pub const CCSCHED_PROFILE_COCOS3_8: u32 = 308;
+/// Profile: the calls of cocos2d-x 3.15 and 3.15.1, bit for bit.
+pub const CCSCHED_PROFILE_COCOS3_15: u32 = 315;
+/// Profile: the calls of axmol 2.1 and later, with the targets' timers in the order of scheduling.
+pub const CCSCHED_PROFILE_AXMOL: u32 = 1000;
 
 /// Quirk of cocos2d-x 2.0.4: ccsched_is_target_paused does not look at updates.
 pub const CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE: u32 = 1;
 /// Quirk of cocos2d-x after 2.2.3: scheduling an update again sets its pause flag.
 pub const CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE: u32 = 2;
+
+/// Cure: a timer keeps the time past its interval, which the engines before 3.8 drop. So it keeps
+/// its pace at any frame rate.
+pub const CCSCHED_CURE_KEEP_REMAINDER: u32 = 1;
+/// Cure: a one-shot that schedules its own selector or key again is not lost.
+pub const CCSCHED_CURE_REARM: u32 = 2;
 
 /// Vector path: the fastest that the processor has. All paths give the same bits.
 pub const CCSCHED_VECTOR_AUTO: u32 = 0;
@@ -36,10 +53,13 @@ pub const CCSCHED_VECTOR_NEON: u32 = 4;
 /// Vector path: AVX-512.
 pub const CCSCHED_VECTOR_AVX512: u32 = 5;
 
-/// Option: never ask the system for a memory barrier over the whole process (on Linux, membarrier).
-/// Set it if a sandbox, even one that closes later, would end the process for that. The barrier
-/// spares a lock in each call while one thread alone uses the scheduler.
+/// Option: it has no effect, and stays for the programs that set it.
 pub const CCSCHED_OPTION_NO_PROCESS_BARRIER: u32 = 1;
+/// Option, for the cocos profiles: the functions that unschedule or clear never return CCSCHED_BUSY.
+/// While another thread is inside the scheduler the removal is queued, and it is applied before any
+/// further callback begins. The caller waits only while a callback of that very target is running,
+/// and for a tenth of a second at most. Destructors then run on the other thread.
+pub const CCSCHED_OPTION_QUEUE_REMOVALS: u32 = 2;
 
 /// Log level: a call was refused.
 pub const CCSCHED_LOG_ERROR: u32 = 1;
@@ -85,7 +105,7 @@ pub struct ccsched_options {
     pub deallocate: ccsched_deallocate_fn,
     /// Give both or neither, to have targets held. Native: one hold while a target has entries,
     /// released no sooner than the end of a running tick. Cocos2: one hold for its timers and one
-    /// for its update. Cocos3 holds nothing, and refuses these.
+    /// for its update. The other cocos profiles hold nothing, and refuse these.
     pub retain: ccsched_target_fn,
     pub release: ccsched_target_fn,
     /// Gets refusals and warnings.
@@ -102,30 +122,57 @@ pub struct ccsched_options {
 }
 
 impl ccsched_options {
-    fn rules(&self) -> Result<Rules> {
-        let profile = match self.profile {
-            CCSCHED_PROFILE_NATIVE => Profile::Native,
-            CCSCHED_PROFILE_COCOS2 => Profile::Cocos2,
-            CCSCHED_PROFILE_COCOS3 => Profile::Cocos3,
+    fn profile(&self) -> Result<Profile> {
+        let quirks = CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE | CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE;
+        let rules = match self.profile {
+            CCSCHED_PROFILE_NATIVE => None,
+            CCSCHED_PROFILE_COCOS2 => Some(Rules {
+                paused_ignores_update: self.quirks & CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE != 0,
+                update_again_sets_pause: self.quirks & CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE != 0,
+                ..Rules::COCOS2
+            }),
+            CCSCHED_PROFILE_COCOS3_0 => Some(Rules::COCOS3_0),
+            CCSCHED_PROFILE_COCOS3_2 => Some(Rules::COCOS3_2),
+            CCSCHED_PROFILE_COCOS3_8 => Some(Rules::COCOS3_8),
+            CCSCHED_PROFILE_COCOS3_15 => Some(Rules::COCOS3_15),
+            CCSCHED_PROFILE_COCOS3 => Some(Rules::COCOS3),
+            CCSCHED_PROFILE_AXMOL => Some(Rules::AXMOL),
             _ => return Err(Error::Invalid(&"unknown profile")),
         };
-        let quirks = CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE | CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE;
         boundary::known_flags(self.quirks, quirks)?;
-        if self.quirks != 0 && profile != Profile::Cocos2 {
+        if self.quirks != 0 && self.profile != CCSCHED_PROFILE_COCOS2 {
             return Err(Error::Unsupported(&"quirks belong to the cocos2 profile"));
         }
         if self.retain.is_some() != self.release.is_some() {
             return Err(Error::Invalid(&"give both retain and release, or neither"));
         }
-        if self.retain.is_some() && profile == Profile::Cocos3 {
-            return Err(Error::Unsupported(&"the cocos3 profile holds no targets"));
+        if self.retain.is_some() && rules.is_some_and(|rules| !rules.may_hold_targets) {
+            return Err(Error::Unsupported(&"that profile holds no targets"));
         }
-        Ok(Rules {
-            profile,
-            holds: self.retain.is_some(),
-            paused_ignores_update: self.quirks & CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE != 0,
-            update_again_sets_pause: self.quirks & CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE != 0,
-        })
+        let vector = self.vector()?;
+        Ok(rules.map_or(Profile::Native, |rules| Profile::Cocos(rules, vector)))
+    }
+
+    /// # Safety
+    /// The hooks must be as the header asks.
+    unsafe fn read(&self) -> Result<Options> {
+        let flags = CCSCHED_OPTION_NO_PROCESS_BARRIER | CCSCHED_OPTION_QUEUE_REMOVALS;
+        boundary::known_flags(self.flags, flags)?;
+        boundary::known_flags(self.reserved, 0)?;
+        let (profile, queues_removals) =
+            (self.profile()?, self.flags & CCSCHED_OPTION_QUEUE_REMOVALS != 0);
+        if queues_removals && matches!(profile, Profile::Native) {
+            return Err(Error::Unsupported(&"queued removals belong to the cocos profiles"));
+        }
+        let heap = match (self.allocate, self.deallocate) {
+            (None, None) => Heap::SYSTEM,
+            // SAFETY: the header asks of these two what `Heap::new` does.
+            (Some(take), Some(give)) => unsafe { Heap::new(take, give, self.user) },
+            _ => return Err(Error::Invalid(&"give both allocate and deallocate, or neither")),
+        };
+        let patience =
+            Duration::from_millis(if self.wait_ms == 0 { 2000 } else { self.wait_ms.into() });
+        Ok(Options { profile, heap, hooks: self.hooks(), patience, queues_removals })
     }
 
     fn vector(&self) -> Result<Vector> {
@@ -141,15 +188,6 @@ impl ccsched_options {
         .ok_or(Error::Unsupported(&"this processor lacks that vector path"))
     }
 
-    fn heap(&self) -> Result<Heap> {
-        match (self.allocate, self.deallocate) {
-            (None, None) => Ok(Heap::SYSTEM),
-            // SAFETY: the header asks of these two what `Heap::new` does.
-            (Some(take), Some(give)) => Ok(unsafe { Heap::new(take, give, self.user) }),
-            _ => Err(Error::Invalid(&"give both allocate and deallocate, or neither")),
-        }
-    }
-
     fn hooks(&self) -> Hooks {
         Hooks {
             user: self.user,
@@ -162,9 +200,7 @@ impl ccsched_options {
     }
 }
 
-/// Creates a scheduler. `options` may be NULL, for the native profile and no hooks. On Linux the
-/// first call in a process that already has threads may spend some milliseconds in the kernel; see
-/// CCSCHED_OPTION_NO_PROCESS_BARRIER.
+/// Creates a scheduler. `options` may be NULL, for the native profile and no hooks.
 ///
 /// In a callback: allowed. Any thread; never waits.
 #[unsafe(no_mangle)]
@@ -172,34 +208,23 @@ pub unsafe extern "C-unwind" fn ccsched_create(
     options: *const ccsched_options,
     scheduler: *mut *mut ccsched_t,
 ) -> ccsched_status {
-    guarded(|| {
-        // SAFETY: the module's contract.
-        let (mut scheduler, (options, size)) = unsafe {
-            let options = if options.is_null() {
-                (ccsched_options::default(), Ok(()))
-            } else {
-                read_sized(options, offset_of!(ccsched_options, profile))
-            };
-            (out(scheduler), options)
+    // SAFETY: the module's contract.
+    guarded(|| unsafe {
+        let (options, size) = if options.is_null() {
+            (ccsched_options::default(), Ok(()))
+        } else {
+            read_sized(options, offset_of!(ccsched_options, profile))
         };
+        let mut scheduler = out(scheduler);
         scheduler.set(ptr::null_mut());
-        let hooks = options.hooks();
         let user = Owned::new(options.user, options.destroy);
-        let made = size.and_then(|()| {
-            scheduler.require()?;
-            let wait_ms = if options.wait_ms == 0 { 2000 } else { options.wait_ms };
-            let wait = Duration::from_millis(wait_ms.into());
-            boundary::known_flags(options.flags, CCSCHED_OPTION_NO_PROCESS_BARRIER)?;
-            boundary::known_flags(options.reserved, 0)?;
-            let may_favour = options.flags & CCSCHED_OPTION_NO_PROCESS_BARRIER == 0;
-            let (rules, vector, heap) = (options.rules()?, options.vector()?, options.heap()?);
-            Scheduler::create(rules, vector, heap, hooks, wait, may_favour)
-        });
+        let made =
+            size.and_then(|()| scheduler.require()).and_then(|()| Shared::create(options.read()?));
         let made = made.map(|made| {
             user.hand_over();
             scheduler.set(boundary::to_c(made));
         });
-        boundary::report(&hooks, "ccsched_create", made)
+        boundary::status(made.inspect_err(|&error| options.hooks().refuse("ccsched_create", error)))
     })
 }
 
@@ -211,7 +236,12 @@ pub unsafe extern "C-unwind" fn ccsched_create(
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_destroy(scheduler: *mut ccsched_t) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { with_turn(scheduler, "ccsched_destroy", |turn| turn.destroy()) }
+    unsafe {
+        with_guard(scheduler, "ccsched_destroy", |guard| {
+            guard.destroy();
+            Ok(())
+        })
+    }
 }
 
 /// Keeps the pointer safe to use until a matching ccsched_unref, even after ccsched_destroy. Take
@@ -221,7 +251,7 @@ pub unsafe extern "C-unwind" fn ccsched_destroy(scheduler: *mut ccsched_t) -> cc
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_ref(scheduler: *mut ccsched_t) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { enter(scheduler, "ccsched_ref", |shared| shared.add_host_ref()) }
+    unsafe { with_scheduler(scheduler, |scheduler| scheduler.add_host_reference("ccsched_ref")) }
 }
 
 /// Gives back a reference from ccsched_ref.
@@ -230,12 +260,12 @@ pub unsafe extern "C-unwind" fn ccsched_ref(scheduler: *mut ccsched_t) -> ccsche
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_unref(scheduler: *mut ccsched_t) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { enter(scheduler, "ccsched_unref", |shared| shared.drop_host_ref()) }
+    unsafe { with_scheduler(scheduler, |scheduler| scheduler.drop_host_reference("ccsched_unref")) }
 }
 
 /// Allocates now for this many updates and timers in all, each on a target of its own, and keeps
 /// that memory when they leave. A later call replaces the numbers; 0 and 0 lets the memory go.
-/// It covers the default clock. Names, fixed updates, script entries in the cocos profiles, and
+/// It covers the default clock. Names, long keys, fixed updates, script entries in the cocos profiles, and
 /// native timers that count ticks or run on every tick may still allocate.
 ///
 /// In a callback: allowed. Any thread; waits its turn.
@@ -246,7 +276,9 @@ pub unsafe extern "C-unwind" fn ccsched_reserve(
     timers: usize,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { with_turn(scheduler, "ccsched_reserve", |turn| turn.core().reserve(updates, timers)) }
+    unsafe {
+        change(scheduler, "ccsched_reserve", |state| state.reserve(Reserved { updates, timers }))
+    }
 }
 
 /// Advances by `dt` seconds and runs fixed steps, updates, timers, script entries and posts. `dt`
@@ -256,7 +288,7 @@ pub unsafe extern "C-unwind" fn ccsched_reserve(
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_tick(scheduler: *mut ccsched_t, dt: f64) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { with_turn(scheduler, "ccsched_tick", |turn| crate::tick::tick(turn, dt)) }
+    unsafe { with_guard(scheduler, "ccsched_tick", |guard| guard.tick(dt)) }
 }
 
 /// Caps the `dt` of each tick, before any time scale, so that a stall or a breakpoint does not
@@ -269,7 +301,7 @@ pub unsafe extern "C-unwind" fn ccsched_set_max_dt(
     seconds: f64,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { with_turn(scheduler, "ccsched_set_max_dt", |turn| turn.core().set_max_dt(seconds)) }
+    unsafe { change(scheduler, "ccsched_set_max_dt", |state| state.set_max_dt(seconds)) }
 }
 
 /// How much `dt` may pass after the last tick before anything is due, time scales allowed for. It
@@ -286,10 +318,29 @@ pub unsafe extern "C-unwind" fn ccsched_next_deadline(
     // SAFETY: the module's contract.
     unsafe {
         let mut seconds = out(seconds);
-        boundary::ask(scheduler, "ccsched_next_deadline", |turn| {
+        boundary::ask(scheduler, "ccsched_next_deadline", |guard| {
             seconds.require()?;
-            seconds.set(turn.next_deadline());
+            seconds.set(guard.next_deadline());
             Ok(())
+        })
+    }
+}
+
+/// Switches on the CCSCHED_CURE_ flags given, and switches off the others. Each rids a cocos profile
+/// of one of the engine's traps, and so changes the game's calls. The native profile has none of
+/// those traps, and refuses the flags.
+///
+/// In a callback: applies from the next tick. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_set_cures(
+    scheduler: *mut ccsched_t,
+    flags: u32,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        change(scheduler, "ccsched_set_cures", |state| {
+            boundary::known_flags(flags, CCSCHED_CURE_KEEP_REMAINDER | CCSCHED_CURE_REARM)?;
+            state.set_cures(Cures::from_bits_truncate(flags))
         })
     }
 }

@@ -1,9 +1,9 @@
 //! Script entries.
 
-use super::boundary::{self, out, schedule, with_turn};
+use super::boundary::{self, out, remove, schedule};
 use super::{CCSCHED_FLAG_PAUSED, ccsched_status, ccsched_t};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
-use crate::state::TimerSpec;
+use crate::sync::Removal;
 use std::ffi::{c_char, c_void};
 use std::ptr;
 
@@ -44,11 +44,10 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_script(
     unsafe {
         let mut id = out(id);
         id.set(0);
-        schedule(scheduler, "ccsched_schedule_script", desc, handle, |core, desc| {
+        schedule(scheduler, "ccsched_schedule_script", desc, handle, |state, desc| {
             boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED)?;
             let entry = boundary::entry!(desc, ptr::null_mut(), ptr::null());
-            let (made, chosen) =
-                core.schedule_script(TimerSpec::endless(entry, desc.interval), desc.id)?;
+            let (made, chosen) = state.schedule_script(entry, desc.interval, desc.id)?;
             id.set(chosen);
             Ok(made)
         })
@@ -65,10 +64,5 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_script(
     id: u32,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe {
-        with_turn(scheduler, "ccsched_unschedule_script", |turn| {
-            turn.core().unschedule_script(id);
-            Ok(())
-        })
-    }
+    unsafe { remove(scheduler, "ccsched_unschedule_script", Ok(Removal::Script(id))) }
 }

@@ -6,7 +6,7 @@ use std::ffi::c_char;
 /// Version: changes when a program must be changed.
 pub const CCSCHED_VERSION_MAJOR: u32 = 1;
 /// Version: changes when something is added.
-pub const CCSCHED_VERSION_MINOR: u32 = 0;
+pub const CCSCHED_VERSION_MINOR: u32 = 1;
 /// Version: changes when something is corrected.
 pub const CCSCHED_VERSION_PATCH: u32 = 0;
 
@@ -25,20 +25,26 @@ pub const CCSCHED_OUT_OF_MEMORY: ccsched_status = 3;
 pub const CCSCHED_LIMIT: ccsched_status = 4;
 /// Status: this profile, this kind of entry or this processor does not offer that.
 pub const CCSCHED_UNSUPPORTED: ccsched_status = 5;
-/// Status: a stale handle or clock, or nothing that matches. Not logged.
+/// Status: a stale handle or clock, or nothing that matches. Only a stale clock is logged.
 pub const CCSCHED_NOT_FOUND: ccsched_status = 6;
 /// Status: that script id is in use.
 pub const CCSCHED_ALREADY_EXISTS: ccsched_status = 7;
 /// Status: another thread stayed inside the scheduler for longer than `wait_ms`.
 pub const CCSCHED_BUSY: ccsched_status = 8;
-/// Status: a tick from a callback that is not a post.
+/// Status: a tick from a callback that is not a post, or a save or a restore during a tick.
 pub const CCSCHED_NESTED: ccsched_status = 9;
 /// Status: the scheduler has been destroyed. Not logged.
 pub const CCSCHED_DESTROYED: ccsched_status = 10;
 /// Status: the list does not fit; the count says how long it is. Not logged.
 pub const CCSCHED_BUFFER_TOO_SMALL: ccsched_status = 11;
+/// Status: saved state is cut off or damaged.
+pub const CCSCHED_DAMAGED: ccsched_status = 12;
+/// Status: saved state comes from a newer version of the library.
+pub const CCSCHED_TOO_NEW: ccsched_status = 13;
+/// Status: the hook of a save or a restore does not know an entry.
+pub const CCSCHED_UNKNOWN_ID: ccsched_status = 14;
 
-#[cold]
+#[inline]
 pub(crate) fn status_of(error: Error) -> ccsched_status {
     match error {
         Error::Invalid(_) => CCSCHED_INVALID_ARGUMENT,
@@ -46,12 +52,15 @@ pub(crate) fn status_of(error: Error) -> ccsched_status {
         Error::OutOfMemory => CCSCHED_OUT_OF_MEMORY,
         Error::Limit(_) => CCSCHED_LIMIT,
         Error::Unsupported(_) => CCSCHED_UNSUPPORTED,
-        Error::NotFound => CCSCHED_NOT_FOUND,
+        Error::NotFound | Error::DestroyedClock => CCSCHED_NOT_FOUND,
         Error::AlreadyExists => CCSCHED_ALREADY_EXISTS,
         Error::Busy => CCSCHED_BUSY,
-        Error::NestedTick | Error::FromAllocator => CCSCHED_NESTED,
+        Error::NestedTick | Error::FromAllocator | Error::InTick => CCSCHED_NESTED,
         Error::Destroyed => CCSCHED_DESTROYED,
         Error::BufferTooSmall => CCSCHED_BUFFER_TOO_SMALL,
+        Error::Damaged(_) => CCSCHED_DAMAGED,
+        Error::TooNew => CCSCHED_TOO_NEW,
+        Error::UnknownId => CCSCHED_UNKNOWN_ID,
     }
 }
 
@@ -81,6 +90,9 @@ pub extern "C" fn ccsched_status_message(status: ccsched_status) -> *const c_cha
         CCSCHED_NESTED => c"not allowed from this callback",
         CCSCHED_DESTROYED => c"the scheduler has been destroyed",
         CCSCHED_BUFFER_TOO_SMALL => c"the buffer is too small",
+        CCSCHED_DAMAGED => c"the saved state is cut off or damaged",
+        CCSCHED_TOO_NEW => c"the saved state is newer than the library",
+        CCSCHED_UNKNOWN_ID => c"the hook does not know an entry",
         _ => c"unknown status",
     }
     .as_ptr()

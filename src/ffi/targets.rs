@@ -1,9 +1,10 @@
 //! Pausing and clearing whole targets.
 
-use super::boundary::{self, ask, change, out, set_paused, with_turn};
+use super::boundary::{self, ask, change, out, remove, set_paused};
 use super::{ccsched_status, ccsched_t};
 use crate::error::Error;
-use crate::state::Pausable;
+use crate::spec::Pausable;
+use crate::sync::Removal;
 use std::ffi::c_void;
 
 /// Pauses the target's entries; paused time does not count. Forgotten if the target has none.
@@ -48,9 +49,9 @@ pub unsafe extern "C-unwind" fn ccsched_is_target_paused(
     // SAFETY: the module's contract.
     unsafe {
         let mut paused = out(paused);
-        ask(scheduler, "ccsched_is_target_paused", |turn| {
+        ask(scheduler, "ccsched_is_target_paused", |guard| {
             paused.require()?;
-            paused.set(turn.core().is_target_paused(boundary::target(target)?));
+            paused.set(guard.state().is_target_paused(boundary::target(target)?));
             Ok(())
         })
     }
@@ -66,10 +67,7 @@ pub unsafe extern "C-unwind" fn ccsched_clear_target(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_clear_target", move |core| {
-            core.clear_target(boundary::target(target)?);
-            Ok(())
-        })
+        remove(scheduler, "ccsched_clear_target", boundary::target(target).map(Removal::Target))
     }
 }
 
@@ -85,12 +83,7 @@ pub unsafe extern "C-unwind" fn ccsched_clear_from(
     priority: i32,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe {
-        with_turn(scheduler, "ccsched_clear_from", |turn| {
-            crate::tick::clear_from(turn, priority);
-            Ok(())
-        })
-    }
+    unsafe { remove(scheduler, "ccsched_clear_from", Ok(Removal::From(priority))) }
 }
 
 /// Pauses every target but those with an update (or fixed update) below `priority`, and lists in
@@ -112,21 +105,23 @@ pub unsafe extern "C-unwind" fn ccsched_pause_from(
     // SAFETY: the module's contract; `targets` is written only below `capacity`.
     unsafe {
         let mut count = out(count);
-        with_turn(scheduler, "ccsched_pause_from", |turn| {
+        change(scheduler, "ccsched_pause_from", |state| {
             if targets.is_null() && capacity != 0 {
                 return Err(Error::Invalid(&"targets is null but capacity is not 0"));
             }
-            let needed = turn.core().count_pause_from(priority);
+            let mut needed = 0;
+            state.targets_from(priority, &mut |_| needed += 1);
             count.set(needed);
             if !targets.is_null() && needed > capacity {
                 return Err(Error::BufferTooSmall);
             }
             let mut places = (0..capacity).map(|place| out(targets.add(place)));
-            turn.core().pause_from(priority, |target| {
+            state.targets_from(priority, &mut |target| {
                 if let Some(mut place) = places.next() {
                     place.set(target.as_ptr());
                 }
             });
+            state.pause_from(priority);
             Ok(())
         })
     }

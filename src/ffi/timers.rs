@@ -1,12 +1,12 @@
 //! Timers and their selectors.
 
-use super::boundary::{self, change, find, schedule, with_turn};
-use super::{CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_PAUSED, CCSCHED_FLAG_START_NEXT_TICK};
+use super::boundary::{self, change, find, remove, schedule};
+use super::{CCSCHED_FLAG_PAUSED, ccsched_status, ccsched_t};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
-use super::{ccsched_status, ccsched_t};
 use crate::error::{Error, Result};
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
-use crate::state::{Core, Missed, Scheduled, Selector, TimerSpec};
+use crate::spec::{EntrySpec, Missed, Selector, SelectorKind, TimerOptions, TimerSpec};
+use crate::sync::Removal;
 use std::ffi::{c_char, c_void};
 
 /// Selector kind: none. The timer is anonymous, and never replaces another.
@@ -60,7 +60,7 @@ pub struct ccsched_timer_desc {
     pub delay: f64,
     /// Calls after the first: 0 makes a one-shot, CCSCHED_FOREVER an endless timer.
     pub repeat: u32,
-    /// CCSCHED_FLAG_PAUSED, CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_START_NEXT_TICK.
+    /// Any of the CCSCHED_FLAG_ constants.
     pub flags: u32,
     /// A CCSCHED_MISSED_ constant. In the cocos profiles leave it 0, for the engine's own way.
     pub missed: u32,
@@ -70,32 +70,43 @@ pub struct ccsched_timer_desc {
 
 boundary::desc!(ccsched_timer_desc);
 
+/// The selector that is this function. Its bytes are those of the pointer itself.
+#[inline]
+pub(super) fn function_selector(function: &ccsched_callback) -> Result<Selector<'_>> {
+    boundary::callback(*function)?;
+    let (start, length) = (std::ptr::from_ref(function).cast(), size_of::<ccsched_callback>());
+    // SAFETY: they are all the bytes of `function`, which has no padding.
+    let bytes = unsafe { std::slice::from_raw_parts(start, length) };
+    Ok(Selector { kind: SelectorKind::Function, bytes })
+}
+
 impl ccsched_selector {
     /// # Safety
-    /// `bytes` must point to `length` bytes that outlive the result.
-    #[inline(always)]
-    unsafe fn read<'a>(&self) -> Result<Option<Selector<'a>>> {
-        // SAFETY: the caller's promise.
-        let bytes = || unsafe { boundary::bytes(self.bytes, self.length) };
-        Ok(Some(match self.kind {
+    /// `bytes` must point to `length` bytes while this is borrowed.
+    #[inline]
+    pub(super) unsafe fn read(&self) -> Result<Option<Selector<'_>>> {
+        let kind = match self.kind {
+            CCSCHED_SELECTOR_MEMBER => SelectorKind::Member,
+            CCSCHED_SELECTOR_KEY => SelectorKind::Key,
             CCSCHED_SELECTOR_NONE => return Ok(None),
-            CCSCHED_SELECTOR_FUNCTION => Selector::Function(boundary::callback(self.function)?),
-            CCSCHED_SELECTOR_MEMBER => Selector::Member(bytes()?),
-            CCSCHED_SELECTOR_KEY => Selector::Key(bytes()?),
+            CCSCHED_SELECTOR_FUNCTION => return function_selector(&self.function).map(Some),
             _ => return Err(Error::Invalid(&"unknown selector kind")),
-        }))
+        };
+        // SAFETY: the caller's promise.
+        Ok(Some(Selector { kind, bytes: unsafe { boundary::bytes(self.bytes, self.length) }? }))
     }
 }
 
 /// # Safety
 /// `selector` must be null or valid, and so must its bytes.
+#[inline]
 unsafe fn required<'a>(selector: *const ccsched_selector) -> Result<Selector<'a>> {
+    const NEEDED: Error = Error::Invalid(&"a selector is needed");
     // SAFETY: the caller's promise.
-    let selector = unsafe { selector.as_ref().map(|selector| selector.read()) };
-    selector.transpose()?.flatten().ok_or(Error::Invalid(&"a selector is needed"))
+    unsafe { selector.as_ref().ok_or(NEEDED)?.read() }?.ok_or(NEEDED)
 }
 
-#[inline(always)]
+#[inline]
 fn missed(desc: &ccsched_timer_desc) -> Result<Missed> {
     match (desc.missed, desc.max_burst) {
         (CCSCHED_MISSED_MERGE, 0) => Ok(Missed::Merge),
@@ -110,10 +121,9 @@ fn missed(desc: &ccsched_timer_desc) -> Result<Missed> {
 
 /// # Safety
 /// The descriptor's pointers must be valid while it is borrowed.
-#[inline(always)]
+#[inline]
 unsafe fn spec(desc: &ccsched_timer_desc) -> Result<TimerSpec<'_>> {
-    let known = CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_COUNT_TICKS | CCSCHED_FLAG_START_NEXT_TICK;
-    boundary::known_flags(desc.flags, known)?;
+    boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | TimerOptions::all().bits())?;
     // SAFETY: the caller's promise.
     let selector = unsafe { desc.selector.read() }?;
     if selector.is_some() && desc.target.is_null() {
@@ -123,51 +133,18 @@ unsafe fn spec(desc: &ccsched_timer_desc) -> Result<TimerSpec<'_>> {
         // SAFETY: the caller's promise.
         entry: unsafe { boundary::entry!(desc, desc.target, desc.target_name) },
         selector,
-        script: None,
         interval: desc.interval,
         delay: desc.delay,
         repeat: desc.repeat,
         missed: missed(desc)?,
-        count_ticks: desc.flags & CCSCHED_FLAG_COUNT_TICKS != 0,
-        start_next_tick: desc.flags & CCSCHED_FLAG_START_NEXT_TICK != 0,
+        options: TimerOptions::from_bits_truncate(desc.flags),
     })
-}
-
-/// Tries the short cut first. Ruling out the rarer options beforehand lets the compiler drop them,
-/// and so does having a copy for each profile, and one for timers without `TARGETS`.
-///
-/// # Safety
-/// As `spec`.
-#[inline(never)]
-unsafe fn schedule_timer<const NATIVE: bool, const TARGETS: bool>(
-    core: &mut Core,
-    desc: &ccsched_timer_desc,
-) -> Result<Scheduled> {
-    #[inline(never)]
-    unsafe fn in_full(core: &mut Core, desc: &ccsched_timer_desc) -> Result<Scheduled> {
-        // SAFETY: the caller's promise.
-        core.schedule_timer(&unsafe { spec(desc) }?)
-    }
-    let is_plain = desc.name.is_null()
-        && desc.flags <= CCSCHED_FLAG_PAUSED
-        && desc.missed | desc.max_burst == 0
-        && (TARGETS || desc.target.is_null() && desc.target_name.is_null());
-    // SAFETY: the caller's promise.
-    unsafe {
-        if is_plain
-            && let Ok(spec) = spec(desc)
-            && let Some(handle) = core.add_lone_timer::<NATIVE>(&spec)
-        {
-            return Ok(Scheduled { handle, took_context: true });
-        }
-        in_full(core, desc)
-    }
 }
 
 /// Calls `callback(target, dt)` `repeat` + 1 times: first after `delay` seconds (one interval if
 /// that is 0), then every `interval`. The callback is the selector. If the target has a timer with
-/// that selector: native replaces it; cocos3 restarts it with the new times but the old callback;
-/// cocos2 changes only its interval. Native refuses a NaN, and counts a negative time as 0.
+/// that selector: native replaces it; cocos3 and axmol restart it with the new times but the old
+/// callback; older engines change only its interval. Native refuses a NaN, and counts a negative time as 0.
 ///
 /// In a callback: native never runs it in this tick; the cocos profiles start it in this tick if
 /// the walk has yet to pass it. Any thread; waits its turn.
@@ -182,13 +159,11 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_schedule_timer", move |core| {
-            let (target, callback) = (boundary::target(target)?, boundary::callback(callback)?);
-            if core.is_native() {
-                core.schedule_plain_timer::<true>(target, callback, interval, repeat, delay)
-            } else {
-                core.schedule_plain_timer::<false>(target, callback, interval, repeat, delay)
-            }
+        change(scheduler, "ccsched_schedule_timer", |state| {
+            let entry =
+                EntrySpec::plain(Some(boundary::target(target)?), boundary::callback(callback)?);
+            let endless = TimerSpec::endless(entry, Some(function_selector(&callback)?), interval);
+            state.schedule_timer(&TimerSpec { repeat, delay, ..endless }).map(drop)
         })
     }
 }
@@ -205,12 +180,8 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        schedule(scheduler, "ccsched_schedule_timer_ex", desc, handle, |core, desc| {
-            match (core.is_native(), desc.target.is_null()) {
-                (false, _) => schedule_timer::<false, true>(core, desc),
-                (true, false) => schedule_timer::<true, true>(core, desc),
-                (true, true) => schedule_timer::<true, false>(core, desc),
-            }
+        schedule(scheduler, "ccsched_schedule_timer_ex", desc, handle, |state, desc| {
+            state.schedule_timer(&spec(desc)?)
         })
     }
 }
@@ -226,11 +197,9 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_timer(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_turn(scheduler, "ccsched_unschedule_timer", |turn| {
-            let selector = Selector::Function(boundary::callback(callback)?);
-            turn.core().unschedule_timer(boundary::target(target)?, selector);
-            Ok(())
-        })
+        let removal =
+            || Ok(Removal::Timer(boundary::target(target)?, function_selector(&callback)?));
+        remove(scheduler, "ccsched_unschedule_timer", removal())
     }
 }
 
@@ -245,17 +214,15 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_timer_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_turn(scheduler, "ccsched_unschedule_timer_ex", |turn| {
-            turn.core().unschedule_timer(boundary::target(target)?, required(selector)?);
-            Ok(())
-        })
+        let removal = || Ok(Removal::Timer(boundary::target(target)?, required(selector)?));
+        remove(scheduler, "ccsched_unschedule_timer_ex", removal())
     }
 }
 
 /// Asks whether the target has a timer whose selector is the function `callback`: CCSCHED_OK and
 /// its handle if so, or else CCSCHED_NOT_FOUND. `handle` may be NULL.
 ///
-/// In a callback: a timer in its last call is not found, except in cocos2. Any thread; waits its
+/// In a callback: a timer in its last call is not found, except in the engines before 3.16. Any thread; waits its
 /// turn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_find_timer(
@@ -266,11 +233,8 @@ pub unsafe extern "C-unwind" fn ccsched_find_timer(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        find(scheduler, "ccsched_find_timer", handle, |core| {
-            core.find_timer(
-                boundary::target(target)?,
-                Selector::Function(boundary::callback(callback)?),
-            )
+        find(scheduler, "ccsched_find_timer", handle, |state| {
+            Ok(state.find_timer(boundary::target(target)?, function_selector(&callback)?))
         })
     }
 }
@@ -287,8 +251,8 @@ pub unsafe extern "C-unwind" fn ccsched_find_timer_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        find(scheduler, "ccsched_find_timer_ex", handle, |core| {
-            core.find_timer(boundary::target(target)?, required(selector)?)
+        find(scheduler, "ccsched_find_timer_ex", handle, |state| {
+            Ok(state.find_timer(boundary::target(target)?, required(selector)?))
         })
     }
 }

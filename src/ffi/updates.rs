@@ -1,11 +1,12 @@
 //! Updates.
 
-use super::boundary::{self, change, find, schedule, with_turn};
+use super::boundary::{self, change, find, remove, schedule};
 use super::{CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_PAUSED};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use super::{ccsched_status, ccsched_t};
-use crate::error::Result;
-use crate::state::{Core, Kind, Scheduled, UpdateSpec};
+use crate::handle::Kind;
+use crate::spec::{EntrySpec, UpdateSpec};
+use crate::sync::Removal;
 use std::ffi::{c_char, c_void};
 
 /// An update in full.
@@ -30,21 +31,9 @@ pub struct ccsched_update_desc {
 
 boundary::desc!(ccsched_update_desc);
 
-/// # Safety
-/// The descriptor's pointers must be valid.
-#[inline(never)]
-unsafe fn schedule_update(core: &mut Core, desc: &ccsched_update_desc) -> Result<Scheduled> {
-    boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_FIXED_STEP)?;
-    // SAFETY: the caller's promise.
-    let entry = unsafe { boundary::entry!(desc, desc.target, desc.target_name) };
-    let fixed = desc.flags & CCSCHED_FLAG_FIXED_STEP != 0;
-    let kind = if fixed { Kind::FixedUpdate } else { Kind::Update };
-    core.schedule_update(&UpdateSpec { entry, priority: desc.priority, kind })
-}
-
 /// Calls `callback(target, dt)` on every tick. If the target has an update: native keeps its place
 /// if the priority is the same, and takes the new callback; cocos3 replaces it only if the
-/// priority differs; cocos2 keeps the old one.
+/// priority differs; cocos2 keeps the old one. docs/behaviour.md has the other engines' rules.
 ///
 /// In a callback: native first runs it in the next tick; the cocos profiles run it in this one if
 /// it lands beyond the walk's next stop. Any thread; waits its turn.
@@ -57,12 +46,10 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_schedule_update", move |core| {
-            core.schedule_plain_update(
-                boundary::target(target)?,
-                boundary::callback(callback)?,
-                priority,
-            )
+        change(scheduler, "ccsched_schedule_update", |state| {
+            let entry =
+                EntrySpec::plain(Some(boundary::target(target)?), boundary::callback(callback)?);
+            state.schedule_update(&UpdateSpec { entry, priority, kind: Kind::Update }).map(drop)
         })
     }
 }
@@ -79,8 +66,12 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_update_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        schedule(scheduler, "ccsched_schedule_update_ex", desc, handle, |core, desc| {
-            schedule_update(core, desc)
+        schedule(scheduler, "ccsched_schedule_update_ex", desc, handle, |state, desc| {
+            boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_FIXED_STEP)?;
+            let entry = boundary::entry!(desc, desc.target, desc.target_name);
+            let is_fixed = desc.flags & CCSCHED_FLAG_FIXED_STEP != 0;
+            let kind = if is_fixed { Kind::FixedUpdate } else { Kind::Update };
+            state.schedule_update(&UpdateSpec { entry, priority: desc.priority, kind })
         })
     }
 }
@@ -97,8 +88,8 @@ pub unsafe extern "C-unwind" fn ccsched_find_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        find(scheduler, "ccsched_find_update", handle, |core| {
-            core.find_update(boundary::target(target)?)
+        find(scheduler, "ccsched_find_update", handle, |state| {
+            Ok(state.find_update(boundary::target(target)?))
         })
     }
 }
@@ -114,9 +105,11 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_turn(scheduler, "ccsched_unschedule_update", |turn| {
-            turn.core().unschedule_update(boundary::target(target)?, Kind::Update)
-        })
+        remove(
+            scheduler,
+            "ccsched_unschedule_update",
+            boundary::target(target).map(Removal::Update),
+        )
     }
 }
 
@@ -130,8 +123,8 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_fixed_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_turn(scheduler, "ccsched_unschedule_fixed_update", |turn| {
-            turn.core().unschedule_update(boundary::target(target)?, Kind::FixedUpdate)
+        change(scheduler, "ccsched_unschedule_fixed_update", |state| {
+            state.unschedule_fixed_update(boundary::target(target)?)
         })
     }
 }

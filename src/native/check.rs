@@ -1,45 +1,50 @@
-//! The native invariants, for tests.
+//! The native profile's invariants, for tests.
 
-use super::Native;
-use super::timer::Place;
-use crate::state::Core;
+use super::links::Nodes;
+use super::state::Native;
+use super::timer::{Counts, Place};
+use std::collections::HashMap;
 
-impl Core {
-    /// Panics unless queues, lanes, timers and entries agree.
-    pub fn check_native(&self) {
-        let Native { clocks, timers, .. } = &self.native;
-
-        let (mut queued, mut members, mut lanes) = (0, 0, 0);
-        for clock in clocks.all() {
-            clock.fixed.check(&self.entries);
-            clock.steady.lanes.check(timers);
-            queued += clock.queues.iter().map(|queue| queue.check(timers)).sum::<usize>();
-            members += clock.queues.iter().map(|queue| queue.members).sum::<usize>();
-            lanes += clock.steady.lanes.len();
-            assert!(
-                self.walking
-                    || clock.steady.cursor.is_none()
-                        && clock.queues.iter().all(|queue| queue.due.is_empty())
-            );
+impl Native {
+    /// Panics unless the lanes, the queues and the clocks' alarms agree with the entries.
+    pub fn check(&self) {
+        self.registry.check();
+        let timers = &self.registry.timers;
+        self.updates.check(|id| self.registry.updates[id].data);
+        self.fixed_updates.check(|id| self.registry.updates[id].data);
+        // For each queue: its timers, and those that are in one of its parts.
+        let mut tally = HashMap::<_, (usize, usize)>::new();
+        for (id, entry) in timers.iter().filter(|(_, entry)| entry.is_live()) {
+            let timer = &entry.data.own;
+            let (all, queued) =
+                tally.entry((timer.clock.number(), timer.counts as u8)).or_default();
+            *all += 1;
+            *queued += usize::from(!matches!(timer.place, Place::Paused | Place::InLane));
+            match timer.place {
+                Place::Nowhere => panic!("a timer is nowhere"),
+                Place::Due | Place::Held | Place::Suspended => assert!(self.is_walking),
+                Place::Paused => assert!(!entry.flags.is_active()),
+                _ => {
+                    assert!(entry.flags.is_active());
+                    let (reason, when) = timer.counts.alarm(timers.key(id).0);
+                    let is_watched = self.clocks.wakes_by(timer.clock, reason, when);
+                    assert!(is_watched || timer.place == Place::InLane);
+                }
+            }
         }
-        for id in 0..self.entries.end() {
-            let Some(entry) =
-                self.entries.get(id).filter(|entry| entry.is_timer() && self.is_native())
-            else {
-                continue;
-            };
-            let (timer, clock) = (&timers[id], &clocks[entry.clock]);
-            members -= 1;
-            assert!((entry.serial, entry.clock) == (timers.body(id).serial, timer.clock));
-            assert_eq!(timer.paused, !self.is_active(id));
-            let out = matches!(timer.place, Place::Out | Place::Benched);
-            assert!(timer.paused == out || timer.place == Place::Due);
-            queued -= usize::from(!out && timer.place != Place::Steady);
-            lanes -= usize::from(timer.has_lane);
-            let at = timer.has_lane.then(|| timers.body(id).lane);
-            let active = at.is_some_and(|at| clock.steady.lanes.block(at).is_active(at.lane()));
-            assert_eq!(active, timer.place == Place::Steady);
+        for clock in self.clocks.ids().filter(|&id| self.clocks.exists(id)) {
+            let agenda = &self.clocks[clock].agenda;
+            for (queue, counts) in agenda.queues.iter().zip(Counts::ALL) {
+                let expected = tally.remove(&(clock.number(), counts as u8)).unwrap_or_default();
+                assert_eq!((queue.len, queue.check(timers)), expected);
+            }
+            if let Some(frame_timers) = &agenda.frame_timers {
+                let lanes = &frame_timers.lanes;
+                lanes.check(|id| timers[id].data.own.lane().expect("it has a lane"));
+                let active = lanes.blocks().map(|(_, block)| block.active().count_ones() as usize);
+                assert_eq!(active.sum::<usize>(), frame_timers.in_step);
+            }
         }
-        assert_eq!((queued, members, lanes), (0, 0, 0));
+        assert!(tally.is_empty());
     }
 }

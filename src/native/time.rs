@@ -1,41 +1,123 @@
 //! Time as a count of 1/705,600,000 s, in which the usual frame lengths are whole numbers.
+//!
+//! A host may trap invalid operations, overflow and division by zero, so nothing here may raise
+//! them, whatever the input. Values are therefore tested and clamped by their bits. Where a branch
+//! guards an operation, `black_box` keeps the compiler from running it ahead of the test.
 
 use crate::error::{Error, Result};
+use std::hint::black_box;
 
-pub const PER_SECOND: u64 = 705_600_000;
+/// A reading or a length of time, in units or in ticks.
+pub type Time = i64;
+
+pub const PER_SECOND: Time = 705_600_000;
 
 /// About 207 years. No clock reaches it, longer times are cut to it, and so no sum overflows.
-pub const NEVER: u64 = 1 << 62;
+pub const NEVER: Time = 1 << 62;
+
+/// Milliseconds, and the rates whose frames make up those of all common displays.
+const RATES: [u64; 4] = [1000, 720, 75, 165];
+
+const SIGN: u64 = 1 << 63;
+const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+/// The bits at the end of a double's fraction that a float lacks.
+const EXTRA_BITS: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
+
+/// The bits of the absolute value. They are in the same order as the values, with NaN on top.
+fn magnitude(value: f64) -> u64 {
+    value.to_bits() & !SIGN
+}
+
+/// The power of two that the value lies at or above; -1023 for 0 and for denormals.
+fn exponent(value: f64) -> i32 {
+    (magnitude(value) >> FRACTION_BITS) as i32 - 1023
+}
+
+/// The 53 binary digits of a normal value.
+fn mantissa(value: f64) -> u64 {
+    value.to_bits() & ((1 << FRACTION_BITS) - 1) | 1 << FRACTION_BITS
+}
+
+pub fn is_nan(value: f64) -> bool {
+    magnitude(value) > f64::INFINITY.to_bits()
+}
+
+pub fn is_finite(value: f64) -> bool {
+    magnitude(value) < f64::INFINITY.to_bits()
+}
+
+pub fn is_positive(value: f64) -> bool {
+    value.to_bits().cast_signed() > 0
+}
+
+pub fn is_negative(value: f64) -> bool {
+    value.to_bits() > SIGN
+}
+
+/// Brings a value into the range from 0 to `most`.
+fn clamp(value: f64, most: f64) -> f64 {
+    let bits = value.to_bits().cast_signed().clamp(0, most.to_bits().cast_signed());
+    f64::from_bits(bits.cast_unsigned())
+}
+
+/// The number that the programmer meant. Game data is mostly `float`, and `0.1f` is a little more
+/// than six frames at 60 Hz. So the float nearest to a whole number of milliseconds or of frames
+/// counts as that number. Any other value counts as itself.
+#[inline]
+pub fn meant(value: f64) -> f64 {
+    let is_float = value.to_bits().trailing_zeros() >= EXTRA_BITS;
+    // A smaller float is less than half a millisecond, and a larger one is whole.
+    if is_float && (-11..23).contains(&exponent(value)) { snap(value) } else { value }
+}
+
+fn snap(float: f64) -> f64 {
+    // The float is `digits / 2^shift`, and its neighbours differ by 1 in `digits`.
+    let (digits, shift) = (mantissa(float) >> EXTRA_BITS, 23 - exponent(float));
+    for rate in RATES {
+        let count = (digits * rate + (1 << (shift - 1))) >> shift;
+        match (digits * rate).abs_diff(count << shift) {
+            0 => break,
+            error if 2 * error < rate => {
+                return (count.cast_signed() as f64 / rate as f64).copysign(float);
+            }
+            _ => {}
+        }
+    }
+    float
+}
 
 /// Rounds to the nearest unit. Negative times count as 0.
-#[inline(always)]
-pub fn units(seconds: f64) -> u64 {
-    if seconds > 0.0 {
-        let exact = (seconds * PER_SECOND as f64).min(NEVER as f64);
-        // By hand, as `round` would call into the maths library.
-        let whole = exact as i64;
-        whole.cast_unsigned() + u64::from(exact - whole as f64 >= 0.5)
-    } else {
-        0
-    }
+#[inline]
+pub fn round_to_units(seconds: f64) -> Time {
+    let exact = clamp(seconds, 1e10) * PER_SECOND as f64;
+    // This is `round`, which would call into the maths library.
+    let whole = exact as Time;
+    (whole + Time::from(exact - whole as f64 >= 0.5)).min(NEVER)
+}
+
+/// Reads a time that the host has given in seconds.
+#[inline]
+pub fn units(seconds: f64) -> Time {
+    round_to_units(meant(seconds))
 }
 
 #[inline]
-pub fn seconds(units: u64) -> f64 {
-    units.cast_signed() as f64 / PER_SECOND as f64
+pub fn seconds(units: Time) -> f64 {
+    units as f64 / PER_SECOND as f64
 }
 
-/// Reads an interval or a delay, in seconds or in ticks.
+/// Reads a length of time that the host has given in seconds or in ticks.
 #[inline]
-pub fn span(value: f64, in_ticks: bool) -> Result<u64> {
-    if value.is_nan() {
+pub fn span(value: f64, in_ticks: bool) -> Result<Time> {
+    if is_nan(value) {
         return Err(Error::Invalid(&"an interval or a delay is NaN"));
     }
-    if !in_ticks {
-        return Ok(units(value));
-    }
-    let ticks = value.clamp(0.0, NEVER as f64);
-    let whole = ticks as u64;
+    if in_ticks { whole_ticks(value) } else { Ok(units(value)) }
+}
+
+fn whole_ticks(value: f64) -> Result<Time> {
+    let ticks = clamp(value, NEVER as f64);
+    let whole = ticks as Time;
     if whole as f64 == ticks {
         Ok(whole)
     } else {
@@ -44,11 +126,96 @@ pub fn span(value: f64, in_ticks: bool) -> Result<u64> {
 }
 
 /// The inverse of `span`.
-pub fn span_value(span: u64, in_ticks: bool) -> f64 {
+pub fn span_value(span: Time, in_ticks: bool) -> f64 {
     match span {
         NEVER.. => f64::INFINITY,
         _ if in_ticks => span as f64,
         _ => seconds(span),
+    }
+}
+
+/// Multiplies two finite numbers. A product near the end of the doubles becomes the largest one.
+#[inline]
+pub fn product(a: f64, b: f64) -> f64 {
+    if exponent(a) + exponent(b) < 1022 {
+        black_box(a) * b
+    } else {
+        f64::from_bits(f64::MAX.to_bits() | (a.to_bits() ^ b.to_bits()) & SIGN)
+    }
+}
+
+/// Rounds a finite number to a float, which may be infinite.
+#[inline]
+pub fn narrow(value: f64) -> f32 {
+    /// From here on a double rounds to an infinite float.
+    const TOO_LARGE: u64 = (f32::MAX as f64).to_bits() + (1 << (EXTRA_BITS - 1));
+    let bits = magnitude(value).min((f32::MAX as f64).to_bits()) | value.to_bits() & SIGN;
+    let float = f64::from_bits(bits) as f32;
+    // The bits of infinity follow those of the largest float.
+    f32::from_bits(float.to_bits() + u32::from(magnitude(value) >= TOO_LARGE))
+}
+
+/// The `dt` in which a clock at this scale advances by `wait`.
+pub fn dt_for(wait: Time, scale: f64) -> f64 {
+    if wait <= 0 {
+        return 0.0;
+    }
+    let wait = seconds(wait);
+    let is_normal = is_positive(scale) && exponent(scale) > -1023;
+    if is_normal && exponent(wait) - exponent(scale) < 1023 {
+        wait / black_box(scale)
+    } else {
+        f64::INFINITY
+    }
+}
+
+/// The scale of a child clock, as `digits / 2^shift`. Its products are exact until they are
+/// rounded, so a clock's reading does not depend on how often it is read.
+#[derive(Clone, Copy)]
+pub struct Ratio {
+    digits: u64,
+    shift: u32,
+}
+
+impl Ratio {
+    pub const ONE: Self = Self { digits: 1, shift: 0 };
+
+    /// A negative scale counts as 0, and so does one too small to make a unit in a clock's life.
+    pub fn new(scale: f64) -> Self {
+        let fraction_bits = FRACTION_BITS.cast_signed();
+        match exponent(scale) {
+            power if power < -64 || !is_positive(scale) => Self { digits: 0, shift: 0 },
+            62.. => Self { digits: NEVER.cast_unsigned(), shift: 0 },
+            power => {
+                let digits = mantissa(scale) << (power - fraction_bits).max(0);
+                let shift = (fraction_bits - power).max(0).cast_unsigned();
+                let zeros = digits.trailing_zeros().min(shift);
+                Self { digits: digits >> zeros, shift: shift - zeros }
+            }
+        }
+    }
+
+    fn half(self) -> u128 {
+        1 << self.shift >> 1
+    }
+
+    /// Scales a length of time, and rounds half up. The result is at most `NEVER`.
+    #[inline]
+    pub fn apply(self, time: Time) -> Time {
+        let exact = u128::from(time.cast_unsigned()) * u128::from(self.digits);
+        ((exact + self.half()) >> self.shift).min(NEVER as u128) as Time
+    }
+
+    /// The least time that `apply` makes `goal` or more, if a clock can live so long. `goal` must
+    /// be above 0.
+    pub fn least_for(self, goal: Time) -> Option<Time> {
+        let exact = u128::from(goal.cast_unsigned()).checked_mul(1 << self.shift)? - self.half();
+        let least = match self.digits {
+            0 => return None,
+            1 => exact,
+            digits => exact.div_ceil(digits.into()),
+        };
+        (least <= NEVER as u128).then_some(least as Time)
     }
 }
 
@@ -57,10 +224,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_usual_frames_are_exact() {
-        for rate in [24, 30, 60, 90, 120, 144] {
+    fn the_usual_frames_are_exact_as_doubles_and_as_floats() {
+        for rate in [24, 30, 60, 75, 90, 120, 144, 240] {
             assert_eq!(units(1.0 / rate as f64) * rate, PER_SECOND);
+            assert_eq!(units((1.0 / rate as f32).into()) * rate, PER_SECOND);
         }
+    }
+
+    #[test]
+    fn every_millisecond_as_a_float_counts_as_itself() {
+        for count in 0..100_000 {
+            assert_eq!(units((count as f32 / 1000.0).into()), count * PER_SECOND / 1000);
+        }
+        assert_eq!(meant((-0.1_f32).into()), -0.1);
+        assert_eq!(meant(0.1_f32.next_up().into()), 0.1_f32.next_up().into());
     }
 
     #[test]
@@ -68,5 +245,28 @@ mod tests {
         let unit = 1.0 / PER_SECOND as f64;
         let times = [-1.0, 5e-324, 0.49 * unit, 0.51 * unit, 1e300, f64::INFINITY];
         assert_eq!(times.map(units), [0, 0, 0, 1, NEVER, NEVER]);
+    }
+
+    #[test]
+    fn narrowing_agrees_with_a_cast() {
+        let most = f64::from(f32::MAX);
+        let halfway = most + 2_f64.powi(103);
+        for value in [0.0, 1e-50, 0.1, most, halfway.next_down(), halfway, f64::MAX] {
+            assert_eq!(narrow(value).to_bits(), (value as f32).to_bits());
+            assert_eq!(narrow(-value).to_bits(), (-value as f32).to_bits());
+        }
+    }
+
+    #[test]
+    fn a_ratio_finds_the_first_time_that_reaches_a_goal() {
+        for ratio in [1e-9, 0.1, 1.0 / 3.0, 0.5, 1.0, 2.5, 1e17, 1e300].map(Ratio::new) {
+            for goal in [1, 2, 3, 1000, PER_SECOND] {
+                let least = ratio.least_for(goal).unwrap();
+                assert!(ratio.apply(least - 1) < goal && goal <= ratio.apply(least));
+            }
+        }
+        for ratio in [-1.0, 0.0, 5e-324, 1e-19].map(Ratio::new) {
+            assert_eq!((ratio.apply(NEVER), ratio.least_for(1)), (0, None));
+        }
     }
 }

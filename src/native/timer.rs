@@ -1,240 +1,311 @@
-//! A native timer's record, in two parts. Queues and cancelling need only the heads, which lie
-//! together so that they stay in the cache. A body is one cache line.
+//! A native timer's record, and the rules for its deadline. They need no queue and no clock.
 
-use super::clocks::{Clock, SECONDS, TICKS};
-use crate::error::Result;
+use super::clocks::{ClockId, Reason};
+use super::links::{Links, Nodes};
+use super::time::{self, NEVER, Time};
+use crate::error::{Error, Result};
 use crate::host::Call;
-use crate::store::{Boxed, Heap, Id, NONE, Owners, PAGE, Pages, Spot};
-use std::ops::{Deref, DerefMut, Index, IndexMut};
+use crate::registry::{self, Entry, TimerData, Timing};
+use crate::spec::{Missed, TimerOptions, TimerSpec};
+use crate::store::{Slab, Slot};
 
+pub type TimerId = registry::TimerId<Timer>;
+pub type TimerEntry = Entry<TimerData<Timer>>;
+pub type Timers = Slab<TimerEntry>;
+
+/// Timers run in this order: by deadline, and then by serial.
+pub type Order = (Time, u64);
+
+/// What a timer's deadlines are counted in. A clock has a queue for each.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
-    /// Paused, or between two places.
-    Out,
-    Fine,
-    Coarse,
-    Heap,
-    Overdue,
-    Loose,
-    /// Fixed as due in this tick. It stays there if paused, as it may be resumed before its turn.
-    Due,
-    /// In step: its lane has its count, and the lanes' reading stands for its times.
-    Steady,
-    /// Paused while steady with its turn ahead. `prev` and `next` hold the tick's number.
-    Benched,
+pub enum Counts {
+    Seconds,
+    Ticks,
+    /// The simulation time that the clock's fixed steps make.
+    Steps,
 }
 
-/// As `burst`: these two policies, and otherwise the cap on a burst.
-pub const MERGE: u32 = 0;
-pub const RESTART: u32 = u32::MAX;
+impl Counts {
+    pub const ALL: [Self; 3] = [Self::Seconds, Self::Ticks, Self::Steps];
 
-#[derive(Clone, Copy)]
-pub struct Head {
-    /// On its own time line. While it is paused, this and `last` are relative to the present.
-    pub deadline: u64,
-    pub prev: Id,
-    pub next: Id,
-    pub place: Place,
-    pub paused: bool,
-    pub in_ticks: bool,
-    /// Whether the deadline is that of its delay.
-    pub delayed: bool,
-    /// Whether it has yet to start counting. Until it does, it is queued as long overdue.
-    pub starting: bool,
-    pub has_lane: bool,
-    pub clock: u16,
-}
-
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Body {
-    /// The clock's reading at its last call, or when it was scheduled.
-    pub last: u64,
-    pub interval: u64,
-    pub delay: u64,
-    pub serial: u64,
-    pub call: Call,
-    pub left: u32,
-    pub total: u32,
-    pub burst: u32,
-    /// Its lane among the steady timers, if it has one.
-    pub lane: Spot,
-}
-
-// The memory budget of a target with a timer has no room for more.
-const _: () = assert!(size_of::<Head>() + size_of::<Body>() <= 88);
-
-impl Head {
-    pub const BLANK: Self = Self {
-        deadline: 0,
-        prev: NONE,
-        next: NONE,
-        place: Place::Out,
-        paused: false,
-        in_ticks: false,
-        delayed: false,
-        starting: true,
-        has_lane: false,
-        clock: 0,
-    };
-
+    /// When a clock must be awake for such a deadline. Steps are gathered in every tick.
     #[inline]
-    pub fn line(&self) -> usize {
-        if self.in_ticks { TICKS } else { SECONDS }
-    }
-}
-
-impl Body {
-    pub const BLANK: Self = Self {
-        last: 0,
-        interval: 0,
-        delay: 0,
-        serial: 0,
-        call: Call::VACANT,
-        left: 0,
-        total: 0,
-        burst: MERGE,
-        lane: Spot::NONE,
-    };
-
-    #[inline]
-    pub fn first_wait(&self) -> u64 {
-        if self.delay > 0 { self.delay } else { self.interval }
-    }
-}
-
-/// Both parts of a timer. It stands for the head.
-pub struct Timer<'a> {
-    pub head: &'a mut Head,
-    pub body: &'a mut Body,
-}
-
-impl Timer<'_> {
-    /// Starts counting from the present.
-    #[inline(always)]
-    pub fn start(&mut self, clock: &Clock) {
-        let (now, reading) =
-            if self.paused { (0, 0) } else { (clock.queues[self.line()].now, clock.now()) };
-        (self.deadline, self.body.last) = (now + self.body.first_wait(), reading);
-        (self.delayed, self.starting) = (self.body.delay > 0, false);
-    }
-
-    pub fn set_paused(&mut self, paused: bool, clock: &Clock) {
-        let shift = if paused { u64::wrapping_sub } else { u64::wrapping_add };
-        self.deadline = shift(self.deadline, clock.queues[self.line()].now);
-        (self.body.last, self.paused) = (shift(self.body.last, clock.now()), paused);
-        if self.starting && !paused {
-            self.deadline = 0;
+    pub fn alarm(self, deadline: Time) -> (Reason, Time) {
+        match self {
+            Self::Seconds => (Reason::Deadline, deadline),
+            Self::Ticks => (Reason::Tick, deadline),
+            Self::Steps => (Reason::Tick, 0),
         }
     }
 }
 
-impl Deref for Timer<'_> {
-    type Target = Head;
-    #[inline(always)]
-    fn deref(&self) -> &Head {
-        self.head
+/// The present, as one timer sees it. The two are the same unless it counts ticks.
+#[derive(Clone, Copy, Default)]
+pub struct Now {
+    /// To compare its deadline with.
+    pub count: Time,
+    /// To work out its `dt` from.
+    pub time: Time,
+}
+
+/// What a timer is waiting for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    /// A tick to start counting from. Meanwhile its deadline is the clock's time 0.
+    Start,
+    /// The end of its delay, or of a time that the host has set.
+    Delay,
+    /// As `Delay`, but one that has no end.
+    EndlessDelay,
+    /// The end of an interval.
+    Period,
+}
+
+impl Phase {
+    fn delay(wait: Time) -> Self {
+        if wait == NEVER { Self::EndlessDelay } else { Self::Delay }
     }
 }
 
-impl DerefMut for Timer<'_> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Head {
-        self.head
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// Between two places.
+    Nowhere,
+    /// In no list. Its deadline and its last call are relative to the present.
+    Paused,
+    /// The parts of its queue.
+    Overdue,
+    Near,
+    Fine,
+    Coarse,
+    Heap,
+    /// It has a turn in this round. It stays here if it is paused, as it may be resumed in time.
+    Due,
+    /// It may not run in this round, whatever its deadline.
+    Held,
+    /// Its lane is active, and the lanes keep its times.
+    InLane,
+    /// It was paused in its lane during this round, and may be resumed in time for its turn.
+    Suspended,
+}
+
+/// A value that needs no padding around it.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+pub struct Unaligned<T: Copy>(pub T);
+
+/// Where a timer keeps its count of calls left.
+#[derive(Clone, Copy)]
+pub enum Left {
+    Here(Unaligned<u32>),
+    /// It has a lane, which has the count whether or not it is active.
+    InLane(Unaligned<Slot>),
+}
+
+/// `Missed`, in half the room.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Policy(pub u32);
+
+impl Policy {
+    pub const MERGE: Self = Self(0);
+    pub const RESTART: Self = Self(u32::MAX);
+
+    fn max_burst(self) -> Option<u32> {
+        (self != Self::MERGE && self != Self::RESTART).then_some(self.0)
     }
 }
 
-struct Page {
-    heads: [Head; PAGE],
-    bodies: [Body; PAGE],
+#[derive(Clone, Copy)]
+pub struct Timer {
+    pub call: Call,
+    pub deadline: Time,
+    /// The time of its last call, or of its start.
+    pub last: Time,
+    pub interval: Time,
+    pub delay: Time,
+    pub links: Links<TimerId>,
+    /// The calls that it makes in all, or `ENDLESS`.
+    pub calls: u32,
+    pub left: Left,
+    pub policy: Policy,
+    pub clock: ClockId,
+    pub counts: Counts,
+    pub phase: Phase,
+    pub place: Place,
 }
 
-/// All the timers. Each has its entry's id, and indexing gives its head.
-pub struct Timers(Pages<Page>);
+// The memory budget of a target with a timer has no room for more.
+const _: () = assert!(size_of::<Timer>() <= 80);
 
-#[inline(always)]
-fn split(id: Id) -> (usize, usize) {
-    (id as usize / PAGE, id as usize % PAGE)
+/// One call of a timer.
+#[derive(Clone, Copy, Default)]
+pub struct Firing {
+    pub dt: Time,
+    /// The periods that passed without a call of their own.
+    pub missed: Time,
+    /// The time from the deadline to the present.
+    pub late: Time,
+    /// Whether a burst goes on with another call.
+    pub again: bool,
 }
 
-impl Timers {
-    pub const fn new(heap: Heap) -> Self {
-        Self(Pages::new(heap))
+/// Reads an interval. A timer that counts ticks runs at most once in each.
+#[inline]
+pub fn interval_of(value: f64, counts: Counts) -> Result<Time> {
+    let in_ticks = counts == Counts::Ticks;
+    Ok(time::span(value, in_ticks)?.max(in_ticks.into()))
+}
+
+impl Timer {
+    /// A timer that has yet to start.
+    #[inline]
+    pub fn new(spec: &TimerSpec, clock: ClockId) -> Result<Self> {
+        if spec.options.intersects(TimerOptions::FIXED_STEP | TimerOptions::FROM_DEADLINE)
+            && spec.options.intersects(TimerOptions::COUNT_TICKS | TimerOptions::START_NEXT_TICK)
+        {
+            return Err(Error::Invalid(
+                &"FIXED_STEP and FROM_DEADLINE do not go with COUNT_TICKS or START_NEXT_TICK",
+            ));
+        }
+        let counts = match spec.options {
+            options if options.contains(TimerOptions::COUNT_TICKS) => Counts::Ticks,
+            options if options.contains(TimerOptions::FIXED_STEP) => Counts::Steps,
+            _ => Counts::Seconds,
+        };
+        Ok(Self {
+            call: spec.entry.call,
+            deadline: 0,
+            last: 0,
+            interval: interval_of(spec.interval, counts)?,
+            delay: time::span(spec.delay, counts == Counts::Ticks)?,
+            links: Links::NONE,
+            calls: spec.calls(),
+            left: Left::Here(Unaligned(spec.calls())),
+            policy: match spec.missed {
+                Missed::Merge => Policy::MERGE,
+                Missed::Restart => Policy::RESTART,
+                Missed::Burst(most) => Policy(most),
+            },
+            clock,
+            counts,
+            phase: Phase::Start,
+            place: Place::Nowhere,
+        })
     }
 
-    /// Adds the timers that go with a new page of entries.
-    pub fn add_page(&mut self, number: usize) -> Result<()> {
-        self.0.reserve(number)?;
-        let blank = || Page { heads: [Head::BLANK; PAGE], bodies: [Body::BLANK; PAGE] };
-        self.0.put(number, Boxed::new(self.0.heap(), blank)?);
-        Ok(())
+    fn first_wait(&self) -> Time {
+        if self.delay > 0 { self.delay } else { self.interval }
     }
 
-    pub fn free_page(&mut self, number: usize) {
-        self.0.free(number);
+    #[inline]
+    pub fn start(&mut self, now: Now) {
+        (self.deadline, self.last) = (now.count + self.first_wait(), now.time);
+        self.phase = if self.delay > 0 { Phase::delay(self.delay) } else { Phase::Period };
     }
 
-    pub fn trim(&mut self) {
-        self.0.trim();
+    /// Makes its times relative to the present, so that time passes it by.
+    #[inline]
+    pub fn pause(&mut self, now: Now) {
+        (self.deadline, self.last) = (self.deadline - now.count, self.last - now.time);
+        self.place = Place::Paused;
     }
 
-    /// `None` for `NONE`.
-    #[inline(always)]
-    pub fn parts(&self, id: Id) -> Option<(&Head, &Body)> {
-        let (number, place) = split(id);
-        self.0.get(number).map(|page| (&page.heads[place], &page.bodies[place]))
+    #[inline]
+    pub fn resume(&mut self, now: Now) {
+        self.deadline = if self.phase == Phase::Start { 0 } else { self.deadline + now.count };
+        self.last += now.time;
     }
 
-    /// `None` for `NONE`.
-    #[inline(always)]
-    pub fn try_timer(&mut self, id: Id) -> Option<Timer<'_>> {
-        let (number, place) = split(id);
-        let page = self.0.get_mut(number)?;
-        Some(Timer { head: &mut page.heads[place], body: &mut page.bodies[place] })
+    /// The running period keeps its start, but the change does not put the deadline in the past.
+    pub fn set_interval(&mut self, interval: Time, now: Now) {
+        if self.phase == Phase::Period {
+            let moved = self.deadline - self.interval + interval;
+            let earliest = self.deadline.min(now.count);
+            self.deadline = if interval == 0 { self.last } else { moved.max(earliest) };
+        }
+        self.interval = interval;
     }
 
-    #[inline(always)]
-    pub fn timer(&mut self, id: Id) -> Timer<'_> {
-        self.try_timer(id).expect("the timer exists")
+    pub fn set_remaining(&mut self, wait: Time, now: Now) {
+        if self.phase == Phase::Start {
+            self.last = now.time;
+        }
+        (self.deadline, self.phase) = (now.count + wait, Phase::delay(wait));
     }
 
-    #[inline(always)]
-    pub fn body(&self, id: Id) -> &Body {
-        self.parts(id).expect("the timer exists").1
+    /// Works out a call of a due timer, and moves its deadline on. It is call `nth` of its turn.
+    #[inline]
+    pub fn fire(&mut self, now: Now, nth: u32) -> Firing {
+        let (interval, overdue) = (self.interval, now.count - self.deadline);
+        let behind = if overdue < interval || interval == 0 { 0 } else { overdue / interval };
+        let max_burst = self.policy.max_burst().filter(|_| interval > 0);
+        let again = behind > 0 && max_burst.is_some_and(|most| nth < most);
+        let missed = if again { 0 } else { behind };
+        let beat = self.deadline + missed * interval;
+
+        let in_ticks = self.counts == Counts::Ticks;
+        let time = if max_burst.is_some() && !in_ticks { beat.max(self.last) } else { now.time };
+        let has_deadline = !in_ticks && (interval > 0 || self.phase == Phase::Delay);
+        let late = if has_deadline { overdue } else { 0 };
+        let dt = time - self.last;
+
+        let keeps_beat = interval > 0 && self.policy != Policy::RESTART;
+        self.deadline = if keeps_beat { beat } else { now.count } + interval;
+        (self.last, self.phase) = (time, Phase::Period);
+        Firing { dt, missed, late, again }
     }
 
-    /// Due timers run in this order.
-    #[inline(always)]
-    pub fn order(&self, id: Id) -> u128 {
-        u128::from(self[id].deadline) << 64 | u128::from(self.body(id).serial)
+    #[inline]
+    pub fn lane(&self) -> Option<Slot> {
+        if let Left::InLane(lane) = self.left { Some(lane.0) } else { None }
+    }
+
+    /// Whether its times could have come about by the rules, so that no sum of them overflows.
+    #[inline]
+    pub fn is_sound(&self, now: Now) -> bool {
+        let longest_wait = if self.phase == Phase::Period { self.interval } else { NEVER };
+        (Time::from(self.counts == Counts::Ticks)..=NEVER).contains(&self.interval)
+            && (0..=NEVER).contains(&self.delay)
+            && (0..=now.time).contains(&self.last)
+            && (0..=now.count + longest_wait).contains(&self.deadline)
+    }
+
+    pub fn timing(&self, now: Now, calls_left: u32) -> Timing {
+        let remaining = match (self.place, self.phase) {
+            (Place::InLane, _) => 0,
+            (_, Phase::Start) => self.first_wait(),
+            (_, Phase::EndlessDelay) => NEVER,
+            (_, Phase::Period) if self.interval == NEVER => NEVER,
+            (Place::Paused, _) => self.deadline.max(0),
+            _ => (self.deadline - now.count).max(0),
+        };
+        let counts_ticks = self.counts == Counts::Ticks;
+        Timing {
+            interval: time::span_value(self.interval, counts_ticks),
+            remaining: time::span_value(remaining, counts_ticks),
+            calls_left,
+            counts_ticks,
+            fixed_step: self.counts == Counts::Steps,
+        }
     }
 }
 
-impl Index<Id> for Timers {
-    type Output = Head;
-    #[inline(always)]
-    fn index(&self, id: Id) -> &Head {
-        self.parts(id).expect("the timer exists").0
-    }
+#[inline]
+pub fn timer_mut(timers: &mut Timers, id: TimerId) -> &mut Timer {
+    &mut timers[id].data.own
 }
 
-impl IndexMut<Id> for Timers {
-    #[inline(always)]
-    fn index_mut(&mut self, id: Id) -> &mut Head {
-        self.timer(id).head
-    }
-}
+impl Nodes<TimerId> for Timers {
+    type Key = Order;
 
-impl Owners for Timers {
-    fn serial(&self, id: Id) -> u64 {
-        self.body(id).serial
+    #[inline]
+    fn key(&self, id: TimerId) -> Order {
+        let entry = &self[id];
+        (entry.data.own.deadline, entry.serial())
     }
 
-    fn spot(&self, id: Id) -> Spot {
-        self.body(id).lane
-    }
-
-    fn set_spot(&mut self, id: Id, spot: Spot) {
-        self.timer(id).body.lane = spot;
+    #[inline]
+    fn links(&mut self, id: TimerId) -> &mut Links<TimerId> {
+        &mut timer_mut(self, id).links
     }
 }

@@ -1,206 +1,254 @@
-//! A tick in the native profile, up to its posts.
+//! The steps of a tick. Each finds what to call next, and `dispatch` makes the calls.
+//!
+//! ```text
+//! begin_tick  gather_steps
+//! for each clock:  while begin_step:  seek_fixed_updates..  begin_step_timers  next_turn..
+//! seek_updates..
+//! begin_timers
+//! for each clock:  next_turn.. for seconds, and then for ticks
+//! end_walk
+//! ```
 
-use super::Native;
-use super::clocks::{SECONDS, TICKS};
-use super::steady::SteadyRun;
+use super::clocks::ClockId;
+use super::frame_timers::TimerColumns;
+use super::links::Nodes;
+use super::state::{Calling, Native};
+use super::time::{self, NEVER};
+use super::timer::{Counts, TimerId};
+use super::updates::UpdateColumns;
+use crate::error::Result;
+use crate::handle::Kind;
+use crate::host::Call;
+use crate::spec::count_call;
+use crate::store::{Block, Columns};
 
-use crate::diagnostics::call_entry;
-use crate::driver::{Gone, Halt, Turn};
-
-use crate::state::{Core, UpdateList};
-use crate::store::{Id, NONE, Pos};
-use crate::update_run::call_updates;
-
-/// What comes next on one time line.
-enum Next {
-    /// The steady timers from this lane on, with serials below this.
-    Steady(Pos, u64),
-    Timer(Id),
-    Done,
+/// Columns that a loop can make calls from.
+pub trait Calls: Columns {
+    fn begin_call(&mut self, lane: usize) -> Call;
 }
 
-#[inline(never)]
-pub fn walk(turn: &mut Turn) -> Result<(), Gone> {
-    let mut place = 0;
-    while let Some(slot) = turn.core().native.clocks.nth(place) {
-        for _ in 0..turn.core().native.clocks[slot].steps {
-            call_updates(turn, UpdateList::Fixed(slot))?;
-        }
-        place += 1;
-    }
-    call_updates(turn, UpdateList::Frame)?;
-    if turn.core().native.fix_due() {
-        call_timers(turn)?;
-    }
-    turn.core().end_native_walk();
-    Ok(())
-}
-
-#[inline(never)]
-fn call_timers(turn: &mut Turn) -> Result<(), Gone> {
-    let mut place = 0;
-    while let Some(slot) = turn.core().native.clocks.nth(place) {
-        for line in [SECONDS, TICKS] {
-            call_line(turn, slot, line)?;
-        }
-        place += 1;
-    }
-    Ok(())
-}
-
-fn call_line(turn: &mut Turn, slot: u16, line: usize) -> Result<(), Gone> {
-    loop {
-        match turn.core().native.next_on(slot, line) {
-            Next::Done => return Ok(()),
-            Next::Timer(_) if call_plain_timers(turn, slot, line) => {}
-            Next::Timer(id) => {
-                if turn.core().native.take_turn(id) {
-                    fire(turn, id);
-                }
-            }
-            Next::Steady(from, bound) => {
-                let run = SteadyRun::new(turn.core(), slot, from, bound);
-                match turn.run(run, from) {
-                    Halt::End => turn.core().native.clocks[slot].steady.move_to(bound, from),
-                    Halt::Called => {}
-                    Halt::Slow(at) => {
-                        let id = turn.core().step_out_of_lane(slot, at);
-                        fire(turn, id);
-                    }
-                }
-            }
-        }
-        turn.core().native.missed = 0;
-        turn.core().end_call();
-        turn.settle();
-        turn.alive()?;
+impl<K> Calls for UpdateColumns<K>
+where
+    Self: Columns,
+{
+    #[inline]
+    fn begin_call(&mut self, lane: usize) -> Call {
+        self.calls[lane]
     }
 }
 
-/// Calls due timers while they are plain ones and nothing else needs doing between them. Returns
-/// whether it called any; the last call is then the caller's to end.
-#[inline(never)]
-fn call_plain_timers(turn: &mut Turn, slot: u16, line: usize) -> bool {
-    let mut called = false;
-    while let Some((call, dt)) = turn.core().begin_plain_call(slot, line, called) {
-        turn.call(call, dt);
-        called = true;
-        if turn.is_disturbed() {
-            break;
-        }
-        turn.core().end_call();
+impl Calls for TimerColumns {
+    #[inline]
+    fn begin_call(&mut self, lane: usize) -> Call {
+        self.count_call(lane);
+        self.calls[lane]
     }
-    called
 }
 
-fn fire(turn: &mut Turn, id: Id) {
-    let core = turn.core();
-    let about = core.describe_if_observed(id);
-    let (call, dt) = core.begin_call(id);
-    call_entry(turn, about.as_ref(), call, dt);
+/// Lanes of one block to call with the same `dt`. The cursor is at the first, and the caller keeps
+/// it at the one that it calls. The run is over as soon as a callback changes anything.
+pub struct Run<'a, C: Columns> {
+    pub block: &'a mut Block<C>,
+    pub lanes: u64,
+    pub dt: f32,
+}
+
+/// What comes next among a clock's timers.
+pub enum Turn {
+    Timer(TimerId),
+    /// The timers in lanes whose serials are below this.
+    Lanes(u64),
 }
 
 impl Native {
+    #[inline]
+    pub fn begin_tick(&mut self, dt: f64) -> Result<()> {
+        self.clocks.advance(dt)?;
+        (self.is_walking, self.first_of_tick) = (true, self.registry.next_serial());
+        Ok(())
+    }
+
+    /// Works out the fixed steps of this tick. Returns whether there may be any.
+    #[inline]
+    pub fn gather_steps(&mut self) -> bool {
+        let mut has_steps = false;
+        for position in 0..self.clocks.awake().len() {
+            let id = self.clocks.awake()[position];
+            if self.clocks[id].agenda.has_steps() && self.clocks.is_running(id) {
+                let (reading, agenda) = self.clocks.read(id);
+                agenda.gather(reading);
+                has_steps = true;
+            }
+        }
+        has_steps
+    }
+
+    /// The clocks that may have something to run, oldest first. Callbacks can only add to the end.
+    #[inline]
+    pub fn awake_clocks(&self) -> &[ClockId] {
+        self.clocks.awake()
+    }
+
+    /// Begins the clock's next fixed step, if this tick has another.
+    pub fn begin_step(&mut self, clock: ClockId) -> bool {
+        if self.clocks[clock].agenda.batch.count == 0 || !self.clocks.is_running(clock) {
+            return false;
+        }
+        let (reading, agenda) = self.clocks.read(clock);
+        agenda.put_back(Counts::Steps, reading, &mut self.registry.timers);
+        agenda.batch.count -= 1;
+        agenda.steps.simulated = (agenda.steps.simulated + agenda.batch.length).min(NEVER - 1);
+        self.first_of_step = self.registry.next_serial();
+        let before = self.fixed_updates.last_with((clock.number() - 1, i32::MAX));
+        self.fixed_updates.set_cursor(before);
+        true
+    }
+
+    #[inline]
+    pub fn seek_fixed_updates(
+        &mut self,
+        clock: ClockId,
+    ) -> Option<Run<'_, UpdateColumns<(u32, i32)>>> {
+        if !self.clocks.is_running(clock) {
+            return None;
+        }
+        let (block, lanes) = self.fixed_updates.seek_below((clock.number() + 1, i32::MIN))?;
+        self.calling = Calling::Update(Kind::FixedUpdate);
+        Some(Run { block, lanes, dt: time::seconds(self.clocks[clock].agenda.batch.length) as f32 })
+    }
+
+    /// Fixes the timers that are due in this step.
+    pub fn begin_step_timers(&mut self, clock: ClockId) {
+        self.fixed_updates.set_cursor(None);
+        let agenda = &mut self.clocks[clock].agenda;
+        let now = agenda.steps.simulated;
+        agenda.queue(Counts::Steps).collect(now, &mut self.registry.timers);
+    }
+
+    #[inline]
+    pub fn seek_updates(&mut self) -> Option<Run<'_, UpdateColumns<i32>>> {
+        let (lanes, dt) = loop {
+            let (block, lanes) = self.updates.seek(Block::runnable)?;
+            let (clock, lanes) = block.columns.first_run(lanes);
+            match self.clocks.update_dt(clock) {
+                Some(dt) => break (lanes, dt),
+                None => block.cursor = lanes.ilog2() as u8,
+            }
+        };
+        let block = self.updates.walked_block()?;
+        self.calling = Calling::Update(Kind::Update);
+        Some(Run { block: &mut self.updates[block], lanes, dt })
+    }
+
     /// Fixes the due timers of every running clock. Returns whether there may be any.
     #[inline]
-    fn fix_due(&mut self) -> bool {
+    pub fn begin_timers(&mut self) -> bool {
+        self.updates.set_cursor(None);
+        self.clocks.wake_again();
         let mut any = false;
-        for (_, clock) in self.clocks.all_mut().filter(|(_, clock)| clock.active) {
-            for queue in &mut clock.queues {
-                queue.collect(&mut self.timers);
-                any |= !queue.due.is_empty();
+        for position in 0..self.clocks.awake().len() {
+            let id = self.clocks.awake()[position];
+            if self.clocks.is_running(id) {
+                let (reading, agenda) = self.clocks.read(id);
+                any |= agenda.begin_round(reading, self.first_of_tick, &mut self.registry.timers);
             }
-            clock.steady.cursor = Some(0);
-            any |= !clock.steady.lanes.is_empty();
         }
         any
     }
 
-    /// Merges the steady timers with the due ones, by deadline and then by serial.
+    /// Whether `next_turn` has anything to look at.
     #[inline]
-    fn next_on(&mut self, slot: u16, line: usize) -> Next {
-        let clock = &mut self.clocks[slot];
-        if !clock.active {
-            return Next::Done;
+    pub fn has_turns(&mut self, clock: ClockId, counts: Counts) -> bool {
+        let agenda = &mut self.clocks[clock].agenda;
+        agenda.queue(counts).first_due().is_some()
+            || counts == Counts::Seconds && agenda.frame_timers.is_some()
+    }
+
+    /// Merges the timers in lanes with the other due ones, by deadline and then by serial.
+    #[inline]
+    pub fn next_turn(&mut self, clock: ClockId, counts: Counts) -> Option<Turn> {
+        if !self.clocks.is_running(clock) {
+            return None;
         }
-        let (now, head) = (clock.now(), clock.queues[line].due.head);
-        if head != self.burst.0 {
-            self.burst = (NONE, 0);
-        }
-        let steady = &mut clock.steady;
-        if let Some(cursor) = steady
-            .cursor
-            .filter(|_| line == SECONDS && self.burst.0 == NONE && !steady.lanes.is_empty())
-        {
-            let bound = self.timers.try_timer(head).map_or(u64::MAX, |timer| {
-                let deadline = timer.deadline.wrapping_add(if timer.paused { now } else { 0 });
-                match deadline.cmp(&steady.reading) {
-                    std::cmp::Ordering::Less => 0,
-                    std::cmp::Ordering::Equal => timer.body.serial,
-                    std::cmp::Ordering::Greater => u64::MAX,
-                }
-            });
-            if bound > cursor {
-                match steady.lanes.resume(cursor, steady.near) {
-                    Some(from) => return Next::Steady(from, bound),
-                    None => steady.cursor = Some(bound),
-                }
+        let timers = &mut self.registry.timers;
+        let first_new =
+            if counts == Counts::Steps { self.first_of_step } else { self.first_of_tick };
+        let (reading, agenda) = self.clocks.read(clock);
+        loop {
+            let due = agenda.queue(counts).first_due();
+            self.burst.take_if(|(id, _)| Some(*id) != due);
+            if let Some(lanes) = &mut agenda.frame_timers
+                && counts == Counts::Seconds
+                && self.burst.is_none()
+                && let Some(bound) = lanes.before(due.map(|id| timers.key(id)))
+            {
+                return Some(Turn::Lanes(bound));
+            }
+            let Some(id) = due else { break };
+            if agenda.take_turn(id, reading, first_new, timers) {
+                return Some(Turn::Timer(id));
             }
         }
-        if head == NONE { Next::Done } else { Next::Timer(head) }
+        if counts == Counts::Seconds {
+            agenda.end_lanes(reading, timers);
+        }
+        None
     }
 
-    /// Takes the first due timer off its list. Returns whether it is to be called.
-    fn take_turn(&mut self, id: Id) -> bool {
-        let clock = &mut self.clocks[self.timers[id].clock];
-        clock.take_out(id, &mut self.timers);
-        let timer = &mut self.timers.timer(id);
-        let in_time = !timer.paused && timer.body.serial < self.tick_serial;
-        if in_time && !timer.starting {
-            return true;
-        }
-        if in_time {
-            timer.start(clock);
-        }
-        clock.put_in(id, &mut self.timers);
-        false
+    #[inline]
+    pub fn seek_lanes(&mut self, clock: ClockId, bound: u64) -> Option<Run<'_, TimerColumns>> {
+        let (reading, agenda) = self.clocks.read(clock);
+        let timers = agenda.lanes();
+        let dt = time::seconds(reading.time - timers.last) as f32;
+        let (block, lanes) = timers.lanes.seek_below(bound)?;
+        self.calling = Calling::Lane(clock);
+        Some(Run { block, lanes, dt })
     }
-}
 
-impl Core {
+    /// Counts a call of the timer whose turn it is, and gives it its next deadline or removes it.
+    #[inline]
+    pub fn begin_call(&mut self, id: TimerId) -> (Call, f32) {
+        let timers = &mut self.registry.timers;
+        let entry = &mut timers[id];
+        entry.restarts = 0;
+        let timer = &mut entry.data.own;
+        let (call, counts) = (timer.call, timer.counts);
+        let (reading, agenda) = self.clocks.read(timer.clock);
+        let nth = self.burst.map_or(1, |(_, calls)| calls + 1);
+        let firing = timer.fire(agenda.now(counts, reading), nth);
+        self.calling = Calling::Timer(id, firing);
+        self.burst = firing.again.then_some((id, nth));
+        let mut left = agenda.calls_left(timer);
+        count_call(&mut left);
+        agenda.set_calls_left(timer, left);
+        if left == 0 {
+            self.remove_timer(id);
+        } else if !firing.again {
+            agenda.queue(counts).requeue_first_due(id, timers);
+        }
+        (call, time::seconds(firing.dt) as f32)
+    }
+
+    /// The running callback has returned.
+    #[inline]
+    pub fn end_call(&mut self) {
+        self.calling = Calling::Nothing;
+        self.registry.end_call();
+    }
+
     /// Closes the walk, whether it is complete or was cut short.
     #[inline]
-    pub fn end_native_walk(&mut self) {
+    pub fn end_walk(&mut self) {
+        self.end_call();
+        self.updates.set_cursor(None);
         self.updates.clear_marks();
-        let Native { clocks, timers, burst, missed, .. } = &mut self.native;
-        (*burst, *missed) = ((NONE, 0), 0);
-        for (_, clock) in clocks.all_mut() {
-            clock.fixed.clear_marks();
-            let Some(cursor) = clock.steady.cursor else { continue };
-            for line in [SECONDS, TICKS] {
-                while !clock.queues[line].due.is_empty() {
-                    let id = clock.queues[line].due.head;
-                    clock.take_out(id, timers);
-                    clock.put_in(id, timers);
-                }
-            }
-            // Steady timers that were not reached are out of step now.
-            let mut from = if cursor == u64::MAX || clock.steady.lanes.is_empty() {
-                None
-            } else {
-                clock.steady.lanes.first_with(cursor)
-            };
-            while let Some(at) =
-                from.and_then(|from| clock.steady.lanes.first_of(from, |block| block.runnable()))
-            {
-                let id = clock.steady.lanes.id(at);
-                clock.take_out(id, timers);
-                clock.put_in(id, timers);
-                from = Some(at.next());
-            }
-            clock.steady.lanes.clear_marks();
-            (clock.steady.reading, clock.steady.cursor) = (clock.now(), None);
+        self.fixed_updates.set_cursor(None);
+        self.fixed_updates.clear_marks();
+        for position in 0..self.clocks.awake().len() {
+            let (reading, agenda) = self.clocks.read(self.clocks.awake()[position]);
+            agenda.end_tick(reading, &mut self.registry.timers);
         }
-        clocks.sweep();
+        (self.is_walking, self.burst) = (false, None);
+        self.put_clocks_to_sleep();
     }
 }

@@ -6,20 +6,27 @@
 
 use crate::error::{Error, Result};
 use crate::host::Pointer;
-
+use allocator_api2::alloc::{AllocError, Allocator, Layout};
 use std::ptr::{self, NonNull};
 
 type Allocate = unsafe extern "C-unwind" fn(Pointer, usize) -> Pointer;
 type Deallocate = unsafe extern "C-unwind" fn(Pointer, Pointer, usize);
 
 /// The alignment that every platform's `malloc` gives.
-pub(super) const MALLOC_ALIGN: usize = 8;
+const MALLOC_ALIGN: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Heap {
     allocate: Allocate,
     deallocate: Deallocate,
     user: Pointer,
+}
+
+/// The extra bytes that a block needs if it must be aligned beyond what `malloc` gives. The byte
+/// before such a block says how far it lies from the start of the allocation.
+fn padding(layout: Layout) -> usize {
+    assert!(layout.align() <= u8::MAX.into());
+    if layout.align() > MALLOC_ALIGN { layout.align() } else { 0 }
 }
 
 impl Heap {
@@ -41,22 +48,60 @@ impl Heap {
         Self { allocate, deallocate, user }
     }
 
-    pub(super) fn take(self, size: usize) -> Result<NonNull<u8>> {
-        // SAFETY: the promise made to `new`.
-        let block = NonNull::new(unsafe { (self.allocate)(self.user, size) });
-        let block = block.ok_or(Error::OutOfMemory)?.cast::<u8>();
-        if block.addr().get() % MALLOC_ALIGN != 0 {
-            // SAFETY: just allocated, with this size.
-            unsafe { self.give(block, size) };
-            return Err(Error::Invalid(&"the allocator returned a misaligned block"));
+    /// Allocates, and says why if that fails. The size must not be 0.
+    pub fn take(&self, layout: Layout) -> Result<NonNull<u8>> {
+        let size = layout.size() + padding(layout);
+        // SAFETY: the promise made to `new`. The offset is within the padding, and at least 1.
+        unsafe {
+            let block = NonNull::new((self.allocate)(self.user, size)).ok_or(Error::OutOfMemory)?;
+            if !block.addr().get().is_multiple_of(MALLOC_ALIGN) {
+                (self.deallocate)(self.user, block.as_ptr(), size);
+                return Err(Error::Invalid(&"the allocator returned a misaligned block"));
+            }
+            if padding(layout) == 0 {
+                return Ok(block.cast());
+            }
+            let offset = layout.align() - block.addr().get() % layout.align();
+            let aligned = block.cast::<u8>().add(offset);
+            aligned.sub(1).write(offset as u8);
+            Ok(aligned)
         }
-        Ok(block)
+    }
+}
+
+// SAFETY: copies of a `Heap` are the same allocator, and a block is valid until it is given back.
+unsafe impl Allocator for Heap {
+    fn allocate(&self, layout: Layout) -> std::result::Result<NonNull<[u8]>, AllocError> {
+        let block = match layout.size() {
+            0 => NonNull::new(ptr::without_provenance_mut(layout.align())),
+            _ => self.take(layout).ok(),
+        };
+        block.map(|block| NonNull::slice_from_raw_parts(block, layout.size())).ok_or(AllocError)
     }
 
-    /// # Safety
-    /// `block` must have come from `take(size)`, and not be used again.
-    pub(super) unsafe fn give(self, block: NonNull<u8>, size: usize) {
-        // SAFETY: the promises made to `new` and by the caller.
-        unsafe { (self.deallocate)(self.user, block.as_ptr().cast(), size) }
+    unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
+        if layout.size() > 0 {
+            // SAFETY: the block came from `take` with this layout.
+            unsafe {
+                let offset = if padding(layout) == 0 { 0 } else { block.sub(1).read().into() };
+                let size = layout.size() + padding(layout);
+                (self.deallocate)(self.user, block.sub(offset).as_ptr().cast(), size);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_box_is_aligned_beyond_malloc() {
+        #[repr(align(64))]
+        struct Wide(usize);
+        let boxes = [0, 1, 2, 3].map(|n| crate::store::boxed(Wide(n), Heap::SYSTEM).unwrap());
+        for (n, wide) in boxes.iter().map(|boxed| &**boxed).enumerate() {
+            assert_eq!((ptr::from_ref(wide).addr() % 64, wide.0), (0, n));
+        }
     }
 }

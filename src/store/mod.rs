@@ -1,30 +1,47 @@
 //! Containers on the host's allocator.
 //!
-//! Growing is split from adding: `reserve` can fail and changes nothing that shows, and the adding
-//! that follows cannot fail. Removing never allocates; spare room is kept until `trim`.
+//! Growing is split from adding. A `reserve` can fail, and then changes nothing that shows; the
+//! adding that follows cannot fail. Removing never allocates, and spare room is kept until `trim`.
 
-mod array;
-mod block;
-mod boxed;
 mod heap;
-mod index;
-mod labels;
 mod lanes;
 mod pages;
-mod prefetch;
 mod slab;
+mod table;
 
-pub use array::Array;
-pub use block::{Block, Columns, LANES, Lane, Owners, Spot, lanes_from};
-pub use boxed::Boxed;
 pub use heap::Heap;
-pub use index::{Index, hash_bytes, hash_word};
-pub use labels::{Labels, Tag};
-pub use lanes::{Lanes, Opening, Pos, Stretch};
-pub use pages::{PAGE, Pages, Records};
-pub use prefetch::prefetch;
-pub use slab::Slab;
+pub use lanes::{Block, BlockId, Columns, LANES, Lane, Lanes, Slot, lanes_from, lanes_in};
+pub use slab::{Id, Slab};
+pub use table::{Table, hash_bytes, hash_word, reserve_table, trim_table};
 
-/// A place in a slab.
-pub type Id = u32;
-pub const NONE: Id = Id::MAX;
+use crate::error::{Error, Result};
+
+pub type Box<T> = allocator_api2::boxed::Box<T, Heap>;
+pub type Vec<T> = allocator_api2::vec::Vec<T, Heap>;
+
+pub fn boxed<T>(value: T, heap: Heap) -> Result<Box<T>> {
+    Box::try_new_in(value, heap).map_err(|_| Error::OutOfMemory)
+}
+
+/// Makes room for `extra` more items, so that pushing them cannot allocate.
+#[inline]
+pub fn reserve<T>(items: &mut Vec<T>, extra: usize) -> Result<()> {
+    items.try_reserve(extra).map_err(|_| Error::OutOfMemory)
+}
+
+pub fn copy_of(bytes: &[u8], heap: Heap) -> Result<Vec<u8>> {
+    let mut copy = Vec::new_in(heap);
+    reserve(&mut copy, bytes.len())?;
+    copy.extend_from_slice(bytes);
+    Ok(copy)
+}
+
+/// Gives back the room beyond `keep` items, if that at least halves it. Shrinking needs a new
+/// block, and if there is none the old one stays.
+pub fn trim<T>(items: &mut Vec<T>, keep: usize) {
+    let (keep, mut smaller) = (keep.max(items.len()), Vec::new_in(*items.allocator()));
+    if keep <= items.capacity() / 2 && smaller.try_reserve_exact(keep).is_ok() {
+        smaller.append(items);
+        *items = smaller;
+    }
+}

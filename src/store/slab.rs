@@ -1,177 +1,248 @@
-//! Handing out the slots of paged records, and giving back the pages that are empty.
+//! Records with stable ids, in pages that go back to the allocator when they are empty.
 
-use super::{Array, Boxed, Heap, Id, NONE, PAGE, Pages, Records};
-use crate::error::Result;
-use std::ops::{Deref, DerefMut};
+use super::pages::Pages;
+use super::{Heap, Vec};
+use crate::error::{Error, Result, require_intact};
+use std::marker::PhantomData;
+use std::num::NonZeroU32;
+use std::ops::{Index, IndexMut};
 
-/// What is known about a page.
-#[derive(Clone, Copy)]
-struct Note {
-    /// A bit for each slot that is not claimed. A page that has been given back has none.
-    vacant: u64,
-    next_open: u32,
-    pool: u8,
+/// Records to a page.
+const PAGE: usize = u32::BITS as usize;
+
+/// Names a record in a `Slab<T>`.
+pub struct Id<T>(NonZeroU32, PhantomData<fn() -> T>);
+
+impl<T> Id<T> {
+    #[inline]
+    pub fn new(number: u32) -> Option<Self> {
+        NonZeroU32::new(number).map(|number| Self(number, PhantomData))
+    }
+
+    #[inline]
+    pub fn number(self) -> u32 {
+        self.0.get()
+    }
+
+    /// Its page, and its place in that.
+    #[inline]
+    fn split(self) -> (usize, usize) {
+        (self.number() as usize / PAGE, self.number() as usize % PAGE)
+    }
 }
 
-#[derive(Clone, Copy)]
-struct Pool {
-    /// The top of the stack of pages that have room.
+// Deriving these would demand the same of `T`.
+impl<T> Copy for Id<T> {}
+
+impl<T> Clone for Id<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> PartialEq for Id<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for Id<T> {}
+
+/// The free places of one page.
+#[derive(Clone, Copy, Default)]
+struct Vacancies {
+    /// A bit for each place. A page that is not there has none.
+    places: u32,
+    /// The next page with a free place, or 0.
+    next: u32,
+}
+
+pub struct Slab<T> {
+    pages: Pages<[Option<T>; PAGE]>,
+    /// By page number.
+    vacancies: Vec<Vacancies>,
+    /// The first page with a free place, or 0.
     open: u32,
-    room: usize,
+    len: usize,
     capacity: usize,
 }
 
-/// Each page belongs to one of `POOLS` pools, so that records of one sort lie together. A slot that
-/// is not claimed holds `T::default()`, or what its last user left there.
-pub struct Slab<T, const POOLS: usize = 1> {
-    records: Records<T>,
-    notes: Array<Note>,
-    pools: [Pool; POOLS],
-}
-
-impl<T: Default, const POOLS: usize> Slab<T, POOLS> {
-    pub const fn new(heap: Heap) -> Self {
-        Self {
-            records: Records(Pages::new(heap)),
-            notes: Array::new(heap),
-            pools: [Pool { open: NONE, room: 0, capacity: 0 }; POOLS],
-        }
+impl<T> Slab<T> {
+    pub fn new(heap: Heap) -> Self {
+        Self { pages: Pages::new(heap), vacancies: Vec::new_in(heap), open: 0, len: 0, capacity: 0 }
     }
 
-    /// How many of the pool's slots are claimed.
-    pub fn used(&self, pool: usize) -> usize {
-        self.pools[pool].capacity - self.pools[pool].room
+    pub fn len(&self) -> usize {
+        self.len
     }
 
-    /// The slots of all pools, claimed or not.
     pub fn capacity(&self) -> usize {
-        self.pools.iter().map(|pool| pool.capacity).sum()
+        self.capacity
     }
 
-    /// Every id in use is below this.
-    pub fn end(&self) -> Id {
-        (self.records.0.end() * PAGE) as Id
+    /// Every id that may be in use. It borrows nothing, so the slab may change meanwhile.
+    pub fn ids(&self) -> impl Iterator<Item = Id<T>> + use<T> {
+        self.ids_after(PAGE as u32 - 1)
     }
 
-    #[inline(always)]
-    pub fn room(&self, pool: usize) -> usize {
-        self.pools[pool].room
+    /// As `ids`, for those whose numbers are above `number`.
+    pub fn ids_after(&self, number: u32) -> impl Iterator<Item = Id<T>> + use<T> {
+        (number + 1..(self.pages.end() * PAGE) as u32).filter_map(Id::new)
     }
 
-    #[inline(always)]
-    pub fn pool_of(&self, id: Id) -> usize {
-        self.notes[id as usize / PAGE].pool.into()
+    pub fn iter(&self) -> impl Iterator<Item = (Id<T>, &T)> {
+        self.pages.iter().flat_map(|(page, records)| {
+            let ids = ((page * PAGE) as u32..).map(Id::new);
+            records.iter().zip(ids).filter_map(|(record, id)| Some((id?, record.as_ref()?)))
+        })
     }
 
-    #[inline(always)]
-    pub fn reserve(&mut self, pool: usize, extra: usize) -> Result<()> {
-        while self.room(pool) < extra {
-            self.add_page(pool, &mut |_| Ok(()))?;
+    #[inline]
+    pub fn get(&self, id: Id<T>) -> Option<&T> {
+        let (page, place) = id.split();
+        self.pages.get(page)?[place].as_ref()
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
+        let (page, place) = id.split();
+        self.pages.get_mut(page)?[place].as_mut()
+    }
+
+    /// Makes room for one `insert`.
+    #[inline]
+    pub fn reserve_one(&mut self) -> Result<()> {
+        if self.open == 0 { self.grow() } else { Ok(()) }
+    }
+
+    /// Makes room for `total` records in all.
+    pub fn reserve_total(&mut self, total: usize) -> Result<()> {
+        while self.capacity < total {
+            self.grow()?;
         }
         Ok(())
     }
 
-    /// `agree` gets the page's number, and is the last step that can fail.
     #[cold]
-    pub fn add_page(
-        &mut self,
-        pool: usize,
-        agree: &mut dyn FnMut(usize) -> Result<()>,
-    ) -> Result<()> {
-        let pages = &mut self.records.0;
-        let number = pages.next_number();
-        pages.reserve(number)?;
-        self.notes.reserve(1)?;
-        let page = Boxed::from_fn(pages.heap(), |_| T::default())?;
-        agree(number)?;
-        pages.put(number, page);
-        let Pool { open, room, capacity } = &mut self.pools[pool];
-        let note = Note { vacant: u64::MAX, next_open: *open, pool: pool as u8 };
-        match self.notes.get_mut(number) {
-            Some(gap) => *gap = note,
-            None => self.notes.push(note),
-        }
-        (*open, *room, *capacity) = (number as u32, *room + PAGE, *capacity + PAGE);
+    fn grow(&mut self) -> Result<()> {
+        let page = self.pages.free_number();
+        self.add_page(page)
+    }
+
+    #[cold]
+    fn add_page(&mut self, page: usize) -> Result<()> {
+        let missing = (page + 1).saturating_sub(self.vacancies.len());
+        super::reserve(&mut self.vacancies, missing)?;
+        self.pages.add(page, [const { None }; PAGE])?;
+        self.vacancies.extend((0..missing).map(|_| Vacancies::default()));
+        self.vacancies[page] = Vacancies { places: u32::MAX, next: self.open };
+        self.open = page as u32;
+        self.capacity += PAGE;
         Ok(())
     }
 
-    /// Takes a slot, for which there must be room.
-    #[inline(always)]
-    pub fn claim(&mut self, pool: usize) -> Id {
-        let pool = &mut self.pools[pool];
-        let note = &mut self.notes[pool.open as usize];
-        let id = pool.open * PAGE as Id + note.vacant.trailing_zeros();
-        note.vacant &= note.vacant - 1;
-        pool.open = std::hint::select_unpredictable(note.vacant == 0, note.next_open, pool.open);
-        pool.room -= 1;
+    /// Adds the record that `make` returns for the new id. There must be room.
+    #[inline]
+    pub fn insert(&mut self, make: impl FnOnce(Id<T>) -> T) -> Id<T> {
+        let page = self.open as usize;
+        let vacancies = &mut self.vacancies[page];
+        let place = vacancies.places.trailing_zeros() as usize % PAGE;
+        vacancies.places &= vacancies.places - 1;
+        if vacancies.places == 0 {
+            self.open = vacancies.next;
+        }
+        self.len += 1;
+        let id = Id::new((page * PAGE + place) as u32).expect("room was reserved");
+        self.pages[page][place] = Some(make(id));
         id
     }
 
-    /// Gives a slot up, and leaves its record as it is.
-    #[inline(always)]
-    pub fn unclaim(&mut self, id: Id) {
-        let number = id / PAGE as Id;
-        let note = &mut self.notes[number as usize];
-        let pool = &mut self.pools[usize::from(note.pool) % POOLS];
-        debug_assert!(note.vacant >> (id as usize % PAGE) & 1 == 0);
-        if note.vacant == 0 {
-            note.next_open = std::mem::replace(&mut pool.open, number);
+    /// Makes room for a record with this id, which must be free.
+    #[inline]
+    pub fn reserve_at(&mut self, id: Id<T>) -> Result<()> {
+        let (page, place) = id.split();
+        match self.pages.get(page) {
+            Some(records) => require_intact(records[place].is_none(), &"an id is used twice"),
+            None if page == 0 => Err(Error::Damaged(&"an id is out of range")),
+            None => self.add_page(page),
         }
-        note.vacant |= 1 << (id as usize % PAGE);
-        pool.room += 1;
     }
 
-    /// Gives back up to `budget` empty pages, last first, while each pool keeps slots for its share
-    /// of `keep`. Each is counted off the budget, and `freed` gets its number.
-    pub fn trim(&mut self, keep: [usize; POOLS], budget: &mut usize, freed: &mut dyn FnMut(usize)) {
-        self.pools.iter_mut().for_each(|pool| pool.open = NONE);
-        for (number, note) in self.notes.iter_mut().enumerate().rev() {
-            let pool = usize::from(note.pool);
-            let (keep, pool) = (keep[pool], &mut self.pools[pool]);
-            if note.vacant == u64::MAX && pool.capacity - PAGE >= keep && *budget > 0 {
-                (note.vacant, *budget) = (0, *budget - 1);
-                (pool.room, pool.capacity) = (pool.room - PAGE, pool.capacity - PAGE);
-                self.records.0.free(number);
-                freed(number);
-            } else if note.vacant != 0 {
-                note.next_open = std::mem::replace(&mut pool.open, number as u32);
+    /// Adds a record with the id that room was made for. `relink` must come before any `insert`.
+    #[inline]
+    pub fn insert_at(&mut self, id: Id<T>, record: T) -> &mut T {
+        let (page, place) = id.split();
+        self.vacancies[page].places &= !(1 << place);
+        self.len += 1;
+        self.pages[page][place].insert(record)
+    }
+
+    /// Finds the pages that have free places again.
+    pub fn relink(&mut self) {
+        self.open = 0;
+        for (page, vacancies) in self.vacancies.iter_mut().enumerate().rev() {
+            if vacancies.places != 0 {
+                vacancies.next = std::mem::replace(&mut self.open, page as u32);
             }
         }
-        self.records.0.trim();
-        while self.notes.len() > self.records.0.end() {
-            self.notes.pop();
+    }
+
+    /// Removes all records, and keeps the pages.
+    pub fn clear(&mut self) {
+        for (page, vacancies) in self.vacancies.iter_mut().enumerate() {
+            if let Some(records) = self.pages.get_mut(page).filter(|_| vacancies.places != u32::MAX)
+            {
+                records.iter_mut().for_each(|record| *record = None);
+                vacancies.places = u32::MAX;
+            }
         }
-        self.notes.trim(0);
+        self.len = 0;
+        self.relink();
+    }
+
+    #[inline]
+    pub fn remove(&mut self, id: Id<T>) {
+        let (page, place) = id.split();
+        debug_assert!(self.get(id).is_some());
+        self.pages[page][place] = None;
+        let vacancies = &mut self.vacancies[page];
+        if vacancies.places == 0 {
+            vacancies.next = std::mem::replace(&mut self.open, page as u32);
+        }
+        vacancies.places |= 1 << place;
+        self.len -= 1;
+    }
+
+    /// Gives back empty pages, last first, while there is room for `keep` records. Each is counted
+    /// off `budget`, and it stops when that is used up.
+    pub fn trim(&mut self, keep: usize, budget: &mut usize) {
+        for (page, vacancies) in self.vacancies.iter_mut().enumerate().rev() {
+            if vacancies.places == u32::MAX && self.capacity - PAGE >= keep && *budget > 0 {
+                vacancies.places = 0;
+                self.pages.remove(page);
+                self.capacity -= PAGE;
+                *budget -= 1;
+            }
+        }
+        self.relink();
+        self.pages.trim();
+        self.vacancies.truncate(self.pages.end());
+        super::trim(&mut self.vacancies, 0);
     }
 }
 
-impl<T: Default> Slab<T> {
-    #[inline(always)]
-    pub fn insert(&mut self, record: T) -> Id {
-        let id = self.claim(0);
-        self[id] = record;
-        id
-    }
-
-    #[inline(always)]
-    pub fn remove(&mut self, id: Id) {
-        self[id] = T::default();
-        self.unclaim(id);
+impl<T> Index<Id<T>> for Slab<T> {
+    type Output = T;
+    #[inline]
+    fn index(&self, id: Id<T>) -> &T {
+        self.get(id).expect("the id is in use")
     }
 }
 
-impl<T, const POOLS: usize> Deref for Slab<T, POOLS> {
-    type Target = Records<T>;
-    #[inline(always)]
-    fn deref(&self) -> &Records<T> {
-        &self.records
-    }
-}
-
-impl<T, const POOLS: usize> DerefMut for Slab<T, POOLS> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Records<T> {
-        &mut self.records
+impl<T> IndexMut<Id<T>> for Slab<T> {
+    #[inline]
+    fn index_mut(&mut self, id: Id<T>) -> &mut T {
+        self.get_mut(id).expect("the id is in use")
     }
 }
 
@@ -179,38 +250,23 @@ impl<T, const POOLS: usize> DerefMut for Slab<T, POOLS> {
 mod tests {
     use super::*;
 
-    fn add<const POOLS: usize>(slab: &mut Slab<u64, POOLS>, pool: usize, value: u64) -> Id {
-        slab.reserve(pool, 1).unwrap();
-        let id = slab.claim(pool);
-        slab[id] = value;
-        id
+    fn add(slab: &mut Slab<usize>, value: usize) -> Id<usize> {
+        slab.reserve_one().unwrap();
+        slab.insert(|_| value)
     }
 
     #[test]
     fn trimming_keeps_records_and_their_ids_are_used_again() {
         let mut slab = Slab::new(Heap::SYSTEM);
-        let ids: Vec<_> = (0..2_048).map(|n| add(&mut slab, 0, n)).collect();
-        ids.iter().filter(|&&id| id != 1_000).for_each(|&id| slab.remove(id));
-        let (mut budget, mut freed) = (3, Vec::new());
-        slab.trim([0], &mut budget, &mut |number| freed.push(number));
-        assert_eq!((budget, freed), (0, vec![31, 30, 29]));
-        slab.trim([PAGE + 1], &mut 100, &mut |_| {});
-        assert_eq!(slab.room(0), 2 * PAGE - 1);
-        slab.trim([0], &mut 100, &mut |_| {});
-        assert_eq!((slab.used(0), slab.room(0), slab.end(), slab[1_000]), (1, 63, 1_024, 1_000));
-        assert!((0..1_023).all(|n| add(&mut slab, 0, n) < 1_024));
-    }
-
-    #[test]
-    fn pools_share_no_page() {
-        let mut slab = Slab::<u64, 2>::new(Heap::SYSTEM);
-        let ids: Vec<_> = (0..1_000).map(|n| add(&mut slab, n % 2, 0)).collect();
-        ids[..500].iter().for_each(|&id| slab.unclaim(id));
-        slab.trim([0, 0], &mut 100, &mut |_| {});
-        for pool in (0..1_000).map(|n| n / 500) {
-            let id = add(&mut slab, pool, 0);
-            assert_eq!(slab.pool_of(id), pool);
-        }
-        assert_eq!([slab.used(0), slab.used(1)], [750, 750]);
+        let ids: std::vec::Vec<_> = (0..32 * PAGE).map(|n| add(&mut slab, n)).collect();
+        ids.iter().filter(|&&id| id != ids[500]).for_each(|&id| slab.remove(id));
+        let mut budget = 3;
+        slab.trim(0, &mut budget);
+        assert_eq!((budget, slab.capacity()), (0, 29 * PAGE));
+        slab.trim(PAGE + 1, &mut 100);
+        assert_eq!(slab.capacity(), 2 * PAGE);
+        slab.trim(0, &mut 100);
+        assert_eq!((slab.len(), slab.capacity(), slab[ids[500]]), (1, PAGE, 500));
+        assert!((1..16 * PAGE).all(|n| add(&mut slab, n).number() as usize / PAGE <= 16));
     }
 }

@@ -2,7 +2,7 @@
 //! mutation testing has shown.
 
 use crate::harness::program::*;
-use crate::harness::report;
+use crate::harness::{report, settings};
 use ccsched::{CCSCHED_FLAG_START_NEXT_TICK, CCSCHED_FOREVER};
 
 const TICK: Op = Op::Tick(0.25);
@@ -34,7 +34,7 @@ fn sequences(alphabet: &[Op], length: usize) -> Vec<Vec<Op>> {
 
 fn check(profile: Profile, scene: &[Op], rules: Vec<Rule>) {
     let steps = [scene, &[TICK; 4]].concat();
-    let setup = Setup { profile, holds: profile != Profile::Cocos3, ..Setup::default() };
+    let setup = Setup { profile, holds: profile.can_hold(), ..Setup::default() };
     report::check(&Program { setup, steps, rules, patience: Some(200) }, "this program");
 }
 
@@ -43,7 +43,7 @@ fn the_cocos_cursor_survives_clearing_and_refilling_its_group() {
     let scene = [timer(1, 0), timer(1, 1), timer(1, 2), timer(2, 0)];
     let untimer = |key| Op::Untimer(1, Selector::Key(key));
     let refill = [timer(1, 3), timer(1, 4), timer(1, 5), timer(1, 6)];
-    for profile in [Profile::Cocos2, Profile::Cocos3] {
+    for profile in settings::engines() {
         for ops in sequences(&[Op::Clear(1), untimer(0), untimer(1), timer(1, 0)], 3) {
             for caller in 0..3 {
                 check(profile, &scene, vec![on(name(1, caller), 1, &[&ops[..], &refill].concat())]);

@@ -1,9 +1,9 @@
 //! Each fault that generated programs have found, as a small program with its right answer.
 
-use crate::harness::event::Event;
+use crate::harness::event::{Answer, Event, Object};
 use crate::harness::game::Line;
 use crate::harness::program::*;
-use crate::harness::report;
+use crate::harness::{report, settings};
 use ccsched::{CCSCHED_INVALID_ARGUMENT, CCSCHED_NOT_FOUND};
 
 const KEY: Selector = Selector::Key(0);
@@ -13,14 +13,18 @@ fn one_shot(interval: f64) -> Op {
     Op::Timer(Timer { target: 1, selector: KEY, interval, ..Timer::default() })
 }
 
+fn update(target: Target, priority: i32) -> Op {
+    Op::Update(Update { target, priority, form: Form::Bare, ..Update::default() })
+}
+
 fn rule(on: Trigger, ops: &[Op]) -> Rule {
     Rule::once(on, 1, ops)
 }
 
 /// What the library does, once the model has agreed.
 fn record(profile: Profile, steps: &[Op], rules: &[Rule]) -> Vec<Line> {
-    let setup = Setup { profile, ..Setup::default() };
-    let program = Program { setup, steps: steps.into(), rules: rules.into(), patience: Some(100) };
+    let setup = Setup { profile, holds: profile.can_hold(), ..Setup::default() };
+    let program = Program { setup, steps: steps.into(), rules: rules.into(), patience: Some(1000) };
     report::check(&program, "this program").library
 }
 
@@ -63,7 +67,7 @@ fn a_spent_timer_removes_itself_and_not_its_restarted_predecessor() {
 fn a_dt_that_the_time_scale_makes_infinite_is_refused() {
     let overflow = [Op::Scale(0, 1e30), Op::Tick(1e30), Op::Tick(-1e30), Op::Scale(0, 1.0)];
     let steps = [&[one_shot(1.0), Op::Tick(0.0)], &overflow[..], &[Op::Tick(1.0)]].concat();
-    for profile in [Profile::Cocos2, Profile::Cocos3] {
+    for profile in settings::engines() {
         assert_eq!(run(profile, &steps, &[]), (vec![1.0], vec![CCSCHED_INVALID_ARGUMENT; 2]));
     }
 }
@@ -89,4 +93,59 @@ fn dropping_posts_finishes_though_one_of_them_leads_to_destruction() {
     ];
     let destroyed = destroyed_by_return(&rules, |op| matches!(op, Op::DropPosts));
     assert_eq!(destroyed, [1, 3, 2].map(Name::Post));
+}
+
+#[test]
+fn a_revived_update_is_the_running_one_only_if_it_keeps_its_callback() {
+    let rules = [rule(Trigger::AnyCall, &[Op::Unupdate(1), update(1, 0), Op::GetCall])];
+    for (profile, expected) in [(Profile::Cocos2, 2), (Profile::Cocos3_0, 1)] {
+        let record = record(profile, &[update(1, 0), Op::Tick(1.0)], &rules);
+        let handle = record.into_iter().find_map(|line| match line.event {
+            Event::Returned(Ok(Answer::Call { handle, .. })) => Some(handle),
+            _ => None,
+        });
+        assert_eq!(handle, Some(expected));
+    }
+}
+
+#[test]
+fn updates_join_in_order_while_another_waits_in_axmol() {
+    // The gap opens at and around the places where a list might be cut into blocks.
+    for gap in [32, 33, 64, 65] {
+        let mut steps: Vec<_> = (1..100).map(|target| update(target, 10 * target as i32)).collect();
+        let priority = 10 * gap as i32;
+        steps.extend([Op::Tick(1.0), Op::Unupdate(gap), update(201, priority + 5)]);
+        steps.extend([update(202, priority + 2), Op::Tick(2.0)]);
+        let record = record(Profile::Axmol, &steps, &[rule(Trigger::AnyCall, &[update(200, -1)])]);
+        let order = record.into_iter().filter_map(|line| match line.event {
+            Event::Call { object: Object::Target(target), dt, .. } if dt.0 == 2.0 => Some(target),
+            _ => None,
+        });
+        let expected = [200].into_iter().chain(1..gap).chain([202, 201]).chain(gap + 1..100);
+        assert_eq!(order.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_restore_retains_each_target_before_its_hooks_can_release_it() {
+    let steps = [update(1, 0), update(2, 0), Op::Save(Flaw::None), Op::ClearFrom(0)];
+    let steps = [&steps[..], &[Op::Restore(0, Flaw::None)]].concat();
+    let rules = [Rule::once(Trigger::Retain, 3, &[Op::ClearFrom(0)])];
+    let retains =
+        record(Profile::Native, &steps, &rules).into_iter().filter_map(|line| match line.event {
+            Event::Retain(_) => Some(true),
+            Event::Release(_) => Some(false),
+            _ => None,
+        });
+    assert_eq!(retains.collect::<Vec<_>>(), [true, true, false, false].repeat(2));
+}
+
+#[test]
+fn a_restore_first_runs_the_hooks_that_an_exception_has_left() {
+    let steps = [update(1, 0), Op::Save(Flaw::None), Op::Tick(1.0), Op::Restore(0, Flaw::None)];
+    let rules = [
+        rule(Trigger::AnyCall, &[Op::Clear(1), Op::Throw]),
+        rule(Trigger::Release, &[Op::FindUpdate(1)]),
+    ];
+    assert_eq!(run(Profile::Native, &steps, &rules), (vec![1.0], vec![CCSCHED_NOT_FOUND]));
 }

@@ -7,16 +7,11 @@ mod traces;
 
 use harness::event::Event;
 use harness::generate::{self, Dice, Size};
-use harness::report;
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| {
-        text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number, not {text:?}"))
-    })
-}
+use harness::{report, settings};
 
 fn compare_programs(size: Size, count: u64) {
-    let (first, count) = (setting("MODEL_SEED", 0), count * setting("MODEL_ROUNDS", 1));
+    let first = settings::number("MODEL_SEED", 0);
+    let count = count * settings::number("MODEL_ROUNDS", 1);
     let (mut calls, mut callbacks) = (0, 0);
     for seed in first..first + count {
         let program = generate::program(Dice::seeded(seed), size);
@@ -55,4 +50,19 @@ fn any_bytes_make_a_program_for_the_fuzzer() {
         let program = generate::program(Dice::loaded(&bytes), Size::Small);
         report::check(&program, format_args!("input {bytes:?}"));
     }
+}
+
+#[test]
+fn altered_saves_with_a_right_checksum_do_no_harm() {
+    let (mut dice, mut accepted, mut refused) = (Dice::seeded(0), 0, 0);
+    for save in (0..200).flat_map(harness::saves_of_program) {
+        assert!(harness::try_saved_bytes(&save));
+        for _ in 0..40 {
+            let (mut bytes, any) = (save.clone(), dice.below(256) as u8);
+            bytes[dice.below(save.len())] = dice.pick(&[0, 1, 0x7f, 0x80, 0xff, any]);
+            *if harness::try_saved_bytes(&bytes) { &mut accepted } else { &mut refused } += 1;
+        }
+    }
+    let has_saves = settings::profiles().contains(&harness::program::Profile::Native);
+    assert_eq!((accepted > 100, refused > 100), (has_saves, has_saves));
 }

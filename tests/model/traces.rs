@@ -3,7 +3,7 @@
 use crate::harness::event::{Answer, Event};
 use crate::harness::game::Line;
 use crate::harness::program::*;
-use crate::harness::run_model;
+use crate::harness::{run_model, settings};
 use ccsched::{CCSCHED_FLAG_PAUSED, CCSCHED_FOREVER};
 use std::str::FromStr;
 
@@ -141,7 +141,8 @@ fn replay(program: &Program) -> Vec<String> {
     record.iter().enumerate().filter_map(numbered).collect()
 }
 
-fn check_traces(profile: Profile, prefix: &str) {
+fn check_traces(profile: Profile) {
+    let prefix = profile.name();
     for kind in ["rules", "random", "crowds"] {
         let path = format!("{}/ffi-tests/traces/{prefix}-{kind}.trace", env!("CARGO_MANIFEST_DIR"));
         let text = std::fs::read_to_string(&path).expect("the traces are in the repository");
@@ -157,16 +158,6 @@ fn check_traces(profile: Profile, prefix: &str) {
 }
 
 #[test]
-fn the_model_gives_the_cocos2_traces() {
-    check_traces(Profile::Cocos2, "cocos2");
-}
-
-#[test]
-fn the_model_gives_the_cocos3_traces() {
-    check_traces(Profile::Cocos3, "cocos3");
-}
-
-#[test]
-fn the_model_gives_the_native_traces() {
-    check_traces(Profile::Native, "native");
+fn the_model_gives_the_traces() {
+    settings::profiles().iter().copied().for_each(check_traces);
 }

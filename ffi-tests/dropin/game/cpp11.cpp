@@ -1,15 +1,10 @@
-// Posted lambdas, worker threads and exceptions, in 2.2 and 3.x alike.
+// Posted lambdas and exceptions, in 2.2 and 3.x alike.
 
 #include "support.h"
 
 #include <functional>
 #include <memory>
 #include <stdexcept>
-#include <vector>
-
-#ifndef CHECK_LACKS_threads
-#include <thread>
-#endif
 
 using namespace GAME;
 
@@ -54,46 +49,6 @@ TEST(copying_or_destroying_a_posted_capture_may_post) {
     post(s, Restless(s));
     CHECK_EQ(frame(s), "restless");
     CHECK_EQ(frame(s), "");
-}
-
-TEST(workers_may_post_while_the_game_ticks) {
-#ifdef CHECK_LACKS_threads
-    puts("LEFT OUT workers_may_post_while_the_game_ticks: it needs threads");
-#else
-    const long each = check_scaled(2000);
-    const std::thread::id game = std::this_thread::get_id();
-    long arrived[3] = {};
-    Stage s;
-    std::vector<std::thread> workers;
-    for (long &count : arrived) {
-        workers.emplace_back([&s, &count, each, game] {
-            for (long i = 0; i < each; ++i) {
-                post(s, [&count, i, game] {
-                    CHECK(std::this_thread::get_id() == game);
-                    CHECK_EQ(count++, i);
-                });
-            }
-        });
-    }
-    for (int i = 0; i < 1000; ++i) s.update(1);
-    for (std::thread &worker : workers) worker.join();
-    s.update(1);
-    for (const long count : arrived) CHECK_EQ(count, each);
-#endif
-}
-
-// The engine's HTTP client does this.
-TEST(a_worker_may_resume_a_target_while_a_callback_waits_for_it) {
-#ifdef CHECK_LACKS_threads
-    puts("LEFT OUT a_worker_may_resume_a_target_while_a_callback_waits_for_it: it needs threads");
-#else
-    Actor client("client");
-    Stage s;
-    schedule_update(s, &client, 0, true);
-    post(s, [&] { std::thread([&] { s.resumeTarget(&client); }).join(); });
-    CHECK_EQ(frame(s), "");
-    CHECK_EQ(frame(s), "client.update(1)");
-#endif
 }
 
 TEST(an_exception_reaches_the_game_and_the_next_tick_is_normal) {

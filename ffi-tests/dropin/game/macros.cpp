@@ -19,6 +19,13 @@ TEST(diagnostics_start_switched_on_and_targets_unnamed) {
     CHECK(!contains(log, "Actor"));
 }
 
+TEST(the_environment_can_be_ignored) {
+    static char setting[] = "CCSCHED_DIAGNOSE=nonsense";
+    CHECK_EQ(putenv(setting), 0);
+    Scheduler s;
+    CHECK_EQ(standin::take_log(), "");
+}
+
 #if COCOS == 2
 TEST(the_pause_rule_can_be_chosen) {
     Actor a("a");

@@ -101,7 +101,7 @@ TEST(nothing_is_named_until_it_is_asked_for) {
     schedule(s, selector(&Hero::jump), &early, 1);
     CHECK_EQ(entries(s), ": ");
     clear_all(s);
-    ccsched_set_diagnostics(s.getCCSched(), CCSCHED_DIAGNOSE_TRAPS);
+    ccsched_set_diagnostics(s.getCCSched(), CCSCHED_DIAGNOSE_NAMES);
     schedule(s, selector(&Hero::jump), &late, 1);
     CHECK_EQ(entries(s), "Hero: Hero::jump(float)");
 }

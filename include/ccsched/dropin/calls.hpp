@@ -52,7 +52,7 @@ inline bool allocated(const void *context, ccsched_log_fn log) {
 
 // Finding names takes time and reads the target, so it is done only for diagnostics and recordings.
 inline bool wants_names(ccsched_t *core) {
-    return CCSCHED_DROPIN_GIVES_NAMES && (CCSCHED_DROPIN_RECORD || diagnostics(core) != 0);
+    return CCSCHED_DROPIN_GIVES_NAMES && (CCSCHED_DROPIN_RECORD || ccsched_wants_names(core));
 }
 
 // The scheduler

@@ -7,7 +7,6 @@
 #define CCSCHED_DROPIN_LIBRARY_HPP
 
 #include "../../ccsched.h"
-#include "pending.hpp"
 
 #include <limits.h>
 

@@ -32,7 +32,8 @@ inline const char *level_name(uint32_t level) {
 
 inline uint32_t diagnostics(ccsched_t *core) {
     uint32_t flags = 0;
-    ccsched_get_diagnostics(core, &flags);
+    // The first question never waits for another thread, and the second may.
+    if (ccsched_wants_names(core)) ccsched_get_diagnostics(core, &flags);
     return flags;
 }
 

@@ -5,7 +5,6 @@
 #define CCSCHED_DROPIN_SETTINGS_HPP
 
 #include "../../ccsched.h"
-#include "pending.hpp"
 
 #include <stdlib.h>
 #include <string>

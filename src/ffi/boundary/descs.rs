@@ -1,40 +1,43 @@
 //! Scheduling from a descriptor, whose context is the library's from the first moment.
 
 use super::{REFUSED, change, guarded, out, read_sized};
+use crate::dispatch::State;
 use crate::error::Result;
 use crate::ffi::{ccsched_context_fn, ccsched_handle, ccsched_status, ccsched_t};
 use crate::host::Pointer;
-use crate::state::{Core, Scheduled};
+use crate::spec::Scheduled;
 use std::cell::Cell;
 
 /// A struct that describes an entry.
 pub trait Desc: Copy + Default {
     /// The least size that makes sense: up to the callback.
     const LEAST: usize;
-    fn context(&self) -> Owned;
+    /// # Safety
+    /// The descriptor must be the host's, and this may be called only once for it.
+    unsafe fn context(&self) -> Owned;
 }
 
 macro_rules! desc {
     ($type:ty) => {
         impl $crate::ffi::boundary::Desc for $type {
             const LEAST: usize = std::mem::offset_of!($type, context);
-            fn context(&self) -> $crate::ffi::boundary::Owned {
-                $crate::ffi::boundary::Owned::new(self.context, self.destroy)
+            unsafe fn context(&self) -> $crate::ffi::boundary::Owned {
+                // SAFETY: the host gave the two together, and the context is the library's.
+                unsafe { $crate::ffi::boundary::Owned::new(self.context, self.destroy) }
             }
         }
     };
 }
 pub(crate) use desc;
 
-/// Schedules from a descriptor, and destroys its context unless the core takes it. `work` should
-/// be a function that is not inlined.
+/// Schedules from a descriptor, and destroys its context unless the state takes it.
 #[inline(always)]
 pub unsafe fn schedule<D: Desc>(
     scheduler: *mut ccsched_t,
     name: &str,
     desc: *const D,
     handle: *mut ccsched_handle,
-    work: impl FnOnce(&mut Core, &D) -> Result<Scheduled>,
+    work: impl FnOnce(&mut State, &D) -> Result<Scheduled>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     guarded(|| unsafe {
@@ -50,9 +53,9 @@ pub unsafe fn schedule<D: Desc>(
         handle.set(REFUSED);
         // No reference outlives `work`, since a destructor or hook may free the descriptor.
         let desc = std::ptr::from_ref(desc);
-        change(scheduler, name, |core| {
+        change(scheduler, name, |state| {
             size?;
-            let scheduled = work(core, &*desc)?;
+            let scheduled = work(state, &*desc)?;
             if scheduled.took_context {
                 context.hand_over();
             }
@@ -69,7 +72,9 @@ pub struct Owned {
 }
 
 impl Owned {
-    pub fn new(context: Pointer, destroy: ccsched_context_fn) -> Self {
+    /// # Safety
+    /// `destroy` must take `context`, which nothing else may destroy.
+    pub unsafe fn new(context: Pointer, destroy: ccsched_context_fn) -> Self {
         Self { context, destroy: Cell::new(destroy) }
     }
 
@@ -92,7 +97,7 @@ impl Drop for Owned {
 macro_rules! entry {
     ($desc:expr, $target:expr, $target_name:expr) => {{
         let (target, has_context) = ($target, !$desc.context.is_null());
-        $crate::state::EntrySpec {
+        $crate::spec::EntrySpec {
             target: std::ptr::NonNull::new(target),
             call: $crate::host::Call {
                 function: $crate::ffi::boundary::callback($desc.callback)?,

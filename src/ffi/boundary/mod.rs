@@ -1,20 +1,23 @@
 //! Every cast of a host pointer, and what all the C functions do on the way in and out.
 
 mod descs;
+#[cfg(feature = "testing")]
+pub mod testing;
 mod values;
 
 pub(crate) use descs::{Desc, Owned, desc, entry, schedule};
 pub use values::{
-    bytes, c_name, callback, known_flags, name, out, read_sized, target, write_sized,
+    bytes, c_name, callback, known_flags, name, out, read_sized, read_whole, target, write_sized,
 };
 
 use super::status::status_of;
 use super::{CCSCHED_INVALID_ARGUMENT, CCSCHED_OK, ccsched_handle, ccsched_status, ccsched_t};
-use crate::driver::{Scheduler, Shared, Turn, on_unwind};
-use crate::error::Result;
-use crate::host::Hooks;
-use crate::state::{Core, Handle, Pausable};
-use std::mem::ManuallyDrop;
+use crate::dispatch::{Guard, Scheduler, Shared, State};
+use crate::error::{Error, Result};
+use crate::handle::Handle;
+use crate::spec::Pausable;
+use crate::sync::Removal;
+use crate::unwind::on_unwind;
 use std::ptr::NonNull;
 
 /// Lets a C++ exception through, but stops the process rather than let a panic reach the host.
@@ -22,7 +25,11 @@ use std::ptr::NonNull;
 pub fn guarded<T>(work: impl FnOnce() -> T) -> T {
     #[cold]
     fn abort_on_panic(_: &mut ()) {
-        if std::thread::panicking() && !crate::testing::panics_pass() {
+        #[cfg(feature = "testing")]
+        if testing::panics_pass() {
+            return;
+        }
+        if std::thread::panicking() {
             std::process::abort();
         }
     }
@@ -34,100 +41,102 @@ pub fn to_c(shared: NonNull<Shared>) -> *mut ccsched_t {
 }
 
 /// # Safety
-/// `scheduler` must be null, or alive while the result is used.
-#[inline(always)]
-pub unsafe fn from_c(scheduler: *mut ccsched_t) -> Option<ManuallyDrop<Scheduler>> {
+/// `scheduler` must be null or alive.
+#[inline]
+pub unsafe fn from_c<'a>(scheduler: *mut ccsched_t) -> Option<Scheduler<'a>> {
     // SAFETY: the caller's promise.
-    NonNull::new(scheduler).map(|scheduler| unsafe { Scheduler::borrow(scheduler.cast()) })
+    NonNull::new(scheduler).map(|scheduler| unsafe { Scheduler::new(scheduler.cast()) })
 }
 
+#[inline]
+pub fn status(result: Result<()>) -> ccsched_status {
+    result.map_or_else(status_of, |()| CCSCHED_OK)
+}
+
+// The functions below have the contract of every C function. They are the bodies of those, and are
+// inlined so that each is compiled as one piece.
+
+/// A call that decides for itself whether it needs the lock, and logs its own refusals.
 #[inline(always)]
-unsafe fn status(
+pub unsafe fn with_scheduler(
     scheduler: *mut ccsched_t,
-    work: impl FnOnce(&Scheduler) -> Result<()>,
+    work: impl FnOnce(Scheduler) -> Result<()>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     let Some(scheduler) = (unsafe { from_c(scheduler) }) else { return CCSCHED_INVALID_ARGUMENT };
-    guarded(|| work(&scheduler).map_or_else(status_of, |()| CCSCHED_OK))
+    guarded(|| status(work(scheduler)))
 }
 
-/// Logs a refusal, outside any turn.
-pub fn report(hooks: &Hooks, name: &str, result: Result<()>) -> ccsched_status {
-    result.inspect_err(|&error| hooks.refuse(name, error)).map_or_else(status_of, |()| CCSCHED_OK)
-}
-
-/// A call that waits its turn and may change what is due.
+/// A call that needs no lock to check its arguments, and logs it if they are refused.
 #[inline(always)]
-pub unsafe fn with_turn(
+pub unsafe fn with_checked<T>(
     scheduler: *mut ccsched_t,
     name: &str,
-    work: impl FnOnce(&mut Turn) -> Result<()>,
+    arguments: Result<T>,
+    work: impl FnOnce(Scheduler, T) -> Result<()>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
-    unsafe { status(scheduler, |scheduler| scheduler.with_turn(name, true, work)) }
+    unsafe {
+        with_scheduler(scheduler, |scheduler| match arguments {
+            Ok(arguments) => work(scheduler, arguments),
+            Err(error) => scheduler.refuse(name, error),
+        })
+    }
 }
 
-/// As `with_turn`, for the calls that games make most. `work` is compiled twice, so it should do
-/// little but call a function.
+/// A call that waits its turn and may change what is due. `work` may run host code.
+#[inline(always)]
+pub unsafe fn with_guard(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    work: impl FnOnce(&mut Guard) -> Result<()>,
+) -> ccsched_status {
+    // SAFETY: the contract of every C function.
+    unsafe { with_scheduler(scheduler, |scheduler| scheduler.change(name, work)) }
+}
+
+/// As `with_guard`, for work that runs no host code.
 #[inline(always)]
 pub unsafe fn change(
     scheduler: *mut ccsched_t,
     name: &str,
-    work: impl FnOnce(&mut Core) -> Result<()>,
+    work: impl FnOnce(&mut State) -> Result<()>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
-    unsafe { status(scheduler, |scheduler| scheduler.change(name, work)) }
+    unsafe { with_guard(scheduler, name, |guard| work(guard.state_mut())) }
 }
 
-/// A call that waits its turn and changes nothing that is due. These share one body, for size.
+/// A call that waits its turn and changes nothing that is due.
+#[inline(always)]
 pub unsafe fn ask(
     scheduler: *mut ccsched_t,
     name: &str,
-    mut work: impl FnMut(&mut Turn) -> Result<()>,
+    work: impl FnOnce(&mut Guard) -> Result<()>,
 ) -> ccsched_status {
-    unsafe fn shared(
-        scheduler: *mut ccsched_t,
-        name: &str,
-        work: &mut dyn FnMut(&mut Turn) -> Result<()>,
-    ) -> ccsched_status {
-        // SAFETY: the contract of every C function.
-        unsafe { status(scheduler, |scheduler| scheduler.with_turn(name, false, work)) }
-    }
     // SAFETY: the contract of every C function.
-    unsafe { shared(scheduler, name, &mut work) }
+    unsafe { with_scheduler(scheduler, |scheduler| scheduler.ask(name, work)) }
 }
 
 /// A question whose answer is a handle.
+#[inline(always)]
 pub unsafe fn find(
     scheduler: *mut ccsched_t,
     name: &str,
     handle: *mut ccsched_handle,
-    look: impl Fn(&Core) -> Result<Handle>,
+    look: impl FnOnce(&State) -> Result<Option<Handle>>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     unsafe {
         let mut handle = out(handle);
         handle.set(REFUSED);
-        ask(scheduler, name, |turn| look(turn.core()).map(|found| handle.set(found.into())))
-    }
-}
-
-/// A call that needs no turn. It holds a reference, as host code may destroy the scheduler.
-pub unsafe fn enter(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    work: impl FnOnce(&Scheduler) -> Result<()>,
-) -> ccsched_status {
-    // SAFETY: the contract of every C function.
-    unsafe {
-        status(scheduler, |scheduler| {
-            let own = scheduler.clone();
-            work(&own).inspect_err(|&error| own.hooks.refuse(name, error))
+        ask(scheduler, name, |guard| {
+            look(guard.state())?.map(|found| handle.set(found.into())).ok_or(Error::NotFound)
         })
     }
 }
 
 /// A pause or a resume.
+#[inline(always)]
 pub unsafe fn set_paused(
     scheduler: *mut ccsched_t,
     name: &str,
@@ -136,13 +145,29 @@ pub unsafe fn set_paused(
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     unsafe {
-        match what {
-            Ok(what) => status(scheduler, |scheduler| scheduler.set_paused(name, what, paused)),
-            Err(error) => enter(scheduler, name, |_| Err(error)),
-        }
+        with_checked(scheduler, name, what, |scheduler, what| {
+            scheduler.set_paused(name, what, paused)
+        })
     }
 }
 
-/// The handle that a refused call gives back. It is stale but not null, so that a post given it as
-/// an owner is dropped rather than left unguarded.
-pub const REFUSED: ccsched_handle = ccsched_handle { generation: 0, index: 0, revision: 1 };
+/// A removal that may be queued.
+#[inline(always)]
+pub unsafe fn remove(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    removal: Result<Removal>,
+) -> ccsched_status {
+    // SAFETY: the contract of every C function.
+    unsafe {
+        with_scheduler(scheduler, |scheduler| match removal {
+            Ok(removal) => scheduler.remove(name, removal),
+            Err(error) => scheduler.refuse_in_turn(name, error),
+        })
+    }
+}
+
+pub const REFUSED: ccsched_handle = {
+    let Handle { serial, index, table } = Handle::REFUSED;
+    ccsched_handle { generation: serial, index, revision: table }
+};

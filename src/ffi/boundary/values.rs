@@ -1,10 +1,10 @@
 //! Reading arguments and writing results through the host's pointers.
 
-use crate::diagnostics::Name;
 use crate::error::{Error, Result};
-use crate::ffi::{CCSCHED_NAME_SIZE, ccsched_callback};
+use crate::ffi::ccsched_callback;
 use crate::host::{Callback, Target};
-use crate::limits::CCSCHED_MAX_KEY_LENGTH;
+use crate::limits::{CCSCHED_MAX_KEY_LENGTH, CCSCHED_NAME_SIZE};
+use crate::text::Name;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{self, NonNull};
 
@@ -60,6 +60,19 @@ pub unsafe fn read_sized<T: Copy + Default>(source: *const T, least: usize) -> (
     }
 }
 
+/// As `read_sized`, for a struct that brings no context.
+#[inline]
+pub unsafe fn read_whole<T: Copy + Default>(source: *const T, least: usize) -> Result<T> {
+    // SAFETY: the host's struct has the `size` bytes that it claims.
+    unsafe {
+        if !source.is_null() && source.cast::<usize>().read() == size_of::<T>() {
+            return Ok(source.read());
+        }
+        let (value, size) = read_sized(source, least);
+        size.map(|()| value)
+    }
+}
+
 /// Fills a struct that begins with its size, as far as that goes, and leaves the size alone.
 pub unsafe fn write_sized<T>(place: *mut T, make: impl FnOnce() -> Result<T>) -> Result<()> {
     const SKIP: usize = size_of::<usize>();
@@ -97,7 +110,7 @@ pub fn callback(callback: ccsched_callback) -> Result<Callback> {
     callback.ok_or(Error::Invalid(&"the callback is null"))
 }
 
-#[inline(always)]
+#[inline]
 pub unsafe fn bytes<'a>(bytes: *const c_void, length: usize) -> Result<&'a [u8]> {
     if length > CCSCHED_MAX_KEY_LENGTH as usize {
         return Err(Error::Limit(&"CCSCHED_MAX_KEY_LENGTH"));
@@ -110,7 +123,7 @@ pub unsafe fn bytes<'a>(bytes: *const c_void, length: usize) -> Result<&'a [u8]>
     }
 }
 
-#[inline(always)]
+#[inline]
 pub unsafe fn name<'a>(name: *const c_char) -> Result<Option<&'a [u8]>> {
     if name.is_null() {
         return Ok(None);

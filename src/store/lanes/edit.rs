@@ -1,224 +1,290 @@
 //! Adding, removing and compacting lanes.
-//!
-//! Removal leaves a gap. A block that has got sparse merges with a sparse neighbour, and `compact`
-//! closes the other gaps a little on each tick, so no call ever moves everything.
 
-use super::{CLASSES, Lanes, Pos, Shelf};
-use crate::store::{Block, Columns, LANES, Lane, Owners, Spot};
+use super::{BlockId, Columns, LANES, Lane, Lanes, Slot, lanes_from, lanes_in};
+use crate::error::Result;
 
-/// Neighbours merge when together they hold no more than this.
-const MERGE: usize = LANES * 3 / 4;
+/// A block with more lanes than this is not worth rearranging to make room at one of its ends.
+const CROWDED: usize = LANES * 3 / 4;
 /// So many lanes with one key are a run, to which more are likely to be added.
 const RUN: usize = 8;
+/// Moving a lane costs about as much as walking past this many gaps.
+const GAPS_PER_MOVE: usize = 32;
 
-/// A free lane that is in the right place for some key.
-pub struct Opening<'a, C: Columns> {
-    block: &'a mut Block<C>,
-    lane: usize,
-    len: &'a mut usize,
-    any_marked: &'a mut bool,
-}
-
-impl<C: Columns> Opening<'_, C> {
-    #[inline(always)]
-    pub fn mark(&mut self) {
-        self.block.set_marked(self.lane, true);
-        *self.any_marked = true;
-    }
-
-    /// Adds a lane with that key. Its spot is the caller's to keep.
-    #[inline(always)]
-    pub fn fill(self, lane: Lane<C>) -> Spot {
-        *self.len += 1;
-        self.block.put(self.lane, lane);
-        self.block.spot(self.lane)
-    }
+/// The blocks that `lanes` lanes may need. If all are in use, two neighbours fit into one.
+fn blocks_for(lanes: usize) -> usize {
+    if lanes == 0 { 0 } else { lanes / (LANES / 2) + 2 }
 }
 
 impl<C: Columns> Lanes<C> {
-    /// The lane behind all with this key, if that is free and can be found without a search.
-    #[inline(always)]
-    pub fn opening(&mut self, key: C::Key) -> Option<Opening<'_, C>> {
-        let shelf = match C::class(key) {
-            None => self.shelves.last()?,
-            Some(class) => {
-                let number = self.recent[class % CLASSES] as usize;
-                let shelf = self.shelves.get(number)?;
-                self.shelves.get(number + 1).is_none_or(|next| next.key > key).then_some(shelf)?
-            }
-        };
-        let block = self.blocks.get_mut(shelf.home as usize)?;
-        Some(Opening {
-            lane: block.end_for(key)?,
-            block,
-            len: &mut self.len,
-            any_marked: &mut self.any_marked,
-        })
-    }
-
-    /// Adds an unmarked lane, behind all others with its key, none of which may have a higher
-    /// serial. Its spot is the caller's to keep.
-    #[inline(never)]
-    pub fn insert(&mut self, lane: Lane<C>, serial: u64, owners: &mut impl Owners) -> Spot {
-        if let Some(opening) = self.opening(lane.key) {
-            return opening.fill(lane);
-        }
-        let at = self.make_room(lane.key, serial, owners);
-        if let Some(class) = C::class(lane.key) {
-            self.recent[class % CLASSES] = at.block() as u32;
-        }
-        let block = &mut self.blocks[self.shelves[at.block()].home as usize];
-        Opening { block, lane: at.lane(), len: &mut self.len, any_marked: &mut self.any_marked }
-            .fill(lane)
-    }
-
-    #[inline(never)]
-    fn make_room(&mut self, key: C::Key, serial: u64, owners: &mut impl Owners) -> Pos {
-        let number = self.shelf_for(key, serial);
-        if self.shelves.is_empty() {
-            return self.add_shelf(0, key, serial);
-        }
-        let block = self.block_mut(Pos::new(number, 0));
-        let at = block.upper_bound(key);
-        if at == LANES {
-            if block.count() > MERGE {
-                return self.add_shelf(number + 1, key, serial);
-            }
-            block.pack(owners);
-            return Pos::new(number, block.end());
-        }
-        // More are likely to follow at the front, or behind a run: cutting there lets them be
-        // appended, and leaves full blocks behind.
-        let behind_run = at >= RUN && block.keys[at - RUN] == key;
-        let (down, up) = block.ways_to_gaps(at);
-        if down.min(up) < if behind_run { RUN } else { LANES } {
-            return Pos::new(number, block.open(at, owners));
-        }
-        let cut = if at == 0 || behind_run { at } else { LANES / 2 };
-        let (upper_key, upper_serial) = (block.keys[cut], owners.serial(block.ids[cut]));
-        self.add_shelf(number + 1, upper_key, upper_serial);
-        let [lower, upper] = self.pair(number);
-        upper.draw_from(lower, cut, owners);
-        if at <= cut {
-            Pos::new(number, lower.open(at, owners))
-        } else {
-            Pos::new(number + 1, upper.open(at - cut, owners))
-        }
-    }
-
-    fn add_shelf(&mut self, number: usize, key: C::Key, serial: u64) -> Pos {
-        let home = self.pop_spare().expect("room was reserved");
-        self.shelves.insert(number, Shelf { home, key, serial });
-        if C::class(key).is_some() {
-            self.recent.iter_mut().for_each(|recent| {
-                *recent = recent.wrapping_add(u32::from(*recent >= number as u32))
-            });
-        }
-        Pos::new(number, 0)
-    }
-
-    fn drop_shelf(&mut self, number: usize) {
-        let shelf = self.shelves.remove(number);
-        self.push_spare(shelf.home);
-        self.merges += 1;
-    }
-
-    fn pair(&mut self, number: usize) -> [&mut Block<C>; 2] {
-        self.blocks.pair([number, number + 1].map(|number| self.shelves[number].home as usize))
-    }
-
-    /// Removes the lane of the entry with this serial.
-    #[inline(always)]
-    pub fn remove(&mut self, spot: Spot, serial: u64, owners: &mut impl Owners) {
-        self.len -= 1;
-        let block = self.block_mut(spot);
-        block.clear(spot.lane());
-        // Only at every eighth count, since finding the neighbours takes a search.
-        const { assert!(MERGE / 2 == 0b11000) };
-        if block.count() & !(MERGE / 2) == 0 {
-            self.merge_near(spot, serial, owners);
-        }
-    }
-
-    /// The lanes in use on this line of the directory. A line that is not there counts as full.
-    fn count_on(&self, number: usize) -> usize {
-        self.nth(number).map_or(LANES, Block::count)
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn merge_near(&mut self, spot: Spot, serial: u64, owners: &mut impl Owners) {
-        let number = self.pos(spot, serial).block();
-        let own = self.count_on(number);
-        let lower = if own == 0 {
-            return self.drop_shelf(number);
-        } else if own + self.count_on(number.wrapping_sub(1)) <= MERGE {
-            number - 1
-        } else if own + self.count_on(number + 1) <= MERGE {
-            number
-        } else {
-            return;
-        };
-        self.refill(lower, owners);
-    }
-
-    /// Frees a block by merging two neighbours, if any fit into one. It looks from where compaction
-    /// stands, and leaves it there, so that a series of calls passes each block once.
-    #[cold]
-    pub(super) fn merge_any(&mut self, owners: &mut impl Owners) -> bool {
-        let pairs = self.shelves.len().saturating_sub(1);
-        let start = self.sweep.unwrap_or(0).min(pairs);
-        let fits = |&number: &usize| self.count_on(number) + self.count_on(number + 1) <= LANES;
-        let Some(number) = (start..pairs).chain(0..start).find(fits) else { return false };
-        self.sweep = Some(number);
-        !self.refill(number, owners)
-    }
-
-    /// Fills a block from the next one. Returns whether that one is left with anything.
-    fn refill(&mut self, number: usize, owners: &mut impl Owners) -> bool {
-        let [lower, upper] = self.pair(number);
-        if lower.end() + upper.count() > LANES {
-            lower.pack(owners);
-        }
-        lower.draw_from(upper, 0, owners);
-        let left = upper.live != 0;
-        if !left {
-            self.drop_shelf(number + 1);
-        }
-        left
-    }
-
-    /// Does a bounded share of closing gaps, once about a sixteenth of the lanes are gaps. Returns
-    /// whether there may be more to do. It rests while over a thirty-second of the lanes go in each
-    /// tick, since that would undo its work.
+    /// Whether `reserve_one` has nothing to do.
     #[inline]
-    pub fn compact(&mut self, owners: &mut impl Owners) -> bool {
-        let wanted = self.sweep.is_some()
-            || self.shelves.len() * LANES > self.len + self.len / 16 + 2 * LANES;
-        if wanted && self.merges <= self.shelves.len() / 32 + 1 {
-            self.sweep_some(owners);
+    pub fn has_room(&self) -> bool {
+        self.blocks.has_spare()
+    }
+
+    /// Makes room for one insertion. Lanes may move.
+    #[inline]
+    pub fn reserve_one(&mut self, mut moved: impl FnMut(C::Id, Slot)) -> Result<()> {
+        if self.has_room() { Ok(()) } else { self.find_spare(&mut moved) }
+    }
+
+    #[cold]
+    fn find_spare(&mut self, moved: &mut impl FnMut(C::Id, Slot)) -> Result<()> {
+        if self.blocks.len < blocks_for(self.len).max(1) {
+            return self.blocks.reserve_total(self.blocks.len + 1);
         }
-        self.merges = 0;
-        wanted
+        // It looks on from where compaction stands, so a series of calls passes each block once.
+        loop {
+            let id = self.compacting.or(self.blocks.first).expect("there are blocks");
+            self.compacting = self[id].next;
+            if self[id].next.is_some_and(|next| self[id].count() + self[next].count() <= LANES) {
+                self.refill(id, moved);
+                return Ok(());
+            }
+        }
+    }
+
+    /// Makes room for `lanes` lanes in all, however they come and go.
+    pub fn reserve_total(&mut self, lanes: usize) -> Result<()> {
+        self.blocks.reserve_total(blocks_for(lanes))
+    }
+
+    /// Gives back memory beyond room for `keep` lanes, and counts each block off `budget`.
+    pub fn trim(&mut self, keep: usize, budget: &mut usize) {
+        self.blocks.trim(blocks_for(keep), budget);
+    }
+
+    /// Adds a lane behind all others whose key is at most its own.
+    #[inline]
+    pub fn insert(&mut self, lane: Lane<C>, moved: impl FnMut(C::Id, Slot)) -> Slot {
+        let place = self.blocks.last_where(|bound| bound <= lane.key);
+        let place = place.map(|id| (id, self[id].upper_bound(lane.key)));
+        self.insert_at(place, lane, moved)
+    }
+
+    /// Adds a lane right behind `after`, or first of all. Its key must belong there.
+    #[inline]
+    pub fn insert_after(
+        &mut self,
+        after: Option<Slot>,
+        lane: Lane<C>,
+        moved: impl FnMut(C::Id, Slot),
+    ) -> Slot {
+        self.insert_at(after.map(|after| (after.block(), after.lane() + 1)), lane, moved)
+    }
+
+    /// Adds a lane right before `before`, which has the same key.
+    pub fn insert_before(
+        &mut self,
+        before: Slot,
+        lane: Lane<C>,
+        moved: impl FnMut(C::Id, Slot),
+    ) -> Slot {
+        self.insert_at(Some((before.block(), before.lane())), lane, moved)
+    }
+
+    /// `place` is a block, and the first of its lanes that must follow the new one. `None` is the
+    /// very front.
+    #[inline]
+    fn insert_at(
+        &mut self,
+        place: Option<(BlockId, usize)>,
+        lane: Lane<C>,
+        mut moved: impl FnMut(C::Id, Slot),
+    ) -> Slot {
+        let at = match place {
+            Some((id, at @ 1..LANES)) if self[id].live >> at & 1 == 0 => id.slot(at),
+            _ => self.make_gap(place, lane.key, &mut moved),
+        };
+        self.len += 1;
+        self.any_marked |= lane.marked;
+        self[at].put(at.lane(), lane);
+        at
     }
 
     #[inline(never)]
-    fn sweep_some(&mut self, owners: &mut impl Owners) {
-        let mut number = self.sweep.take().unwrap_or(0);
-        for _ in 0..2 + self.shelves.len() / 32 {
-            if number + 1 >= self.shelves.len() {
+    fn make_gap(
+        &mut self,
+        place: Option<(BlockId, usize)>,
+        key: C::Key,
+        moved: &mut impl FnMut(C::Id, Slot),
+    ) -> Slot {
+        let Some((id, at)) = place.or(self.blocks.first.map(|first| (first, 0))) else {
+            return self.blocks.link(None, key).slot(0);
+        };
+        self.blocks.set_bound(id, key.min(self[id].bound));
+        let block = &self[id];
+        let at = at.max(block.first());
+        if at == LANES && block.count() <= CROWDED {
+            self.pack(id, moved);
+            return id.slot(self[id].end());
+        }
+        if at == LANES {
+            return self.blocks.link(Some(id), key).slot(0);
+        }
+        if at == 0 && block.count() > CROWDED {
+            // More are likely to come at the front, so the new block fills from its end.
+            let (prev, bound) = (block.prev, block.bound);
+            self.blocks.set_bound(id, block.keys[0]);
+            return self.blocks.link(prev, bound).slot(LANES - 1);
+        }
+        // Cutting the block behind a run lets the next lanes of the run be appended.
+        let ends_run = at >= RUN && block.keys[at - RUN] == key && block.keys[at] != key;
+        let (down, up) = self.distances_to_gaps(id, at);
+        if down.min(up) < if ends_run { RUN } else { LANES } {
+            return self.shift(id, at, moved);
+        }
+        let cut = if ends_run { at } else { LANES / 2 };
+        let upper = self.blocks.link(Some(id), self[id].keys[cut]);
+        self.draw(upper, id, cut, moved);
+        if at <= cut { self.shift(id, at, moved) } else { self.shift(upper, at - cut, moved) }
+    }
+
+    /// How many lanes lie between `at` and the nearest gap below it, and the nearest above. It is
+    /// `LANES` where there is none.
+    fn distances_to_gaps(&self, id: BlockId, at: usize) -> (usize, usize) {
+        let gaps = !self[id].live;
+        let (below, above) = (gaps & !lanes_from(at), gaps & lanes_from(at));
+        (
+            below.checked_ilog2().map_or(LANES, |gap| at - 1 - gap as usize),
+            if above == 0 { LANES } else { above.trailing_zeros() as usize - at },
+        )
+    }
+
+    /// Opens a gap between the lanes `at - 1` and `at`, by moving lanes into the nearest one.
+    fn shift(&mut self, id: BlockId, at: usize, moved: &mut impl FnMut(C::Id, Slot)) -> Slot {
+        let (down, up) = self.distances_to_gaps(id, at);
+        let (mut gap, wanted) = if up <= down { (at + up, at) } else { (at - 1 - down, at - 1) };
+        while gap != wanted {
+            let from = if gap > wanted { gap - 1 } else { gap + 1 };
+            self.move_lane(id.slot(from), id.slot(gap), moved);
+            gap = from;
+        }
+        id.slot(wanted)
+    }
+
+    /// Closes the block's gaps.
+    fn pack(&mut self, id: BlockId, moved: &mut impl FnMut(C::Id, Slot)) {
+        let packed = self[id].live.trailing_ones() as usize;
+        for (from, to) in lanes_in(self[id].live & lanes_from(packed)).zip(packed..) {
+            self.move_lane(id.slot(from), id.slot(to), moved);
+        }
+    }
+
+    /// Appends to a block the lanes of `source` from `first` on, as far as they fit.
+    fn draw(
+        &mut self,
+        id: BlockId,
+        source: BlockId,
+        first: usize,
+        moved: &mut impl FnMut(C::Id, Slot),
+    ) {
+        for (from, to) in lanes_in(self[source].live & lanes_from(first)).zip(self[id].end()..LANES)
+        {
+            self.move_lane(source.slot(from), id.slot(to), moved);
+        }
+    }
+
+    fn move_lane(&mut self, from: Slot, to: Slot, moved: &mut impl FnMut(C::Id, Slot)) {
+        let is_walked = self.walked == Some(from.block());
+        let source = &mut self[from];
+        let has_cursor = is_walked && usize::from(source.cursor) == from.lane();
+        let lane = source.take(from.lane());
+        if let Some(id) = lane.id {
+            moved(id, to);
+        }
+        self[to].put(to.lane(), lane);
+        if has_cursor {
+            self.walked = Some(to.block());
+            self[to].cursor = to.lane() as u8;
+        }
+        self.credit -= 1;
+    }
+
+    /// Removes a lane, or makes a placeholder of it if the cursor is there.
+    #[inline]
+    pub fn remove(&mut self, at: Slot) {
+        let is_walked = self.walked.is_some_and(|id| id.number() == at.block_number());
+        let block = &mut self[at];
+        block.vacate(at.lane());
+        if is_walked && usize::from(block.cursor) == at.lane() {
+            return;
+        }
+        block.live &= !(1 << at.lane());
+        if block.live == 0 {
+            self.drop_block(at.block());
+        }
+        self.len -= 1;
+    }
+
+    /// Removes all lanes, and keeps their blocks as spares. No walk may be running.
+    pub fn clear(&mut self) {
+        while let Some(id) = self.blocks.last {
+            let block = &mut self[id];
+            (block.live, block.active, block.marked) = (0, 0, 0);
+            self.drop_block(id);
+        }
+        self.len = 0;
+    }
+
+    /// Makes a marked placeholder of a lane, which stays until it is removed.
+    pub fn leave_placeholder(&mut self, at: Slot) {
+        self[at].vacate(at.lane());
+        self.set_marked(at, true);
+    }
+
+    #[cold]
+    fn drop_block(&mut self, id: BlockId) {
+        if self.compacting == Some(id) {
+            self.compacting = self[id].next;
+        }
+        self.blocks.unlink(id);
+    }
+
+    /// Fills a block from the next one, which must exist. Returns whether that one is gone.
+    fn refill(&mut self, id: BlockId, moved: &mut impl FnMut(C::Id, Slot)) -> bool {
+        let next = self[id].next.expect("there is a next block");
+        if self[id].end() + self[next].count() > LANES {
+            self.pack(id, moved);
+        }
+        self.draw(id, next, 0, moved);
+        let is_empty = self[next].live == 0;
+        if is_empty {
+            self.drop_block(next);
+        } else {
+            self.blocks.set_bound(next, self[next].keys[self[next].first()]);
+        }
+        is_empty
+    }
+
+    /// Does one tick's share of closing gaps, once about a sixteenth of the lanes are gaps. Returns
+    /// whether there may be more to do.
+    ///
+    /// Each tick earns as many moves as its gaps have cost it, and every move is charged, those for
+    /// insertions too. So compaction rests while a busy scene would only undo its work.
+    #[inline]
+    pub fn compact(&mut self, mut moved: impl FnMut(C::Id, Slot)) -> bool {
+        let gaps = self.blocks.len * LANES - self.len;
+        let is_wanted = self.compacting.is_some() || gaps > self.len / 16 + 2 * LANES;
+        if is_wanted {
+            self.compact_some(gaps, &mut moved);
+        }
+        is_wanted
+    }
+
+    #[inline(never)]
+    fn compact_some(&mut self, gaps: usize, moved: &mut impl FnMut(C::Id, Slot)) {
+        let earned = gaps / GAPS_PER_MOVE + 1;
+        self.credit = self.credit.clamp(-(self.len as isize), 0) + earned as isize;
+        while self.credit > 0 {
+            self.credit -= 1;
+            let Some(id) = self.compacting.or(self.blocks.first) else { return };
+            let has_gaps = self[id].live != u64::MAX && self[id].next.is_some();
+            let is_unfinished = has_gaps && self.refill(id, moved);
+            self.compacting = if is_unfinished { Some(id) } else { self[id].next };
+            if self.compacting.is_none() {
                 return;
             }
-            if self.block(Pos::new(number, 0)).live == u64::MAX {
-                number += 1;
-            } else if self.refill(number, owners) {
-                number += 1;
-                let shelf = &mut self.shelves[number];
-                let block = &self.blocks[shelf.home as usize];
-                let first = block.live.trailing_zeros() as usize;
-                (shelf.key, shelf.serial) = (block.keys[first], owners.serial(block.ids[first]));
-            }
         }
-        self.sweep = Some(number);
     }
 }

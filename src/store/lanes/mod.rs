@@ -1,122 +1,42 @@
-//! Entries in walk order: a sorted directory of blocks.
+//! Entries in the order in which a tick walks them: a chain of blocks of 64 lanes.
 //!
-//! A walk goes by `Pos`, through the directory. An entry goes straight to its lane by its `Spot`.
+//! Removing a lane leaves a gap, and adding one moves its neighbours as far as the nearest gap.
+//! Whatever moves a lane takes a function `moved`, which tells the lane's entry its new slot.
+//!
+//! The lanes keep the walk's cursor themselves, so it follows its lane when that moves. If the
+//! entry under the cursor is removed, its lane stays as a placeholder until the cursor leaves.
 
+mod block;
+mod chain;
 mod edit;
-mod spares;
 #[cfg(test)]
 mod tests;
 
-pub use edit::Opening;
+pub use block::{Block, BlockId, Columns, LANES, Lane, Slot, lanes_from, lanes_in};
 
-use super::{Array, Block, Columns, Heap, Id, LANES, NONE, Owners, Pages, Spot, lanes_from};
-
-const CLASSES: usize = 64;
-
-/// A lane's place in the order. Any insertion or removal may change it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Pos(usize);
-
-impl Pos {
-    pub const START: Self = Self(0);
-    /// Beyond every lane.
-    pub const END: Self = Self(usize::MAX);
-
-    #[inline]
-    pub fn new(block: usize, lane: usize) -> Self {
-        Self(block * LANES + lane)
-    }
-
-    #[inline]
-    pub fn block(self) -> usize {
-        self.0 / LANES
-    }
-
-    #[inline]
-    pub fn lane(self) -> usize {
-        self.0 % LANES
-    }
-
-    pub fn next(self) -> Self {
-        Self(self.0 + 1)
-    }
-}
-
-/// A line in the directory, for a block that is not empty.
-struct Shelf<C: Columns> {
-    home: u32,
-    /// No lane here sorts before these, and every earlier block's lanes do. Unused on the first.
-    key: C::Key,
-    serial: u64,
-}
-
-/// The blocks from some line of the directory to its end.
-pub struct Stretch<'a, C: Columns> {
-    shelves: &'a [Shelf<C>],
-    blocks: &'a mut Pages<Block<C>>,
-}
-
-impl<C: Columns> Stretch<'_, C> {
-    #[inline(always)]
-    pub fn get_mut(&mut self, number: usize) -> Option<&mut Block<C>> {
-        self.blocks.get_mut(self.shelves.get(number)?.home as usize)
-    }
-}
-
-/// Either way of naming a lane.
-pub trait Address: Copy {
-    fn split<C: Columns>(self, lanes: &Lanes<C>) -> (usize, usize);
-}
-
-impl Address for Pos {
-    #[inline(always)]
-    fn split<C: Columns>(self, lanes: &Lanes<C>) -> (usize, usize) {
-        (lanes.shelves[self.block()].home as usize, self.lane())
-    }
-}
-
-impl Address for Spot {
-    #[inline(always)]
-    fn split<C: Columns>(self, _: &Lanes<C>) -> (usize, usize) {
-        (self.home(), self.lane())
-    }
-}
+use super::Heap;
+use chain::Chain;
+use std::iter::successors;
+use std::ops::{Index, IndexMut};
 
 pub struct Lanes<C: Columns> {
-    shelves: Array<Shelf<C>>,
-    /// By their homes.
-    blocks: Pages<Block<C>>,
-    /// The home of the first spare block.
-    spare: u32,
-    spares: usize,
-    /// Up to this many lanes, blocks are merged rather than allocated.
-    reserved: usize,
+    blocks: Chain<C>,
+    /// The live lanes, placeholders included.
     len: usize,
-    /// For each class of key, the block to which one was last added.
-    recent: [u32; CLASSES],
-    /// The block at which compaction goes on.
-    sweep: Option<usize>,
-    /// Blocks that removals have emptied or merged since the last tick.
-    merges: usize,
+    /// The block that the cursor is in, during a walk.
+    walked: Option<BlockId>,
     /// False only if no lane is marked.
     any_marked: bool,
+    /// The block at which compaction goes on.
+    compacting: Option<BlockId>,
+    /// How many lanes compaction may move.
+    credit: isize,
 }
 
 impl<C: Columns> Lanes<C> {
-    pub const fn new(heap: Heap) -> Self {
-        let shelves = Array::new(heap);
-        Self {
-            shelves,
-            blocks: Pages::new(heap),
-            spare: NONE,
-            spares: 0,
-            reserved: 0,
-            len: 0,
-            recent: [0; CLASSES],
-            sweep: None,
-            merges: 0,
-            any_marked: false,
-        }
+    pub fn new(heap: Heap) -> Self {
+        let blocks = Chain::new(heap);
+        Self { blocks, len: 0, walked: None, any_marked: false, compacting: None, credit: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -127,206 +47,244 @@ impl<C: Columns> Lanes<C> {
         self.len == 0
     }
 
-    #[inline(always)]
-    pub fn stretch(&mut self, first: usize) -> Stretch<'_, C> {
-        Stretch { shelves: self.shelves.get(first..).unwrap_or_default(), blocks: &mut self.blocks }
+    pub fn first_block(&self) -> Option<BlockId> {
+        self.blocks.first
     }
 
-    /// The block on this line of the directory.
-    #[inline(always)]
-    fn nth(&self, number: usize) -> Option<&Block<C>> {
-        self.blocks.get(self.shelves.get(number)?.home as usize)
-    }
-
-    #[inline(always)]
-    pub fn block(&self, at: impl Address) -> &Block<C> {
-        &self.blocks[at.split(self).0]
-    }
-
-    #[inline(always)]
-    pub fn block_mut(&mut self, at: impl Address) -> &mut Block<C> {
-        let (home, _) = at.split(self);
-        &mut self.blocks[home]
+    /// `None` in a placeholder.
+    #[inline]
+    pub fn id(&self, at: Slot) -> Option<C::Id> {
+        self[at].ids[at.lane()]
     }
 
     #[inline]
-    pub fn id(&self, at: Pos) -> Id {
-        self.block(at).ids[at.lane()]
+    pub fn key(&self, at: Slot) -> C::Key {
+        self[at].keys[at.lane()]
     }
 
     #[inline]
-    pub fn key(&self, at: impl Address) -> C::Key {
-        self.block(at).keys[at.split(self).1]
+    pub fn row(&self, at: Slot) -> C::Row {
+        self[at].columns.get(at.lane())
     }
 
-    #[inline]
-    pub fn row(&self, at: impl Address) -> C::Row {
-        self.block(at).columns.get(at.split(self).1)
+    pub fn is_marked(&self, at: Slot) -> bool {
+        self[at].is_marked(at.lane())
     }
 
-    #[inline]
-    pub fn spot(&self, at: Pos) -> Spot {
-        self.block(at).spot(at.lane())
-    }
-
-    pub fn last(&self) -> Option<Pos> {
-        let number = self.shelves.len().checked_sub(1)?;
-        Some(Pos::new(number, self.nth(number)?.end() - 1))
-    }
-
-    /// The block in which this key and serial belong.
-    #[inline(always)]
-    fn shelf_for(&self, key: C::Key, serial: u64) -> usize {
-        let later = self.shelves.get(1..).unwrap_or_default();
-        // By key alone first, which needs no branch and is nearly always enough.
-        let (mut end, mut unknown) = (0, later.len() + 1);
-        while unknown > 1 {
-            let half = unknown / 2;
-            end =
-                std::hint::select_unpredictable(later[end + half - 1].key <= key, end + half, end);
-            unknown -= half;
-        }
-        match later[..end].last() {
-            Some(shelf) if (shelf.key == key) & (shelf.serial > serial) => {
-                Self::search_run(&later[..end], key, serial)
-            }
-            _ => end,
-        }
-    }
-
-    #[inline(never)]
-    fn search_run(shelves: &[Shelf<C>], key: C::Key, serial: u64) -> usize {
-        shelves.partition_point(|shelf| (shelf.key < key) | (shelf.serial <= serial))
-    }
-
-    /// The place in the order of the lane at `spot`, whose entry has this serial.
-    #[inline(never)]
-    pub fn pos(&self, spot: Spot, serial: u64) -> Pos {
-        let block = self.block(spot);
-        let known = self.shelves.get(block.number.get() as usize);
-        if known.is_none_or(|shelf| shelf.home != block.home) {
-            block.number.set(self.shelf_for(block.keys[spot.lane()], serial) as u32);
-        }
-        Pos::new(block.number.get() as usize, spot.lane())
-    }
-
-    /// The first lane from `from` on that is in the mask which `select` picks.
-    #[inline]
-    pub fn first_of(&self, from: Pos, select: impl Fn(&Block<C>) -> u64) -> Option<Pos> {
-        self.scan(from, Pos::END.block(), select)
-            .map(|(number, mask)| Pos::new(number, mask.trailing_zeros() as usize))
-    }
-
-    #[inline(always)]
-    fn scan(
-        &self,
-        from: Pos,
-        last: usize,
-        mut select: impl FnMut(&Block<C>) -> u64,
-    ) -> Option<(usize, u64)> {
-        let mut allowed = lanes_from(from.lane());
-        for number in from.block()..last + 1 {
-            let mask = select(self.nth(number)?) & allowed;
-            if mask != 0 {
-                return Some((number, mask));
-            }
-            allowed = u64::MAX;
-        }
-        None
-    }
-
-    /// As `first_of`, but gives the block's number, the whole mask and the block.
-    #[inline(always)]
-    pub fn seek(
-        &mut self,
-        from: Pos,
-        select: impl FnMut(&Block<C>) -> u64,
-    ) -> Option<(usize, u64, &mut Block<C>)> {
-        self.seek_until(from, Pos::END.block(), select)
-    }
-
-    /// As `seek`, looking no further than the block `last`.
-    #[inline(always)]
-    pub fn seek_until(
-        &mut self,
-        from: Pos,
-        last: usize,
-        select: impl FnMut(&Block<C>) -> u64,
-    ) -> Option<(usize, u64, &mut Block<C>)> {
-        let (number, mask) = self.scan(from, last, select)?;
-        let block = self.blocks.get_mut(self.shelves.get(number)?.home as usize)?;
-        Some((number, mask, block))
-    }
-
-    pub fn blocks(&self) -> impl Iterator<Item = &Block<C>> {
-        self.shelves.iter().map(|shelf| &self.blocks[shelf.home as usize])
-    }
-
-    /// The first live lane from `from` on.
-    #[inline]
-    pub fn first_from(&self, from: Pos) -> Option<Pos> {
-        self.first_of(from, |block| block.live)
-    }
-
-    /// The first lane whose key is at least `key`.
-    pub fn first_with(&self, key: C::Key) -> Option<Pos> {
-        let number = self.shelf_for(key, 0);
-        self.first_from(Pos::new(number, self.nth(number)?.lower_bound(key)))
-    }
-
-    /// As `first_with`, for a walk that was last at `near` and wants the lane after.
-    #[inline]
-    pub fn resume(&self, key: C::Key, near: Pos) -> Option<Pos> {
-        let last_passed = self.nth(near.block()).and_then(|block| {
-            let lane = (block.live & !lanes_from(near.lane() + 1)).checked_ilog2()?;
-            Some(block.keys[lane as usize])
-        });
-        if last_passed.is_some_and(|passed| passed < key) {
-            let next = self.first_from(near.next())?;
-            if self.key(next) >= key {
-                return Some(next);
-            }
-        }
-        self.first_with(key)
-    }
-
-    /// The live lanes, in order.
-    pub fn positions(&self) -> impl Iterator<Item = Pos> {
-        std::iter::successors(self.first_from(Pos::START), |at| self.first_from(at.next()))
-    }
-
-    pub fn set_marked(&mut self, at: impl Address, marked: bool) {
-        let (home, lane) = at.split(self);
-        self.blocks[home].set_marked(lane, marked);
+    pub fn set_marked(&mut self, at: Slot, marked: bool) {
+        self[at].set_marked(at.lane(), marked);
         self.any_marked |= marked;
     }
 
-    /// The first marked lane.
-    #[inline]
-    pub fn first_marked(&mut self) -> Option<Pos> {
-        let first = self.any_marked.then(|| self.first_of(Pos::START, |block| block.marked))?;
-        self.any_marked = first.is_some();
-        first
+    /// Whether some lane may be marked.
+    pub fn has_marks(&self) -> bool {
+        self.any_marked
+    }
+
+    /// Removes the marked placeholders, and finds out whether any marks are left.
+    pub fn remove_placeholders(&mut self) {
+        self.any_marked = false;
+        let mut next = self.find_after(None, Block::marked);
+        while let Some(at) = next {
+            next = self.find_after(Some(at), Block::marked);
+            match self.id(at) {
+                Some(_) => self.any_marked = true,
+                None => self.remove(at),
+            }
+        }
     }
 
     #[inline]
     pub fn clear_marks(&mut self) {
-        if std::mem::take(&mut self.any_marked) {
-            self.shelves.iter().for_each(|shelf| self.blocks[shelf.home as usize].marked = 0);
+        let mut next = self.blocks.first.filter(|_| std::mem::take(&mut self.any_marked));
+        while let Some(id) = next {
+            self.blocks[id].marked = 0;
+            next = self.blocks[id].next;
         }
     }
 
-    /// Panics unless the lanes are in order and both the directory and its spot lead to each.
-    pub fn check(&self, owners: &impl Owners) {
-        for block in self.blocks() {
-            assert!(block.live != 0 && (block.active | block.marked) & !block.live == 0);
-            assert_eq!(block.count(), block.live.count_ones() as usize);
-            assert!(self.any_marked || block.marked == 0);
+    /// The first block in which `select` picks lanes behind `after`, or from the start, and those.
+    #[inline]
+    fn scan(
+        &self,
+        after: Option<Slot>,
+        mut select: impl FnMut(&Block<C>) -> u64,
+    ) -> Option<(BlockId, u64)> {
+        let (mut id, mut allowed) = match after {
+            Some(after) => (after.block(), !1 << after.lane()),
+            None => (self.blocks.first?, u64::MAX),
+        };
+        loop {
+            let block = &self.blocks[id];
+            match select(block) & allowed {
+                0 => (id, allowed) = (block.next?, u64::MAX),
+                lanes => return Some((id, lanes)),
+            }
         }
-        let order = |at| (self.key(at), owners.serial(self.id(at)));
-        assert!(self.positions().map(order).is_sorted_by(|a, b| a < b));
-        assert!(self.positions().all(|at| self.shelf_for(order(at).0, order(at).1) == at.block()));
-        assert!(self.positions().all(|at| owners.spot(self.id(at)) == self.spot(at)));
-        assert_eq!(self.positions().count(), self.len);
+    }
+
+    /// The first lane behind `after`, or from the start, that is in the mask which `select` picks.
+    #[inline]
+    pub fn find_after(
+        &self,
+        after: Option<Slot>,
+        select: impl FnMut(&Block<C>) -> u64,
+    ) -> Option<Slot> {
+        self.scan(after, select).map(|(id, lanes)| id.slot(lanes.trailing_zeros() as usize))
+    }
+
+    pub fn first(&self) -> Option<Slot> {
+        self.find_after(None, Block::live)
+    }
+
+    pub fn last(&self) -> Option<Slot> {
+        self.blocks.last.map(|id| id.slot(self.blocks[id].end() - 1))
+    }
+
+    #[inline]
+    pub fn after(&self, at: Slot) -> Option<Slot> {
+        self.find_after(Some(at), Block::live)
+    }
+
+    pub fn before(&self, at: Slot) -> Option<Slot> {
+        match (self[at].live & !lanes_from(at.lane())).checked_ilog2() {
+            Some(lane) => Some(at.block().slot(lane as usize)),
+            None => self[at].prev.map(|id| id.slot(self.blocks[id].end() - 1)),
+        }
+    }
+
+    /// The first lane whose key is at least `key`.
+    pub fn first_with(&self, key: C::Key) -> Option<Slot> {
+        let id = self.blocks.last_where(|bound| bound < key).or(self.blocks.first)?;
+        let start = id.slot(self.blocks[id].first());
+        successors(Some(start), |&at| self.after(at)).find(|&at| self.key(at) >= key)
+    }
+
+    /// The last lane whose key is at most `key`.
+    pub fn last_with(&self, key: C::Key) -> Option<Slot> {
+        let id = self.blocks.last_where(|bound| bound <= key)?;
+        match self[id].upper_bound(key) {
+            0 => self.before(id.slot(0)),
+            end => Some(id.slot(end - 1)),
+        }
+    }
+
+    pub fn blocks(&self) -> impl Iterator<Item = (BlockId, &Block<C>)> {
+        successors(self.blocks.first, |&id| self.blocks[id].next).map(|id| (id, &self.blocks[id]))
+    }
+
+    /// The live lanes, in order.
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        self.blocks().flat_map(|(id, block)| lanes_in(block.live).map(move |lane| id.slot(lane)))
+    }
+
+    /// The lane that the walk is at.
+    #[inline]
+    pub fn cursor(&self) -> Option<Slot> {
+        self.walked.map(|id| id.slot(self.blocks[id].cursor.into()))
+    }
+
+    #[inline]
+    pub fn walked_block(&self) -> Option<BlockId> {
+        self.walked
+    }
+
+    /// Moves the cursor to a live lane, or ends the walk. An unmarked placeholder that it leaves
+    /// behind is removed.
+    #[inline]
+    pub fn set_cursor(&mut self, to: Option<Slot>) {
+        let from = self.cursor();
+        self.walked = to.map(Slot::block);
+        if let Some(to) = to {
+            self[to].cursor = to.lane() as u8;
+        }
+        if let Some(from) = from.filter(|&from| self.id(from).is_none() && !self.is_marked(from)) {
+            self.remove(from);
+        }
+    }
+
+    /// Moves the cursor on to the next lane that `select` picks. Returns its block, and the lanes
+    /// picked there from it on. If there is none, the cursor stays.
+    #[inline]
+    pub fn seek(&mut self, select: impl FnMut(&Block<C>) -> u64) -> Option<(&mut Block<C>, u64)> {
+        let (id, lanes) = self.scan(self.cursor(), select)?;
+        self.set_cursor(Some(id.slot(lanes.trailing_zeros() as usize)));
+        Some((&mut self.blocks[id], lanes))
+    }
+
+    /// The next runnable lane behind the cursor, if its key is below `bound`. The search stops
+    /// there, so it does not pass over all the paused lanes beyond.
+    #[inline]
+    pub fn next_below(&self, bound: C::Key) -> Option<Slot> {
+        let next =
+            self.find_after(self.cursor(), |block| block.runnable() | block.lanes_from_key(bound));
+        next.filter(|&at| self.key(at) < bound)
+    }
+
+    /// As `seek`, for the runnable lanes whose keys are below `bound`.
+    #[inline]
+    pub fn seek_below(&mut self, bound: C::Key) -> Option<(&mut Block<C>, u64)> {
+        let at = self.next_below(bound)?;
+        self.set_cursor(Some(at));
+        let block = &mut self[at];
+        let lanes = block.runnable() & !block.lanes_from_key(bound) & lanes_from(at.lane());
+        Some((block, lanes))
+    }
+
+    /// The entry that the walk is at, unless it has been removed.
+    #[inline]
+    pub fn id_at_cursor(&self) -> Option<C::Id> {
+        self.id(self.cursor()?)
+    }
+
+    /// Panics unless the lanes are in order, and each entry knows its slot.
+    #[cfg(any(test, feature = "testing"))]
+    pub fn check(&self, slot_of: impl Fn(C::Id) -> Slot) {
+        let mut earlier = None;
+        for (id, block) in self.blocks() {
+            assert!(block.live != 0 && (block.active | block.marked) & !block.live == 0);
+            assert!(self.any_marked || block.marked == 0);
+            assert!(earlier <= Some(block.bound) && block.bound <= block.keys[block.first()]);
+            let is_listed = self.blocks.last_where(|bound| bound <= block.bound) == Some(id);
+            assert_eq!(is_listed, block.next.is_none_or(|next| self[next].bound != block.bound));
+            earlier = Some(block.keys[block.end() - 1]);
+        }
+        assert!(self.slots().map(|at| self.key(at)).is_sorted());
+        assert!(self.slots().all(|at| match self.id(at) {
+            Some(id) => slot_of(id) == at,
+            None => self.cursor() == Some(at) || self.is_marked(at),
+        }));
+        assert_eq!((self.slots().count(), self.blocks().count()), (self.len, self.blocks.len));
+    }
+}
+
+/// A slot leads to the block that it is in.
+impl<C: Columns> Index<Slot> for Lanes<C> {
+    type Output = Block<C>;
+    #[inline]
+    fn index(&self, at: Slot) -> &Block<C> {
+        &self.blocks.pages[at.block_number()]
+    }
+}
+
+impl<C: Columns> IndexMut<Slot> for Lanes<C> {
+    #[inline]
+    fn index_mut(&mut self, at: Slot) -> &mut Block<C> {
+        &mut self.blocks.pages[at.block_number()]
+    }
+}
+
+impl<C: Columns> Index<BlockId> for Lanes<C> {
+    type Output = Block<C>;
+    #[inline]
+    fn index(&self, id: BlockId) -> &Block<C> {
+        &self.blocks[id]
+    }
+}
+
+impl<C: Columns> IndexMut<BlockId> for Lanes<C> {
+    #[inline]
+    fn index_mut(&mut self, id: BlockId) -> &mut Block<C> {
+        &mut self.blocks[id]
     }
 }

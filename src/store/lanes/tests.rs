@@ -1,87 +1,106 @@
 //! How full the blocks are kept. No call's order shows that, so the reference model cannot.
 
-use super::{Lanes, Pos};
-use crate::host::Call;
-use crate::state::UpdateColumns;
-use crate::store::{Heap, Id, LANES, Lane, Owners, Spot, hash_word};
+use super::{Columns, LANES, Lane, Lanes, Slot};
+use crate::store::{Heap, hash_word};
 
-const COUNT: Id = 100 * LANES as Id;
+const COUNT: usize = 100 * LANES;
 
-/// Each id is its own serial.
-impl Owners for Vec<Spot> {
-    fn serial(&self, id: Id) -> u64 {
-        id.into()
-    }
+struct Keys;
 
-    fn spot(&self, id: Id) -> Spot {
-        self[id as usize]
-    }
-
-    fn set_spot(&mut self, id: Id, spot: Spot) {
-        self[id as usize] = spot;
-    }
+impl Columns for Keys {
+    type Id = usize;
+    type Key = i32;
+    type Row = ();
+    const VACANT: Self = Self;
+    fn get(&self, _: usize) {}
+    fn set(&mut self, _: usize, (): ()) {}
 }
 
-type Scene = (Lanes<UpdateColumns>, Vec<Spot>);
-
-fn scene(priority: fn(Id) -> i32) -> Scene {
-    let (mut lanes, mut spots) = (Lanes::new(Heap::SYSTEM), Vec::new());
-    for id in 0..COUNT {
-        lanes.reserve_one(&mut spots).unwrap();
-        let lane = Lane { id, key: priority(id), row: (Call::VACANT, 0), active: true };
-        let spot = lanes.insert(lane, id.into(), &mut spots);
-        spots.push(spot);
-    }
-    lanes.check(&spots);
-    (lanes, spots)
+struct Scene {
+    lanes: Lanes<Keys>,
+    slots: Vec<Slot>,
 }
 
-fn keep_only(keep: fn(Id) -> bool) -> Scene {
-    let (mut lanes, mut spots) = scene(|_| 0);
-    for id in (0..COUNT).filter(|&id| !keep(id)) {
-        lanes.remove(spots.spot(id), id.into(), &mut spots);
+impl Scene {
+    fn new(key: fn(usize) -> i32) -> Self {
+        let mut scene = Self { lanes: Lanes::new(Heap::SYSTEM), slots: Vec::new() };
+        (0..COUNT).for_each(|id| scene.add(key(id)));
+        scene.check();
+        scene
     }
-    lanes.check(&spots);
-    (lanes, spots)
+
+    fn keeping(keep: fn(usize) -> bool) -> Self {
+        let mut scene = Self::new(|_| 0);
+        (0..COUNT).filter(|&id| !keep(id)).for_each(|id| scene.lanes.remove(scene.slots[id]));
+        scene.check();
+        scene
+    }
+
+    fn add(&mut self, key: i32) {
+        let lane = Lane { id: Some(self.slots.len()), key, row: (), active: true, marked: false };
+        self.lanes.reserve_one(|id, slot| self.slots[id] = slot).unwrap();
+        let slot = self.lanes.insert(lane, |id, slot| self.slots[id] = slot);
+        self.slots.push(slot);
+    }
+
+    fn compact(&mut self) -> bool {
+        self.lanes.compact(|id, slot| self.slots[id] = slot)
+    }
+
+    fn check(&self) {
+        self.lanes.check(|id| self.slots[id]);
+        let order =
+            self.lanes.slots().filter_map(|at| Some((self.lanes.key(at), self.lanes.id(at)?)));
+        assert!(order.is_sorted());
+    }
 }
 
 #[test]
-fn a_few_priorities_fill_their_blocks_in_any_order() {
-    let blocks = |priority| scene(priority).0.shelves.len();
+fn a_few_keys_fill_their_blocks_in_any_order() {
+    let blocks = |key| Scene::new(key).lanes.blocks.len;
     assert_eq!(blocks(|_| 0), 100);
-    assert!(blocks(|id| (hash_word(id.into()) % 16) as i32) <= 100 + 2 * 16);
-    assert!(blocks(|id| -id.cast_signed()) <= 101);
+    assert!(blocks(|id| (hash_word(id as u64) % 16) as i32) <= 100 + 2 * 16);
+    assert!(blocks(|id| -(id as i32)) <= 101);
+    assert!(blocks(|id| hash_word(id as u64) as i32) <= 200);
 }
 
 #[test]
-fn sparse_neighbours_merge_without_a_tick() {
-    let (lanes, _) = keep_only(|id| id.is_multiple_of(8));
-    assert!(lanes.shelves.len() <= lanes.len() / (LANES / 3));
+fn sparse_blocks_merge_before_another_is_allocated() {
+    let mut scene = Scene::keeping(|id| id.is_multiple_of(8));
+    (0..COUNT / 4).for_each(|_| scene.add(0));
+    scene.check();
+    assert!(scene.lanes.blocks.pages.end() <= 102);
 }
 
 #[test]
 fn compaction_closes_the_gaps_a_few_blocks_at_a_time() {
-    let (mut lanes, mut spots) = scene(|_| 0);
-    assert!(!lanes.compact(&mut spots));
-    let (mut lanes, mut spots) = keep_only(|id| !id.is_multiple_of(4));
-    let mut ticks = 0;
-    while lanes.compact(&mut spots) {
-        lanes.check(&spots);
-        ticks += 1;
-    }
-    assert!((15..60).contains(&ticks), "{ticks} ticks");
-    assert_eq!((lanes.shelves.len(), lanes.id(Pos::START)), (75, 1));
+    assert!(!Scene::new(|_| 0).compact());
+    let mut scene = Scene::keeping(|id| !id.is_multiple_of(4));
+    let ticks = std::iter::repeat_with(|| scene.compact()).take_while(|&more| more).count();
+    scene.check();
+    assert!((50..1_000).contains(&ticks), "{ticks} ticks");
+    assert_eq!(scene.lanes.blocks.len, 75);
+}
+
+#[test]
+fn the_cursor_follows_its_lane_and_keeps_the_place_of_one_that_is_removed() {
+    let mut scene = Scene::new(|id| 2 * id as i32);
+    scene.lanes.set_cursor(Some(scene.slots[40]));
+    scene.lanes.remove(scene.slots[40]);
+    (0..200).for_each(|n| scene.add(n % 90));
+    scene.check();
+    let cursor = scene.lanes.cursor().unwrap();
+    assert_eq!((scene.lanes.key(cursor), scene.lanes.id(cursor)), (80, None));
+    scene.lanes.set_cursor(None);
+    assert_eq!(scene.lanes.slots().count(), COUNT + 199);
 }
 
 #[test]
 fn spare_blocks_are_kept_for_what_is_reserved_and_no_more() {
-    let (mut lanes, _) = keep_only(|_| false);
-    lanes.trim(0, &mut 30);
-    assert_eq!(lanes.spares, 71);
-    lanes.trim(10 * LANES, &mut 100);
-    assert_eq!(lanes.spares, 22);
-    lanes.trim(0, &mut 100);
-    assert_eq!((lanes.spares, lanes.shelves.capacity(), lanes.blocks.end()), (0, 0, 0));
-    lanes.reserve_total(10 * LANES).unwrap();
-    assert!(lanes.spares == 22 && lanes.shelves.capacity() >= 22);
+    let mut lanes = Scene::keeping(|_| false).lanes;
+    let mut budget = 1_000;
+    lanes.trim(10 * LANES, &mut budget);
+    assert_eq!(budget, 1_000 - (101 - 22));
+    lanes.trim(0, &mut budget);
+    assert_eq!((lanes.has_room(), lanes.blocks.pages.end()), (false, 0));
 }

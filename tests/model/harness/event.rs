@@ -26,6 +26,8 @@ pub struct Args {
     pub handle: Handle,
     pub clock: u64,
     pub script_id: u32,
+    /// A number from `Answer::Saved`.
+    pub save: Option<usize>,
 }
 
 /// What a callback gets.
@@ -66,6 +68,8 @@ pub enum Answer {
     Handle(Handle),
     Script(u32, Handle),
     Clock(u64),
+    /// The scheduler's own number for the state that it has saved.
+    Saved(usize),
     Seconds(Seconds),
     /// Sorted.
     Targets(Vec<Target>),
@@ -76,6 +80,7 @@ pub enum Answer {
         target: Target,
         handle: Handle,
         missed: u64,
+        late: Seconds,
     },
     ClockInfo(Box<ClockInfo>),
     /// Kinds, targets and objects, sorted.
@@ -97,6 +102,7 @@ pub struct EntryInfo {
     pub target_paused: bool,
     pub clock_paused: bool,
     pub counts_ticks: bool,
+    pub fixed_step: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -107,6 +113,8 @@ pub struct ClockInfo {
     pub fixed_step: Seconds,
     pub fixed_fraction: Seconds,
     pub max_fixed_steps: u32,
+    pub step_tolerance: Seconds,
+    pub parent: Option<u64>,
     pub paused: bool,
 }
 

@@ -36,19 +36,21 @@ struct State {
     gave_up: bool,
     /// For each rule, how often its trigger has occurred.
     occurrences: Vec<u32>,
-    /// Each context's name, and whether it is alive.
-    contexts: Vec<(Name, bool)>,
+    /// Each context's name, and how many destructor calls it is owed.
+    contexts: Vec<(Name, u32)>,
     running: Vec<Context>,
     holds: Vec<Target>,
     handles: Vec<(Handle, Option<Name>)>,
     clocks: Vec<u64>,
     script_ids: Vec<(u32, u32)>,
+    saves: Vec<usize>,
 }
 
 impl<'a> Game<'a> {
     pub fn new(program: &'a Program, guide: &'a [Line]) -> Self {
         let state = State {
             occurrences: vec![0; program.rules.len()],
+            record: Vec::with_capacity(guide.len().max(64)),
             handles: vec![(0, None)],
             clocks: vec![0],
             ..State::default()
@@ -67,7 +69,7 @@ impl<'a> Game<'a> {
     /// The record, and the promises that were broken whatever the rules of order may be.
     pub fn finish(self) -> (Vec<Line>, Vec<String>) {
         let mut state = self.state.into_inner();
-        if let Some(context) = state.contexts.iter().position(|&(_, alive)| alive) {
+        if let Some(context) = state.contexts.iter().position(|&(_, owed)| owed > 0) {
             state.faults.push(format!("context {context} was never destroyed"));
         }
         if let Some(target) = state.holds.first() {
@@ -80,9 +82,24 @@ impl<'a> Game<'a> {
         self.state.borrow_mut().faults.push(message);
     }
 
+    /// The length of the record so far.
+    pub fn lines(&self) -> usize {
+        self.state.borrow().record.len()
+    }
+
+    /// Counts a copy of a context that a restore makes (1), or that a refused one destroys (-1).
+    pub fn count_copy(&self, context: Context, change: i32) {
+        let owed = &mut self.state.borrow_mut().contexts[context].1;
+        *owed = owed.wrapping_add_signed(change);
+    }
+
+    pub fn has_posts(&self) -> bool {
+        self.state.borrow().has_posts()
+    }
+
     /// What the other scheduler did at this point.
     pub fn hint(&self) -> Option<&Event> {
-        self.guide.get(self.state.borrow().record.len()).map(|line| &line.event)
+        self.guide.get(self.lines()).map(|line| &line.event)
     }
 
     /// The scheduler calls the game.
@@ -159,6 +176,7 @@ impl<'a> Game<'a> {
                 let holds = &self.state.borrow().holds;
                 Ok(Ok(Answer::Count(holds.iter().filter(|&&held| held == target).count())))
             }
+            Op::Restore(..) if args.save.is_none() => Ok(Ok(Answer::Done)),
             _ => scheduler.perform(op, args),
         };
         let state = &mut *self.state.borrow_mut();
@@ -181,7 +199,7 @@ impl State {
             args.function = name.function();
             if op.has_context() {
                 args.context = Some(self.contexts.len());
-                self.contexts.push((name, true));
+                self.contexts.push((name, 1));
             }
         }
         let latest = |name| self.handles.iter().rfind(|known| known.1 == name).map_or(0, |h| h.0);
@@ -197,7 +215,14 @@ impl State {
             let known = self.script_ids.iter().rfind(|known| known.0 == handler);
             args.script_id = known.map_or(u32::MAX, |known| known.1);
         }
+        if let Op::Restore(n, _) = op {
+            args.save = self.saves.iter().rev().cycle().nth(n).copied();
+        }
         args
+    }
+
+    fn has_posts(&self) -> bool {
+        self.contexts.iter().any(|&(name, owed)| matches!(name, Name::Post(_)) && owed > 0)
     }
 
     /// Keeps the handles and ids in an answer, and renumbers those that the rules leave open.
@@ -214,8 +239,8 @@ impl State {
                 self.script_ids.push((script.handler, id));
                 Answer::Script(id, self.number(handle, op.name()))
             }
-            (_, Answer::Call { target, handle, missed }) => {
-                Answer::Call { target, handle: self.number(handle, None), missed }
+            (_, Answer::Call { target, handle, missed, late }) => {
+                Answer::Call { target, handle: self.number(handle, None), missed, late }
             }
             (_, Answer::Clock(clock)) => {
                 self.clocks.push(clock);
@@ -224,6 +249,21 @@ impl State {
             (_, Answer::Entry(mut info)) => {
                 info.clock = self.clock_number(info.clock);
                 Answer::Entry(info)
+            }
+            (_, Answer::ClockInfo(mut info)) => {
+                info.parent = info.parent.map(|parent| self.clock_number(parent));
+                Answer::ClockInfo(info)
+            }
+            (_, Answer::Saved(save)) => {
+                self.saves.push(save);
+                Answer::Done
+            }
+            (Op::Reload(true), answer) if !self.has_posts() => {
+                // Posts are not saved, so their handles mean nothing to a new scheduler.
+                let of_posts =
+                    self.handles.iter_mut().filter(|h| matches!(h.1, Some(Name::Post(_))));
+                of_posts.for_each(|known| known.0 = 0);
+                answer
             }
             (_, answer) => answer,
         }
@@ -252,12 +292,12 @@ impl State {
             Event::Call { object: Object::Context(context), .. }
             | Event::Post(context)
             | Event::Destructor(context) => {
-                let (name, alive) = self.contexts[context];
+                let (name, owed) = self.contexts[context];
                 let dies = matches!(event, Event::Destructor(_));
-                if !alive || (dies && self.running.contains(&context)) {
+                if owed == 0 || (dies && self.running.contains(&context)) {
                     self.faults.push(format!("{event:?} of a context that is dead or in use"));
                 }
-                self.contexts[context].1 &= !dies;
+                self.contexts[context].1 = owed.saturating_sub(dies.into());
                 Some(name)
             }
             Event::Retain(target) => {

@@ -8,9 +8,12 @@ pub mod program;
 mod real;
 mod reference;
 pub mod report;
+pub mod settings;
 
 use game::{Game, Line};
+use generate::{Dice, Size};
 use program::Program;
+pub use real::strangers::try_saved_bytes;
 
 pub struct Outcome {
     pub library: Vec<Line>,
@@ -21,9 +24,8 @@ pub struct Outcome {
 impl Outcome {
     /// The first line in which the two records differ.
     pub fn difference(&self) -> Option<usize> {
-        let event = |record: &'_ [Line], n: usize| record.get(n).map(|line| line.event.clone());
         let same = self.library.iter().zip(&self.model).take_while(|(a, b)| a.event == b.event);
-        Some(same.count()).filter(|&n| event(&self.library, n) != event(&self.model, n))
+        Some(same.count()).filter(|&n| n < self.library.len().max(self.model.len()))
     }
 
     pub fn passed(&self) -> bool {
@@ -44,4 +46,9 @@ pub fn compare(program: &Program) -> Outcome {
     let (model, model_faults) = run_model(program, &library);
     faults.extend(model_faults.into_iter().map(|fault| format!("in the model: {fault}")));
     Outcome { library, model, faults }
+}
+
+/// What the library saves in the course of a generated program, which may be nothing.
+pub fn saves_of_program(seed: u64) -> Vec<Vec<u8>> {
+    real::play(&Game::new(&generate::program(Dice::seeded(seed), Size::Small), &[]))
 }

@@ -27,7 +27,44 @@ pub enum Profile {
     #[default]
     Native,
     Cocos2,
+    Cocos3_0,
+    Cocos3_2,
+    Cocos3_8,
+    Cocos3_15,
     Cocos3,
+    Axmol,
+}
+
+impl Profile {
+    pub const ALL: [Profile; 8] = [
+        Profile::Native,
+        Profile::Cocos2,
+        Profile::Cocos3_0,
+        Profile::Cocos3_2,
+        Profile::Cocos3_8,
+        Profile::Cocos3_15,
+        Profile::Cocos3,
+        Profile::Axmol,
+    ];
+
+    /// The name that the traces use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Profile::Native => "native",
+            Profile::Cocos2 => "cocos2",
+            Profile::Cocos3_0 => "cocos3.0",
+            Profile::Cocos3_2 => "cocos3.2",
+            Profile::Cocos3_8 => "cocos3.8",
+            Profile::Cocos3_15 => "cocos3.15",
+            Profile::Cocos3 => "cocos3",
+            Profile::Axmol => "axmol",
+        }
+    }
+
+    /// Whether the profile accepts retain and release hooks.
+    pub fn can_hold(self) -> bool {
+        matches!(self, Profile::Native | Profile::Cocos2)
+    }
 }
 
 /// What the game does when the scheduler calls it.
@@ -135,6 +172,18 @@ pub struct Script {
     pub clock: usize,
 }
 
+/// What is wrong with an attempt to save or to restore.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flaw {
+    None,
+    /// The game's hook does not know this target.
+    Unknown(Target),
+    /// The buffer ends at this byte, counted round again.
+    Short(usize),
+    /// This bit, counted round again, has changed since the save.
+    Flipped(usize),
+}
+
 /// One call of the C interface, but for the last three, which the game does by itself.
 #[derive(Clone, Copy, Debug)]
 pub enum Op {
@@ -159,24 +208,37 @@ pub enum Op {
     Pause(Pick, bool),
     Restart(Pick),
     SetInterval(Pick, f64),
+    SetRemaining(Pick, f64),
     GetEntry(Pick),
     GetCall,
     /// A number for the post, and its owner.
     Post(u32, Option<Pick>),
+    /// A post whose context the library keeps by value. It has no handle.
+    PostValue(u32),
     Owner(Target),
     DropPosts,
     Scale(usize, f64),
     MaxDt(f64),
+    Cures(u32),
     NextDeadline,
     GetClock(usize),
     CreateClock,
+    CreateChildClock(usize),
     DestroyClock(usize),
     PauseClock(usize, bool),
     FixedStep(usize, f64, u32),
+    StepTolerance(usize, f64),
     Reserve(usize, usize),
     Diagnose(u32),
     CallHooks(bool),
     Visit,
+    Save(Flaw),
+    /// Goes back to an earlier save, counted back from the newest and round again.
+    Restore(usize, Flaw),
+    /// Saves and restores at once, with `true` into a new scheduler if no post would be lost. The
+    /// game sees nothing of that, and the model does nothing: it is the unbroken run. Only for the
+    /// top level of a native program.
+    Reload(bool),
     Destroy,
     /// Has the allocator grant so many requests, and then refuse so many.
     Starve(u32, u32),
@@ -215,7 +277,7 @@ impl Op {
             Op::Update(u) => Name::Update(u.target),
             Op::Timer(t) => Name::Timer(t.target, t.selector),
             Op::Script(s) => Name::Script(s.handler),
-            Op::Post(number, _) => Name::Post(number),
+            Op::Post(number, _) | Op::PostValue(number) => Name::Post(number),
             Op::Owner(target) => Name::Owner(target),
             _ => return None,
         })
@@ -226,14 +288,20 @@ impl Op {
         self.name().is_some()
             || matches!(
                 self,
-                Op::CreateClock | Op::Reserve(..) | Op::SetInterval(..) | Op::Diagnose(_)
+                Op::CreateClock
+                    | Op::CreateChildClock(_)
+                    | Op::Save(_)
+                    | Op::Restore(..)
+                    | Op::Reserve(..)
+                    | Op::SetInterval(..)
+                    | Op::Diagnose(_)
             )
     }
 
     pub fn has_context(&self) -> bool {
         match *self {
             Op::Update(Update { form, .. }) | Op::Timer(Timer { form, .. }) => form == Form::Owned,
-            Op::Script(_) | Op::Post(..) => true,
+            Op::Script(_) | Op::Post(..) | Op::PostValue(_) => true,
             _ => false,
         }
     }
@@ -244,6 +312,7 @@ impl Op {
             | Op::Pause(pick, _)
             | Op::Restart(pick)
             | Op::SetInterval(pick, _)
+            | Op::SetRemaining(pick, _)
             | Op::GetEntry(pick) => Some(pick),
             Op::Post(_, owner) => owner,
             _ => None,
@@ -257,6 +326,8 @@ impl Op {
             | Op::Script(Script { clock, .. })
             | Op::Scale(clock, _)
             | Op::GetClock(clock)
+            | Op::CreateChildClock(clock)
+            | Op::StepTolerance(clock, _)
             | Op::DestroyClock(clock)
             | Op::PauseClock(clock, _)
             | Op::FixedStep(clock, ..) => clock,

@@ -58,7 +58,7 @@ fn describe(program: &Program, outcome: &Outcome) -> String {
     outcome.faults.iter().for_each(|fault| print(format!("fault: {fault}")));
     if let Some(at) = outcome.difference() {
         for (label, record, first, last) in [
-            ("both   ", &outcome.model, at.saturating_sub(12), at),
+            ("both   ", &outcome.model, at.saturating_sub(6), at),
             ("library", &outcome.library, at, at + 3),
             ("model  ", &outcome.model, at, at + 3),
         ] {

@@ -6,7 +6,8 @@ mod ops;
 mod scenes;
 mod values;
 
-use super::program::{Name, Op, Profile, Program, Rule, Setup, Target, Trigger};
+use super::program::{Flaw, Name, Op, Profile, Program, Rule, Setup, Target, Trigger};
+use super::settings;
 pub use dice::Dice;
 use values::Rhythm;
 
@@ -33,6 +34,12 @@ struct Generator<'a> {
     hostile: bool,
     /// Whether to use what the engine does not have: clocks, flags, entries without a target.
     extras: bool,
+    /// Among how many clocks a native program with extras chooses.
+    clocks: usize,
+    /// Whether `dt` strays from its round values, as a measured one does.
+    noisy: bool,
+    /// Whether to save and restore between the other steps.
+    saves: bool,
     /// The factor on times. Large ones reach beyond a native clock's near future.
     stretch: f64,
     rhythm: Rhythm,
@@ -45,12 +52,14 @@ struct Generator<'a> {
 }
 
 pub fn program(mut dice: Dice, size: Size) -> Program {
-    let profile = dice.pick(&[Profile::Native, Profile::Native, Profile::Cocos2, Profile::Cocos3]);
+    // The native profile has as many rules as all the others together.
+    let native = settings::profiles().contains(&Profile::Native) && dice.below(5) < 2;
+    let profile = if native { Profile::Native } else { dice.pick(settings::profiles()) };
     let setup = Setup {
         profile,
         quirks: if profile == Profile::Cocos2 { dice.pick(&[0, 0, 0, 1, 2, 3]) } else { 0 },
         vector: dice.below(60),
-        holds: profile != Profile::Cocos3 && !dice.one_in(4),
+        holds: profile.can_hold() && !dice.one_in(4),
     };
     let (targets, selectors) = match size {
         Size::Tiny | Size::Small => (1 + dice.below(5), 1 + dice.below(3)),
@@ -63,7 +72,10 @@ pub fn program(mut dice: Dice, size: Size) -> Program {
         targets,
         selectors,
         hostile: dice.one_in(4),
-        extras: dice.one_in(2),
+        extras: !dice.one_in(if profile == Profile::Native { 4 } else { 2 }),
+        clocks: dice.pick(&[1, 2, 3, 6]),
+        saves: profile == Profile::Native && dice.one_in(2),
+        noisy: dice.one_in(4),
         stretch: dice.pick(&[1.0, 1.0, 1.0, 1.0, 0.01, 8.0, 40.0, 4000.0]),
         rhythm: dice.pick(&[
             Rhythm::Mixed,
@@ -89,6 +101,9 @@ pub fn program(mut dice: Dice, size: Size) -> Program {
         // An old clock, whose queues have wrapped around.
         program.steps.push(Op::Tick(generator.dice.pick(&[7.0, 100.0, 5000.0, 3.2e8])));
     }
+    if profile != Profile::Native && generator.dice.one_in(4) {
+        program.steps.push(generator.cures());
+    }
     for _ in 0..1 + generator.dice.below(4) {
         generator.add_act(&mut program);
         if size == Size::Tiny || generator.dice.is_used_up() {
@@ -102,8 +117,8 @@ pub fn program(mut dice: Dice, size: Size) -> Program {
 impl Generator<'_> {
     /// Fills the scene, writes some rules, and lets time pass.
     fn add_act(&mut self, program: &mut Program) {
-        if self.extras && self.profile == Profile::Native && self.dice.one_in(2) {
-            program.steps.push(Op::CreateClock);
+        if self.extras && self.profile == Profile::Native {
+            self.set_up_clocks(&mut program.steps);
         }
         if self.size >= Size::Party {
             program.steps.extend(self.wave(true));
@@ -118,10 +133,33 @@ impl Generator<'_> {
             if self.size >= Size::Party && self.dice.one_in(5) {
                 program.steps.extend(self.wave(false));
             }
+            if self.saves && self.dice.one_in(3) {
+                let back = Op::Restore(self.dice.below(2), Flaw::None);
+                let choices = [Op::Reload(false), Op::Reload(true), Op::Save(Flaw::None), back];
+                program.steps.push(self.dice.pick(&choices));
+            }
             if self.dice.one_in(2) {
                 program.steps.extend(self.phrase());
             } else {
                 program.steps.push(self.tick());
+            }
+        }
+    }
+
+    fn set_up_clocks(&mut self, steps: &mut Vec<Op>) {
+        for _ in 0..self.dice.below(self.clocks.min(4)) {
+            let child = Op::CreateChildClock(self.clock());
+            steps.push(self.dice.pick(&[Op::CreateClock, child, child]));
+            if self.dice.one_in(2) {
+                steps.push(Op::Scale(self.clock(), self.scale()));
+            }
+        }
+        if self.dice.one_in(2) {
+            // A step about as long as a tick, so that few are dropped.
+            let step = self.stretch * self.dice.pick(&[0.25, 0.25, 0.125, 0.1, 0.5]);
+            steps.push(Op::FixedStep(self.clock(), step, 8));
+            if self.noisy {
+                steps.push(self.step_tolerance());
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The kinds of call, and how often each is made.
 
 use super::{Dice, Generator};
-use crate::harness::program::{Form, Op, Profile, Script, Selector, Target, Timer, Update};
+use crate::harness::program::{Flaw, Form, Op, Profile, Script, Selector, Target, Timer, Update};
 use ccsched::*;
 
 pub type Maker = fn(&mut Generator) -> Op;
@@ -44,10 +44,11 @@ const COMMON: &[(usize, Maker)] = &[
     (1, |_| Op::DropPosts),
     (1, |g| Op::Scale(g.clock(), g.scale())),
     (1, |g| Op::MaxDt(g.dt())),
+    (1, |g| g.cures()),
     (2, |_| Op::NextDeadline),
     (1, |g| Op::GetClock(g.clock())),
     (1, |g| Op::Reserve(g.dice.pick(&[0, 3, 100]), g.dice.pick(&[0, 3, 100]))),
-    (1, |g| Op::Diagnose(g.dice.below(8) as u32)),
+    (1, |g| Op::Diagnose(g.dice.below(16) as u32)),
     (1, |g| Op::CallHooks(!g.dice.one_in(3))),
     (1, |_| Op::Visit),
     (1, |g| g.tick()),
@@ -59,6 +60,13 @@ const COMMON: &[(usize, Maker)] = &[
 const NATIVE_ONLY: &[(usize, Maker)] = &[
     (1, |g| Op::Unfix(g.target())),
     (1, |_| Op::CreateClock),
+    (2, |g| Op::CreateChildClock(g.clock())),
+    (2, |g| Op::Scale(g.clock(), g.scale())),
+    (1, |g| Op::GetClock(g.clock())),
+    (4, |g| Op::SetRemaining(g.pick(), if g.dice.one_in(4) { 2.0 } else { g.interval() })),
+    (2, |g| g.step_tolerance()),
+    (2, |g| Op::Save(g.flaw())),
+    (2, |g| Op::Restore(g.dice.below(3), g.flaw())),
     (1, |g| Op::DestroyClock(g.clock())),
     (1, |g| Op::PauseClock(g.clock(), true)),
     (2, |g| Op::PauseClock(g.clock(), false)),
@@ -92,14 +100,20 @@ impl Generator<'_> {
             Op::PauseTarget(target, paused) => vec![op, Op::PauseTarget(target, !paused)],
             Op::Pause(pick, paused) => vec![op, Op::Pause(pick, !paused)],
             Op::PauseClock(clock, paused) => vec![op, Op::PauseClock(clock, !paused)],
-            Op::Restart(pick) | Op::SetInterval(pick, _) => vec![op, Op::GetEntry(pick)],
+            Op::Restart(pick) | Op::SetInterval(pick, _) | Op::SetRemaining(pick, _) => {
+                vec![op, Op::GetEntry(pick)]
+            }
             Op::Scale(..) | Op::MaxDt(_) | Op::FixedStep(..) => vec![op, Op::NextDeadline],
+            Op::Unupdate(_) if self.dice.one_in(4) => {
+                vec![op, Op::PauseFrom(self.priority(), Some(400))]
+            }
             Op::Unupdate(target) => vec![op, self.update(target)],
             Op::Untimer(target, selector) => vec![op, self.timer(target, selector)],
             Op::Clear(target) => {
                 let keys = (0..=self.dice.below(4) as u8).map(Selector::Key);
                 [op].into_iter().chain(keys.map(|key| self.timer(target, key))).collect()
             }
+            Op::Starve(..) if self.saves => vec![op, Op::Restore(0, Flaw::None)],
             Op::Starve(..) => vec![op, self.schedule(), self.schedule()],
             _ => vec![op, self.op()],
         }
@@ -107,6 +121,19 @@ impl Generator<'_> {
 
     pub(super) fn tick(&mut self) -> Op {
         Op::Tick(self.dt())
+    }
+
+    pub(super) fn step_tolerance(&mut self) -> Op {
+        let seconds = if self.dice.one_in(3) {
+            self.interval()
+        } else {
+            self.stretch * self.dice.pick(&[0.01, 0.02, 0.05])
+        };
+        Op::StepTolerance(self.clock(), seconds)
+    }
+
+    pub(super) fn cures(&mut self) -> Op {
+        Op::Cures(self.flag(CCSCHED_CURE_KEEP_REMAINDER, 2) | self.flag(CCSCHED_CURE_REARM, 2))
     }
 
     pub(super) fn schedule(&mut self) -> Op {
@@ -148,10 +175,19 @@ impl Generator<'_> {
             form: Form::Owned,
             ..Timer::default()
         };
-        if self.native_option(5) {
+        if self.native_option(4) {
+            timer.flags |= CCSCHED_FLAG_FIXED_STEP;
+        }
+        if self.native_option(if self.inside.is_some() { 2 } else { 12 }) {
+            timer.flags |= CCSCHED_FLAG_FROM_DEADLINE;
+        }
+        // The next two flags are refused beside the last two.
+        let allowed = timer.flags & !CCSCHED_FLAG_PAUSED == 0
+            || (self.hostile && self.profile == Profile::Native && self.dice.one_in(4));
+        if allowed && self.native_option(4) {
             timer.flags |= CCSCHED_FLAG_START_NEXT_TICK;
         }
-        if self.native_option(6) {
+        if allowed && self.native_option(5) {
             timer.flags |= CCSCHED_FLAG_COUNT_TICKS;
             if !(self.hostile && self.dice.one_in(4)) {
                 timer.interval = self.dice.below(4) as f64;
@@ -183,6 +219,7 @@ impl Generator<'_> {
     pub(super) fn post(&mut self) -> Op {
         let owner = self.dice.one_in(3).then(|| self.pick());
         let number = self.dice.below(3) as u32;
-        self.named(Op::Post(number, owner))
+        let by_value = owner.is_none() && self.dice.one_in(3);
+        self.named(if by_value { Op::PostValue(number) } else { Op::Post(number, owner) })
     }
 }

@@ -1,7 +1,7 @@
 //! Arguments: mostly few and round, so that they tie, and now and then hostile.
 
 use super::{Generator, Size};
-use crate::harness::program::{Form, Name, Pick, Profile, Selector, TIMER_FUNCTIONS, Target};
+use crate::harness::program::{Flaw, Form, Name, Pick, Profile, Selector, TIMER_FUNCTIONS, Target};
 use ccsched::CCSCHED_FOREVER;
 
 const ODD_TIMES: [f64; 12] =
@@ -19,7 +19,17 @@ pub enum Rhythm {
 }
 
 impl Generator<'_> {
+    /// Game data is often `float`.
+    fn narrowed(&mut self, number: f64) -> f64 {
+        if self.dice.one_in(3) { f64::from(number as f32) } else { number }
+    }
+
     fn time(&mut self, usual: &[f64]) -> f64 {
+        let time = self.exact_time(usual);
+        self.narrowed(time)
+    }
+
+    fn exact_time(&mut self, usual: &[f64]) -> f64 {
         if self.hostile && self.dice.one_in(8) {
             self.dice.pick(&ODD_TIMES)
         } else if self.rhythm == Rhythm::Scattered {
@@ -27,14 +37,20 @@ impl Generator<'_> {
                 * self.dice.pick(&[0.001, 0.03, 0.1, 1.0, 30.0, 300.0])
                 * self.dice.below(256) as f64
         } else if self.dice.one_in(if self.size >= Size::Party { 2 } else { 8 }) {
-            self.stretch * self.dice.below(256) as f64 / 97.0
+            let rate = self.dice.pick(&[97.0, 97.0, 75.0, 144.0, 165.0]);
+            self.stretch * self.dice.below(256) as f64 / rate
         } else {
             self.stretch * self.dice.pick(usual)
         }
     }
 
     pub(super) fn dt(&mut self) -> f64 {
-        self.time(&[0.25, 0.25, 0.25, 0.5, 0.5, 1.0, 1.0 / 60.0, 0.1, 0.0, 2.0])
+        let dt = self.time(&[0.25, 0.25, 0.25, 0.5, 0.5, 1.0, 1.0 / 60.0, 0.1, 0.0, 2.0]);
+        if self.noisy {
+            dt + self.stretch * self.dice.pick(&[0.0, 0.01, -0.01, 0.02, -0.02, 0.05])
+        } else {
+            dt
+        }
     }
 
     pub(super) fn interval(&mut self) -> f64 {
@@ -59,7 +75,8 @@ impl Generator<'_> {
         if self.hostile && self.dice.one_in(4) {
             return self.dice.pick(&ODD_TIMES);
         }
-        self.dice.pick(&[1.0, 1.0, 2.0, 0.5, 0.3, 0.0, -1.0])
+        let scale = self.dice.pick(&[1.0, 1.0, 2.0, 0.5, 0.3, 1.0 / 7.0, 0.0, -1.0, -0.3]);
+        self.narrowed(scale)
     }
 
     pub(super) fn repeat(&mut self) -> u32 {
@@ -75,7 +92,11 @@ impl Generator<'_> {
     }
 
     pub(super) fn clock(&mut self) -> usize {
-        if self.extras && self.profile == Profile::Native { self.dice.below(6) } else { 0 }
+        if self.extras && self.profile == Profile::Native {
+            self.dice.below(self.clocks)
+        } else {
+            0
+        }
     }
 
     pub(super) fn flag(&mut self, flag: u32, odds: usize) -> u32 {
@@ -94,6 +115,15 @@ impl Generator<'_> {
         match self.dice.pick(&[Form::Owned, Form::Owned, Form::Bare, Form::Short]) {
             Form::Short if !could_be_short => Form::Owned,
             form => form,
+        }
+    }
+
+    pub(super) fn flaw(&mut self) -> Flaw {
+        match self.dice.below(10) {
+            7 => Flaw::Unknown(1 + self.dice.below(self.targets) as Target),
+            8 => Flaw::Short(self.dice.below(1 << 16)),
+            9 => Flaw::Flipped(self.dice.below(1 << 16)),
+            _ => Flaw::None,
         }
     }
 

@@ -55,6 +55,10 @@ impl Library {
                 Op::Timer(timer) => return self.timer(timer, args),
                 Op::Script(script) => return self.script(script, args),
                 Op::Post(..) => return self.post(args),
+                Op::PostValue(_) => return self.post_value(args),
+                Op::Save(flaw) => return self.save(flaw),
+                Op::Restore(_, flaw) => return self.restore(args.save.expect("a save"), flaw),
+                Op::Reload(moves) => return self.reload(moves),
                 Op::Unupdate(target) => ccsched_unschedule_update(s, target_pointer(target)),
                 Op::Unfix(target) => ccsched_unschedule_fixed_update(s, target_pointer(target)),
                 Op::Untimer(target, Selector::Function(n)) if n % 2 == 0 => {
@@ -73,16 +77,20 @@ impl Library {
                 Op::Pause(_, false) => ccsched_resume_entry(s, handle),
                 Op::Restart(_) => ccsched_restart_entry(s, handle),
                 Op::SetInterval(_, interval) => ccsched_set_interval(s, handle, interval),
+                Op::SetRemaining(_, seconds) => ccsched_set_remaining(s, handle, seconds),
                 Op::DropPosts => ccsched_drop_posts(s),
                 Op::Scale(_, scale) => ccsched_set_time_scale(s, clock, scale),
                 Op::MaxDt(seconds) => ccsched_set_max_dt(s, seconds),
+                Op::Cures(flags) => ccsched_set_cures(s, flags),
                 Op::DestroyClock(_) => ccsched_destroy_clock(s, clock),
                 Op::PauseClock(_, true) => ccsched_pause_clock(s, clock),
                 Op::PauseClock(_, false) => ccsched_resume_clock(s, clock),
                 Op::FixedStep(_, step, most) => ccsched_set_fixed_step(s, clock, step, most),
+                Op::StepTolerance(_, seconds) => ccsched_set_step_tolerance(s, clock, seconds),
                 Op::Reserve(updates, timers) => ccsched_reserve(s, updates, timers),
                 Op::Diagnose(flags) => ccsched_set_diagnostics(s, flags),
                 Op::CallHooks(on) => {
+                    hooks::CALL_HOOKS.set(on);
                     let user = ptr::null_mut();
                     ccsched_set_call_hooks(
                         s,

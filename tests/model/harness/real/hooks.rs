@@ -1,6 +1,8 @@
 //! The C functions that the library calls. Each hands an event to the game on this thread.
 
-use super::{Library, blank, context_of, memory, object_of, sleep, target_of};
+use super::{
+    Current, Library, blank, context_of, memory, object_of, saving, sleep, target_of, values,
+};
 use crate::harness::event::{Bits, Event};
 use crate::harness::game::Game;
 use ccsched::*;
@@ -10,24 +12,30 @@ use std::ptr;
 
 thread_local! {
     static GAME: Cell<*const Game<'static>> = const { Cell::new(ptr::null()) };
-    static LIBRARY: Cell<Library> = const { Cell::new(Library(ptr::null_mut())) };
-
-    static GOODBYES: Cell<u32> = const { Cell::new(0) };
+    pub static LIBRARY: Cell<Library> = const { Cell::new(Library(ptr::null_mut())) };
+    /// The schedulers that have been created and have yet to let their hooks go.
+    static SCHEDULERS: Cell<i32> = const { Cell::new(0) };
+    pub static CALL_HOOKS: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Sends the hooks to `game` while `work` creates a scheduler, uses it and lets it go.
-pub fn serve(game: &Game, work: impl FnOnce(fn(Library))) {
+pub fn serve(game: &Game, work: impl FnOnce()) {
     GAME.set(ptr::from_ref(game).cast());
-    work(|library| LIBRARY.set(library));
-    let (leaked, goodbyes) = (memory::reset(), GOODBYES.take());
-    if (leaked, goodbyes) != (0, 1) {
-        fault(format!("{leaked} bytes leaked, and the hooks were let go {goodbyes} times"));
+    work();
+    let (leaked, schedulers) = (memory::reset(), SCHEDULERS.take());
+    if (leaked, schedulers) != (0, 0) {
+        fault(format!("{leaked} bytes and the hooks of {schedulers} schedulers have leaked"));
     }
     sleep::reset();
+    CALL_HOOKS.take();
     GAME.set(ptr::null());
 }
 
-fn with_game<T>(work: impl FnOnce(&Game) -> T) -> T {
+pub fn count_scheduler() {
+    SCHEDULERS.set(SCHEDULERS.get() + 1);
+}
+
+pub fn with_game<T>(work: impl FnOnce(&Game) -> T) -> T {
     // SAFETY: `serve` keeps the pointer set only while it borrows the game.
     work(unsafe { GAME.get().as_ref() }.expect("a game in progress"))
 }
@@ -36,8 +44,10 @@ pub fn fault(message: String) {
     with_game(|game| game.fault(message));
 }
 
-fn deliver(event: Event) {
-    if let Err(unwind) = with_game(|game| game.receive(&mut LIBRARY.get(), event)) {
+pub fn deliver(event: Event) {
+    if !saving::hides(&event)
+        && let Err(unwind) = with_game(|game| game.receive(&mut Current, event))
+    {
         std::panic::resume_unwind(Box::new(unwind));
     }
 }
@@ -72,17 +82,21 @@ pub extern "C-unwind" fn post(context: *mut c_void) {
 }
 
 pub extern "C-unwind" fn destructor(context: *mut c_void) {
-    deliver(Event::Destructor(context_of(context)));
+    if saving::comes_from_a_refused_restore(context) {
+        with_game(|game| game.count_copy(context_of(context), -1));
+    } else {
+        deliver(Event::Destructor(context_of(context)));
+    }
 }
 
 pub unsafe extern "C-unwind" fn begin(_: *mut c_void, info: *const ccsched_entry_info) {
     // SAFETY: the library promises that `info` is valid during the call.
-    deliver(Event::Begin(object_of(unsafe { (*info).object })));
+    deliver(Event::Begin(values::object_in(unsafe { &*info })));
 }
 
 pub unsafe extern "C-unwind" fn end(_: *mut c_void, info: *const ccsched_entry_info) {
     // SAFETY: as in `begin`.
-    deliver(Event::End(object_of(unsafe { (*info).object })));
+    deliver(Event::End(values::object_in(unsafe { &*info })));
 }
 
 extern "C-unwind" fn retain(_: *mut c_void, target: *mut c_void) {
@@ -100,11 +114,12 @@ unsafe extern "C-unwind" fn log(_: *mut c_void, level: u32, message: *const c_ch
         fault(format!("not one line of UTF-8: {message:?}"));
     }
     if level == CCSCHED_LOG_ERROR {
+        saving::note_refusal();
         let starved = message.to_bytes().ends_with(b"out of memory") && memory::take_refusal();
         deliver(if starved { Event::NoMemory } else { Event::Refusal });
     }
 }
 
 extern "C-unwind" fn goodbye(_: *mut c_void) {
-    GOODBYES.set(GOODBYES.get() + 1);
+    SCHEDULERS.set(SCHEDULERS.get() - 1);
 }

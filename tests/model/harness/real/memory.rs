@@ -14,6 +14,14 @@ pub fn starve(granted: u32, refused: u32) {
     PLAN.set((granted, refused));
 }
 
+/// Grants every request that `work` makes, and then goes on with the plan.
+pub fn with_plenty<T>(work: impl FnOnce() -> T) -> T {
+    let plan = PLAN.take();
+    let result = work();
+    PLAN.set(plan);
+    result
+}
+
 /// Whether a request has been refused since this was last asked.
 pub fn take_refusal() -> bool {
     HAS_REFUSED.take()

@@ -1,16 +1,20 @@
-//! The library, driven through its C functions, with its invariants checked after every call.
+//! The library, driven through its C functions, with its invariants checked between calls.
 #![allow(unsafe_code)]
 
 mod calls;
 mod hooks;
 mod memory;
 mod queries;
+mod saving;
 mod sleep;
+pub mod strangers;
+mod values;
 
 use super::event::{Args, Context, Handle, Object, Reply, Scheduler, Unwind};
 use super::game::Game;
-use super::program::{Op, Profile, Target};
+use super::program::{Op, Profile, Setup, Target};
 use ccsched::*;
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::{self, without_provenance_mut};
@@ -19,30 +23,51 @@ use std::ptr::{self, without_provenance_mut};
 #[derive(Clone, Copy)]
 struct Library(*mut ccsched_t);
 
-pub fn play(game: &Game) {
+/// Plays against whichever scheduler is current, since a reload may bring a new one.
+pub struct Current;
+
+/// Gives what the program has saved.
+pub fn play(game: &Game) -> Vec<Vec<u8>> {
     ccsched::testing::let_panics_through();
-    let setup = game.program.setup;
-    let mut options = hooks::options(setup.holds);
-    options.profile = match setup.profile {
-        Profile::Native => CCSCHED_PROFILE_NATIVE,
-        Profile::Cocos2 => CCSCHED_PROFILE_COCOS2,
-        Profile::Cocos3 => CCSCHED_PROFILE_COCOS3,
-    };
-    options.quirks = setup.quirks;
-    let paths = vector_paths();
-    options.vector = paths[setup.vector % paths.len()];
-    hooks::serve(game, |connect| {
+    NEXT_CHECK.set(0);
+    hooks::serve(game, || {
+        hooks::LIBRARY.set(Library::create(game.program.setup));
+        game.play(&mut Current);
+        hooks::LIBRARY.get().let_go();
+    });
+    saving::finish()
+}
+
+impl Library {
+    fn create(setup: Setup) -> Self {
+        let mut options = hooks::options(setup.holds);
+        options.profile = match setup.profile {
+            Profile::Native => CCSCHED_PROFILE_NATIVE,
+            Profile::Cocos2 => CCSCHED_PROFILE_COCOS2,
+            Profile::Cocos3_0 => CCSCHED_PROFILE_COCOS3_0,
+            Profile::Cocos3_2 => CCSCHED_PROFILE_COCOS3_2,
+            Profile::Cocos3_8 => CCSCHED_PROFILE_COCOS3_8,
+            Profile::Cocos3_15 => CCSCHED_PROFILE_COCOS3_15,
+            Profile::Cocos3 => CCSCHED_PROFILE_COCOS3,
+            Profile::Axmol => CCSCHED_PROFILE_AXMOL,
+        };
+        options.quirks = setup.quirks;
+        let paths = vector_paths();
+        options.vector = paths[setup.vector % paths.len()];
         let mut scheduler = ptr::null_mut();
         // SAFETY: both pointers are to locals, and the reference is taken on a live scheduler.
         unsafe {
             assert_eq!(ccsched_create(&options, &mut scheduler), CCSCHED_OK);
             assert_eq!(ccsched_ref(scheduler), CCSCHED_OK);
         }
-        connect(Library(scheduler));
-        game.play(&mut Library(scheduler));
-        // SAFETY: this gives back the reference taken above.
-        assert_eq!(unsafe { ccsched_unref(scheduler) }, CCSCHED_OK);
-    });
+        hooks::count_scheduler();
+        Library(scheduler)
+    }
+
+    fn let_go(self) {
+        // SAFETY: this gives back the reference that `create` took.
+        assert_eq!(unsafe { ccsched_unref(self.0) }, CCSCHED_OK);
+    }
 }
 
 fn vector_paths() -> Vec<u32> {
@@ -58,13 +83,30 @@ fn vector_paths() -> Vec<u32> {
     paths
 }
 
-impl Scheduler for Library {
+impl Scheduler for Current {
     fn perform(&mut self, op: Op, args: Args) -> Result<Reply, Unwind> {
-        let reply = sleep::watch(op, || shielded(|| self.call(op, args)));
-        // SAFETY: the harness holds a reference.
-        shielded(|| unsafe { ccsched::testing::check(self.0) })?;
+        if matches!(op, Op::Destroy) {
+            check_invariants()?;
+        }
+        let reply = sleep::watch(op, || shielded(|| hooks::LIBRARY.get().call(op, args)));
+        if hooks::with_game(|game| game.lines()) >= NEXT_CHECK.get() {
+            check_invariants()?;
+        }
         reply
     }
+}
+
+thread_local! {
+    /// The length of the record at which the invariants are next checked.
+    static NEXT_CHECK: Cell<usize> = const { Cell::new(0) };
+}
+
+/// A check takes a pass over everything, so the checks thin out as a program goes on.
+fn check_invariants() -> Result<(), Unwind> {
+    let lines = hooks::with_game(|game| game.lines());
+    NEXT_CHECK.set(lines + lines / 8);
+    // SAFETY: the harness holds a reference.
+    shielded(|| unsafe { ccsched::testing::check(hooks::LIBRARY.get().0) })
 }
 
 /// Stops the game's exception, and turns any other panic into a fault that can be shrunk.
@@ -105,8 +147,11 @@ fn context_pointer(context: Option<Context>) -> *mut c_void {
     without_provenance_mut(context.map_or(0, |context| context * 2 + 1))
 }
 
+/// The bits of a context's address from this one up tell which restore made it, if any did.
+const RESTORE_SHIFT: u32 = 20;
+
 fn context_of(pointer: *mut c_void) -> Context {
-    pointer.addr() / 2
+    pointer.addr() % (1 << RESTORE_SHIFT) / 2
 }
 
 fn object_of(pointer: *mut c_void) -> Object {

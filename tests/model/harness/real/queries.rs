@@ -1,7 +1,7 @@
 //! The calls that answer through a pointer.
 
 use super::calls::{selector, with_handle};
-use super::{Library, blank, object_of, ok, pack, target_of, target_pointer, unpack};
+use super::{Library, blank, object_of, ok, pack, target_of, target_pointer, unpack, values};
 use crate::harness::event::{Answer, Args, ClockInfo, EntryInfo, Object, Reply, Seconds};
 use crate::harness::program::{Op, Target};
 use ccsched::*;
@@ -41,7 +41,12 @@ impl Library {
                     let mut info = blank();
                     ok(ccsched_get_current_call(s, &mut info))?;
                     let (target, handle) = (target_of(info.target), pack(info.handle));
-                    Ok(Answer::Call { target, handle, missed: info.missed })
+                    Ok(Answer::Call {
+                        target,
+                        handle,
+                        missed: info.missed,
+                        late: Seconds(info.late),
+                    })
                 }
                 Op::NextDeadline => {
                     let mut seconds = f64::NAN;
@@ -56,6 +61,11 @@ impl Library {
                 Op::CreateClock => {
                     let mut clock = 0;
                     ok(ccsched_create_clock(s, &mut clock))?;
+                    Ok(Answer::Clock(clock))
+                }
+                Op::CreateChildClock(_) => {
+                    let mut clock = 0;
+                    ok(ccsched_create_child_clock(s, args.clock, &mut clock))?;
                     Ok(Answer::Clock(clock))
                 }
                 Op::Visit => {
@@ -90,7 +100,7 @@ impl Library {
 unsafe extern "C-unwind" fn collect(all: *mut c_void, info: *const ccsched_entry_info) {
     // SAFETY: `all` is the listing that `ask` passed, and `info` is valid during the call.
     let (all, info) = unsafe { (&mut *all.cast::<Listing>(), &*info) };
-    all.push((info.kind, target_of(info.target), object_of(info.object)));
+    all.push((info.kind, target_of(info.target), values::object_in(info)));
 }
 
 fn entry_info(info: &ccsched_entry_info) -> EntryInfo {
@@ -108,6 +118,7 @@ fn entry_info(info: &ccsched_entry_info) -> EntryInfo {
         target_paused: info.target_paused,
         clock_paused: info.clock_paused,
         counts_ticks: info.counts_ticks,
+        fixed_step: info.fixed_step,
     }
 }
 
@@ -119,6 +130,8 @@ fn clock_info(info: &ccsched_clock_info) -> ClockInfo {
         fixed_step: Seconds(info.fixed_step),
         fixed_fraction: Seconds(info.fixed_fraction),
         max_fixed_steps: info.max_fixed_steps,
+        step_tolerance: Seconds(info.step_tolerance),
+        parent: info.has_parent.then_some(info.parent),
         paused: info.paused,
     }
 }

@@ -10,7 +10,7 @@ use std::ffi::c_void;
 thread_local! {
     static WAKES: Cell<u64> = const { Cell::new(0) };
     static TICKS: Cell<u32> = const { Cell::new(0) };
-static ASLEEP: Cell<bool> = const { Cell::new(false) };
+    static ASLEEP: Cell<bool> = const { Cell::new(false) };
 }
 
 pub extern "C-unwind" fn wake(_: *mut c_void) {
@@ -26,6 +26,8 @@ pub fn watch(op: Op, call: impl FnOnce() -> Result<Reply, Unwind>) -> Result<Rep
             | Op::Script(_)
             | Op::Restart(_)
             | Op::SetInterval(..)
+            | Op::SetRemaining(..)
+            | Op::Restore(..)
             | Op::Scale(..)
             | Op::FixedStep(..)
             | Op::PauseTarget(_, false)
@@ -36,13 +38,14 @@ pub fn watch(op: Op, call: impl FnOnce() -> Result<Reply, Unwind>) -> Result<Rep
     match op {
         // A host that is ticking is awake.
         Op::NextDeadline => ASLEEP.set(ticks == 0),
-        Op::Tick(_) | Op::Destroy => ASLEEP.set(false),
+        Op::Tick(_) | Op::Destroy | Op::Reload(_) => ASLEEP.set(false),
         _ => {}
     }
     TICKS.set(ticks + u32::from(matches!(op, Op::Tick(_))));
     let reply = call();
     TICKS.set(ticks);
-    let owed = matches!(op, Op::Post(..)) || (brings_forward && was_asleep && ASLEEP.get());
+    let owed = matches!(op, Op::Post(..) | Op::PostValue(_))
+        || (brings_forward && was_asleep && ASLEEP.get());
     if owed && matches!(reply, Ok(Ok(_))) && WAKES.get() == wakes {
         fault(format!("{op:?} did not wake the host"));
     }

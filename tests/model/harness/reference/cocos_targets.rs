@@ -12,12 +12,17 @@ use ccsched::CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE;
 #[derive(Default)]
 pub struct Cocos {
     pub scale: f32,
-    /// In the order of the walk.
+    /// The cures that the game has asked for, and those in force since the last tick began.
+    pub next_cures: u32,
+    pub cures: u32,
+    /// In the order of the walk. Those that wait for a band come last, oldest first.
     pub updates: Vec<Place>,
+    /// The updates that have left their bands during the walk, which axmol still lists.
+    pub departed: Vec<Id>,
     pub groups: Vec<Group>,
     /// Oldest first, with those that are unscheduled but not yet destroyed.
     pub scripts: Vec<Id>,
-    /// Whether a tick is running and has not reached its posts.
+    /// Whether the updates or the timers are running; in cocos2, the script entries too.
     pub walking: bool,
     pub visited: Option<Handle>,
     pub cursor: i64,
@@ -36,14 +41,23 @@ impl Cocos {
 impl Model<'_> {
     pub(super) fn cocos_tick(&mut self, dt: f32) -> Result<(), Unwind> {
         let dt = dt * self.cocos.scale;
+        self.cocos.cures = self.cocos.next_cures;
+        self.admit_waiting_updates();
         self.cocos.walking = true;
-        let result = self
-            .cocos_run_updates(dt)
-            .and_then(|()| self.cocos_run_timers(dt))
-            .and_then(|()| self.cocos_run_scripts(dt))
-            .and_then(|()| self.remove_cancelled_updates());
+        let result = self.cocos_walk(dt);
         self.cocos.walking = false;
-        result
+        self.cocos.departed.clear();
+        result?;
+        if self.is_cocos2() { Ok(()) } else { self.cocos_run_scripts(dt) }
+    }
+
+    fn cocos_walk(&mut self, dt: f32) -> Result<(), Unwind> {
+        self.cocos_run_updates(dt)?;
+        self.cocos_run_timers(dt)?;
+        if self.is_cocos2() {
+            self.cocos_run_scripts(dt)?;
+        }
+        self.remove_cancelled_updates()
     }
 
     fn cocos_run_scripts(&mut self, dt: f32) -> Result<(), Unwind> {
@@ -109,6 +123,7 @@ impl Model<'_> {
             }
             next = self.group_after(serial)?;
         }
+        self.unschedule_waiting_updates()?;
         self.unschedule_updates_from(priority)?;
         self.clear_scripts();
         self.run_pending()?;
@@ -130,7 +145,8 @@ impl Model<'_> {
 
     /// The targets that pausing from this priority lists.
     pub(super) fn cocos_targets_from(&self, priority: i32) -> Vec<Target> {
-        let updates = self.cocos.updates.iter().map(|place| &self.entries[place.id]);
+        let in_bands = self.cocos.updates.iter().filter(|place| !place.waiting).map(|p| &p.id);
+        let updates = in_bands.chain(&self.cocos.departed).map(|&id| &self.entries[id]);
         let of_updates = updates.filter(|entry| entry.priority >= priority).map(|e| e.target);
         self.cocos.groups.iter().map(|group| group.target).chain(of_updates).collect()
     }
@@ -141,7 +157,7 @@ impl Model<'_> {
         }
         for place in &mut self.cocos.updates {
             let entry = &self.entries[place.id];
-            place.paused |= entry.target != 0 && entry.priority >= priority;
+            place.paused |= !place.waiting && entry.target != 0 && entry.priority >= priority;
         }
     }
 

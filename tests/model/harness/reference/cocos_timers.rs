@@ -4,9 +4,12 @@ use super::entries::{Entry, Kind};
 use super::{Id, Model};
 use crate::harness::event::{Args, Event, Handle, Unwind};
 use crate::harness::program::{Target, Timer};
-use ccsched::{CCSCHED_FLAG_PAUSED, CCSCHED_MAX_CALLS_PER_TICK};
+use ccsched::{
+    CCSCHED_CURE_KEEP_REMAINDER, CCSCHED_CURE_REARM, CCSCHED_FLAG_PAUSED,
+    CCSCHED_MAX_CALLS_PER_TICK,
+};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CocosTimer {
     pub elapsed: f32,
     pub interval: f32,
@@ -62,13 +65,12 @@ impl Model<'_> {
     }
 
     pub(super) fn cocos_schedule_timer(&mut self, timer: Timer, args: Args) -> Id {
-        if let Some(old) = self.by_selector(timer.target, timer.selector, !self.is_cocos2()) {
-            if self.is_cocos2() {
-                self.entries[old].cocos.interval = timer.interval as f32;
-            } else {
+        if let Some(old) = self.by_selector(timer.target, timer.selector, true) {
+            if self.setup.profile.restarts_timers() {
                 self.entries[old].cocos_set_up(timer.interval, timer.repeat, timer.delay);
+            } else {
+                self.entries[old].cocos.interval = timer.interval as f32;
             }
-
             return old;
         }
         let mut entry = self.new_entry(Kind::Timer, timer.target, timer.flags, args);
@@ -167,29 +169,33 @@ impl Model<'_> {
             return Ok(());
         }
         entry.cocos.elapsed += dt;
-        if self.is_cocos2() { self.visit_cocos2(id) } else { self.visit_cocos3(id) }
+        if self.setup.profile.catches_up() { self.catch_up(id) } else { self.call_once(id) }
     }
 
-    fn visit_cocos2(&mut self, id: Id) -> Result<(), Unwind> {
+    fn call_once(&mut self, id: Id) -> Result<(), Unwind> {
         let CocosTimer { elapsed, interval, delay, waiting, .. } = self.entries[id].cocos;
         if elapsed >= if waiting { delay } else { interval } {
-            self.call_timer(id, elapsed, |entry| {
-                entry.cocos.elapsed = if waiting { entry.cocos.elapsed - delay } else { 0.0 };
+            let keeps = self.has_cure(CCSCHED_CURE_KEEP_REMAINDER) && !waiting;
+            let rest = if keeps && interval > 0.0 && elapsed.is_finite() {
+                elapsed % interval
+            } else {
+                0.0
+            };
+            self.call_timer(id, elapsed - rest, |entry| {
+                entry.cocos.elapsed = if waiting { entry.cocos.elapsed - delay } else { rest };
                 entry.cocos.waiting = false;
-                entry.count += 1;
             })?;
         }
         Ok(())
     }
 
-    fn visit_cocos3(&mut self, id: Id) -> Result<(), Unwind> {
+    fn catch_up(&mut self, id: Id) -> Result<(), Unwind> {
         let mut calls = 0;
         let CocosTimer { elapsed, delay, waiting, .. } = self.entries[id].cocos;
         if waiting {
             if elapsed < delay {
                 return Ok(());
             }
-            self.entries[id].count += 1;
             calls += 1;
             let goes_on = self.call_timer(id, delay, |entry| {
                 entry.cocos.elapsed -= entry.cocos.delay;
@@ -207,7 +213,6 @@ impl Model<'_> {
                 self.queue(Event::Refusal);
                 return self.run_pending();
             }
-            self.entries[id].count += 1;
             calls += 1;
             let goes_on = self.call_timer(id, period, |entry| entry.cocos.elapsed -= period)?;
             if !goes_on || self.entries[id].cocos.elapsed <= 0.0 {
@@ -217,6 +222,17 @@ impl Model<'_> {
         Ok(())
     }
 
+    fn has_cure(&self, cure: u32) -> bool {
+        self.cocos.cures & cure != 0
+    }
+
+    /// Whether a call is counted only when it has returned.
+    pub(super) fn counts_calls_late(&self) -> bool {
+        !(self.is_native()
+            || self.setup.profile.restarts_timers()
+            || self.has_cure(CCSCHED_CURE_REARM))
+    }
+
     /// Makes one call, finishes the timer if it is then spent, and says whether the visit may go on.
     fn call_timer(
         &mut self,
@@ -224,6 +240,8 @@ impl Model<'_> {
         dt: f32,
         after: impl FnOnce(&mut Entry),
     ) -> Result<bool, Unwind> {
+        let late = self.counts_calls_late();
+        self.entries[id].count += u64::from(!late);
         self.call_entry(self.describe_call(id), dt, |model| {
             let entry = &mut model.entries[id];
             if std::mem::take(&mut entry.cocos.restarted) && entry.live {
@@ -231,6 +249,7 @@ impl Model<'_> {
                 return false;
             }
             after(entry);
+            entry.count += u64::from(late);
             if entry.is_spent() {
                 model.finish(id);
                 return false;
@@ -241,9 +260,12 @@ impl Model<'_> {
 
     fn finish(&mut self, id: Id) {
         let Entry { target, selector, live, .. } = self.entries[id];
-        let victim = if live { Some(id) } else { self.by_selector(target, selector, false) };
-        if let Some(victim) = victim {
-            self.cocos_remove_timer(victim);
+        if live {
+            self.cocos_remove_timer(id);
+        } else if !self.has_cure(CCSCHED_CURE_REARM)
+            && let Some(successor) = self.by_selector(target, selector, false)
+        {
+            self.cocos_remove_timer(successor);
         }
     }
 }

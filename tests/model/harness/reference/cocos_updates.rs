@@ -1,5 +1,6 @@
-//! Updates in the cocos profiles: three bands, the next stop, and cocos2's cancellation.
+//! Updates in the cocos profiles: three bands, the next stop, cancellation and waiting.
 
+use super::engines::UpdateAgain;
 use super::entries::{Entry, Kind};
 use super::{Id, Model};
 use crate::harness::event::{Args, Unwind};
@@ -10,6 +11,8 @@ use ccsched::{CCSCHED_FLAG_PAUSED, CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE};
 pub struct Place {
     pub id: Id,
     pub paused: bool,
+    /// It is in no band until the next tick.
+    pub waiting: bool,
 }
 
 impl Model<'_> {
@@ -26,7 +29,7 @@ impl Model<'_> {
     }
 
     fn follower_in_band(&self, id: Id) -> Option<Id> {
-        let next = self.cocos.updates.get(self.place_of(id) + 1)?.id;
+        let next = self.cocos.updates.get(self.place_of(id) + 1).filter(|p| !p.waiting)?.id;
         (self.band(next) == self.band(id)).then_some(next)
     }
 
@@ -34,30 +37,69 @@ impl Model<'_> {
         let paused = update.target != 0 && update.flags & CCSCHED_FLAG_PAUSED != 0;
         if let Some(place) = self.place_of_target(update.target) {
             let old = self.cocos.updates[place].id;
-            if self.is_cocos2() || self.entries[old].priority == update.priority {
+            if self.keeps_update(old, update.priority) {
                 if !self.entries[old].live {
-                    (self.entries[old].live, self.entries[old].paused) = (true, false);
-                    self.entries[old].handle = self.next_serial();
+                    self.revive(old, args);
                 }
-                if self.setup.quirks & CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE != 0 {
+                if self.setup.quirks & CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE != 0
+                    || self.setup.profile.update_again() == UpdateAgain::CompareWithHead
+                {
                     self.cocos.updates[place].paused = paused;
                 }
-
                 return old;
             }
             self.cocos_remove_update(old);
         }
         let entry = self.new_entry(Kind::Update, update.target, update.flags, args);
         let id = self.add(Entry { priority: update.priority, ..entry });
-        let list = &self.cocos.updates;
-        let place = list.iter().filter(|p| self.entries[p.id].priority <= update.priority).count();
-        self.cocos.updates.insert(place, Place { id, paused });
+        if self.setup.profile.updates_wait() && self.cocos.walking {
+            self.cocos.updates.push(Place { id, paused, waiting: true });
+        } else {
+            self.join_band(id, paused);
+        }
         self.retain(update.target);
         id
     }
 
+    /// Whether a target keeps its update when it is scheduled again at this priority.
+    fn keeps_update(&self, old: Id, priority: i32) -> bool {
+        match self.setup.profile.update_again() {
+            UpdateAgain::Revive => true,
+            UpdateAgain::CompareWithHead => {
+                let head = self.first_update(|other| other.signum() == self.band(old));
+                self.cocos.walking || self.entries[head.expect("a head")].priority == priority
+            }
+            UpdateAgain::Replace => self.entries[old].priority == priority,
+        }
+    }
+
+    fn revive(&mut self, id: Id, args: Args) {
+        if !self.is_cocos2() {
+            self.discard(id);
+            self.entries[id].function = args.function;
+            self.entries[id].context = self.take_context(args);
+        }
+        (self.entries[id].live, self.entries[id].paused) = (true, false);
+        self.entries[id].handle = self.next_serial();
+    }
+
+    fn join_band(&mut self, id: Id, paused: bool) {
+        let priority = self.entries[id].priority;
+        let is_ahead =
+            |place: &Place| !place.waiting && self.entries[place.id].priority <= priority;
+        let place = self.cocos.updates.partition_point(is_ahead);
+        self.cocos.updates.insert(place, Place { id, paused, waiting: false });
+    }
+
+    pub(super) fn admit_waiting_updates(&mut self) {
+        let first = self.cocos.updates.partition_point(|place| !place.waiting);
+        for place in self.cocos.updates.split_off(first) {
+            self.join_band(place.id, place.paused);
+        }
+    }
+
     pub(super) fn cocos_unschedule_update(&mut self, id: Id) {
-        if self.is_cocos2() && self.cocos.walking {
+        if self.setup.profile.cancels_updates() && self.cocos.walking {
             self.entries[id].live = false;
         } else {
             self.cocos_remove_update(id);
@@ -68,7 +110,10 @@ impl Model<'_> {
         if self.cocos.stop == Some(id) {
             self.cocos.stop = self.follower_in_band(id);
         }
-        self.cocos.updates.remove(self.place_of(id));
+        let place = self.cocos.updates.remove(self.place_of(id));
+        if self.setup.profile.updates_wait() && self.cocos.walking && !place.waiting {
+            self.cocos.departed.push(id);
+        }
         self.discard(id);
         self.release(self.entries[id].target);
     }
@@ -110,6 +155,15 @@ impl Model<'_> {
         })
     }
 
+    pub(super) fn unschedule_waiting_updates(&mut self) -> Result<(), Unwind> {
+        self.in_any_order(|model| {
+            while let Some(place) = model.cocos.updates.iter().find(|place| place.waiting) {
+                model.cocos_remove_update(place.id);
+            }
+        });
+        self.run_pending()
+    }
+
     pub(super) fn unschedule_updates_from(&mut self, least: i32) -> Result<(), Unwind> {
         let mut next = self.first_update(|priority| priority >= least);
         while let Some(id) = next {
@@ -126,6 +180,7 @@ impl Model<'_> {
     }
 
     fn first_update(&self, test: impl Fn(i32) -> bool) -> Option<Id> {
-        self.cocos.updates.iter().map(|place| place.id).find(|&id| test(self.entries[id].priority))
+        let in_bands = self.cocos.updates.iter().filter(|place| !place.waiting);
+        in_bands.map(|place| place.id).find(|&id| test(self.entries[id].priority))
     }
 }

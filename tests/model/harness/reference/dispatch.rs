@@ -2,13 +2,14 @@
 
 use super::entries::Kind;
 use super::hooks::Role;
-use super::native_clocks::{Clock, NEVER, units};
+use super::native_clocks::Clock;
+use super::native_time::{NEVER, seconds, units};
 use super::{Id, Model};
 use crate::harness::event::{Answer, Args, Event, Handle, Reply, Seconds, Unwind};
 use crate::harness::program::{Form, Op, Script, Selector, Target, Timer, Update};
 use ccsched::*;
 
-fn require(condition: bool, otherwise: ccsched_status) -> Result<(), ccsched_status> {
+pub fn require(condition: bool, otherwise: ccsched_status) -> Result<(), ccsched_status> {
     if condition { Ok(()) } else { Err(otherwise) }
 }
 
@@ -18,6 +19,9 @@ fn valid(condition: bool) -> Result<(), ccsched_status> {
 
 impl Model<'_> {
     pub(super) fn dispatch(&mut self, op: Op, args: Args) -> Result<Reply, Unwind> {
+        if matches!(op, Op::Restore(..)) {
+            self.run_pending()?;
+        }
         let reply = match op {
             _ if self.lacks_memory(op) => {
                 self.enter(Role::Hook, Event::NoMemory)?;
@@ -42,8 +46,13 @@ impl Model<'_> {
             }
             _ => self.answer(op, args),
         };
-        if matches!(reply, Err(status) if status != CCSCHED_NOT_FOUND && status != CCSCHED_DESTROYED)
-        {
+        let is_logged = match reply {
+            Ok(_) | Err(CCSCHED_DESTROYED) => false,
+            // A stale handle is an everyday matter, but a destroyed clock is not.
+            Err(CCSCHED_NOT_FOUND) => self.clock(args).is_err(),
+            Err(_) => true,
+        };
+        if is_logged {
             self.enter(Role::Hook, Event::Refusal)?;
         }
         Ok(reply)
@@ -54,7 +63,7 @@ impl Model<'_> {
         require(!self.destroyed, CCSCHED_DESTROYED)?;
         let dt = if self.max_dt > 0.0 { dt.min(self.max_dt) } else { dt };
         valid(self.is_native() || (dt as f32 * self.cocos.scale).is_finite())?;
-        require(!(self.is_native() && self.outlives_a_clock(dt)), CCSCHED_LIMIT)?;
+        require(!self.is_native() || self.native.clocks_after(dt).is_some(), CCSCHED_LIMIT)?;
         Ok(dt)
     }
 
@@ -62,7 +71,7 @@ impl Model<'_> {
         if self.is_native() { number.is_finite() } else { (number as f32).is_finite() }
     }
 
-    fn native_only(&self) -> Result<(), ccsched_status> {
+    pub(super) fn native_only(&self) -> Result<(), ccsched_status> {
         require(self.is_native(), CCSCHED_UNSUPPORTED)
     }
 
@@ -116,18 +125,27 @@ impl Model<'_> {
             Op::GetCall => {
                 let call = self.current_call().ok_or(CCSCHED_NOT_FOUND)?;
                 let entry = &self.entries[call.id];
-                // A cocos2 update that is revived during its call is still the one being called.
+                // A cocos2 update that is revived keeps its callback, so it is still being called.
                 let handle = if self.is_cocos2() { entry.handle } else { call.handle };
-                Answer::Call { target: entry.target, handle, missed: call.missed }
+                Answer::Call {
+                    target: entry.target,
+                    handle,
+                    missed: call.missed,
+                    late: Seconds(seconds(call.late)),
+                }
             }
             Op::NextDeadline => Answer::Seconds(Seconds(self.next_deadline())),
             Op::GetClock(_) => Answer::ClockInfo(Box::new(self.clock_info(self.clock(args)?))),
-            Op::CreateClock => {
+            Op::CreateClock | Op::CreateChildClock(_) => {
                 self.native_only()?;
-                self.native.clocks.push(Clock::new());
+                let parent = matches!(op, Op::CreateChildClock(_)).then_some(self.clock(args)?);
+                let depth = parent.map_or(0, |parent| self.native.lineage(parent).count());
+                require(depth < CCSCHED_MAX_CLOCK_DEPTH as _, CCSCHED_LIMIT)?;
+                self.native.clocks.push(Clock::new(parent));
                 Answer::Clock(self.native.clocks.len() as u64 - 1)
             }
             Op::Visit => self.all_entries(),
+            Op::Save(flaw) => self.save(flaw)?,
             _ => {
                 self.obey(op, args)?;
                 Answer::Done
@@ -170,21 +188,31 @@ impl Model<'_> {
                 let id = self.entry(args.handle, TIMED)?;
                 self.check_time(interval, self.entries[id].native.counts_ticks)?;
                 if self.is_native() {
-                    self.entries[id].native.set_interval(interval);
+                    let entry = &mut self.entries[id];
+                    entry.native.set_interval(interval, &self.native.clocks[entry.clock]);
                 } else {
                     self.entries[id].cocos.interval = interval as f32;
                 }
             }
-
+            Op::SetRemaining(_, remaining) => {
+                self.native_only()?;
+                let id = self.entry(args.handle, TIMED)?;
+                self.check_time(remaining, self.entries[id].native.counts_ticks)?;
+                let entry = &mut self.entries[id];
+                entry.native.set_remaining(remaining, &self.native.clocks[entry.clock]);
+                entry.born = self.native.round_of(&entry.native);
+            }
             Op::MaxDt(seconds) => {
                 valid(seconds >= 0.0)?;
                 self.max_dt = seconds;
             }
-            Op::CallHooks(on) => self.call_hooks = on,
-            Op::Diagnose(flags) if flags & CCSCHED_DIAGNOSE_TRAPS != 0 => {
-                require(!self.is_native(), CCSCHED_UNSUPPORTED)?
+            Op::Cures(flags) => {
+                require(flags == 0 || !self.is_native(), CCSCHED_UNSUPPORTED)?;
+                self.cocos.next_cures = flags;
             }
-            Op::Reserve(..) | Op::Diagnose(_) => {}
+            Op::CallHooks(on) => self.call_hooks = on,
+            Op::Restore(_, flaw) => self.restore(args.save.expect("a save"), flaw)?,
+            Op::Reserve(..) | Op::Diagnose(_) | Op::Reload(_) => {}
             Op::Destroy => self.destroyed = true,
             _ => self.obey_clock(op, args)?,
         }
@@ -196,7 +224,7 @@ impl Model<'_> {
             Op::Scale(_, scale) => {
                 let clock = self.clock(args)?;
                 valid(self.is_finite(scale))?;
-                self.native.clocks[clock].scale = scale;
+                self.native.clocks[clock].set_scale(scale);
                 self.cocos.scale = scale as f32;
             }
             Op::DestroyClock(_) => {
@@ -207,8 +235,13 @@ impl Model<'_> {
             Op::PauseClock(_, paused) => {
                 self.native_only()?;
                 let clock = self.clock(args)?;
-                self.native.clocks[clock].paused = paused;
-                self.native.clocks[clock].halted |= paused;
+                self.native.pause_clock(clock, paused);
+            }
+            Op::StepTolerance(_, tolerance) => {
+                self.native_only()?;
+                let clock = self.clock(args)?;
+                valid(tolerance >= 0.0)?;
+                self.native.clocks[clock].tolerance = units(tolerance);
             }
             Op::FixedStep(_, step, max_steps) => {
                 self.native_only()?;
@@ -258,6 +291,10 @@ impl Model<'_> {
             self.native_only()?;
         }
         self.clock(args)?;
+        valid(
+            timer.flags & (CCSCHED_FLAG_FIXED_STEP | CCSCHED_FLAG_FROM_DEADLINE) == 0
+                || timer.flags & (CCSCHED_FLAG_COUNT_TICKS | CCSCHED_FLAG_START_NEXT_TICK) == 0,
+        )?;
         self.check_time(timer.interval, timer.flags & CCSCHED_FLAG_COUNT_TICKS != 0)?;
         self.check_time(timer.delay, timer.flags & CCSCHED_FLAG_COUNT_TICKS != 0)?;
         let id = if self.is_native() {

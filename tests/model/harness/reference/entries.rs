@@ -17,7 +17,7 @@ pub enum Kind {
     Owner = ccsched::CCSCHED_KIND_OWNER as isize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Entry {
     pub kind: Kind,
     pub target: Target,
@@ -34,7 +34,8 @@ pub struct Entry {
     pub script_id: u32,
     pub repeat: u32,
     pub count: u64,
-    /// Native: the number of ticks that had begun when it was scheduled.
+    /// Native: the number of ticks that had begun when it was scheduled; for a fixed-step timer,
+    /// the number of steps.
     pub born: u64,
     pub cocos: CocosTimer,
     pub native: NativeTimer,

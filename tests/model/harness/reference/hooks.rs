@@ -1,5 +1,6 @@
 //! Calling the game: callbacks at once, hooks and destructors when the state is whole again.
 
+use super::native_time::Units;
 use super::{Id, Model};
 use crate::harness::event::{Bits, Context, Event, Handle, Object, Unwind};
 use crate::harness::program::Target;
@@ -16,6 +17,7 @@ pub struct Call {
     pub handle: Handle,
     pub context: Option<Context>,
     pub missed: u64,
+    pub late: Units,
 }
 
 /// The batch of all that an exception or a running tick has put off.
@@ -35,18 +37,29 @@ impl Model<'_> {
 
     pub(super) fn retain(&mut self, target: Target) {
         if self.setup.holds && target != 0 {
-            self.pending.insert(0, Pending { event: Event::Retain(target), batch: None });
+            self.native.retains_owed += usize::from(self.batch.is_some());
+            self.pending.insert(0, Pending { event: Event::Retain(target), batch: self.batch });
         }
     }
 
     pub(super) fn release(&mut self, target: Target) {
         if self.setup.holds && target != 0 {
             let release = Pending { event: Event::Release(target), batch: self.batch };
-            if self.is_native() && self.ticks > 0 {
+            if self.is_native() && self.puts_off_releases() {
                 self.native.late_releases.push(Pending { batch: Some(PUT_OFF), ..release });
             } else {
                 self.pending.push(release);
             }
+        }
+    }
+
+    fn puts_off_releases(&self) -> bool {
+        self.ticks > 0 || self.native.retains_owed > 0
+    }
+
+    pub(super) fn catch_up_on_releases(&mut self) {
+        if !self.puts_off_releases() {
+            self.pending.append(&mut self.native.late_releases);
         }
     }
 
@@ -90,6 +103,7 @@ impl Model<'_> {
 
     /// What an exception leaves undone has no stated order.
     pub(super) fn put_off_pending(&mut self) {
+        self.pending.append(&mut self.cocos.parting_release);
         self.pending.iter_mut().for_each(|rest| rest.batch = Some(PUT_OFF));
     }
 
@@ -99,7 +113,15 @@ impl Model<'_> {
             .iter()
             .take_while(|next| self.destroyed || (batch.is_some() && next.batch == batch))
             .position(|next| Some(&next.event) == hint);
-        self.enter(Role::Hook, line.remove(choice.unwrap_or(0)).event)
+        let Pending { event, batch } = line.remove(choice.unwrap_or(0));
+        // A restore's retains are the only ones in a batch. All others run before anything can throw.
+        let is_of_restore = matches!(event, Event::Retain(_)) && batch.is_some();
+        let result = self.enter(Role::Hook, event);
+        if is_of_restore {
+            self.native.retains_owed -= 1;
+            self.catch_up_on_releases();
+        }
+        result
     }
 
     pub(super) fn enter(&mut self, role: Role, event: Event) -> Result<(), Unwind> {
@@ -145,7 +167,7 @@ impl Model<'_> {
 
     pub(super) fn describe_call(&self, id: Id) -> Call {
         let entry = &self.entries[id];
-        Call { id, handle: entry.handle, context: entry.context, missed: 0 }
+        Call { id, handle: entry.handle, context: entry.context, missed: 0, late: 0 }
     }
 
     pub(super) fn current_call(&self) -> Option<Call> {

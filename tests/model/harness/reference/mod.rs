@@ -5,13 +5,17 @@ mod cocos_targets;
 mod cocos_timers;
 mod cocos_updates;
 mod dispatch;
+mod engines;
 mod entries;
 mod hooks;
 mod native_clocks;
 mod native_targets;
+mod native_tick;
+mod native_time;
 mod native_timers;
 mod posts;
 mod queries;
+mod saving;
 
 use super::event::{Answer, Args, Context, Event, Handle, Reply, Scheduler, Unwind};
 use super::game::Game;
@@ -22,6 +26,7 @@ use entries::Entry;
 use hooks::{Pending, Role};
 use native_targets::Native;
 use posts::Post;
+use saving::Snapshot;
 
 /// An index into `Model::entries`.
 type Id = usize;
@@ -34,6 +39,7 @@ pub struct Model<'a> {
     cocos: Cocos,
     native: Native,
     posts: Vec<Post>,
+    saves: Vec<Snapshot>,
     /// Hooks and destructors that are yet to run, in order of cause.
     pending: Vec<Pending>,
     /// The game's code that is running, innermost last.
@@ -63,6 +69,7 @@ impl<'a> Model<'a> {
             cocos: Cocos::new(),
             native: Native::new(),
             posts: Vec::new(),
+            saves: Vec::new(),
             pending: Vec::new(),
             frames: Vec::new(),
             unwanted: Vec::new(),
@@ -95,9 +102,7 @@ impl<'a> Model<'a> {
         let walk = if self.is_native() { self.native_tick(dt) } else { self.cocos_tick(dt as f32) };
         let result = walk.and_then(|()| self.run_posts());
         self.ticks -= 1;
-        if self.ticks == 0 {
-            self.pending.append(&mut self.native.late_releases);
-        }
+        self.catch_up_on_releases();
         result
     }
 
@@ -140,6 +145,7 @@ impl<'a> Model<'a> {
         for id in self.live(|_| true) {
             self.native_remove(id);
         }
+        self.pending.append(&mut self.native.late_releases);
         for post in std::mem::take(&mut self.posts) {
             self.destroy_context(Some(post.context));
         }
@@ -156,10 +162,14 @@ impl Scheduler for Model<'_> {
             }
             Op::Starve(..) => Ok(Ok(Answer::Done)),
             _ if self.destroyed => Ok(Err(CCSCHED_DESTROYED)),
-            Op::Post(..) if self.lacks_memory(op) => {
+            Op::Post(..) | Op::PostValue(_) if self.lacks_memory(op) => {
                 self.outside(Event::NoMemory).map(|()| Err(CCSCHED_OUT_OF_MEMORY))
             }
             Op::Post(..) => Ok(Ok(Answer::Handle(self.post(args)))),
+            Op::PostValue(_) => {
+                self.post(args);
+                Ok(Ok(Answer::Done))
+            }
             Op::DropPosts => self.drop_posts().map(|()| Ok(Answer::Done)),
             _ => self.take_a_turn(op, args),
         };

@@ -1,113 +1,143 @@
-//! The native profile: clocks, and the order of a tick.
+//! The native profile: how clocks advance, and how they gather fixed steps.
 
-use super::entries::Kind;
-use super::{Id, Model};
-use crate::harness::event::Unwind;
+use super::Model;
+use super::native_targets::Native;
+use super::native_time::{NEVER, Units, exact_product, meant, scaled_units, units};
 
-/// A count of 1/705,600,000 s, or of ticks. It is wide so that no sum overflows.
-pub type Units = i128;
-
-const UNITS_PER_SECOND: f64 = 705_600_000.0;
-
-/// A time that no clock reaches: about 207 years.
-pub const NEVER: Units = 1 << 62;
-
-pub fn units(seconds: f64) -> Units {
-    (seconds.clamp(0.0, 1e20) * UNITS_PER_SECOND).round() as Units
-}
-
-pub fn seconds(units: Units) -> f64 {
-    units as f64 / UNITS_PER_SECOND
-}
-
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Clock {
     pub live: bool,
+    pub parent: Option<usize>,
     pub scale: f64,
     pub now: Units,
     pub ticks: Units,
     pub paused: bool,
-    /// It has been paused at some point in the running tick, or was made in it.
+    /// It or an ancestor has been paused at some point in the running tick, or it was made in it.
     pub halted: bool,
     pub step: Units,
     pub max_steps: u32,
-    /// Time gathered towards the next fixed step.
+    pub tolerance: Units,
+    /// Time gathered towards the next fixed step. With a tolerance it can be negative.
     pub gathered: Units,
-    /// What the running tick gives its updates.
-    dt: f32,
+    /// The sum of the fixed steps that have begun.
+    pub simulated: Units,
+    /// How far the running tick has advanced it, and what that tick gives its updates.
+    pub advance: Units,
+    pub dt: f64,
+    /// The parent's advance since the clock's own scale or pause flag last changed.
+    followed: Units,
 }
 
 impl Clock {
-    pub fn new() -> Self {
+    pub fn new(parent: Option<usize>) -> Self {
         let step = units(1.0 / 60.0);
-        Clock { live: true, scale: 1.0, halted: true, step, max_steps: 8, ..Clock::default() }
+        Clock {
+            live: true,
+            parent,
+            scale: 1.0,
+            halted: true,
+            step,
+            max_steps: 8,
+            ..Clock::default()
+        }
+    }
+
+    pub fn set_scale(&mut self, scale: f64) {
+        if meant(scale).to_bits() != meant(self.scale).to_bits() {
+            self.followed = 0;
+        }
+        self.scale = scale;
+    }
+
+    fn rate(&self) -> f64 {
+        meant(self.scale).max(0.0)
+    }
+
+    /// Begins a tick. The parent has done so already.
+    fn begin_tick(&mut self, dt: f64, parent: Option<&Clock>) {
+        self.halted = !self.live || self.paused || parent.is_some_and(|parent| parent.halted);
+        if self.halted {
+            return;
+        }
+        self.dt = (parent.map_or(dt, |parent| parent.dt) * self.scale).clamp(f64::MIN, f64::MAX);
+        self.advance = match parent {
+            None => scaled_units(dt, self.scale),
+            Some(parent) => {
+                let before = exact_product(self.followed, self.rate());
+                self.followed += parent.advance;
+                exact_product(self.followed, self.rate()) - before
+            }
+        };
+        self.now += self.advance;
+        self.ticks += 1;
+    }
+
+    /// Gathers the running tick's time, and gives the number of fixed steps to run.
+    pub fn gather(&mut self) -> Units {
+        let (step, slack) = (self.step, self.tolerance.min(self.step / 2));
+        let nearest = (2 * self.advance + step) / (2 * step);
+        let noise = self.advance - nearest * step;
+        let is_steady = slack > 0
+            && nearest >= 1
+            && noise.abs() <= slack
+            && (-slack..step + slack).contains(&(self.gathered + noise));
+        let steps = if is_steady { nearest } else { (self.gathered + self.advance).max(0) / step };
+        self.gathered += self.advance - steps * step;
+        steps.min(self.max_steps.into())
+    }
+}
+
+impl Native {
+    /// The clocks as a tick would leave them, unless it takes one past the end of time.
+    pub fn clocks_after(&self, dt: f64) -> Option<Vec<Clock>> {
+        let mut clocks: Vec<Clock> = Vec::with_capacity(self.clocks.len());
+        for mut clock in self.clocks.iter().cloned() {
+            clock.begin_tick(dt, clock.parent.map(|parent| &clocks[parent]));
+            if clock.now >= NEVER {
+                return None;
+            }
+            clocks.push(clock);
+        }
+        Some(clocks)
+    }
+
+    /// A clock, its parent, and so on.
+    pub fn lineage(&self, clock: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(clock), |&clock| self.clocks[clock].parent)
+    }
+
+    /// A clock and its descendants.
+    fn family(&self, clock: usize) -> Vec<usize> {
+        (clock..self.clocks.len())
+            .filter(|&other| self.lineage(other).any(|c| c == clock))
+            .collect()
+    }
+
+    pub fn is_clock_paused(&self, clock: usize) -> bool {
+        self.lineage(clock).any(|clock| self.clocks[clock].paused)
+    }
+
+    pub fn pause_clock(&mut self, clock: usize, paused: bool) {
+        if std::mem::replace(&mut self.clocks[clock].paused, paused) != paused {
+            self.clocks[clock].followed = 0;
+        }
+        for member in self.family(clock) {
+            self.clocks[member].halted |= paused;
+        }
+    }
+
+    /// The seconds that a clock gains for each second of `dt`.
+    pub fn speed(&self, clock: usize) -> f64 {
+        self.lineage(clock).map(|clock| self.clocks[clock].rate()).product()
     }
 }
 
 impl Model<'_> {
-    pub(super) fn outlives_a_clock(&self, dt: f64) -> bool {
-        let mut running = self.native.clocks.iter().filter(|clock| clock.live && !clock.paused);
-        running.any(|clock| clock.now + units(dt * clock.scale) >= NEVER)
-    }
-
     pub(super) fn destroy_clock(&mut self, clock: usize) {
-        self.native.clocks[clock].live = false;
-        self.native_remove_all(self.live(|entry| entry.clock == clock));
-    }
-
-    pub(super) fn native_tick(&mut self, dt: f64) -> Result<(), Unwind> {
-        self.native.ticks_begun += 1;
-        let steps: Vec<_> = (0..self.native.clocks.len()).map(|c| self.advance(c, dt)).collect();
-        for (clock, (count, step)) in steps.into_iter().enumerate() {
-            for _ in 0..count {
-                for id in self.by_priority(Kind::Fixed) {
-                    if self.entries[id].clock == clock {
-                        self.run_update(id, step)?;
-                    }
-                }
-            }
+        let family = self.native.family(clock);
+        for &member in &family {
+            self.native.clocks[member].live = false;
         }
-        for id in self.by_priority(Kind::Update) {
-            self.run_update(id, self.native.clocks[self.entries[id].clock].dt)?;
-        }
-        self.native_run_timers()
-    }
-
-    /// Advances one clock, and gives the number of its fixed steps and their `dt`.
-    fn advance(&mut self, index: usize, dt: f64) -> (Units, f32) {
-        let has_fixed = self.first_live(|e| e.kind == Kind::Fixed && e.clock == index).is_some();
-        let clock = &mut self.native.clocks[index];
-        clock.halted = clock.paused;
-        if clock.paused || !clock.live {
-            return (0, 0.0);
-        }
-        let advance = units(dt * clock.scale);
-        clock.dt = (dt * clock.scale) as f32;
-        clock.now += advance;
-        clock.ticks += 1;
-        let mut steps = 0;
-        if has_fixed {
-            clock.gathered += advance;
-            steps = (clock.gathered / clock.step).min(clock.max_steps.into());
-            clock.gathered %= clock.step;
-        }
-        let step = seconds(clock.step) as f32;
-        for id in self.live(|e| e.is_timed() && e.clock == index && !self.is_unpaused(e)) {
-            self.entries[id].native.sit_out(advance);
-        }
-        (steps, step)
-    }
-
-    fn by_priority(&self, kind: Kind) -> Vec<Id> {
-        let mut updates = self.live(|entry| entry.kind == kind);
-        updates.sort_by_key(|&id| (self.entries[id].priority, id));
-        updates
-    }
-
-    fn run_update(&mut self, id: Id, dt: f32) -> Result<(), Unwind> {
-        if self.may_run(id) {
-            self.call_entry(self.describe_call(id), dt, |_| ())?;
-        }
-        Ok(())
+        self.native_remove_all(self.live(|entry| family.contains(&entry.clock)));
     }
 }

@@ -3,6 +3,7 @@
 use super::entries::{Entry, Kind};
 use super::hooks::Pending;
 use super::native_clocks::Clock;
+use super::native_timers::NativeTimer;
 use super::{Id, Model};
 use crate::harness::event::Args;
 use crate::harness::program::{Target, Update};
@@ -15,13 +16,22 @@ pub struct Native {
     /// The targets that have entries, and whether each is paused.
     pub targets: Vec<(Target, bool)>,
     pub ticks_begun: u64,
-    /// Releases that wait for the end of the tick.
+    /// The fixed steps of all clocks together.
+    pub steps_begun: u64,
+    /// The retains of a restore that have yet to return.
+    pub retains_owed: usize,
+    /// Releases that wait for those, or for the end of the tick.
     pub late_releases: Vec<Pending>,
 }
 
 impl Native {
     pub fn new() -> Self {
-        Native { clocks: vec![Clock::new()], ..Native::default() }
+        Native { clocks: vec![Clock::new(None)], ..Native::default() }
+    }
+
+    /// The number of the running tick, or of the running step for a timer that lives by steps.
+    pub fn round_of(&self, timer: &NativeTimer) -> u64 {
+        if timer.fixed_step { self.steps_begun } else { self.ticks_begun }
     }
 
     pub fn is_paused(&self, target: Target) -> bool {
@@ -115,7 +125,7 @@ impl Model<'_> {
         let entry = &self.entries[id];
         !self.destroyed
             && entry.live
-            && entry.born < self.native.ticks_begun
+            && entry.born < self.native.round_of(&entry.native)
             && !self.native.clocks[entry.clock].halted
             && self.is_unpaused(entry)
     }

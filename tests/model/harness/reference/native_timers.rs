@@ -2,19 +2,22 @@
 
 use super::entries::{Entry, Kind};
 use super::hooks::Call;
-use super::native_clocks::{Clock, Units, seconds, units};
+use super::native_clocks::Clock;
+use super::native_time::{Units, seconds, units};
 use super::{Id, Model};
 use crate::harness::event::{Args, Unwind};
 use crate::harness::program::Timer;
 use ccsched::{
-    CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_START_NEXT_TICK, CCSCHED_MISSED_BURST,
-    CCSCHED_MISSED_RESTART,
+    CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_FROM_DEADLINE,
+    CCSCHED_FLAG_START_NEXT_TICK, CCSCHED_MISSED_BURST, CCSCHED_MISSED_RESTART,
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct NativeTimer {
     /// Whether `interval`, `delay` and `start` are in ticks.
     pub counts_ticks: bool,
+    /// Whether it lives on its clock's simulation time.
+    pub fixed_step: bool,
     pub interval: Units,
     delay: Units,
     missed: u32,
@@ -22,8 +25,8 @@ pub struct NativeTimer {
 
     /// It has yet to take its start from a tick.
     pub unstarted: bool,
-    /// Its delay is running.
-    pub waiting: bool,
+    /// The length of the running delay, which may have come from `set_remaining`.
+    wait: Option<Units>,
     /// When the running delay or period began.
     start: Units,
     /// The time from which its next `dt` counts.
@@ -34,11 +37,16 @@ pub struct NativeTimer {
 
 impl NativeTimer {
     pub fn reading(&self, clock: &Clock) -> Units {
-        if self.counts_ticks { clock.ticks } else { clock.now }
+        if self.counts_ticks { clock.ticks } else { self.time(clock) }
+    }
+
+    /// The time in which its `dt` is measured.
+    fn time(&self, clock: &Clock) -> Units {
+        if self.fixed_step { clock.simulated } else { clock.now }
     }
 
     pub fn span(&self) -> Units {
-        if self.waiting { self.delay } else { self.interval }
+        self.wait.unwrap_or(self.interval)
     }
 
     pub fn deadline(&self) -> Units {
@@ -54,27 +62,47 @@ impl NativeTimer {
     pub fn restart(&mut self, clock: &Clock) {
         self.start_at(clock);
         self.unstarted = false;
-        self.waiting = self.delay > 0;
+        self.wait = (self.delay > 0).then_some(self.delay);
         self.has_turn = false;
     }
 
     fn start_at(&mut self, clock: &Clock) {
-        (self.start, self.last_call) = (self.reading(clock), clock.now);
+        (self.start, self.last_call) = (self.reading(clock), self.time(clock));
     }
 
     fn convert(&self, time: f64) -> Units {
         if self.counts_ticks { time.clamp(0.0, 1e20) as Units } else { units(time) }
     }
 
-    pub fn set_interval(&mut self, interval: f64) {
-        let interval = self.convert(interval).max(self.counts_ticks.into());
-        if interval != self.interval {
-            self.interval = interval;
-            self.has_turn = false;
-            if interval == 0 && !self.waiting {
-                self.start = self.last_call;
-            }
+    fn convert_interval(&self, interval: f64) -> Units {
+        self.convert(interval).max(self.counts_ticks.into())
+    }
+
+    pub fn set_interval(&mut self, interval: f64, clock: &Clock) {
+        let interval = self.convert_interval(interval);
+        if interval == self.interval {
+            return;
         }
+        let earliest = self.deadline().min(self.reading(clock));
+        self.interval = interval;
+        self.has_turn = false;
+        if self.wait.is_none() {
+            self.start =
+                if interval == 0 { self.last_call } else { self.start.max(earliest - interval) };
+        }
+    }
+
+    pub fn set_remaining(&mut self, remaining: f64, clock: &Clock) {
+        if std::mem::take(&mut self.unstarted) {
+            self.start_at(clock);
+        }
+        (self.start, self.wait) = (self.reading(clock), Some(self.convert(remaining)));
+    }
+
+    /// How late a call would be now.
+    fn lateness(&self, clock: &Clock) -> Units {
+        let has_no_deadline = self.counts_ticks || (self.interval == 0 && self.wait.is_none());
+        if has_no_deadline { 0 } else { self.time(clock) - self.deadline() }
     }
 
     /// Moves on past call number `nth` of this tick, and gives its `dt` and the periods missed.
@@ -87,9 +115,9 @@ impl NativeTimer {
         }
         let off_the_beat = self.interval == 0 || self.missed == CCSCHED_MISSED_RESTART;
         self.start = if off_the_beat { now } else { deadline + missed * self.interval };
-        self.waiting = false;
+        self.wait = None;
         self.has_turn = bursts && self.deadline() <= now;
-        let time = if bursts && !self.counts_ticks { self.start } else { clock.now };
+        let time = if bursts && !self.counts_ticks { self.start } else { self.time(clock) };
         let dt = time - std::mem::replace(&mut self.last_call, time);
         (dt, missed)
     }
@@ -99,18 +127,27 @@ impl Model<'_> {
     pub(super) fn native_schedule_timer(&mut self, kind: Kind, timer: Timer, args: Args) -> Id {
         let mut native = NativeTimer {
             counts_ticks: timer.flags & CCSCHED_FLAG_COUNT_TICKS != 0,
-
+            fixed_step: timer.flags & CCSCHED_FLAG_FIXED_STEP != 0,
             missed: timer.missed,
             max_burst: if timer.max_burst == 0 { 8 } else { timer.max_burst },
             ..NativeTimer::default()
         };
-        native.set_interval(timer.interval);
+        native.interval = native.convert_interval(timer.interval);
         native.delay = native.convert(timer.delay);
         native.restart(&self.native.clocks[args.clock as usize]);
         native.unstarted = timer.flags & CCSCHED_FLAG_START_NEXT_TICK != 0;
+        if timer.flags & CCSCHED_FLAG_FROM_DEADLINE != 0
+            && let Some(call) = self.current_call()
+            && self.entries[call.id].clock == args.clock as usize
+            && self.entries[call.id].native.fixed_step == native.fixed_step
+        {
+            native.start -= call.late;
+            native.last_call -= call.late;
+        }
+        let born = self.native.round_of(&native);
         let old = self.by_selector(timer.target, timer.selector, false);
         let entry = self.new_entry(kind, timer.target, timer.flags, args);
-        let entry = Entry { native, selector: timer.selector, repeat: timer.repeat, ..entry };
+        let entry = Entry { native, born, selector: timer.selector, repeat: timer.repeat, ..entry };
         let id = self.native_add(entry, timer.flags);
         if let Some(old) = old {
             self.native_remove(old);
@@ -118,10 +155,15 @@ impl Model<'_> {
         id
     }
 
-    pub(super) fn native_run_timers(&mut self) -> Result<(), Unwind> {
+    pub(super) fn native_run_timers(
+        &mut self,
+        test: impl Fn(&Entry) -> bool,
+    ) -> Result<(), Unwind> {
         let mut due = self.live(|entry| {
             let (timer, clock) = (&entry.native, &self.native.clocks[entry.clock]);
-            entry.is_timed() && (timer.unstarted || timer.deadline() <= timer.reading(clock))
+            entry.is_timed()
+                && test(entry)
+                && (timer.unstarted || timer.deadline() <= timer.reading(clock))
         });
         due.retain(|&id| self.may_run(id));
         due.sort_by_key(|&id| {
@@ -145,13 +187,18 @@ impl Model<'_> {
                 break;
             }
             calls += 1;
+            let late = entry.native.lateness(clock);
             let (dt, missed) = entry.native.take_call(clock, calls);
             entry.count += 1;
             if entry.is_spent() {
                 self.orphan = entry.context.take();
                 self.native_remove(id);
             }
-            self.call_entry(Call { missed: missed as u64, ..call }, seconds(dt) as f32, |_| ())?;
+            self.call_entry(
+                Call { missed: missed as u64, late, ..call },
+                seconds(dt) as f32,
+                |_| (),
+            )?;
         }
         Ok(())
     }

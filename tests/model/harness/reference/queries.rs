@@ -2,7 +2,7 @@
 
 use super::Model;
 use super::entries::{Entry, Kind};
-use super::native_clocks::{NEVER, Units, seconds};
+use super::native_time::{NEVER, Units, seconds};
 use crate::harness::event::{Answer, ClockInfo, EntryInfo, Event, Handle, Object, Seconds};
 use ccsched::{CCSCHED_FOREVER, CCSCHED_KIND_POST};
 
@@ -27,9 +27,8 @@ impl Model<'_> {
             Kind::Owner => 0,
             _ if entry.is_endless() => CCSCHED_FOREVER,
             _ => {
-                // Cocos2 counts a call only when it has returned.
                 let running = self.current_call().is_some_and(|call| call.handle == entry.handle);
-                let begun = entry.count + u64::from(running && self.is_cocos2());
+                let begun = entry.count + u64::from(running && self.counts_calls_late());
                 (u64::from(entry.repeat) + 1).saturating_sub(begun) as u32
             }
         };
@@ -45,8 +44,9 @@ impl Model<'_> {
             script_id: entry.script_id,
             paused: entry.paused,
             target_paused: self.is_paused_by_target(entry),
-            clock_paused: entry.kind != Kind::Owner && self.native.clocks[entry.clock].paused,
+            clock_paused: entry.kind != Kind::Owner && self.native.is_clock_paused(entry.clock),
             counts_ticks: entry.native.counts_ticks,
+            fixed_step: entry.kind == Kind::Fixed || entry.native.fixed_step,
         }
     }
 
@@ -79,8 +79,8 @@ impl Model<'_> {
         let goal = if timer.waiting { timer.delay } else { timer.interval };
         let elapsed = if timer.elapsed == -1.0 { 0.0 } else { timer.elapsed };
         let remaining = f64::from(goal) - f64::from(elapsed);
-        let remaining = match (self.is_cocos2() || goal > 0.0, remaining.is_nan()) {
-            // Cocos3 makes all that has elapsed its period, however little that is.
+        let remaining = match (!self.setup.profile.catches_up() || goal > 0.0, remaining.is_nan()) {
+            // All that has elapsed becomes the period, however little that is.
             (false, _) => 0.0,
             (true, true) => f64::INFINITY,
             (true, false) => remaining.max(0.0),
@@ -101,8 +101,10 @@ impl Model<'_> {
             time: Seconds(seconds(clock.now)),
             ticks: clock.ticks as u64,
             fixed_step: Seconds(seconds(clock.step)),
-            fixed_fraction: Seconds((clock.gathered as f64 / clock.step as f64).min(1.0)),
+            fixed_fraction: Seconds((clock.gathered as f64 / clock.step as f64).clamp(0.0, 1.0)),
             max_fixed_steps: clock.max_steps,
+            step_tolerance: Seconds(seconds(clock.tolerance)),
+            parent: clock.parent.map(|parent| parent as u64),
             paused: clock.paused,
         }
     }
@@ -122,29 +124,52 @@ impl Model<'_> {
         let mut listed =
             self.cocos.updates.iter().map(|place| &place.id).chain(&self.cocos.scripts);
         let awaits_removal = listed.any(|&id| !self.entries[id].live);
-        if awaits_removal
-            || self.may_count_a_paused_turn()
-            || self.posts.iter().any(|post| post.batch.is_none())
-        {
+        if awaits_removal || self.posts.iter().any(|post| post.batch.is_none()) {
             return 0.0;
         }
         let active = self.entries.iter().filter(|e| {
             e.live
                 && !e.paused
                 && !self.is_paused_by_target(e)
-                && !self.native.clocks[e.clock].paused
+                && !self.native.is_clock_paused(e.clock)
         });
         let soonest = active.map(|entry| self.dt_until_due(entry)).fold(f64::INFINITY, f64::min);
-        if self.max_dt > 0.0 && soonest.is_finite() { soonest.min(self.max_dt) } else { soonest }
+        let answer = if self.max_dt > 0.0 && soonest.is_finite() {
+            soonest.min(self.max_dt)
+        } else {
+            soonest
+        };
+        match self.game.hint() {
+            Some(&Event::Returned(Ok(Answer::Seconds(Seconds(other)))))
+                if self.is_as_good(other, answer, soonest)
+                    || ((0.0..answer).contains(&other) && self.may_count_a_paused_turn()) =>
+            {
+                other
+            }
+            _ => answer,
+        }
+    }
+
+    /// A child clock's deadline may be off by a unit of each ancestor, and it may count as never
+    /// if an ancestor would pass the end of time first.
+    fn is_as_good(&self, other: f64, answer: f64, soonest: f64) -> bool {
+        let native = &self.native;
+        let mut children = (0..native.clocks.len()).filter(|&c| native.clocks[c].parent.is_some());
+        children.any(|child| {
+            let speeds = || {
+                native.lineage(child).map(|clock| native.speed(clock)).filter(|&speed| speed > 0.0)
+            };
+            let slack: f64 = speeds().map(|speed| seconds(1) / speed).sum();
+            (answer > 0.0 && (other - answer).abs() <= slack)
+                || (other > answer && speeds().any(|speed| soonest * speed > seconds(NEVER / 2)))
+        })
     }
 
     /// During a native tick, a due timer that has been paused may still count as due.
     fn may_count_a_paused_turn(&self) -> bool {
-        let zero = Event::Returned(Ok(Answer::Seconds(Seconds(0.0))));
         self.ticks > 0
             && self.is_native()
             && self.first_live(|entry| entry.is_timed() && !self.is_unpaused(entry)).is_some()
-            && self.game.hint() == Some(&zero)
     }
 
     fn dt_until_due(&self, entry: &Entry) -> f64 {
@@ -158,10 +183,12 @@ impl Model<'_> {
             Kind::Owner => f64::INFINITY,
             Kind::Update => 0.0,
             Kind::Fixed => seconds(clock.step - clock.gathered),
+            _ if entry.native.fixed_step => seconds(clock.step - clock.gathered),
             _ if needs_a_tick => 0.0,
             _ => self.interval_and_remaining(entry).1,
         };
-        let scale = if self.is_native() { clock.scale } else { self.cocos.scale.into() };
+        let scale =
+            if self.is_native() { self.native.speed(entry.clock) } else { self.cocos.scale.into() };
         if remaining <= 0.0 {
             0.0
         } else if scale > 0.0 && self.is_native() {

@@ -1,0 +1,271 @@
+//! One call's stay in a scheduler.
+//!
+//! Unsafe code. Who may touch the state, and when:
+//! - Only the thread that has the lock. It may have several guards on its stack, one for each call
+//!   made from host code, and only the innermost is in use.
+//! - A guard runs host code through `&mut self`, so the outer guards have lent nothing out while an
+//!   inner one exists.
+//! - The allocator is host code that runs while the state is lent out. `running` says "the library"
+//!   then, and no guard can be made.
+
+#![allow(unsafe_code)]
+
+use super::scheduler::{Reference, Scheduler, Shared};
+use super::state::State;
+use crate::error::{Error, Result};
+use crate::host::{Call, Target, pointer_to};
+use crate::sync::{AtomicUsize, compiler_fence};
+use crate::unwind::finally;
+use std::cell::{Cell, UnsafeCell};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::time::Duration;
+
+/// What only the thread with the lock may change.
+pub(super) struct Locked {
+    /// Whose code that thread is running: the address of a callback's target, 0 for other host code,
+    /// or this field's own address for the library. Threads that remove a target read it too.
+    running: AtomicUsize,
+    /// Whether the state has been lent out for a change since a `Lease` was last taken.
+    pub has_changed: Cell<bool>,
+    /// Whether the innermost host code is a post, which may tick.
+    pub is_in_post: Cell<bool>,
+    /// Whether the host may be asleep on an answer from `next_deadline`.
+    pub is_asleep: Cell<bool>,
+    state: UnsafeCell<State>,
+}
+
+impl Locked {
+    pub fn new(state: State) -> Self {
+        let (has_changed, is_in_post, is_asleep) = Default::default();
+        let (running, state) = (AtomicUsize::new(0), UnsafeCell::new(state));
+        Self { running, has_changed, is_in_post, is_asleep, state }
+    }
+
+    #[inline]
+    fn library(&self) -> usize {
+        std::ptr::from_ref(&self.running).addr()
+    }
+
+    /// The test for requests that follows host code must not be moved before this.
+    #[inline]
+    pub fn mark_library(&self) {
+        self.running.store(self.library(), Release);
+        compiler_fence(SeqCst);
+    }
+
+    /// For any thread: the address of the target whose callback is running, 0 if other host code is,
+    /// or `None` if none is.
+    pub fn running(&self) -> Option<usize> {
+        Some(self.running.load(Acquire)).filter(|&running| running != self.library())
+    }
+
+    /// Runs host code that belongs to the callback of the target with this address, if not 0.
+    #[inline]
+    fn run<T>(&self, target: usize, code: impl FnOnce() -> T) -> T {
+        self.running.store(target, Release);
+        finally(&mut &*self, |_| code(), |locked| locked.mark_library())
+    }
+
+    /// Makes a callback.
+    ///
+    /// # Safety
+    /// The caller must have the lock and no reference into the state, and the entry must be one
+    /// whose context has not been destroyed.
+    #[inline]
+    pub unsafe fn call(&self, call: Call, target: Option<Target>, dt: f32) {
+        // SAFETY: the host gave the function and its object together.
+        self.run(pointer_to(target).addr(), || unsafe { (call.function)(call.object, dt) });
+    }
+}
+
+/// Host code has destroyed the scheduler, so the work in hand must stop.
+pub struct Destroyed;
+
+pub struct Guard<'a> {
+    /// Kept alive by the scheduler's own reference, which only the outermost guard gives up.
+    scheduler: Scheduler<'a>,
+    /// What `running` was when the call began: the library, if this guard took the lock.
+    caller: usize,
+}
+
+impl<'a> Scheduler<'a> {
+    /// Enters unless that would mean waiting, in which case it gives the scheduler back.
+    #[inline]
+    pub(super) fn try_enter(self) -> std::result::Result<Result<Guard<'a>>, Self> {
+        let locked = &self.locked;
+        if self.lock.is_held_here() {
+            let caller = locked.running.load(Relaxed);
+            if caller == locked.library() {
+                return Ok(Err(Error::FromAllocator));
+            }
+            locked.running.store(locked.library(), Relaxed);
+            Ok(Guard { scheduler: self, caller }.begin())
+        } else if self.lock.try_lock() {
+            Ok(Guard::outermost(self))
+        } else {
+            Err(self)
+        }
+    }
+
+    /// Waits its turn, and logs it if that is refused.
+    #[inline]
+    pub fn enter(self, name: &str) -> Result<Guard<'a>> {
+        self.try_enter().unwrap_or_else(|scheduler| scheduler.wait(name))
+    }
+
+    #[cold]
+    pub(super) fn wait(self, name: &str) -> Result<Guard<'a>> {
+        // The thread that has the lock may destroy the scheduler meanwhile.
+        let (_reference, patience) = (self.reference(), self.options.patience);
+        if self.is_destroyed() {
+            return Err(Error::Destroyed);
+        }
+        self.try_enter_for(patience).unwrap_or_else(|scheduler| scheduler.refuse(name, Error::Busy))
+    }
+
+    /// As `try_enter`, but it waits for a while. The caller must have a reference, and not the lock.
+    pub(super) fn try_enter_for(
+        self,
+        patience: Duration,
+    ) -> std::result::Result<Result<Guard<'a>>, Self> {
+        if self.lock.try_lock_for(patience) { Ok(Guard::outermost(self)) } else { Err(self) }
+    }
+}
+
+impl<'a> Guard<'a> {
+    /// The calling thread must just have taken the lock.
+    #[inline]
+    fn outermost(scheduler: Scheduler<'a>) -> Result<Self> {
+        let mut guard = Self { caller: scheduler.locked.library(), scheduler };
+        guard.state_mut().begin_outermost_call();
+        guard.begin()
+    }
+
+    #[inline]
+    fn begin(self) -> Result<Self> {
+        if self.shared().requests.is_raised() { self.begin_with_requests() } else { Ok(self) }
+    }
+
+    #[cold]
+    fn begin_with_requests(mut self) -> Result<Self> {
+        self.apply_requests();
+        self.alive().map_err(|Destroyed| Error::Destroyed)?;
+        Ok(self)
+    }
+
+    #[inline]
+    pub(super) fn shared(&self) -> &Shared {
+        &self.scheduler
+    }
+
+    #[inline]
+    pub(super) fn scheduler(&self) -> &Scheduler<'a> {
+        &self.scheduler
+    }
+
+    #[inline]
+    pub fn state(&self) -> &State {
+        // SAFETY: see the top of the file.
+        unsafe { &*self.scheduler.locked.state.get() }
+    }
+
+    #[inline]
+    pub fn state_mut(&mut self) -> &mut State {
+        self.split().1
+    }
+
+    #[inline]
+    pub(super) fn split(&mut self) -> (&Shared, &mut State) {
+        self.scheduler.locked.has_changed.set(true);
+        // SAFETY: see the top of the file.
+        (&self.scheduler, unsafe { &mut *self.scheduler.locked.state.get() })
+    }
+
+    #[inline]
+    pub(super) fn is_outermost(&self) -> bool {
+        self.caller == self.shared().locked.library()
+    }
+
+    /// The address of the target whose callback has made this call, or 0.
+    #[inline]
+    pub(super) fn calling_target(&self) -> usize {
+        if self.is_outermost() { 0 } else { self.caller }
+    }
+
+    #[inline]
+    pub(super) fn alive(&self) -> std::result::Result<(), Destroyed> {
+        if self.shared().is_destroyed() { Err(Destroyed) } else { Ok(()) }
+    }
+
+    /// Runs code that calls the host.
+    #[inline]
+    pub fn host<T>(&mut self, code: impl FnOnce() -> T) -> T {
+        self.host_as(self.calling_target(), false, code)
+    }
+
+    /// As `host`, for code that belongs to a callback of this target.
+    pub(super) fn host_for(&mut self, target: Option<Target>, code: impl FnOnce()) {
+        self.host_as(pointer_to(target).addr(), false, code);
+    }
+
+    /// As `host`, for a post's function.
+    #[inline]
+    pub(super) fn host_post(&mut self, code: impl FnOnce()) {
+        self.host_as(0, true, code);
+    }
+
+    #[inline]
+    fn host_as<T>(&mut self, target: usize, is_post: bool, code: impl FnOnce() -> T) -> T {
+        let mut locked = &self.shared().locked;
+        let was_post = locked.is_in_post.replace(is_post);
+        finally(
+            &mut locked,
+            |locked| locked.run(target, code),
+            |locked| locked.is_in_post.set(was_post),
+        )
+    }
+
+    /// The outermost guard does the work as it ends.
+    pub fn destroy(&mut self) {
+        self.shared().is_destroyed.store(true, Relaxed);
+        self.shared().requests.raise();
+    }
+
+    /// Leaves a scheduler that has been destroyed, and empties it if nobody has yet.
+    #[cold]
+    #[inline(never)]
+    fn leave_destroyed(scheduler: Scheduler) {
+        let caller = scheduler.locked.library();
+        let mut guard = std::mem::ManuallyDrop::new(Guard { scheduler, caller });
+        let is_first = !std::mem::replace(&mut guard.state_mut().is_torn_down, true);
+        let leave = |guard: &mut Guard| {
+            if is_first {
+                guard.tear_down();
+            }
+            // SAFETY: the outermost guard has the lock, and the first to get here has the
+            // scheduler's own reference. Neither is used again.
+            unsafe {
+                guard.shared().lock.unlock();
+                drop(is_first.then(|| Reference::adopt(guard.scheduler.as_ptr())));
+            }
+        };
+        // If a destructor throws, the others must still run: there is no later call to run them.
+        finally(&mut *guard, |guard| is_first.then(|| guard.wind_up()), leave);
+    }
+}
+
+impl Drop for Guard<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        let shared = self.shared();
+        if !self.is_outermost() {
+            shared.locked.running.store(self.caller, Release);
+        } else if shared.is_destroyed() {
+            // SAFETY: this takes the place of `self.scheduler`, which is not used again.
+            Self::leave_destroyed(unsafe { Scheduler::new(self.scheduler.as_ptr()) });
+        } else {
+            // SAFETY: the outermost guard has the lock.
+            unsafe { shared.lock.unlock() };
+        }
+    }
+}

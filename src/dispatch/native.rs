@@ -1,0 +1,126 @@
+//! A tick in the native profile, up to its posts.
+//!
+//! Every loop here ends. A cursor only moves on, and passes over what this tick has added. A list
+//! of due timers only shrinks. A burst, and the steps of a clock, are counted.
+
+use super::guard::{Destroyed, Guard};
+use crate::native::{Calls, ClockId, Counts, Native, Run, TimerId, Turn};
+use crate::registry::EntryId;
+use crate::unwind::finally;
+
+type Walked = Result<(), Destroyed>;
+
+#[inline]
+fn native<'a>(guard: &'a mut Guard) -> &'a mut Native {
+    guard.state_mut().native_mut()
+}
+
+/// It is a function of its own, so that its frame is off the stack while a post ticks.
+#[inline(never)]
+pub fn walk(guard: &mut Guard) -> Walked {
+    finally(guard, walk_all, |guard| native(guard).end_walk())
+}
+
+#[inline]
+fn walk_all(guard: &mut Guard) -> Walked {
+    if native(guard).gather_steps() {
+        for_each_clock(guard, walk_steps)?;
+    }
+    while call_run(guard, Native::seek_updates)? {}
+    if native(guard).begin_timers() {
+        for_each_clock(guard, |guard, clock| {
+            walk_timers(guard, clock, Counts::Seconds)?;
+            walk_timers(guard, clock, Counts::Ticks)
+        })?;
+    }
+    Ok(())
+}
+
+#[inline]
+fn for_each_clock(guard: &mut Guard, visit: impl Fn(&mut Guard, ClockId) -> Walked) -> Walked {
+    for position in 0..native(guard).awake_clocks().len() {
+        let clock = native(guard).awake_clocks()[position];
+        visit(guard, clock)?;
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn walk_steps(guard: &mut Guard, clock: ClockId) -> Walked {
+    while native(guard).begin_step(clock) {
+        while call_run(guard, |native| native.seek_fixed_updates(clock))? {}
+        native(guard).begin_step_timers(clock);
+        walk_timers(guard, clock, Counts::Steps)?;
+    }
+    Ok(())
+}
+
+#[inline]
+fn walk_timers(guard: &mut Guard, clock: ClockId, counts: Counts) -> Walked {
+    if native(guard).has_turns(clock, counts) { take_turns(guard, clock, counts) } else { Ok(()) }
+}
+
+#[inline(never)]
+fn take_turns(guard: &mut Guard, clock: ClockId, counts: Counts) -> Walked {
+    while let Some(turn) = native(guard).next_turn(clock, counts) {
+        match turn {
+            Turn::Timer(id) => call_timer(guard, id)?,
+            Turn::Lanes(bound) => call_lanes(guard, clock, bound)?,
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn call_timer(guard: &mut Guard, id: TimerId) -> Walked {
+    if guard.state().is_observed {
+        observe_timer(guard, id);
+    } else {
+        let (call, dt) = native(guard).begin_call(id);
+        guard.call_plainly(call, None, dt);
+    }
+    native(guard).end_call();
+    guard.settle()
+}
+
+/// The hooks are told of the timer as it was before the call was counted.
+#[cold]
+fn observe_timer(guard: &mut Guard, id: TimerId) {
+    let about = native(guard).describe(EntryId::Timer(id));
+    let (call, dt) = native(guard).begin_call(id);
+    guard.call(call, None, dt, |_| about);
+}
+
+#[cold]
+fn observe_lane(guard: &mut Guard, dt: f32) {
+    let (call, about) = native(guard).begin_observed_call();
+    guard.call(call, None, dt, |_| about);
+}
+
+#[inline(never)]
+fn call_lanes(guard: &mut Guard, clock: ClockId, bound: u64) -> Walked {
+    call_run(guard, |native| native.seek_lanes(clock, bound)).map(drop)
+}
+
+/// Makes the calls of the run that `seek` finds, until one of them changes anything. Returns
+/// whether there was a run.
+#[inline]
+fn call_run<C: Calls>(
+    guard: &mut Guard,
+    seek: impl FnOnce(&mut Native) -> Option<Run<C>>,
+) -> Result<bool, Destroyed> {
+    let is_observed = guard.state().is_observed;
+    let found =
+        guard.lease(|state| seek(state.native_mut()).map(|run| (run.block, (run.lanes, run.dt))));
+    let Some((lease, (lanes, dt))) = found else { return Ok(false) };
+    if is_observed {
+        observe_lane(guard, dt);
+    } else if lease
+        .call_each(lanes, move |columns, lane| (columns.begin_call(lane), None, dt))
+        .is_some()
+    {
+        return Ok(true);
+    }
+    native(guard).end_call();
+    guard.settle().map(|()| true)
+}

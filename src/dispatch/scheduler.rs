@@ -1,0 +1,177 @@
+//! The allocation behind a `ccsched_t`, and references to it.
+//!
+//! Unsafe code: the allocation lives while any counted reference does. One is the scheduler's own,
+//! given up by the call that destroys it. The others belong to the host, or to calls in progress
+//! that do not have the lock.
+
+#![allow(unsafe_code)]
+
+use super::guard::Locked;
+use super::state::{Profile, State};
+use crate::error::{Error, Result};
+use crate::host::Hooks;
+use crate::store::{Box, Heap};
+use crate::sync::{AtomicBool, AtomicUsize, Lock, Posts, Requests};
+use std::alloc::Layout;
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::ptr::NonNull;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+use std::time::Duration;
+
+/// What is fixed at creation.
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub profile: Profile,
+    pub heap: Heap,
+    pub hooks: Hooks,
+    /// How long a call waits for the lock.
+    pub patience: Duration,
+    pub queues_removals: bool,
+}
+
+pub struct Shared {
+    pub(super) lock: Lock,
+    pub(super) locked: Locked,
+    pub(super) requests: Requests,
+    pub(super) posts: Posts,
+    pub(super) is_destroyed: AtomicBool,
+    /// Whether any diagnostics are on. It is apart from them so that it can be read without the lock.
+    pub(super) wants_names: AtomicBool,
+    references: AtomicUsize,
+    /// Counted apart, so that an unref too many is refused.
+    host_references: AtomicUsize,
+    pub(super) options: Options,
+}
+
+/// A scheduler that is alive as a call begins. Host code may destroy it, so whatever may run host
+/// code takes this by value.
+pub struct Scheduler<'a>(NonNull<Shared>, PhantomData<&'a Shared>);
+
+/// A counted reference, which keeps the allocation even if the scheduler is destroyed.
+pub struct Reference(NonNull<Shared>);
+
+impl Shared {
+    /// Returns the scheduler's own reference.
+    pub fn create(options: Options) -> Result<NonNull<Self>> {
+        let (heap, state) = (options.heap, State::new(&options)?);
+        let place = heap.take(Layout::new::<Self>())?.cast::<Self>();
+        let shared = Self {
+            lock: Lock::new(),
+            locked: Locked::new(state),
+            requests: Requests::new(heap),
+            posts: Posts::new(heap),
+            is_destroyed: AtomicBool::new(false),
+            wants_names: AtomicBool::new(false),
+            references: AtomicUsize::new(1),
+            host_references: AtomicUsize::new(0),
+            options,
+        };
+        // SAFETY: it has just been allocated for this type.
+        unsafe {
+            place.write(shared);
+            place.as_ref().locked.mark_library();
+        }
+        Ok(place)
+    }
+
+    #[inline]
+    pub(super) fn is_destroyed(&self) -> bool {
+        self.is_destroyed.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn wants_names(&self) -> bool {
+        self.wants_names.load(Relaxed)
+    }
+}
+
+impl Scheduler<'_> {
+    /// # Safety
+    /// `shared` must have come from `Shared::create`, and only the use of the result may end its life.
+    #[inline]
+    pub unsafe fn new(shared: NonNull<Shared>) -> Self {
+        Self(shared, PhantomData)
+    }
+
+    #[inline]
+    pub(super) fn as_ptr(&self) -> NonNull<Shared> {
+        self.0
+    }
+
+    pub(super) fn reference(&self) -> Reference {
+        self.references.fetch_add(1, Relaxed);
+        Reference(self.0)
+    }
+
+    pub fn add_host_reference(self, name: &str) -> Result<()> {
+        let room = |count: usize| (count < usize::MAX / 4).then_some(count + 1);
+        if self.host_references.fetch_update(Relaxed, Relaxed, room).is_err() {
+            return self.refuse(name, Error::Limit(&"references"));
+        }
+        std::mem::forget(self.reference());
+        Ok(())
+    }
+
+    pub fn drop_host_reference(self, name: &str) -> Result<()> {
+        let fewer = |count: usize| count.checked_sub(1);
+        if self.host_references.fetch_update(Relaxed, Relaxed, fewer).is_err() {
+            return self.refuse(name, Error::Invalid(&"there is no ccsched_ref to give back"));
+        }
+        drop(Reference(self.0));
+        Ok(())
+    }
+
+    /// Logs a refusal without the lock.
+    #[cold]
+    pub fn refuse<T>(self, name: &str, error: Error) -> Result<T> {
+        self.reference().options.hooks.refuse(name, error);
+        Err(error)
+    }
+}
+
+impl Reference {
+    /// # Safety
+    /// The caller must own a count that it has no other way to give up.
+    pub(super) unsafe fn adopt(shared: NonNull<Shared>) -> Self {
+        Self(shared)
+    }
+
+    pub(super) fn scheduler(&self) -> Scheduler<'_> {
+        Scheduler(self.0, PhantomData)
+    }
+}
+
+impl Deref for Scheduler<'_> {
+    type Target = Shared;
+    #[inline]
+    fn deref(&self) -> &Shared {
+        // SAFETY: the promise made to `new`.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl Deref for Reference {
+    type Target = Shared;
+    fn deref(&self) -> &Shared {
+        // SAFETY: the count keeps it alive.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl Drop for Reference {
+    fn drop(&mut self) {
+        if self.references.fetch_sub(1, AcqRel) != 1 {
+            return;
+        }
+        let Options { heap, hooks, .. } = self.options;
+        // SAFETY: this was the last reference, and the count orders every other one's use before
+        // it. `destroy` takes `user`, and comes after the last use of the allocator.
+        unsafe {
+            drop(Box::from_raw_in(self.0.as_ptr(), heap));
+            if let Some(destroy) = hooks.destroy {
+                destroy(hooks.user);
+            }
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! Saving and restoring.
+
+use super::boundary::{ask, out, with_guard};
+use super::handles::kind_number;
+use super::{CCSCHED_SELECTOR_FUNCTION, CCSCHED_SELECTOR_KEY, CCSCHED_SELECTOR_MEMBER};
+use super::{ccsched_callback, ccsched_context_fn, ccsched_handle, ccsched_selector};
+use super::{ccsched_status, ccsched_t};
+use crate::error::{Error, Result};
+use crate::host::{Pointer, Target, pointer_to};
+use crate::native::{Binding, Bound, FromIds, Ids};
+use crate::spec::{Selector, SelectorKind};
+use std::ffi::c_void;
+use std::{ptr, slice};
+
+/// One entry, for the hooks that turn its pointers into the host's own numbers and back. The
+/// library fills in what it knows, and the hook fills in the rest.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct ccsched_binding {
+    pub size: usize,
+    /// The same when saving and when restoring.
+    pub handle: ccsched_handle,
+    /// A CCSCHED_KIND_ constant.
+    pub kind: u32,
+    /// A script entry's id.
+    pub script_id: u32,
+    /// The pointers. An entry that had a target needs one again, and all but owners need a callback.
+    pub target: *mut c_void,
+    pub callback: ccsched_callback,
+    pub context: *mut c_void,
+    /// A context given with this belongs to the library from then on, even if the restore fails.
+    pub destroy: ccsched_context_fn,
+    /// The kind and any key are saved. When restoring, a `function` left NULL is the callback, and
+    /// the hook must give a member's bytes again; they must last until the hook's next call, or the
+    /// end of the restore.
+    pub selector: ccsched_selector,
+    /// The host's numbers for the pointers; 0 unless set. They are saved as they are.
+    pub target_id: u64,
+    pub callback_id: u64,
+    pub context_id: u64,
+}
+
+/// Completes `binding`, and returns false if it does not know the entry. It must not call the
+/// scheduler.
+pub type ccsched_bind_fn =
+    Option<unsafe extern "C-unwind" fn(user: *mut c_void, binding: *mut ccsched_binding) -> bool>;
+
+/// A binding hook, and the struct that it works on.
+struct BindHook {
+    function: unsafe extern "C-unwind" fn(Pointer, *mut ccsched_binding) -> bool,
+    user: Pointer,
+    binding: ccsched_binding,
+}
+
+#[inline]
+fn c_selector(selector: Option<Selector>) -> ccsched_selector {
+    let with_bytes = |kind, bytes: &[u8]| {
+        let start = if bytes.is_empty() { ptr::null() } else { bytes.as_ptr().cast() };
+        ccsched_selector { kind, function: None, bytes: start, length: bytes.len() }
+    };
+    match selector {
+        Some(Selector { kind: SelectorKind::Function, bytes }) => {
+            // SAFETY: a function selector has no bytes yet, or those of a function pointer.
+            let read = |bytes: &[u8; size_of::<ccsched_callback>()]| unsafe {
+                bytes.as_ptr().cast::<ccsched_callback>().read_unaligned()
+            };
+            let function = bytes.first_chunk().and_then(read);
+            ccsched_selector { kind: CCSCHED_SELECTOR_FUNCTION, function, ..Default::default() }
+        }
+        Some(Selector { kind: SelectorKind::Member, bytes }) => {
+            with_bytes(CCSCHED_SELECTOR_MEMBER, bytes)
+        }
+        Some(Selector { kind: SelectorKind::Key, bytes }) => {
+            with_bytes(CCSCHED_SELECTOR_KEY, bytes)
+        }
+        _ => ccsched_selector::default(),
+    }
+}
+
+impl BindHook {
+    /// # Safety
+    /// The host must have given the function and `user` together.
+    unsafe fn new(function: ccsched_bind_fn, user: Pointer) -> Result<Self> {
+        let function = function.ok_or(Error::Invalid(&"the binding hook is null"))?;
+        Ok(Self { function, user, binding: ccsched_binding::default() })
+    }
+
+    #[inline]
+    fn call(&mut self, &Binding { handle, kind, script_id, pointers, ids }: &Binding) -> bool {
+        self.binding = ccsched_binding {
+            size: size_of::<ccsched_binding>(),
+            handle: handle.into(),
+            kind: kind_number(kind),
+            script_id,
+            target: pointer_to(pointers.target),
+            callback: pointers.callback,
+            context: pointers.context,
+            destroy: pointers.destroy,
+            selector: c_selector(pointers.selector),
+            target_id: ids.target,
+            callback_id: ids.callback,
+            context_id: ids.context,
+        };
+        // SAFETY: the promise made to `new`.
+        unsafe { (self.function)(self.user, &raw mut self.binding) }
+    }
+
+    #[inline]
+    fn ids_for(&mut self, entry: &Binding) -> Option<Ids> {
+        let is_known = self.call(entry);
+        let ccsched_binding { target_id, callback_id, context_id, .. } = self.binding;
+        is_known.then_some(Ids { target: target_id, callback: callback_id, context: context_id })
+    }
+}
+
+impl FromIds for BindHook {
+    #[inline]
+    fn pointers_for<'a>(&'a mut self, entry: &Binding<'a>) -> (Bound<'a>, bool) {
+        let is_known = self.call(entry);
+        let ccsched_binding { target, callback, context, destroy, .. } = self.binding;
+        let given = &mut self.binding.selector;
+        let saved = entry.pointers.selector;
+        let selector = match saved.map(|selector| selector.kind) {
+            Some(SelectorKind::Function) => {
+                given.function = given.function.or(callback);
+                super::timers::function_selector(&given.function).ok()
+            }
+            Some(kind @ SelectorKind::Member) if is_known && !given.bytes.is_null() => {
+                // SAFETY: the hook's promise that the bytes last until its next call.
+                let bytes = unsafe { super::boundary::bytes(given.bytes, given.length) };
+                bytes.ok().map(|bytes| Selector { kind, bytes })
+            }
+            Some(SelectorKind::Member) => None,
+            _ => saved,
+        };
+        let bound = Bound { target: Target::new(target), callback, context, destroy, selector };
+        (bound, is_known && selector.is_some() == saved.is_some())
+    }
+}
+
+/// Checks a buffer. One of length 0 may be null, and then gets an address that a slice can have.
+fn buffer(bytes: *const c_void, length: usize) -> Result<*mut u8> {
+    match length {
+        0 => Ok(ptr::dangling_mut()),
+        _ if bytes.is_null() => Err(Error::Invalid(&"the buffer is null")),
+        _ if length > isize::MAX.cast_unsigned() => {
+            Err(Error::Invalid(&"the buffer's length is too great"))
+        }
+        _ => Ok(bytes.cast_mut().cast()),
+    }
+}
+
+/// Saves all clocks and entries, and the cap on `dt`, into `bytes`. `to_ids` is called for each
+/// entry with its pointers, and sets the ids. If it returns false the result is CCSCHED_UNKNOWN_ID.
+/// Posts are not saved. It allocates nothing. Native profile only.
+///
+/// `length` gets the length of the saved state. If that exceeds `capacity` the result is
+/// CCSCHED_BUFFER_TOO_SMALL; pass NULL and 0 to ask for it. A refused call may have written to
+/// `bytes`, so do not save over your only copy.
+///
+/// In a callback: CCSCHED_NESTED, in a post too. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_save(
+    scheduler: *mut ccsched_t,
+    to_ids: ccsched_bind_fn,
+    user: *mut c_void,
+    bytes: *mut c_void,
+    capacity: usize,
+    length: *mut usize,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        let mut length = out(length);
+        length.set(0);
+        ask(scheduler, "ccsched_save", |guard| {
+            length.require()?;
+            let mut hook = BindHook::new(to_ids, user)?;
+            let bytes = slice::from_raw_parts_mut(buffer(bytes, capacity)?, capacity);
+            let needed = guard.state_mut().save(bytes, |entry| hook.ids_for(entry))?;
+            length.set(needed);
+            if needed <= capacity { Ok(()) } else { Err(Error::BufferTooSmall) }
+        })
+    }
+}
+
+/// Replaces all clocks and entries, and the cap on `dt`, with those that ccsched_save wrote, in this
+/// scheduler or in any other native one. Every later call is as it would have been after the save.
+/// `from_ids` is called for each entry with its ids, and sets the pointers.
+///
+/// Handles, script ids and clock ids from before the save are good again; handles and clock ids made
+/// since are stale for ever. The restored targets are retained, and then the old entries' contexts
+/// are destroyed and their targets released. Posts stay queued. The memory of the old entries is
+/// kept, so that restoring again needs none.
+///
+/// Bytes that are cut off or altered get CCSCHED_DAMAGED, those of a later version CCSCHED_TOO_NEW,
+/// and an entry that the hook does not know or leaves incomplete CCSCHED_UNKNOWN_ID.
+///
+/// In a callback: CCSCHED_NESTED, in a post too. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_restore(
+    scheduler: *mut ccsched_t,
+    from_ids: ccsched_bind_fn,
+    user: *mut c_void,
+    bytes: *const c_void,
+    length: usize,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        with_guard(scheduler, "ccsched_restore", |guard| {
+            let mut hook = BindHook::new(from_ids, user)?;
+            guard.restore(slice::from_raw_parts(buffer(bytes, length)?, length), &mut hook)
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! A timing wheel of two rings. Adding a timer and cancelling it are a few stores.
+//!
+//! Time is cut into spans, and a fine slot holds the timers of one span, in no order. A coarse slot
+//! covers half the fine ring, so its timers can move there a few at a time while the slot before
+//! it passes. With spans of 12 ms the fine ring reaches 12 seconds ahead, and the coarse one 26
+//! minutes.
+
+use crate::native::links::{Links, Nodes};
+use crate::native::time::Time;
+use crate::native::timer::{Place, TimerId, Timers, timer_mut};
+use std::ops::Range;
+
+const FINE: Time = 1024;
+const COARSE: Time = 256;
+/// A coarse slot covers 2^COARSER spans.
+const COARSER: u32 = FINE.ilog2() - 1;
+
+pub struct Wheel {
+    /// A span is 2^shift long.
+    shift: u32,
+    /// The first span that time has not reached. The rings start here.
+    next: Time,
+    /// The first timer in each slot.
+    fine: [Option<TimerId>; FINE as usize],
+    coarse: [Option<TimerId>; COARSE as usize],
+}
+
+impl Wheel {
+    pub fn new(shift: u32, now: Time) -> Self {
+        let (fine, coarse) = ([None; FINE as usize], [None; COARSE as usize]);
+        Self { shift, next: (now >> shift) + 1, fine, coarse }
+    }
+
+    pub fn reset(&mut self, now: Time) {
+        *self = Self::new(self.shift, now);
+    }
+
+    /// The part of a queue with this wheel that a deadline in the future belongs in.
+    #[inline]
+    pub fn place_for(&self, deadline: Time) -> Place {
+        let span = deadline >> self.shift;
+        match span - self.next {
+            0..FINE => Place::Fine,
+            ..0 => Place::Near,
+            _ if (span >> COARSER) - (self.next >> COARSER) < COARSE => Place::Coarse,
+            _ => Place::Heap,
+        }
+    }
+
+    /// The slot with this number, in the fine ring or the coarse one.
+    #[inline]
+    pub fn slot(&mut self, ring: Place, number: Time) -> &mut Option<TimerId> {
+        match ring {
+            Place::Fine => &mut self.fine[number as usize % FINE as usize],
+            _ => &mut self.coarse[number as usize % COARSE as usize],
+        }
+    }
+
+    /// A slot of this ring is 2^shift long.
+    #[inline]
+    fn shift(&self, ring: Place) -> u32 {
+        if ring == Place::Fine { self.shift } else { self.shift + COARSER }
+    }
+
+    #[inline]
+    pub fn insert(&mut self, id: TimerId, ring: Place, timers: &mut Timers) {
+        let timer = timer_mut(timers, id);
+        let next = self.slot(ring, timer.deadline >> self.shift(ring)).replace(id);
+        (timer.links, timer.place) = (Links::between(None, next), ring);
+        if let Some(next) = next {
+            timers.links(next).prev = Some(id);
+        }
+    }
+
+    #[inline]
+    pub fn remove(&mut self, id: TimerId, ring: Place, timers: &mut Timers) {
+        let timer = timer_mut(timers, id);
+        let Links { prev, next, .. } = timer.links;
+        match prev {
+            Some(prev) => timers.links(prev).next = next,
+            None => *self.slot(ring, timer.deadline >> self.shift(ring)) = next,
+        }
+        if let Some(next) = next {
+            timers.links(next).prev = prev;
+        }
+    }
+
+    /// Takes a timer out of a slot, if it has any.
+    #[inline]
+    pub fn pop(&mut self, ring: Place, number: Time, timers: &mut Timers) -> Option<TimerId> {
+        self.slot(ring, number).inspect(|&id| self.remove(id, ring, timers))
+    }
+
+    /// Turns the wheel. Returns the fine and the coarse slots that time has reached, which the
+    /// caller must empty in that order.
+    #[inline]
+    pub fn turn(&mut self, now: Time) -> (Range<Time>, Range<Time>) {
+        let from = std::mem::replace(&mut self.next, (now >> self.shift) + 1);
+        let (first, last) = (from >> COARSER, self.next >> COARSER);
+        (from..self.next.min(from + FINE), first + 1..(last + 1).min(first + COARSE))
+    }
+
+    /// The coarse slot whose timers fit into the fine ring by now.
+    pub fn next_coarse(&self) -> Time {
+        (self.next >> COARSER) + 1
+    }
+
+    /// The first timer of each slot that has any.
+    #[cfg(feature = "testing")]
+    pub fn heads(&self) -> impl Iterator<Item = TimerId> {
+        self.fine.iter().chain(&self.coarse).flatten().copied()
+    }
+
+    /// The ring's first slot that has a timer, if that slot begins before `limit`.
+    pub fn first_slot(&mut self, ring: Place, limit: Time) -> Option<Time> {
+        let slots = match ring {
+            Place::Fine => self.next..self.next + FINE,
+            _ => self.next_coarse()..self.next_coarse() + COARSE - 1,
+        };
+        let end = slots.end.min(((limit - 1) >> self.shift(ring)) + 1);
+        (slots.start..end).find(|&number| self.slot(ring, number).is_some())
+    }
+}

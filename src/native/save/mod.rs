@@ -1,0 +1,14 @@
+//! Saving all clocks and entries to bytes, and restoring them. `docs/saved-state.md` has the format.
+//!
+//! A restore builds a second `Native` from the bytes, and swaps it in only when all is well. The
+//! old one is emptied and kept, so the next restore needs no memory.
+
+mod binding;
+mod bytes;
+mod format;
+mod read;
+mod write;
+
+pub use binding::{Binding, Bound, FromIds, Ids};
+#[cfg(feature = "testing")]
+pub use format::seal;

@@ -1,0 +1,163 @@
+//! Adding and replacing entries. Each first makes all the room that it needs, and only then changes
+//! anything, so a call that fails has changed nothing.
+
+use super::removing::Outlived;
+use super::selectors::{self, StoredSelector};
+use super::texts::TextOf;
+use super::{Entry, Flags, Lists, Registry, TimerData, TimerId, UpdateId, entry};
+use crate::error::{Error, Result};
+use crate::handle::Kind;
+use crate::host::Pointer;
+use crate::limits::{CCSCHED_MAX_ADDED_PER_TICK, CCSCHED_MAX_ENTRIES};
+use crate::spec::{EntrySpec, TimerSpec};
+use std::num::NonZeroU64;
+
+impl<U, T> Registry<U, T> {
+    /// Checks the limits, and makes the room that any new entry needs.
+    #[inline]
+    fn admit(&mut self, lists: Lists<U, T>, spec: &EntrySpec) -> Result<()> {
+        if self.len() >= CCSCHED_MAX_ENTRIES as usize {
+            return Err(Error::Limit(&"CCSCHED_MAX_ENTRIES"));
+        }
+        if spec.target.is_some() && lists.is_empty() {
+            self.targets.reserve(1)?;
+        }
+        self.admit_context(spec)
+    }
+
+    /// A new context counts against the limit, or destructors could replace one another for ever.
+    #[inline]
+    fn admit_context(&mut self, spec: &EntrySpec) -> Result<()> {
+        if self.next_serial() - self.call_serial.get() >= CCSCHED_MAX_ADDED_PER_TICK.into() {
+            return Err(Error::Limit(&"CCSCHED_MAX_ADDED_PER_TICK"));
+        }
+        self.pending.reserve_for(spec.destroy.is_some())
+    }
+
+    #[inline]
+    fn take_serial(&mut self) -> NonZeroU64 {
+        let next = self.next_serial.saturating_add(1);
+        std::mem::replace(&mut self.next_serial, next)
+    }
+
+    #[inline]
+    fn new_entry<D>(&mut self, spec: &EntrySpec, kind: Kind, flags: Flags, data: D) -> Entry<D> {
+        self.usage.note(self.len() + 1);
+        self.pending.promise_destructor(spec.destroy);
+        Entry::new(self.take_serial(), spec, kind, flags, data)
+    }
+
+    /// Adds an update or an owner to the target whose lists these are. If it fails, nothing has
+    /// changed, so the caller should make it the last step that can. The caller retains the target.
+    #[inline]
+    pub fn add_update(
+        &mut self,
+        lists: Lists<U, T>,
+        spec: &EntrySpec,
+        kind: Kind,
+        flags: Flags,
+        data: U,
+    ) -> Result<UpdateId<U>> {
+        self.admit(lists, spec)?;
+        self.updates.reserve_one()?;
+        let has_texts = self.texts.prepare(spec, None)?;
+
+        let entry = self.new_entry(spec, kind, flags, data);
+        let id = self.updates.insert(|_| entry);
+        self.list_update(id, lists, spec, kind, has_texts);
+        Ok(id)
+    }
+
+    /// Puts a new update or owner into its target's list, and gives it its prepared texts.
+    #[inline]
+    pub(super) fn list_update(
+        &mut self,
+        id: UpdateId<U>,
+        lists: Lists<U, T>,
+        spec: &EntrySpec,
+        kind: Kind,
+        has_texts: bool,
+    ) {
+        if let Some(target) = spec.target {
+            let is_update = |&id: &UpdateId<U>| self.updates[id].kind != Kind::Owner;
+            let last_update = (kind == Kind::Owner)
+                .then(|| self.updates_in(lists).take_while(is_update).last())
+                .flatten();
+            entry::link(&mut self.updates, id, last_update, lists.updates);
+            if last_update.is_none() {
+                self.targets.set(target, lists, Lists { updates: Some(id), ..lists });
+            }
+        }
+        if has_texts {
+            self.updates[id].flags |= self.texts.commit(TextOf::Update(id.number()), spec.target);
+        }
+    }
+
+    /// As `add_update`, for a timer or a script entry.
+    #[inline]
+    pub fn add_timer(
+        &mut self,
+        lists: Lists<U, T>,
+        spec: &TimerSpec,
+        flags: Flags,
+        data: T,
+    ) -> Result<TimerId<T>> {
+        let kind = if spec.is_script() { Kind::Script } else { Kind::Timer };
+        self.admit(lists, &spec.entry)?;
+        self.timers.reserve_one()?;
+        let is_indexed =
+            (kind == Kind::Script || lists.timers.is_some()) && self.admit_to_index(lists)?;
+        let long_key = spec.selector.map(|selector| selector.bytes).filter(selectors::is_long);
+        let has_texts = self.texts.prepare(&spec.entry, long_key)?;
+
+        let data = TimerData { selector: StoredSelector::NONE, own: data };
+        let entry = self.new_entry(&spec.entry, kind, flags, data);
+        let id = self.timers.insert(|_| entry);
+        if let Some(selector) = spec.selector {
+            self.timers[id].data.selector.set(selector);
+        }
+        if let Some(target) = spec.entry.target {
+            entry::link(&mut self.timers, id, None, lists.timers);
+            self.targets.set(target, lists, Lists { timers: Some(id), ..lists });
+        }
+        if has_texts {
+            let flags = self.texts.commit(TextOf::Timer(id.number()), spec.entry.target);
+            self.timers[id].flags |= flags;
+        }
+        if is_indexed {
+            self.index.insert(&mut self.timers, id);
+        }
+        Ok(id)
+    }
+
+    /// Gives an update a new handle, so that the older ones are stale.
+    pub fn renew_handle(&mut self, id: UpdateId<U>) {
+        self.updates[id].serial = self.take_serial();
+    }
+
+    /// Gives an update a new handle, and the context and names of `spec`. `object` is what its old
+    /// callback got. If it fails, nothing has changed.
+    pub fn replace_update(
+        &mut self,
+        id: UpdateId<U>,
+        spec: &EntrySpec,
+        object: Pointer,
+        is_running: bool,
+    ) -> Result<()> {
+        self.admit_context(spec)?;
+        self.texts.prepare(spec, None)?;
+        if is_running && self.outlived.is_none() {
+            let (handle, target) = (self.update_handle(id), self.updates[id].target);
+            self.outlived = Some(Outlived::of(handle, target));
+        }
+        self.renew_handle(id);
+        self.end_update(id, object, is_running);
+        self.pending.promise_destructor(spec.destroy);
+        let update = &mut self.updates[id];
+        update.destroy = spec.destroy;
+        update.flags &= Flags::TARGET_PAUSED;
+        update.flags.set(Flags::HAS_CONTEXT, spec.has_context);
+        update.flags |= self.texts.commit(TextOf::Update(id.number()), spec.target);
+        Ok(())
+    }
+}

@@ -1,0 +1,179 @@
+//! The record that every entry has, and the lists that join the entries of one target.
+
+use super::Hook;
+use super::selectors::StoredSelector;
+use crate::handle::Kind;
+use crate::host::{ContextFn, Pointer, Target};
+use crate::spec::EntrySpec;
+use crate::store::{Id, Slab};
+use std::num::NonZeroU64;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, PartialEq, Eq)]
+    pub struct Flags: u16 {
+        /// Paused through its handle.
+        const PAUSED = 1;
+        /// Paused through its target. All entries that share such a flag have a copy of it.
+        const TARGET_PAUSED = 1 << 1;
+        /// Unscheduled, but kept until the walk removes it, as the engine does.
+        const CANCELLED = 1 << 2;
+        /// Removed during its own call. Only its record is left.
+        const REMOVED = 1 << 3;
+        /// Its callback gets a context, rather than its target.
+        const HAS_CONTEXT = 1 << 4;
+        /// Its name is among the texts.
+        const NAMED = 1 << 5;
+        /// Its selector is too long for its record, and is among the texts.
+        const LONG_KEY = 1 << 6;
+        /// It is in the index of selectors.
+        const INDEXED = 1 << 7;
+        /// The host has been warned of a trap that it walked into.
+        const WARNED = 1 << 8;
+        /// The host has been warned that it passed the limit of calls in a tick.
+        const RAN_AWAY = 1 << 9;
+    }
+}
+
+impl Flags {
+    /// Whether neither pause flag is set.
+    #[inline]
+    pub fn is_active(self) -> bool {
+        !self.intersects(Self::PAUSED | Self::TARGET_PAUSED)
+    }
+
+    /// The flag that scheduling as paused sets. An entry without a target is paused itself.
+    #[inline]
+    pub fn asked_by(spec: &EntrySpec) -> Self {
+        match (spec.paused, spec.target) {
+            (false, _) => Self::empty(),
+            (true, Some(_)) => Self::TARGET_PAUSED,
+            (true, None) => Self::PAUSED,
+        }
+    }
+}
+
+pub struct Entry<D> {
+    /// It grows with each entry and is never reused, so it tells a live handle from a stale one.
+    pub(super) serial: NonZeroU64,
+    pub destroy: Option<ContextFn>,
+    pub target: Option<Target>,
+    /// Its neighbours in its target's list.
+    prev: Option<Id<Self>>,
+    next: Option<Id<Self>>,
+    pub kind: Kind,
+    pub flags: Flags,
+    /// How often a timer has been started afresh since its last call, for the warning.
+    pub restarts: u8,
+    pub data: D,
+}
+
+pub struct TimerData<T> {
+    pub(super) selector: StoredSelector,
+    /// The family's own.
+    pub own: T,
+}
+
+pub type UpdateId<U> = Id<Entry<U>>;
+pub type TimerId<T> = Id<Entry<TimerData<T>>>;
+
+pub enum EntryId<U, T> {
+    Update(UpdateId<U>),
+    Timer(TimerId<T>),
+}
+
+impl<U, T> Copy for EntryId<U, T> {}
+
+impl<U, T> Clone for EntryId<U, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<D> Entry<D> {
+    #[inline]
+    pub(super) fn new(
+        serial: NonZeroU64,
+        spec: &EntrySpec,
+        kind: Kind,
+        mut flags: Flags,
+        data: D,
+    ) -> Self {
+        flags.set(Flags::HAS_CONTEXT, spec.has_context);
+        let (destroy, target) = (spec.destroy, spec.target);
+        Self { serial, destroy, target, prev: None, next: None, kind, flags, restarts: 0, data }
+    }
+
+    #[inline]
+    pub fn serial(&self) -> u64 {
+        self.serial.get()
+    }
+
+    /// The next entry in its target's list, which is an older one.
+    #[inline]
+    pub fn next(&self) -> Option<Id<Self>> {
+        self.next
+    }
+
+    /// Whether it is the first in its list, or is in none.
+    #[inline]
+    pub fn is_first(&self) -> bool {
+        self.prev.is_none()
+    }
+
+    /// Whether no other entry is in its list.
+    #[inline]
+    pub fn is_alone(&self) -> bool {
+        self.prev.is_none() && self.next.is_none()
+    }
+
+    /// Whether its handle is good.
+    #[inline]
+    pub fn is_live(&self) -> bool {
+        !self.flags.intersects(Flags::CANCELLED | Flags::REMOVED)
+    }
+
+    /// Its context, given what its callback gets.
+    #[inline]
+    pub fn context(&self, object: Pointer) -> Pointer {
+        if self.flags.contains(Flags::HAS_CONTEXT) { object } else { std::ptr::null_mut() }
+    }
+
+    #[inline]
+    pub fn destructor(&self, object: Pointer) -> Option<Hook> {
+        self.destroy.map(|destroy| Hook::Destroy(destroy, self.context(object)))
+    }
+}
+
+/// Puts a new entry into the list that begins with `head`: behind `prev`, or else first.
+#[inline]
+pub(super) fn link<D>(
+    slab: &mut Slab<Entry<D>>,
+    id: Id<Entry<D>>,
+    prev: Option<Id<Entry<D>>>,
+    head: Option<Id<Entry<D>>>,
+) {
+    if head.is_none() {
+        return;
+    }
+    let next = prev.map_or(head, |prev| slab[prev].next.replace(id));
+    if let Some(next) = next {
+        slab[next].prev = Some(id);
+    }
+    let entry = &mut slab[id];
+    (entry.prev, entry.next) = (prev, next);
+}
+
+/// Takes an entry out of its list. If it was the first, returns the list's new head.
+#[inline]
+pub(super) fn unlink<D>(
+    slab: &mut Slab<Entry<D>>,
+    id: Id<Entry<D>>,
+) -> Option<Option<Id<Entry<D>>>> {
+    let Entry { prev, next, .. } = slab[id];
+    if let Some(next) = next {
+        slab[next].prev = prev;
+    }
+    let Some(prev) = prev else { return Some(next) };
+    slab[prev].next = next;
+    None
+}

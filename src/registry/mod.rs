@@ -1,0 +1,213 @@
+//! Who is scheduled: entries, their targets and selectors, and what is owed to the host.
+//!
+//! The registry knows nothing of time or of the order of calls. Each family of rules owns one, and
+//! keeps its own data in the entries: `U` in each update, and `T` in each timer.
+//!
+//! Nothing here runs host code, the allocator aside. Hooks and destructors are queued in `Pending`,
+//! and `dispatch` runs them when the state is consistent again.
+
+mod adding;
+#[cfg(feature = "testing")]
+mod check;
+mod describe;
+mod entry;
+mod pending;
+mod removing;
+mod restoring;
+mod selectors;
+mod targets;
+mod texts;
+mod usage;
+
+pub use describe::{CurrentCall, Description, Timing};
+pub use entry::{Entry, EntryId, Flags, TimerData, TimerId, UpdateId};
+pub use pending::{Hook, Pending, Warnings};
+pub use restoring::Restored;
+pub use targets::Lists;
+pub use usage::Reserved;
+
+use crate::error::{Error, Result};
+use crate::handle::{Handle, Kind};
+use crate::host::Target;
+use crate::spec::Selector;
+use crate::store::{Heap, Id, Slab};
+use removing::Outlived;
+use selectors::SelectorIndex;
+use std::iter::successors;
+use std::num::NonZeroU64;
+use targets::Targets;
+use texts::Texts;
+use usage::Usage;
+
+pub struct Registry<U, T> {
+    /// Updates, fixed updates and owners.
+    pub updates: Slab<Entry<U>>,
+    /// Timers and script entries.
+    pub timers: Slab<Entry<TimerData<T>>>,
+    pub pending: Pending,
+    targets: Targets<U, T>,
+    index: SelectorIndex<T>,
+    texts: Texts,
+    outlived: Option<Outlived<T>>,
+    usage: Usage,
+    next_serial: NonZeroU64,
+    /// `next_serial` when the outermost call began.
+    call_serial: NonZeroU64,
+    next_script_id: u32,
+}
+
+impl<U, T> Registry<U, T> {
+    /// Allocates nothing.
+    pub fn new(heap: Heap, pending: Pending) -> Self {
+        Self {
+            updates: Slab::new(heap),
+            timers: Slab::new(heap),
+            pending,
+            targets: Targets::new(heap),
+            index: SelectorIndex::new(heap),
+            texts: Texts::new(heap),
+            outlived: None,
+            usage: Usage::default(),
+            next_serial: NonZeroU64::MIN,
+            call_serial: NonZeroU64::MIN,
+            next_script_id: 1,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.updates.len() + self.timers.len()
+    }
+
+    pub fn next_serial(&self) -> u64 {
+        self.next_serial.get()
+    }
+
+    /// Starts the count against `CCSCHED_MAX_ADDED_PER_TICK`.
+    #[inline]
+    pub fn begin_outermost_call(&mut self) {
+        self.call_serial = self.next_serial;
+    }
+
+    /// The live entry that a handle names.
+    #[inline]
+    pub fn resolve(&self, handle: Handle) -> Result<EntryId<U, T>> {
+        fn live<D>(slab: &Slab<Entry<D>>, handle: Handle) -> Option<Id<Entry<D>>> {
+            let id = Id::new(handle.index)?;
+            slab.get(id).filter(|entry| entry.is_live() && entry.serial() == handle.serial)?;
+            Some(id)
+        }
+        match handle.table {
+            Handle::UPDATES => live(&self.updates, handle).map(EntryId::Update),
+            Handle::TIMERS => live(&self.timers, handle).map(EntryId::Timer),
+            _ => None,
+        }
+        .ok_or(Error::NotFound)
+    }
+
+    pub fn resolve_timer(&self, handle: Handle) -> Result<TimerId<T>> {
+        match self.resolve(handle)? {
+            EntryId::Timer(id) => Ok(id),
+            EntryId::Update(_) => Err(Error::Unsupported(&"the handle is not a timer's")),
+        }
+    }
+
+    #[inline]
+    pub fn update_handle(&self, id: UpdateId<U>) -> Handle {
+        Handle { serial: self.updates[id].serial(), index: id.number(), table: Handle::UPDATES }
+    }
+
+    #[inline]
+    pub fn timer_handle(&self, id: TimerId<T>) -> Handle {
+        Handle { serial: self.timers[id].serial(), index: id.number(), table: Handle::TIMERS }
+    }
+
+    pub fn handle(&self, id: EntryId<U, T>) -> Handle {
+        match id {
+            EntryId::Update(id) => self.update_handle(id),
+            EntryId::Timer(id) => self.timer_handle(id),
+        }
+    }
+
+    /// The handle of the first live entry, in some fixed order, behind the place of `after`.
+    pub fn handle_after(&self, after: Handle) -> Option<Handle> {
+        fn next<D>(slab: &Slab<Entry<D>>, after: u32) -> Option<Id<Entry<D>>> {
+            slab.ids_after(after).find(|&id| slab.get(id).is_some_and(Entry::is_live))
+        }
+        let timer = |after| next(&self.timers, after).map(|id| self.timer_handle(id));
+        if after.table == Handle::TIMERS {
+            return timer(after.index);
+        }
+        next(&self.updates, after.index).map(|id| self.update_handle(id)).or_else(|| timer(0))
+    }
+
+    /// The heads of the target's lists. Both are empty if it has no entries, or is `None`.
+    #[inline]
+    pub fn find(&self, target: Option<Target>) -> Lists<U, T> {
+        target.and_then(|target| self.targets.get(target)).unwrap_or(Lists::EMPTY)
+    }
+
+    /// Every target that has entries, in no stated order.
+    pub fn targets(&self) -> impl Iterator<Item = (Target, Lists<U, T>)> {
+        self.targets.iter()
+    }
+
+    /// A target's updates and then its owners, each newest first.
+    #[inline]
+    pub fn updates_in(&self, lists: Lists<U, T>) -> impl Iterator<Item = UpdateId<U>> {
+        successors(lists.updates, |&id| self.updates[id].next())
+    }
+
+    /// A target's timers, newest first.
+    #[inline]
+    pub fn timers_in(&self, lists: Lists<U, T>) -> impl Iterator<Item = TimerId<T>> {
+        successors(lists.timers, |&id| self.timers[id].next())
+    }
+
+    /// A target's update or fixed update.
+    #[inline]
+    pub fn update_in(&self, lists: Lists<U, T>, kind: Kind) -> Option<UpdateId<U>> {
+        let mut id = lists.updates?;
+        loop {
+            match &self.updates[id] {
+                entry if entry.kind == kind => return Some(id),
+                entry if entry.kind == Kind::Owner => return None,
+                entry => id = entry.next()?,
+            }
+        }
+    }
+
+    /// The oldest of a target's timers with this selector that `accept` takes. There can be two: a
+    /// cocos timer in its last call, and its successor.
+    #[inline]
+    pub fn timer_in(
+        &self,
+        lists: Lists<U, T>,
+        selector: Selector,
+        accept: impl Fn(TimerId<T>) -> bool,
+    ) -> Option<TimerId<T>> {
+        let (mut id, mut oldest) = (lists.timers?, None);
+        loop {
+            let entry = &self.timers[id];
+            if entry.flags.contains(Flags::INDEXED) {
+                return self.indexed_timer(entry.target, selector, &accept);
+            }
+            if self.has_selector(id, entry, selector) && accept(id) {
+                oldest = Some(id);
+            }
+            let Some(next) = entry.next() else { return oldest };
+            id = next;
+        }
+    }
+
+    /// `TARGET_PAUSED` if the first entry in these lists has it, and else no flag. In the native
+    /// profile all entries of a target agree.
+    #[inline]
+    pub fn target_flag(&self, lists: Lists<U, T>) -> Flags {
+        let flags = match (lists.updates, lists.timers) {
+            (Some(id), _) => self.updates[id].flags,
+            (None, Some(id)) => self.timers[id].flags,
+            (None, None) => Flags::empty(),
+        };
+        flags & Flags::TARGET_PAUSED
+    }
+}

@@ -1,0 +1,59 @@
+//! Hash tables. The caller hashes and compares the keys.
+
+use super::Heap;
+use crate::error::{Error, Result};
+
+pub type Table<T> = hashbrown::HashTable<T, Heap>;
+
+const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// Mixes every bit of `word` into both ends of the result, since the table uses both. No stride of
+/// addresses collides.
+#[inline]
+pub fn hash_word(word: u64) -> u64 {
+    let product = u128::from(word) * u128::from(GOLDEN_RATIO);
+    product as u64 ^ (product >> 64) as u64
+}
+
+pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
+    let (words, rest) = bytes.as_chunks();
+    let last = rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte));
+    let words = words.iter().map(|&word| u64::from_le_bytes(word));
+    words.chain([last]).fold(hash_word(seed), |hash, word| hash_word(hash ^ word))
+}
+
+/// Makes room for `extra` more items, so that inserting them cannot allocate.
+#[inline]
+pub fn reserve_table<T>(
+    table: &mut Table<T>,
+    extra: usize,
+    hash: impl Fn(&T) -> u64,
+) -> Result<()> {
+    table.try_reserve(extra, hash).map_err(|_| Error::OutOfMemory)
+}
+
+/// Gives back the room beyond `keep` items, as `trim` does for a vector.
+pub fn trim_table<T>(table: &mut Table<T>, keep: usize, hash: impl Fn(&T) -> u64) {
+    let (keep, mut smaller) = (keep.max(table.len()), Table::new_in(*table.allocator()));
+    if keep < table.capacity() / 2 && smaller.try_reserve(keep, &hash).is_ok() {
+        for item in table.drain() {
+            smaller.insert_unique(hash(&item), item, &hash);
+        }
+        *table = smaller;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn addresses_of_any_stride_spread_out() {
+        for shift in [3, 4, 6, 12, 20, 32, 40] {
+            let mut buckets: Vec<_> = (1..=4_096).map(|n| hash_word(n << shift) % 8_192).collect();
+            buckets.sort_unstable();
+            buckets.dedup();
+            assert!(buckets.len() > 2_000, "stride 2^{shift}: {} buckets", buckets.len());
+        }
+    }
+}

@@ -1,0 +1,367 @@
+//! The queue of posts. Its lock is never held while a post or a destructor runs.
+//!
+//! Posts are numbered in order, and lie in the cells of chunks that never move. So a batch is a range
+//! of numbers, cancelling is a look-up, and neither needs memory. A chunk is used again once all its
+//! posts are done.
+//!
+//! Unsafe code: a cell is written once, under the lock, before any batch includes it. A `Batch` reads
+//! cells without the lock, and keeps their chunk from being used again meanwhile.
+
+#![allow(unsafe_code)]
+
+use super::platform::{AtomicBool, AtomicU8, Mutex};
+use crate::error::{Error, Result};
+use crate::handle::Handle;
+use crate::host::{ContextFn, Pointer};
+use crate::limits::{CCSCHED_MAX_POST_SIZE, CCSCHED_MAX_POSTS};
+use crate::store::{self, Box, Heap, Vec};
+use std::cell::UnsafeCell;
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::ptr::NonNull;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Cells to a chunk.
+const CELLS: u64 = if cfg!(loom) { 2 } else { 32 };
+/// So many spare chunks are kept for good. The others go once they have been idle for `IDLE_TICKS`.
+const KEPT: usize = 4;
+const IDLE_TICKS: u32 = 128;
+
+/// A cell's states. In `DROPPED` only its destructor is owed.
+const DONE: u8 = 0;
+const WAITING: u8 = 1;
+const DROPPED: u8 = 2;
+
+pub type NameFn = unsafe extern "C-unwind" fn(Pointer) -> *const c_char;
+
+#[derive(Clone, Copy)]
+pub struct Post {
+    pub function: ContextFn,
+    pub context: Pointer,
+    pub destroy: Option<ContextFn>,
+    pub name: Option<NameFn>,
+    pub owner: Handle,
+}
+
+#[repr(C, align(16))]
+struct Cell {
+    /// Room for the context, if the host wants it kept here.
+    value: UnsafeCell<MaybeUninit<[u8; CCSCHED_MAX_POST_SIZE as usize]>>,
+    post: UnsafeCell<MaybeUninit<Post>>,
+    state: AtomicU8,
+}
+
+type Cells = [Cell; CELLS as usize];
+
+struct Chunk {
+    /// `None` once it has been put to other use.
+    cells: Option<Box<Cells>>,
+    /// Its cells that are not done or are yet to be filled, and the batches that are in it.
+    users: u64,
+}
+
+struct Queue {
+    chunks: Vec<Chunk>,
+    /// The number of the first cell of the first chunk, and of the next post.
+    first: u64,
+    end: u64,
+    /// Posts below this number belong to a batch.
+    taken: u64,
+    /// How many posts are not done.
+    len: u64,
+    /// Dropped posts whose destructors would have nested too deeply lie in this range.
+    deferred: Option<Range<u64>>,
+    is_closed: bool,
+    /// It has room for every chunk in use, so that putting one here needs no memory.
+    spares: Vec<Box<Cells>>,
+    /// The fewest spares that there have been in so many ticks, and how many are being given back.
+    idle: (usize, u32),
+    surplus: usize,
+}
+
+pub struct Posts {
+    /// Whether a tick should look at the queue. Only changed under the lock.
+    is_wanted: AtomicBool,
+    queue: Mutex<Queue>,
+}
+
+impl Cell {
+    fn new() -> Self {
+        let (value, post) =
+            (UnsafeCell::new(MaybeUninit::uninit()), UnsafeCell::new(MaybeUninit::uninit()));
+        Self { value, post, state: AtomicU8::new(DONE) }
+    }
+
+    /// The post in a cell that was found in any state but `DONE`.
+    #[inline]
+    fn post_if(&self, state: u8) -> Option<&Post> {
+        // SAFETY: the post was written before the state, and is not written while the chunk is in use.
+        (state != DONE).then(|| unsafe { (*self.post.get()).assume_init_ref() })
+    }
+
+    /// Returns whether it was waiting.
+    fn mark_dropped(&self) -> bool {
+        self.state.compare_exchange(WAITING, DROPPED, Relaxed, Relaxed).is_ok()
+    }
+}
+
+impl Queue {
+    fn chunk(&self, number: u64) -> Option<usize> {
+        (self.first..self.end).contains(&number).then(|| ((number - self.first) / CELLS) as usize)
+    }
+
+    fn cell(&self, number: u64) -> Option<&Cell> {
+        Some(&self.chunks[self.chunk(number)?].cells.as_ref()?[(number % CELLS) as usize])
+    }
+
+    fn untaken(&self) -> Range<u64> {
+        self.taken.max(self.first)..self.end
+    }
+
+    #[cold]
+    fn add_chunk(&mut self) -> Result<()> {
+        self.forget_old_chunks();
+        store::reserve(&mut self.chunks, 1)?;
+        if self.spares.is_empty() {
+            store::reserve(&mut self.spares, self.chunks.len() + 1)?;
+            let cells = std::array::from_fn(|_| Cell::new());
+            self.spares.push(store::boxed(cells, *self.chunks.allocator())?);
+        }
+        self.chunks.push(Chunk { cells: self.spares.pop(), users: CELLS });
+        self.idle.0 = self.idle.0.min(self.spares.len());
+        Ok(())
+    }
+
+    /// Takes `users` off the chunk that has this post, and makes it a spare if none is left.
+    fn leave(&mut self, number: u64, users: u64) {
+        let chunk = &mut self.chunks[((number - self.first) / CELLS) as usize];
+        chunk.users -= users;
+        if chunk.users == 0 {
+            self.spares.extend(chunk.cells.take());
+        }
+    }
+
+    fn forget_old_chunks(&mut self) {
+        let old = self.chunks.iter().take_while(|chunk| chunk.cells.is_none()).count();
+        self.chunks.drain(..old);
+        self.first += old as u64 * CELLS;
+    }
+
+    /// One tick's share of giving back the chunks that a burst of posts has left.
+    fn trim(&mut self) {
+        self.idle.1 += 1;
+        if self.idle.1 >= IDLE_TICKS {
+            (self.surplus, self.idle) = (self.idle.0.saturating_sub(KEPT), (self.spares.len(), 0));
+        }
+        if self.surplus > 0 {
+            let share = self.surplus.min(16 + self.surplus / 32);
+            self.spares.truncate(self.spares.len().saturating_sub(share));
+            (self.surplus, self.idle.0) =
+                (self.surplus - share, self.idle.0.min(self.spares.len()));
+            let room = self.chunks.len() + self.spares.len();
+            store::trim(&mut self.spares, room);
+            store::trim(&mut self.chunks, room);
+        }
+    }
+}
+
+impl Posts {
+    pub fn new(heap: Heap) -> Self {
+        let queue = Queue {
+            chunks: Vec::new_in(heap),
+            first: CELLS,
+            end: CELLS,
+            taken: CELLS,
+            len: 0,
+            deferred: None,
+            is_closed: false,
+            spares: Vec::new_in(heap),
+            idle: (0, 0),
+            surplus: 0,
+        };
+        Self { is_wanted: AtomicBool::new(false), queue: Mutex::new(queue) }
+    }
+
+    /// Adds the post that `make` returns, given its number and the room for its value. `make` runs
+    /// under the lock, so no other thread can run or destroy the post before it has returned.
+    #[inline]
+    pub fn push(&self, make: impl FnOnce(u64, Pointer) -> Post) -> Result<()> {
+        let queue = &mut *self.queue.lock();
+        if queue.is_closed {
+            return Err(Error::Destroyed);
+        }
+        if queue.len >= CCSCHED_MAX_POSTS.into() {
+            return Err(Error::Limit(&"CCSCHED_MAX_POSTS"));
+        }
+        let number = queue.end;
+        if number.is_multiple_of(CELLS) && number == queue.first + queue.chunks.len() as u64 * CELLS
+        {
+            queue.add_chunk()?;
+        }
+        let cells = queue.chunks.last().and_then(|chunk| chunk.cells.as_ref());
+        let cell = &cells.expect("the last chunk has room")[(number % CELLS) as usize];
+        let post = make(number, cell.value.get().cast());
+        // SAFETY: no batch includes this cell yet.
+        unsafe { cell.post.get().write(MaybeUninit::new(post)) };
+        cell.state.store(WAITING, Relaxed);
+        (queue.end, queue.len) = (number + 1, queue.len + 1);
+        self.is_wanted.store(true, Relaxed);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn is_wanted(&self) -> bool {
+        self.is_wanted.load(Relaxed)
+    }
+
+    pub fn any_waiting(&self) -> bool {
+        let queue = self.queue.lock();
+        let mut cells = queue.untaken().rev().filter_map(|number| queue.cell(number));
+        queue.len > 0 && cells.any(|cell| cell.state.load(Relaxed) != DONE)
+    }
+
+    /// The numbers of the posts now in the queue; some may be done.
+    pub fn numbers(&self) -> Range<u64> {
+        let queue = self.queue.lock();
+        queue.first..queue.end
+    }
+
+    /// Shows `look` a post that is still to run, under the lock.
+    pub fn peek<T>(&self, number: u64, look: impl FnOnce(&Post) -> T) -> Option<T> {
+        let queue = self.queue.lock();
+        let cell = queue.cell(number)?;
+        cell.post_if(Some(cell.state.load(Relaxed)).filter(|&state| state == WAITING)?).map(look)
+    }
+
+    /// Takes all that has been posted, for a tick to run.
+    pub fn take(&self) -> Batch<'_> {
+        let mut queue = self.queue.lock();
+        queue.forget_old_chunks();
+        // An exception may have passed the call that would have seen to the deferred ones.
+        if let Some(deferred) = queue.deferred.take() {
+            queue.taken = queue.taken.min(deferred.start);
+        }
+        let numbers = queue.untaken();
+        queue.taken = numbers.end;
+        queue.trim();
+        // While chunks may have to go back, every tick looks in.
+        self.is_wanted.store(queue.chunks.len() + queue.spares.len() > KEPT + 1, Relaxed);
+        Batch::new(self, numbers, false)
+    }
+
+    /// Drops the posts that no tick has taken. If `close`, it drops all, and no more are accepted.
+    pub fn drop_waiting(&self, close: bool) -> Batch<'_> {
+        let mut queue = self.queue.lock();
+        queue.is_closed |= close;
+        let numbers = if close { queue.first..queue.end } else { queue.untaken() };
+        queue.taken = numbers.end;
+        numbers
+            .clone()
+            .filter_map(|number| queue.cell(number))
+            .for_each(|cell| _ = cell.mark_dropped());
+        Batch::new(self, numbers, true)
+    }
+
+    /// Drops one post, if it is still to run.
+    pub fn cancel(&self, number: u64) -> Option<Batch<'_>> {
+        let was_waiting = self.queue.lock().cell(number)?.mark_dropped();
+        was_waiting.then(|| Batch::new(self, number..number + 1, true))
+    }
+
+    /// The dropped posts that have been put off by `Batch::defer`.
+    pub fn take_deferred(&self) -> Option<Batch<'_>> {
+        let numbers = self.queue.lock().deferred.take()?;
+        Some(Batch::new(self, numbers, true))
+    }
+}
+
+/// Posts to run or destroy. If it is dropped before its end, the rest wait for the next tick.
+pub struct Batch<'a> {
+    posts: &'a Posts,
+    numbers: Range<u64>,
+    /// Whether it leaves alone the posts that are still to run.
+    only_dropped: bool,
+    /// The chunk that it is in, and how many of that chunk's posts it has handed out.
+    cells: Option<NonNull<Cells>>,
+    handed_out: u64,
+}
+
+impl<'a> Batch<'a> {
+    fn new(posts: &'a Posts, numbers: Range<u64>, only_dropped: bool) -> Self {
+        Self { posts, numbers, only_dropped, cells: None, handed_out: 0 }
+    }
+
+    /// The next post, its number, and whether it is to run before it is destroyed. The caller must
+    /// be done with it, and with a value that the queue keeps for it, before it asks for another.
+    #[inline]
+    pub fn next(&mut self) -> Option<(&Post, u64, bool)> {
+        loop {
+            let number = self.numbers.start;
+            let cells = match self.cells {
+                _ if self.numbers.is_empty() => return None,
+                Some(cells) if !number.is_multiple_of(CELLS) => cells,
+                _ => match self.enter_chunk() {
+                    Some(cells) => cells,
+                    None => continue,
+                },
+            };
+            self.numbers.start += 1;
+            // SAFETY: this batch is one of the chunk's users.
+            let cell = unsafe { &cells.as_ref()[(number % CELLS) as usize] };
+            if self.only_dropped && cell.state.load(Relaxed) != DROPPED {
+                continue;
+            }
+            // Batches overlap after an exception, so each post is claimed.
+            let state = cell.state.swap(DONE, Relaxed);
+            if let Some(post) = cell.post_if(state) {
+                self.handed_out += 1;
+                return Some((post, number, state == WAITING));
+            }
+        }
+    }
+
+    /// Moves into the chunk of the next number, or past it if all its posts are done.
+    #[inline(never)]
+    fn enter_chunk(&mut self) -> Option<NonNull<Cells>> {
+        let queue = &mut *self.posts.queue.lock();
+        self.leave_chunk(queue);
+        let chunk = queue.chunk(self.numbers.start).map(|chunk| &mut queue.chunks[chunk]);
+        match chunk {
+            Some(Chunk { cells: Some(cells), users }) => {
+                *users += 1;
+                self.cells = Some(NonNull::from(&**cells));
+            }
+            _ => self.numbers.start = (self.numbers.start + 1).next_multiple_of(CELLS),
+        }
+        self.cells
+    }
+
+    fn leave_chunk(&mut self, queue: &mut Queue) {
+        if self.cells.take().is_some() {
+            let done = std::mem::take(&mut self.handed_out);
+            queue.len -= done;
+            queue.leave(self.numbers.start - 1, done + 1);
+        }
+    }
+
+    /// Puts off destroying these dropped posts until `take_deferred`.
+    pub fn defer(mut self) {
+        let mut queue = self.posts.queue.lock();
+        let Range { start, end } = std::mem::take(&mut self.numbers);
+        let earlier = queue.deferred.take().unwrap_or(start..end);
+        queue.deferred = Some(start.min(earlier.start)..end.max(earlier.end));
+        self.posts.is_wanted.store(true, Relaxed);
+    }
+}
+
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        let queue = &mut *self.posts.queue.lock();
+        self.leave_chunk(queue);
+        if !self.numbers.is_empty() {
+            queue.taken = queue.taken.min(self.numbers.start);
+            self.posts.is_wanted.store(true, Relaxed);
+        }
+    }
+}
