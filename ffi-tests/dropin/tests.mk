@@ -95,12 +95,13 @@ dropin/replay.needs := exceptions
 
 # Only that it builds and counts the right calls: a test judges no speed.
 define dropin_benchmark
-TESTS += dropin/benchmark-$1
 dropin/benchmark-$1.sources := $(dropin_engine.$1) ../benches/game/SchedulerBenchmark.cpp
 dropin/benchmark-$1.flags := $(dropin_flags.$1) $(dropin_language.$1) -DSCHEDULER_BENCHMARK_MAIN
 dropin/benchmark-$1.command = $$(RUN) $(OUT)/dropin/benchmark-$1$(EXE) 0 10 > /dev/null
 endef
-$(foreach version,2.0.4 2.2.3 4.0,$(eval $(call dropin_benchmark,$(version))))
+$(foreach version,$(dropin_versions),$(eval $(call dropin_benchmark,$(version))))
+TESTS += $(addprefix dropin/benchmark-,2.0.4 4.0 axmol)
+PROGRAMS += $(addprefix dropin/benchmark-,2.2.3 3.0 3.2 3.8 3.15)
 
 dropin_lua := $(OUT)/dropin/lua-5.1
 $(dropin_lua)/liblua.a: dropin/lua/build-lua
