@@ -117,6 +117,12 @@ TEST(differences_on_purpose_are_explained) {
     check_on_purpose(answer(refused, Stock()), "otherwise the same: 0 calls in 2 frames");
     CHECK(has(answer(refused), "all the same"));
 
+    const std::string script = "script h1 0, timer t1.s1 1 0 0 paused, tick 1, done, tick 1\n"
+                               "call h1 1, untimer t1.s1, paused? t1 no";
+    check_on_purpose(answer(by_hand("cocos2", script), Deaf(Event::Untimer)), "its last timer");
+    const std::string dying = "timer t1.k1 1 0 0, untimer t1.k1, destroy t1.k1, paused? ";
+    check_on_purpose(answer(by_hand("cocos3", dying + "t1 yes"), Stock()), "in the middle of");
+    CHECK(has(answer(by_hand("cocos3", dying + "t2 yes"), Stock()), "1 frame 1 differs,"));
     check_on_purpose(answer(by_hand("cocos2", "unscript h0"), Stock()), "before any exists");
     check_on_purpose(answer(by_hand("cocos3", "script h1 0, tick 1, done, tick 1, call h1 1\n"
                                               "clear-from 0, return, done"),

@@ -5,6 +5,14 @@ recording/replay.sources := recording/replay.cpp replayer/arguments.cpp replayer
 recording/replay.command = recording/check-samples $(RUN) $(OUT)/recording/replay$(EXE)
 recording/replay.needs := exceptions
 
+# A sample that is spelled out gives the same answer.
+TESTS += recording/spell_out
+recording/spell_out.sources := recording/spell_out.cpp replayer/arguments.cpp replayer/words.cpp
+recording/spell_out.command = recording/check-samples sh -c \
+    '$(RUN) $(OUT)/recording/spell_out$(EXE) | $(RUN) $(OUT)/recording/replay$(EXE) "$$@"' replay
+recording/spell_out.needs := exceptions host
+$(OUT)/recording/spell_out$(EXE): | $(OUT)/recording/replay$(EXE)
+
 TESTS += recording/format
 recording/format.needs := exceptions
 

@@ -12,9 +12,13 @@ class Explainer {
 public:
     Explainer(const Outline &outline, const std::vector<std::string> &texts, bool is_stock)
         : outline_(outline), texts_(texts), is_stock_(is_stock), is_cured_(false),
-          has_thrown_(false), last_call_(), calls_in_a_row_(0), last_was_unscheduled_(false) {}
+          has_thrown_(false), last_call_(), calls_in_a_row_(0), last_was_unscheduled_(false),
+          newest_group_(0), empty_group_(0) {}
 
     void note(const Event &event) {
+        if (event.opens_scope()) scopes_.push_back(event);
+        if (event.closes_scope()) scopes_.pop_back();
+        if (outline_.profile == cocos2) note_empty_group(event);
         switch (event.verb) {
         case Event::Cures: is_cured_ = is_cured_ || event.count != 0; break;
         case Event::MaxDt: is_cured_ = is_cured_ || event.seconds > 0; break;
@@ -79,6 +83,30 @@ private:
         callbacks_[name] = callback;
     }
 
+    void note_empty_group(const Event &event) {
+        const uint32_t target = event.name.owner;
+        const bool in_script = !scopes_.empty() && scopes_.back().name.kind == Name::Script;
+        const bool clears = event.verb == Event::Clear;
+        if (event.verb == Event::Timer) newest_group_ = target;
+        if (in_script && (clears || event.verb == Event::Untimer) && target == newest_group_) {
+            empty_group_ = target;
+        } else if (event.verb == Event::ClearFrom || (clears && target == empty_group_)) {
+            empty_group_ = 0;
+        }
+    }
+
+    bool concerns_empty_group(const Event &event) const {
+        const bool needs_group = event.name.kind == Name::Target || event.name.is_timer();
+        return empty_group_ != 0 && needs_group && event.name.owner == empty_group_;
+    }
+
+    bool is_asked_by_own_destructor(const Event &event) const {
+        if (scopes_.empty() || scopes_.back().verb != Event::Destroy) return false;
+        const Name &dying = scopes_.back().name;
+        return (event.verb == Event::IsPaused || event.verb == Event::IsScheduled) &&
+               dying.has_target() && dying.owner == event.name.owner;
+    }
+
     void note_call(const Name &name) {
         calls_in_a_row_ = name == last_call_ ? calls_in_a_row_ + 1 : 1;
         last_call_ = name;
@@ -109,6 +137,13 @@ private:
         }
         if (name.kind == Name::Key && texts_[name.selector].empty()) {
             return "stock never unschedules or finds a timer whose key is empty";
+        }
+        if (concerns_empty_group(recorded) || concerns_empty_group(actual)) {
+            return "stock 2.x keeps a target's pause flag and place if a script callback "
+                   "unschedules its last timer";
+        }
+        if (is_asked_by_own_destructor(actual)) {
+            return "stock runs a destructor in the middle of unscheduling, and ccsched afterwards";
         }
         if (has_thrown_) return "a stock scheduler stays locked after a callback has thrown";
         const bool involves_time = recorded.verb == Event::Call || actual.verb == Event::Call ||
@@ -156,6 +191,10 @@ private:
     Name last_call_;
     uint64_t calls_in_a_row_;
     bool last_was_unscheduled_;
+    // The target that was last given a timer, and one whose group stock 2.x may have kept.
+    uint32_t newest_group_, empty_group_;
+    // The ticks, callbacks and destructors that are running.
+    std::vector<Event> scopes_;
 };
 
 } // namespace ccsched_recording
