@@ -37,7 +37,7 @@ recording/game-$1.command = RUN='$$(RUN)' recording/check-round-trip \
 recording/game-$1.needs := threads exceptions host
 $(OUT)/recording/game-$1$(EXE): | $(patsubst %,$(OUT)/recording/%$(EXE),player-$1 replay)
 endef
-$(foreach version,2.0.4 4.0,$(eval $(call recording_round_trip,$(version))))
+$(foreach version,2.0.4 4.0 axmol,$(eval $(call recording_round_trip,$(version))))
 # The recorder is compiled as the engine is, in 2.x as C++98. Only the game needs more.
 recording/game.cpp.flags := -std=c++17 -fexceptions
 

@@ -38,7 +38,7 @@ public:
 
     static void destroy(ccsched_t *core) {
         clear_from(core, INT_MIN);
-        const Turn turn(core, Turn::NeverWaits);
+        const Turn turn(core, Turn::Queues);
         if (turn.is_recorded() && Recorder::get().sessions.erase(core) != 0) {
             turn.write(make_event(Event::Close));
             turn.session().close();
@@ -50,7 +50,7 @@ public:
 
     // Stock 2.x ends a finite timer only on the director's scheduler, so the player must know it.
     static void note_directors(ccsched_t *core) {
-        const Turn turn(core, Turn::NeverWaits);
+        const Turn turn(core, Turn::Queues);
         if (!turn.is_recorded() || turn.session().is_directors) return;
         turn.session().is_directors = true;
         turn.write(make_event(Event::Director));
@@ -120,7 +120,7 @@ public:
     }
 
     static bool post(ccsched_t *core, const ccsched_post_type &type, void *value) {
-        const Turn turn(core, Turn::NeverWaits);
+        const Turn turn(core, Turn::Queues);
         if (!turn.is_recorded()) return Direct::post(core, type, value);
         Event event =
             make_event(Event::Post, make_name(Name::Post, turn.session().new_post_number()));
@@ -132,25 +132,25 @@ public:
     }
 
     static void unschedule_update(ccsched_t *core, void *target) {
-        const Turn turn(core, Turn::Removes, target);
+        const Turn turn(core, Turn::Queues, target);
         turn.write(make_event(Event::Unupdate, turn.target(target)));
         Direct::unschedule_update(core, target);
     }
 
     static void unschedule_timer(ccsched_t *core, void *target, const ccsched_selector &selector) {
-        const Turn turn(core, Turn::Removes, target);
+        const Turn turn(core, Turn::Queues, target);
         turn.write(make_event(Event::Untimer, turn.timer(target, selector)));
         Direct::unschedule_timer(core, target, selector);
     }
 
     static void clear_target(ccsched_t *core, void *target) {
-        const Turn turn(core, Turn::Removes, target);
+        const Turn turn(core, Turn::Queues, target);
         turn.write(make_event(Event::Clear, turn.target(target)));
         Direct::clear_target(core, target);
     }
 
     static void unschedule_script(ccsched_t *core, uint32_t id) {
-        const Turn turn(core, Turn::NeverWaits);
+        const Turn turn(core, Turn::Queues);
         if (turn.is_recorded()) {
             const std::map<uint32_t, uint32_t> &numbers = turn.session().script_numbers;
             const std::map<uint32_t, uint32_t>::const_iterator found = numbers.find(id);
@@ -161,25 +161,25 @@ public:
     }
 
     static void clear_from(ccsched_t *core, int priority) {
-        const Turn turn(core, Turn::NeverWaits);
+        const Turn turn(core, Turn::Queues);
         turn.write(with_count(Event::ClearFrom, static_cast<uint32_t>(priority)));
         Direct::clear_from(core, priority);
     }
 
     static void drop_posts(ccsched_t *core) {
-        const Turn turn(core, Turn::NeverWaits);
+        const Turn turn(core, Turn::Queues);
         turn.write(make_event(Event::Unpost));
         Direct::drop_posts(core);
     }
 
     static void pause_target(ccsched_t *core, void *target) {
-        const Turn turn(core, Turn::NeverWaits);
+        const Turn turn(core, Turn::Queues);
         turn.write(make_event(Event::Pause, turn.target(target)));
         Direct::pause_target(core, target);
     }
 
     static void resume_target(ccsched_t *core, void *target) {
-        const Turn turn(core, Turn::NeverWaits);
+        const Turn turn(core, Turn::Queues);
         turn.write(make_event(Event::Resume, turn.target(target)));
         Direct::resume_target(core, target);
     }

@@ -64,8 +64,9 @@ public:
         scopes_.pop_back();
     }
 
-    bool is_directly_in_tick() const {
-        return !scopes_.empty() && scopes_.back().event.verb == Event::Tick;
+    // Whether the innermost scope is a tick, a callback or a destructor, as `verb` says.
+    bool is_directly_in(uint32_t verb) const {
+        return !scopes_.empty() && scopes_.back().event.verb == verb;
     }
 
     bool is_calling(uint32_t target) const {

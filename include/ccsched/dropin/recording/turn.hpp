@@ -16,16 +16,17 @@ class Turn {
 public:
     // What the call does while another thread is inside the scheduler.
     enum Manner {
-        // It is queued at once, and is recorded as if the running callback had made it.
-        NeverWaits,
-        // The same, but first it waits until no callback of its target is running.
-        Removes,
+        // It is queued, and is recorded as if the running callback had made it. It waits briefly
+        // while a destructor runs, because the player cannot bring about every destructor, and
+        // while
+        // a callback runs whose target it removes.
+        Queues,
         Waits,
         // It also lets the threads that are waiting go first.
         Ticks
     };
 
-    Turn(ccsched_t *core, Manner manner, const void *target = NULL)
+    Turn(ccsched_t *core, Manner manner, const void *removed = NULL)
         : recorder_(Recorder::get()), held_(recorder_.lock), session_(recorder_.find(core)),
           has_entered_(false), is_refused_(false) {
         if (!session_) return;
@@ -34,8 +35,7 @@ public:
             for (int naps = 0; naps < 20 && session_->waiting_threads > 0; ++naps) nap();
         }
         // The limits are the library's own.
-        if (manner == Removes) wait(100, target);
-        if (manner == Waits || manner == Ticks) is_refused_ = !wait(2000, NULL);
+        is_refused_ = !wait(manner == Queues ? 100 : 2000, manner, removed) && manner != Queues;
         if (is_refused_) {
             recorder_.log(CCSCHED_LOG_ERROR, "another thread kept the scheduler busy for too "
                                              "long; the call was refused");
@@ -97,19 +97,19 @@ private:
         sleep_milliseconds(1);
     }
 
-    // By any other thread in the scheduler, or only by a callback of `target`.
-    bool is_blocked(const void *target) const {
-        return session_->has_another_thread_inside() &&
-               (!target || session_->is_calling(session_->known_target_number(target)));
+    bool is_blocked(Manner manner, const void *removed) const {
+        if (!session_->has_another_thread_inside()) return false;
+        return manner != Queues || session_->is_directly_in(Event::Destroy) ||
+               (removed && session_->is_calling(session_->known_target_number(removed)));
     }
 
-    bool wait(uint32_t most_milliseconds, const void *target) {
-        if (!is_blocked(target)) return true;
+    bool wait(uint32_t most_milliseconds, Manner manner, const void *removed) {
+        if (!is_blocked(manner, removed)) return true;
         ++session_->waiting_threads;
         const uint32_t start = milliseconds_now();
-        while (is_blocked(target) && milliseconds_now() - start < most_milliseconds) nap();
+        while (is_blocked(manner, removed) && milliseconds_now() - start < most_milliseconds) nap();
         --session_->waiting_threads;
-        return !is_blocked(target);
+        return !is_blocked(manner, removed);
     }
 
     Recorder &recorder_;
@@ -149,7 +149,7 @@ private:
     // Not if the game reached the library some other way, such as through getCCSched().
     static bool is_recorded(const Session &session, const Event &event) {
         return session.has_this_thread_inside() &&
-               (event.verb != Event::Call || session.is_directly_in_tick());
+               (event.verb != Event::Call || session.is_directly_in(Event::Tick));
     }
 
     const Lock::Held held_;
