@@ -142,7 +142,10 @@ inline ccsched_timer_desc timer_desc(void *target, float interval, unsigned int 
     desc.destroy = NULL;
     desc.name = NULL;
     desc.target_name = NULL;
-    desc.selector = ccsched_selector();
+    desc.selector.kind = CCSCHED_SELECTOR_NONE;
+    desc.selector.function = NULL;
+    desc.selector.bytes = NULL;
+    desc.selector.length = 0;
     desc.clock = CCSCHED_DEFAULT_CLOCK;
     desc.interval = interval;
     desc.delay = delay;
@@ -177,7 +180,7 @@ inline void schedule_member(ccsched_t *core, ccsched_log_fn log,
                             unsigned int repeat, float delay, bool paused) {
     if (!require(target && member, log, "a timer needs a target and a selector")) return;
     ccsched_timer_desc desc = timer_desc(target, interval, repeat, delay, paused);
-    desc.selector = member_selector(member);
+    select_member(desc.selector, member);
     desc.callback = plain_function(member);
     if (wants_names(core)) name_member<Object>(desc);
     if (!desc.callback) {

@@ -60,7 +60,7 @@ struct FunctionCall : Pooled<FunctionCall> {
 
 // Makes a copy of `callback` the context of a timer or an update.
 template <class Desc>
-bool keep_function(Desc &desc, const TimeFunction &callback, ccsched_log_fn log) {
+inline bool keep_function(Desc &desc, const TimeFunction &callback, ccsched_log_fn log) {
     desc.callback = FunctionCall::run;
     desc.destroy = &delete_context<FunctionCall>;
     desc.context = new FunctionCall(callback);

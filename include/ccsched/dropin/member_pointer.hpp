@@ -65,14 +65,22 @@ template <class Member> ccsched_callback plain_function(const Member &member) {
 #endif
 }
 
-// Two member pointers that are not null are == just when these bytes are the same. The result
-// points into `member`.
-template <class Member> ccsched_selector member_selector(const Member &member) {
-    ccsched_selector selector = {CCSCHED_SELECTOR_MEMBER, NULL, &member, sizeof member};
+// Two member pointers that are not null are == just when these bytes are the same. The selector
+// points into `member`. It is filled in place, since copying it at once would stall the processor.
+template <class Member> void select_member(ccsched_selector &selector, const Member &member) {
+    selector.kind = CCSCHED_SELECTOR_MEMBER;
+    selector.function = NULL;
+    selector.bytes = &member;
+    selector.length = sizeof member;
 #if defined(_MSC_VER) && defined(_WIN64)
     // Under /vmg it is a pointer and an odd number of ints, and so ends in padding.
     if (sizeof member > sizeof(void *)) selector.length -= sizeof(int);
 #endif
+}
+
+template <class Member> ccsched_selector member_selector(const Member &member) {
+    ccsched_selector selector;
+    select_member(selector, member);
     return selector;
 }
 
