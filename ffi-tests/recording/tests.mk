@@ -24,7 +24,7 @@ PROGRAMS += recording/player-$1
 recording/player-$1.sources := $(dropin_engine.$1) ../player/SchedulerPlayer.cpp
 recording/player-$1.flags = $$(dropin/$1.flags)
 endef
-$(foreach version,$(dropin_versions) $(dropin_new_versions),$(eval $(call recording_player,$(version))))
+$(foreach version,$(dropin_versions),$(eval $(call recording_player,$(version))))
 ../player/SchedulerPlayer.cpp.flags := -DSCHEDULER_PLAYER_MAIN
 
 # A game records itself, and both the player and the C interface play the result.
