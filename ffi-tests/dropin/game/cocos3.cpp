@@ -168,9 +168,13 @@ TEST(a_subclass_may_schedule_a_lambda_as_an_update) {
     s.schedulePerFrame(lambda("ignored"), &s, 0, false);
     CHECK_EQ(frame(s), "~ignored first.walk(1)");
     s.schedulePerFrame(lambda("second"), &s, 1, false);
-    CHECK_EQ(frame(s), "~first second.walk(1)");
+    // Before 3.2, not even another priority replaces an update.
+    const bool replaced = STANDIN_VERSION >= 302;
+    CHECK_EQ(frame(s), replaced ? "~first second.walk(1)" : "~second first.walk(1)");
     s.unscheduleUpdate(&s);
-    CHECK_EQ(events(), "~second");
+    CHECK_EQ(events(), replaced ? "~second" : "~first");
+    // There a debug build of the engine asserts.
+    CHECK_EQ(contains(standin::take_log(), "already scheduled"), !replaced);
 }
 
 #pragma GCC diagnostic push

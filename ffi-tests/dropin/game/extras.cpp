@@ -74,7 +74,7 @@ TEST(scheduling_the_same_thing_again_is_no_trap) {
     schedule(s, walk, &a, 2);
     schedule(s, selector(&Node::update), &a, 1);
     schedule(s, selector(&Node::update), &a, 2);
-#if COCOS == 3
+#if STANDIN_VERSION >= 302
     s.scheduleUpdate(&a, 0, false);
     s.scheduleUpdate(&a, 0, false);
 #endif
