@@ -103,14 +103,16 @@ impl Pending {
     pub(super) fn retain_all(&mut self, targets: impl Iterator<Item = Target>) {
         for target in self.holds.then_some(targets).into_iter().flatten() {
             self.promised += 2;
-            self.retains_owed += 1;
             self.push(Some(Hook::Retain(target)));
         }
     }
 
-    pub(super) fn release_all(&mut self, targets: impl Iterator<Item = Target>) {
+    /// Ends a restore that has queued so many retains. These releases are behind those in the queue,
+    /// so only later ones need to wait.
+    pub(super) fn release_all(&mut self, targets: impl Iterator<Item = Target>, retains: usize) {
         if self.holds {
-            targets.for_each(|target| self.release(Some(target)));
+            targets.for_each(|target| self.release_after_tick(Some(target)));
+            self.retains_owed += retains;
         }
     }
 

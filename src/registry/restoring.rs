@@ -151,6 +151,7 @@ impl<U, T> Registry<U, T> {
     }
 
     pub fn release_targets_of(&mut self, old: &Self) {
-        self.pending.release_all(old.targets.iter().map(|(target, _)| target));
+        self.pending
+            .release_all(old.targets.iter().map(|(target, _)| target), self.targets.iter().len());
     }
 }

@@ -52,7 +52,7 @@ impl<U, T> Targets<U, T> {
         self.0.find(hash(target), |record| record.0 == target).map(|record| record.1)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Record<U, T>> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Record<U, T>> {
         self.0.iter().copied()
     }
 

@@ -51,6 +51,13 @@ fn run(profile: Profile, steps: &[Op], rules: &[Rule]) -> (Vec<f32>, Vec<i32>) {
     (calls, refusals)
 }
 
+/// `true` for each retain and `false` for each release, in order.
+fn retains_and_releases(record: Vec<Line>) -> Vec<bool> {
+    let holds =
+        record.iter().filter(|line| matches!(line.event, Event::Retain(_) | Event::Release(_)));
+    holds.map(|line| matches!(line.event, Event::Retain(_))).collect()
+}
+
 #[test]
 fn a_spent_timer_removes_itself_and_not_its_restarted_predecessor() {
     let rule = rule(Trigger::Call(TIMER), &[Op::Restart(Pick::Own), one_shot(0.25)]);
@@ -131,13 +138,8 @@ fn a_restore_retains_each_target_before_its_hooks_can_release_it() {
     let steps = [update(1, 0), update(2, 0), Op::Save(Flaw::None), Op::ClearFrom(0)];
     let steps = [&steps[..], &[Op::Restore(0, Flaw::None)]].concat();
     let rules = [Rule::once(Trigger::Retain, 3, &[Op::ClearFrom(0)])];
-    let retains =
-        record(Profile::Native, &steps, &rules).into_iter().filter_map(|line| match line.event {
-            Event::Retain(_) => Some(true),
-            Event::Release(_) => Some(false),
-            _ => None,
-        });
-    assert_eq!(retains.collect::<Vec<_>>(), [true, true, false, false].repeat(2));
+    let record = record(Profile::Native, &steps, &rules);
+    assert_eq!(retains_and_releases(record), [true, true, false, false].repeat(2));
 }
 
 #[test]
@@ -148,4 +150,12 @@ fn a_restore_first_runs_the_hooks_that_an_exception_has_left() {
         rule(Trigger::Release, &[Op::FindUpdate(1)]),
     ];
     assert_eq!(run(Profile::Native, &steps, &rules), (vec![1.0], vec![CCSCHED_NOT_FOUND]));
+}
+
+#[test]
+fn a_restore_from_a_retain_hook_releases_nothing_that_has_yet_to_be_retained() {
+    let (save, restore) = (Op::Save(Flaw::None), |back| Op::Restore(back, Flaw::None));
+    let steps = [save, update(1, 0), update(2, 0), save, Op::ClearFrom(0), restore(0)];
+    let record = record(Profile::Native, &steps, &[Rule::once(Trigger::Retain, 3, &[restore(1)])]);
+    assert_eq!(retains_and_releases(record), [true, true, false, false].repeat(2));
 }
