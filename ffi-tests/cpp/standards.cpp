@@ -1,6 +1,7 @@
 // Built for each C++ standard under strict warnings, with the callables that each one adds.
 #include "ccsched.hpp"
 
+#include <atomic>
 #include <memory>
 
 namespace {
@@ -11,9 +12,40 @@ struct Counter {
     void count_lvalue() & { ++calls; }
 };
 
+// Unusual arguments that must compile without a word. The constants have no definition.
+struct Unusual {
+    static const std::uint32_t constant = 3;
+    static constexpr const char *tag = "tag";
+    enum { enumerator = 3 };
+    unsigned bit_field : 4;
+    std::atomic<std::uint32_t> atomic{3};
+    std::function<void(float)> data_member = [](float) {};
+    Counter array[2];
+    operator const void *() const { return this; }
+
+    void schedule(const ccsched::Scheduler &scheduler) {
+        const ccsched::Seconds second(1);
+        const auto nothing = [] {};
+        bit_field = 3;
+        scheduler.schedule_timer(tag, nothing, second, constant);
+        scheduler.schedule_timer(nullptr, nothing, second, enumerator);
+        scheduler.schedule_timer(nullptr, nothing, second, bit_field);
+        scheduler.schedule_timer(nullptr, nothing, second, atomic);
+        scheduler.schedule_timer(nullptr, nothing, second, {}, {});
+        scheduler.schedule_timer(this, &Unusual::data_member, second, {3});
+        scheduler.schedule_update<Counter *>(array, &Counter::count);
+        scheduler.schedule_timer(array, &Counter::count, second);
+        scheduler.after(array, second, &Counter::count);
+        scheduler.after(*this, second, [](double /*dt*/) {});
+    }
+};
+
 } // namespace
 
 int main() {
+    Unusual unusual;
+    unusual.schedule(ccsched::Scheduler());
+
     const ccsched::Scheduler scheduler;
     Counter counter;
     const ccsched::ScopedHandle update = scheduler.schedule_update(&counter, &Counter::count);
