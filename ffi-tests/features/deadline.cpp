@@ -1,4 +1,5 @@
 // How long a host may sleep, and when it is woken.
+#include "float_mode.hpp"
 #include "rig.hpp"
 
 #include <cmath>
@@ -96,8 +97,11 @@ TEST(the_deadline_looks_at_every_running_clock_and_its_fixed_step) {
 }
 
 TEST(sleeping_exactly_until_the_deadline_never_wakes_too_early) {
+    // Rounded downward, the sums of a cocos timer can fall short, which costs one more tick.
+    const FloatMode mode("nearest");
     for (uint32_t profile : all_profiles) {
         for (double scale : {1.0, 0.3, 0.7, 3.0, 1e-3, 977.0}) {
+
             Scene scene(profile);
             int calls = 0;
             scene.add("t", every(0.0137), [&] { ++calls; });

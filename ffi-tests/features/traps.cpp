@@ -1,4 +1,5 @@
 // Why it did not fire: each of the engine's traps warns once, and the calls stay the same.
+#include "float_mode.hpp"
 #include "rig.hpp"
 
 namespace {
@@ -109,6 +110,8 @@ TEST(a_new_pause_flag_that_is_ignored) {
 }
 
 TEST(an_elapsed_time_to_which_dt_no_longer_adds) {
+    // Rounded upward, any dt adds something.
+    const FloatMode mode("nearest");
     const auto game = [](Scene &scene) {
         const auto timer = scene.add("t", attack(scene, every(1048577)));
         scene.start();
