@@ -7,6 +7,7 @@ endef
 $(foreach file,$(wildcard examples/*.expected), \
     $(eval $(call printing_example,$(basename $(notdir $(file))))))
 examples/server.needs := threads
+examples/cutscene.flags := -std=c++20
 
 TESTS += examples/game_rules
 PROGRAMS += examples/chrome_trace examples/awkward_trace

@@ -1,6 +1,6 @@
 # The programs in examples/, which ffi-tests/examples/tests.mk describes.
 
-EXAMPLES := slow_motion fixed_step server chrome_trace game
+EXAMPLES := slow_motion fixed_step saved_game rollback cutscene server chrome_trace game
 EXAMPLE_OUT := $(CARGO_TARGET_DIR)/ffi-tests/examples
 # Make cannot take a space in a file name, and the path of the clone may have one.
 from_ffi_tests = $(subst $(CURDIR)/,../,$1)
