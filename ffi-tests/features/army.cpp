@@ -78,6 +78,7 @@ void Army::deploy() {
         auto update = on_clock(clocks[i % 4],
                                on_target(&units[i], at_priority(int32_t(i % 5) - 2, flags[i / 6])));
         update.callback = march;
+        if (i % 2) update = named("march", i % 3 ? "Knight" : nullptr, update);
         CHECK_OK(ccsched_schedule_update_ex(s, &update, nullptr));
         CHECK_OK(ccsched_schedule_timer(s, &units[i], reload, 0.01 * i, 0, 0));
 
@@ -90,6 +91,7 @@ void Army::deploy() {
                           i % 2 ? "key" : "a key that is too long to be kept in the entry", timer);
         if (i < 2)
             timer.selector = {CCSCHED_SELECTOR_MEMBER, nullptr, member_bytes, sizeof member_bytes};
+        if (i % 3 == 1) timer = named("order", "Archer of the guard", timer);
         CHECK_OK(ccsched_schedule_timer_ex(s, &timer, &handle));
     }
     CHECK_OK(ccsched_pause_entry(s, handle));

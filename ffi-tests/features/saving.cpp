@@ -102,18 +102,20 @@ TEST(rolling_back_seven_frames_in_every_frame_needs_no_memory_once_warm) {
     Army army, unbroken;
     army.deploy();
     unbroken.deploy();
-    std::vector<Bytes> saves;
-    std::vector<std::string> calls;
-    for (int frame = 0; frame < 80; ++frame) {
-        if (frame == 40) army.heap.budget = 0;
-        saves.push_back(army.save());
-        if (frame >= 7) {
-            CHECK_OK(army.restore(saves[size_t(frame - 7)]));
-            for (int again = frame - 7; again < frame; ++again)
-                CHECK_EQ(army.play(again, 1), calls[size_t(again)]);
+    std::vector<std::string> calls(81);
+    std::vector<Bytes> saves(calls.size());
+    for (size_t frame = 0; frame < calls.size(); ++frame)
+        calls[frame] = unbroken.play(int(frame), 1);
+    saves[0] = army.save();
+    for (const bool is_warm : {false, true}) {
+        if (is_warm) army.heap.budget = 0;
+        for (size_t first = 0; first + 8 <= calls.size(); ++first) {
+            CHECK_OK(army.restore(saves[first]));
+            for (size_t frame = first; frame < first + 8; ++frame) {
+                saves[frame] = army.save();
+                CHECK_EQ(army.play(int(frame), 1), calls[frame]);
+            }
         }
-        calls.push_back(army.play(frame, 1));
-        CHECK_EQ(calls.back(), unbroken.play(frame, 1));
     }
     CHECK_EQ(army.heap.failures.load(), 0);
 }

@@ -16,7 +16,7 @@ void check_trap(uint32_t profile, const std::function<std::string(Scene &)> &gam
         CHECK_EQ(scene.warnings().size(), advice && (on || asserts) ? 1 : 0);
         for (const auto &warning : scene.warnings()) {
             CHECK(contains(warning, "Boss") && contains(warning, "attack"));
-            if (on && !contains(warning, advice)) CHECK_EQ(warning, advice);
+            if (on && advice && !contains(warning, advice)) CHECK_EQ(warning, advice);
         }
     }
 }

@@ -4,7 +4,7 @@ use super::Flags;
 use crate::error::Result;
 use crate::host::Target;
 use crate::spec::EntrySpec;
-use crate::store::{Heap, Table, Vec, copy_of, hash_word, reserve_table, trim_table};
+use crate::store::{BufferPool, Heap, Table, Vec, copy_of, hash_word, reserve_table, trim_table};
 
 /// Whose text it is. The numbers are those of entries' ids.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +29,8 @@ struct Prepared {
 pub struct Texts {
     table: Table<Text>,
     prepared: Prepared,
+    /// Only once there has been a restore, since a rollback copies all texts in every frame.
+    pool: Option<BufferPool>,
 }
 
 fn hash(of: TextOf) -> u64 {
@@ -46,7 +48,7 @@ fn rehash(text: &Text) -> u64 {
 
 impl Texts {
     pub fn new(heap: Heap) -> Self {
-        Self { table: Table::new_in(heap), prepared: Prepared::default() }
+        Self { table: Table::new_in(heap), prepared: Prepared::default(), pool: None }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -75,7 +77,10 @@ impl Texts {
     ) -> Result<()> {
         reserve_table(&mut self.table, 3, rehash)?;
         let heap = *self.table.allocator();
-        let copy = |text: Option<&[u8]>| text.map(|text| copy_of(text, heap)).transpose();
+        let mut copy = |text: Option<&[u8]>| match &mut self.pool {
+            Some(pool) => text.map(|text| pool.copy_of(text)).transpose(),
+            None => text.map(|text| copy_of(text, heap)).transpose(),
+        };
         self.prepared =
             Prepared { name: copy(name)?, target_name: copy(target_name)?, key: copy(key)? };
         Ok(())
@@ -101,13 +106,17 @@ impl Texts {
     }
 
     fn set(&mut self, of: TextOf, bytes: Vec<u8>) {
-        self.table.entry(hash(of), |text| text.0 == of, rehash).insert((of, bytes));
+        self.remove(of);
+        self.table.insert_unique(hash(of), (of, bytes), rehash);
     }
 
     #[cold]
     pub fn remove(&mut self, of: TextOf) {
         if let Ok(found) = self.table.find_entry(hash(of), |text| text.0 == of) {
-            found.remove();
+            let ((_, bytes), _) = found.remove();
+            if let Some(pool) = &mut self.pool {
+                pool.give_back(bytes);
+            }
         }
     }
 
@@ -118,11 +127,14 @@ impl Texts {
         }
     }
 
+    /// Forgets all texts, and from now on keeps the memory of those that go, until `trim`.
     pub fn clear(&mut self) {
-        self.table.clear();
+        let pool = self.pool.get_or_insert(BufferPool::new(*self.table.allocator()));
+        self.table.drain().for_each(|(_, bytes)| pool.give_back(bytes));
     }
 
     pub fn trim(&mut self) {
+        self.pool = None;
         trim_table(&mut self.table, 0, rehash);
     }
 }

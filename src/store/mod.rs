@@ -3,12 +3,14 @@
 //! Growing is split from adding. A `reserve` can fail, and then changes nothing that shows; the
 //! adding that follows cannot fail. Removing never allocates, and spare room is kept until `trim`.
 
+mod buffers;
 mod heap;
 mod lanes;
 mod pages;
 mod slab;
 mod table;
 
+pub use buffers::BufferPool;
 pub use heap::Heap;
 pub use lanes::{Block, BlockId, Columns, LANES, Lane, Lanes, Slot, lanes_from, lanes_in};
 pub use slab::{Id, Slab};

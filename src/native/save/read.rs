@@ -52,7 +52,9 @@ impl Native {
         let new = match &mut self.spare {
             Some(spare) => spare,
             none => {
-                let spare = Self::new(self.heap, Pending::new(self.heap, false, false))?;
+                let mut spare = Self::new(self.heap, Pending::new(self.heap, false, false))?;
+                // This makes it keep the memory of its texts from the start.
+                spare.registry.clear();
                 none.insert(store::boxed(spare, self.heap)?)
             }
         };
