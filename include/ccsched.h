@@ -18,7 +18,17 @@
  *             their selector: a function pointer, the bytes of a member pointer, or a key.
  *   post      A function handed over by any thread, which runs once at the end of a tick.
  *   handle    Names one entry or post. Once that is gone the handle is stale, and harmless.
- *   profile   The rules in force: ours (the default), or those of cocos2d-x 2.x or 3.x.
+ *   script    An endless timer that has an id in place of a target, as the engine's Lua timers do.
+ *   owner     An entry that does nothing, but on whose life a post can depend.
+ *   clock     A flow of time with its own scale and pause. Every update and timer is on one.
+ *   profile   The rules in force: "native" (ours, the default), or those of an engine release.
+ *             "The cocos profiles" are all but native. Where a comment says cocos2 or cocos3,
+ *             docs/behaviour.md gives the rule of each other release.
+ *
+ * TIMES
+ *   Times are in seconds, and you may keep them in floats. In the native profile, the float that is
+ *   nearest to a whole number of milliseconds, or of frames at a common rate, counts as exactly
+ *   that number. So 0.1f lasts six frames at 60 fps, although it is slightly more than 0.1.
  *
  * STRUCTS
  *   Zero a struct, set `size` to its sizeof, then set what you need: zero is each field's default.
@@ -45,12 +55,15 @@
  *   free it.
  *
  * CALLBACKS
- *   Callbacks, destructors and hooks may call any function here, ccsched_destroy included, but
- *   only a post may tick. The allocator may call none. A C++ exception passes through to your
- *   caller: the call that threw counts as made, the rest of the tick is skipped, and the next
- *   tick is normal. (With MSVC compile with /EHs, since /EHsc assumes that C never throws.) As in
- *   C++, a destructor or hook that throws while an exception is passing ends the process; so does
- *   an internal error. Never longjmp across the library: call Lua with lua_pcall.
+ *   Callbacks, destructors and hooks may call any function here, ccsched_destroy included. But
+ *   during a tick only a post may tick again, and nothing may save or restore. The allocator, a
+ *   ccsched_bind_fn, and the `move` and `name` of a ccsched_post_type may call no function here.
+ *
+ *   A C++ exception passes through to your caller: the call that threw counts as made, the rest of
+ *   the tick is skipped, and the next tick is normal. (With MSVC compile with /EHs, since /EHsc
+ *   assumes that C never throws.) As in C++, a destructor or hook that throws while an exception is
+ *   passing ends the process; so does an internal error. Never longjmp across the library: call Lua
+ *   with lua_pcall.
  *
  * THREADS
  *   Any thread may call any function. Each says one of two things:
@@ -59,12 +72,14 @@
  *   "waits its turn"  It waits while another thread is inside the scheduler, callbacks included.
  *                     After `wait_ms` (2 seconds by default) it returns CCSCHED_BUSY.
  *   So once an unschedule has returned CCSCHED_OK, its callback is not running on another thread
- *   and never will. A thread that may outlive the scheduler needs ccsched_ref. Callbacks run on
- *   the thread that ticks; destructors and hooks on whichever thread's call causes them.
+ *   and never will. (CCSCHED_OPTION_QUEUE_REMOVALS limits the wait for a running callback.) A
+ *   thread that may outlive the scheduler needs ccsched_ref. Callbacks run on the thread that
+ *   ticks; destructors and hooks on whichever thread's call causes them.
  *
  * MEMORY
- *   Only a call that adds something, and ccsched_set_interval, can return CCSCHED_OUT_OF_MEMORY.
- *   A steady tick allocates nothing. Schedulers are independent, and know no time but your `dt`.
+ *   Only a call that adds something, ccsched_restore and ccsched_set_interval can return
+ *   CCSCHED_OUT_OF_MEMORY. A steady tick allocates nothing. Schedulers are independent, and know
+ *   no time but your `dt`.
  */
 
 
@@ -96,9 +111,11 @@
 #define CCSCHED_FLAG_PAUSED 1
 
 /**
- * Entry flag: belong to the clock's fixed steps. Such an update runs on each step, before the other
- * updates, with the step as `dt`; a target may have one beside its update. Such a timer counts the
- * time of the steps, and runs after the fixed updates of its step. Native profile only.
+ * Entry flag: run in the clock's fixed steps. An update with this flag is a fixed update. It runs
+ * once in each step, before the other updates, with the step as `dt`, and a target may have one
+ * beside its update. A timer with this flag counts the time of the steps, and runs after the fixed
+ * updates of its step; it cannot also have CCSCHED_FLAG_COUNT_TICKS or
+ * CCSCHED_FLAG_START_NEXT_TICK. Native profile only.
  */
 #define CCSCHED_FLAG_FIXED_STEP 2
 
@@ -116,9 +133,10 @@
 #define CCSCHED_FLAG_START_NEXT_TICK 8
 
 /**
- * Entry flag, for timers: if it is scheduled by a timer's callback on the same clock, count from
- * that call's deadline and not from the present, so that a chain of waits does not drift. Native
- * profile only.
+ * Entry flag, for timers: count from the moment when the running callback was due, so that a chain
+ * of waits does not drift. That callback must be a timer's on the same clock, and both timers or
+ * neither must have CCSCHED_FLAG_FIXED_STEP; otherwise the new timer counts from the present. It
+ * does not go with CCSCHED_FLAG_COUNT_TICKS or CCSCHED_FLAG_START_NEXT_TICK. Native profile only.
  */
 #define CCSCHED_FLAG_FROM_DEADLINE 16
 
@@ -153,8 +171,8 @@
 #define CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE 2
 
 /**
- * Cure: a timer keeps the time past its interval, which the engines before 3.8 drop. So it keeps
- * its pace at any frame rate.
+ * Cure: when a timer fires late, the time past its interval counts towards its next call, so that
+ * it keeps its pace at any frame rate. The engines before 3.8 drop that time.
  */
 #define CCSCHED_CURE_KEEP_REMAINDER 1
 
@@ -183,10 +201,11 @@
 #define CCSCHED_OPTION_NO_PROCESS_BARRIER 1
 
 /**
- * Option, for the cocos profiles: the functions that unschedule or clear never return CCSCHED_BUSY.
- * While another thread is inside the scheduler the removal is queued, and it is applied before any
- * further callback begins. The caller waits only while a callback of that very target is running,
- * and for a tenth of a second at most. Destructors then run on the other thread.
+ * Option, for the cocos profiles: the functions that unschedule or clear never return
+ * CCSCHED_BUSY. While another thread is inside the scheduler the removal is queued, and it is
+ * applied before any further callback begins. The caller waits only while a callback of that very
+ * target is running, and for a tenth of a second at most. Destructors then run on the other
+ * thread.
  */
 #define CCSCHED_OPTION_QUEUE_REMOVALS 2
 
@@ -250,7 +269,10 @@
 /** Diagnostic flag: at destruction, list through the log hook what was never unscheduled. */
 #define CCSCHED_DIAGNOSE_LEFTOVERS 4
 
-/** Diagnostic flag: only make ccsched_wants_names true, so that the drop-ins give names. */
+/**
+ * Diagnostic flag: make ccsched_wants_names true, and nothing else. The drop-ins then name their
+ * entries, for ccsched_print_entries and the like.
+ */
 #define CCSCHED_DIAGNOSE_NAMES 8
 
 /** Limit: entries in one scheduler. */
@@ -542,8 +564,9 @@ typedef struct ccsched_call_info {
     /** Periods of a native timer that passed without a call of their own; otherwise 0. */
     uint64_t missed;
     /**
-     * Seconds by which a native timer's call is past its deadline. It is 0 for other entries, and
-     * for a timer that counts ticks or is called for an interval of 0.
+     * How long ago this call was due, in seconds on its clock; if periods were missed, since the
+     * first of them. It is 0 for updates, in the cocos profiles, and for a timer that counts ticks
+     * or runs in every tick.
      */
     double late;
 } ccsched_call_info;
@@ -595,7 +618,7 @@ typedef struct ccsched_clock_info {
     /** How far the clock is past its last fixed step, from 0 up to 1, for interpolation. */
     double fixed_fraction;
     uint32_t max_fixed_steps;
-    /** Its own flag. It also stands still while an ancestor is paused. */
+    /** Whether this clock itself is paused. It also stands still while an ancestor is. */
     bool paused;
     uint8_t reserved[3];
     double step_tolerance;
@@ -606,8 +629,9 @@ typedef struct ccsched_clock_info {
 } ccsched_clock_info;
 
 /**
- * One entry, for the hooks that turn its pointers into the host's own numbers and back. The
- * library fills in what it knows, and the hook fills in the rest.
+ * One entry, as the hook of ccsched_save or ccsched_restore sees it. Pointers cannot be saved, so
+ * when saving you get the pointers and set ids of your own choice. When restoring you get those
+ * ids and set the pointers.
  */
 typedef struct ccsched_binding {
     size_t size;
@@ -617,19 +641,22 @@ typedef struct ccsched_binding {
     uint32_t kind;
     /** A script entry's id. */
     uint32_t script_id;
-    /** The pointers. An entry that had a target needs one again, and all but owners need a callback. */
+    /**
+     * The pointers. An entry that had a target needs one again, and all but owners need a
+     * callback.
+     */
     void *target;
     ccsched_callback callback;
     void *context;
     /** A context given with this belongs to the library from then on, even if the restore fails. */
     ccsched_context_fn destroy;
     /**
-     * The kind and any key are saved. When restoring, a `function` left NULL is the callback, and
-     * the hook must give a member's bytes again; they must last until the hook's next call, or the
-     * end of the restore.
+     * The selector's kind and a key are saved, and filled in when restoring. If you then leave a
+     * `function` NULL, the callback is the selector. You must set a member selector's `bytes` and
+     * `length` again, and keep the bytes until the hook's next call or the end of the restore.
      */
     ccsched_selector selector;
-    /** The host's numbers for the pointers; 0 unless set. They are saved as they are. */
+    /** Your own numbers for the pointers; 0 unless you set them. The library only stores them. */
     uint64_t target_id;
     uint64_t callback_id;
     uint64_t context_id;
@@ -721,15 +748,13 @@ ccsched_status ccsched_unref(ccsched_t *scheduler);
 
 /**
  * Allocates now for this many updates and timers in all, each on a target of its own, and keeps
- * that memory when they leave. A later call replaces the numbers; 0 and 0 lets the memory go.
- * It covers the default clock. Names, long keys, fixed updates, script entries in the cocos profiles, and
- * native timers that count ticks or run on every tick may still allocate.
+ * that memory when they leave. A later call replaces the numbers; 0 and 0 lets the memory go. It
+ * covers the default clock. Names, long keys, fixed updates, script entries in the cocos profiles,
+ * and native timers that count ticks or run on every tick may still allocate.
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
-ccsched_status ccsched_reserve(ccsched_t *scheduler,
-                               size_t updates,
-                               size_t timers);
+ccsched_status ccsched_reserve(ccsched_t *scheduler, size_t updates, size_t timers);
 
 /**
  * Advances by `dt` seconds and runs fixed steps, updates, timers, script entries and posts. `dt`
@@ -758,9 +783,9 @@ ccsched_status ccsched_set_max_dt(ccsched_t *scheduler, double seconds);
 ccsched_status ccsched_next_deadline(ccsched_t *scheduler, double *seconds);
 
 /**
- * Switches on the CCSCHED_CURE_ flags given, and switches off the others. Each rids a cocos profile
- * of one of the engine's traps, and so changes the game's calls. The native profile has none of
- * those traps, and refuses the flags.
+ * Switches on the CCSCHED_CURE_ flags given, and switches off the others. Each rids a cocos
+ * profile of one of the engine's traps, and so changes the game's calls. The native profile has
+ * none of those traps, and refuses the flags.
  *
  * In a callback: applies from the next tick. Any thread; waits its turn.
  */
@@ -818,7 +843,8 @@ ccsched_status ccsched_unschedule_fixed_update(ccsched_t *scheduler, void *targe
  * Calls `callback(target, dt)` `repeat` + 1 times: first after `delay` seconds (one interval if
  * that is 0), then every `interval`. The callback is the selector. If the target has a timer with
  * that selector: native replaces it; cocos3 and axmol restart it with the new times but the old
- * callback; older engines change only its interval. Native refuses a NaN, and counts a negative time as 0.
+ * callback; older engines change only its interval. Native refuses a NaN, and counts a negative
+ * time as 0.
  *
  * In a callback: native never runs it in this tick; the cocos profiles start it in this tick if
  * the walk has yet to pass it. Any thread; waits its turn.
@@ -862,8 +888,8 @@ ccsched_status ccsched_unschedule_timer_ex(ccsched_t *scheduler,
  * Asks whether the target has a timer whose selector is the function `callback`: CCSCHED_OK and
  * its handle if so, or else CCSCHED_NOT_FOUND. `handle` may be NULL.
  *
- * In a callback: a timer in its last call is not found, except in the engines before 3.16. Any thread; waits its
- * turn.
+ * In a callback: a timer in its last call is not found, except in the engines before 3.16. Any
+ * thread; waits its turn.
  */
 ccsched_status ccsched_find_timer(ccsched_t *scheduler,
                                   void *target,
@@ -1055,9 +1081,10 @@ ccsched_status ccsched_post_ex(ccsched_t *scheduler,
                                ccsched_handle *handle);
 
 /**
- * As ccsched_post, but the library keeps the context itself: it has `value` moved into its queue,
- * and gives the function that copy, which never moves again. If the call is refused, nothing has
- * been moved.
+ * As ccsched_post, for a small value that you would otherwise have to allocate. The library calls
+ * `type->move` to put the value in its queue, and later calls `type->function` with that copy,
+ * which never moves again. If the call is refused, nothing has been moved. `type` must outlive
+ * the post, so make it static.
  *
  * In a callback: as ccsched_post. Any thread; never waits.
  */
@@ -1113,9 +1140,9 @@ ccsched_status ccsched_create_clock(ccsched_t *scheduler, ccsched_clock *clock);
 
 /**
  * As ccsched_create_clock, for a clock that follows `parent` for life: its scale multiplies the
- * parent's, and it stands still while the parent does. A clock with nothing due costs a tick
- * nothing, except that each different scale among the clocks without a parent costs a little. So
- * give a clock for each character a parent.
+ * parent's, and it stands still while the parent does. A child with nothing due adds nothing to
+ * the cost of a tick, so prefer children when each character has a clock. Among clocks without a
+ * parent, each different scale costs a little.
  *
  * In a callback: it starts with the next tick. Any thread; waits its turn.
  */
@@ -1124,7 +1151,8 @@ ccsched_status ccsched_create_child_clock(ccsched_t *scheduler,
                                           ccsched_clock *clock);
 
 /**
- * Destroys a clock other than the default one, with its descendants, and unschedules their entries.
+ * Destroys a clock other than the default one, with its descendants, and unschedules their
+ * entries.
  *
  * In a callback: none of them is called again. Any thread; waits its turn.
  */
@@ -1160,10 +1188,10 @@ ccsched_status ccsched_set_fixed_step(ccsched_t *scheduler,
                                       uint32_t max_steps);
 
 /**
- * Steadies the clock's fixed steps against timing noise. A tick that is within `seconds` of a whole
- * number of steps gets that many, for as long as the simulation stays about that near to the clock.
- * No time is gained or lost in the long run. 0.002 suits most displays, and more than half a step
- * counts as half. 0, the default, switches it off. Native profile only.
+ * Steadies the clock's fixed steps against timing noise. A tick that is within `seconds` of a
+ * whole number of steps gets that many, for as long as the simulation stays about that near to the
+ * clock. No time is gained or lost in the long run. 0.002 suits most displays, and more than half
+ * a step counts as half. 0, the default, switches it off. Native profile only.
  *
  * In a callback: applies from the next tick. Any thread; waits its turn.
  */
@@ -1190,17 +1218,19 @@ ccsched_status ccsched_save(ccsched_t *scheduler,
                             size_t *length);
 
 /**
- * Replaces all clocks and entries, and the cap on `dt`, with those that ccsched_save wrote, in this
- * scheduler or in any other native one. Every later call is as it would have been after the save.
- * `from_ids` is called for each entry with its ids, and sets the pointers.
+ * Replaces all clocks and entries, and the cap on `dt`, with those that ccsched_save wrote, in
+ * this scheduler or in any other native one. Every later call is as it would have been after the
+ * save. `from_ids` is called for each entry with its ids, and sets the pointers.
  *
- * Handles, script ids and clock ids from before the save are good again; handles and clock ids made
- * since are stale for ever. The restored targets are retained, and then the old entries' contexts
- * are destroyed and their targets released. Posts stay queued. The memory of the old entries is
- * kept, so that restoring again needs none.
+ * Handles, script ids and clock ids from before the save are good again; handles and clock ids
+ * made since are stale for ever. The restored targets are retained, and then the old entries'
+ * contexts are destroyed and their targets released. Posts stay queued. The memory of the old
+ * entries is kept, so that restoring again needs none.
  *
- * Bytes that are cut off or altered get CCSCHED_DAMAGED, those of a later version CCSCHED_TOO_NEW,
- * and an entry that the hook does not know or leaves incomplete CCSCHED_UNKNOWN_ID.
+ * Bytes that are cut off or altered get CCSCHED_DAMAGED, and so do two entries that clash because
+ * the hook has given two targets one address. Bytes from a later version get CCSCHED_TOO_NEW. An
+ * entry that the hook does not know or leaves incomplete gets CCSCHED_UNKNOWN_ID. Native profile
+ * only.
  *
  * In a callback: CCSCHED_NESTED, in a post too. Any thread; waits its turn.
  */

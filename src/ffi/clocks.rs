@@ -19,7 +19,7 @@ pub struct ccsched_clock_info {
     /// How far the clock is past its last fixed step, from 0 up to 1, for interpolation.
     pub fixed_fraction: f64,
     pub max_fixed_steps: u32,
-    /// Its own flag. It also stands still while an ancestor is paused.
+    /// Whether this clock itself is paused. It also stands still while an ancestor is.
     pub paused: bool,
     pub reserved: [u8; 3],
     pub step_tolerance: f64,
@@ -92,9 +92,9 @@ pub unsafe extern "C-unwind" fn ccsched_create_clock(
 }
 
 /// As ccsched_create_clock, for a clock that follows `parent` for life: its scale multiplies the
-/// parent's, and it stands still while the parent does. A clock with nothing due costs a tick
-/// nothing, except that each different scale among the clocks without a parent costs a little. So
-/// give a clock for each character a parent.
+/// parent's, and it stands still while the parent does. A child with nothing due adds nothing to
+/// the cost of a tick, so prefer children when each character has a clock. Among clocks without a
+/// parent, each different scale costs a little.
 ///
 /// In a callback: it starts with the next tick. Any thread; waits its turn.
 #[unsafe(no_mangle)]
@@ -125,7 +125,8 @@ unsafe fn create(
     }
 }
 
-/// Destroys a clock other than the default one, with its descendants, and unschedules their entries.
+/// Destroys a clock other than the default one, with its descendants, and unschedules their
+/// entries.
 ///
 /// In a callback: none of them is called again. Any thread; waits its turn.
 #[unsafe(no_mangle)]
@@ -190,10 +191,10 @@ pub unsafe extern "C-unwind" fn ccsched_set_fixed_step(
     }
 }
 
-/// Steadies the clock's fixed steps against timing noise. A tick that is within `seconds` of a whole
-/// number of steps gets that many, for as long as the simulation stays about that near to the clock.
-/// No time is gained or lost in the long run. 0.002 suits most displays, and more than half a step
-/// counts as half. 0, the default, switches it off. Native profile only.
+/// Steadies the clock's fixed steps against timing noise. A tick that is within `seconds` of a
+/// whole number of steps gets that many, for as long as the simulation stays about that near to the
+/// clock. No time is gained or lost in the long run. 0.002 suits most displays, and more than half
+/// a step counts as half. 0, the default, switches it off. Native profile only.
 ///
 /// In a callback: applies from the next tick. Any thread; waits its turn.
 #[unsafe(no_mangle)]

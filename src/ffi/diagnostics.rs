@@ -17,7 +17,8 @@ pub const CCSCHED_DIAGNOSE_TRAPS: u32 = 1;
 pub const CCSCHED_DIAGNOSE_TIMINGS: u32 = 2;
 /// Diagnostic flag: at destruction, list through the log hook what was never unscheduled.
 pub const CCSCHED_DIAGNOSE_LEFTOVERS: u32 = 4;
-/// Diagnostic flag: only make ccsched_wants_names true, so that the drop-ins give names.
+/// Diagnostic flag: make ccsched_wants_names true, and nothing else. The drop-ins then name their
+/// entries, for ccsched_print_entries and the like.
 pub const CCSCHED_DIAGNOSE_NAMES: u32 = 8;
 
 /// The calls of one callback. Entries with the same kind, function, selector, name and target name

@@ -75,8 +75,9 @@ pub struct ccsched_call_info {
     pub handle: ccsched_handle,
     /// Periods of a native timer that passed without a call of their own; otherwise 0.
     pub missed: u64,
-    /// Seconds by which a native timer's call is past its deadline. It is 0 for other entries, and
-    /// for a timer that counts ticks or is called for an interval of 0.
+    /// How long ago this call was due, in seconds on its clock; if periods were missed, since the
+    /// first of them. It is 0 for updates, in the cocos profiles, and for a timer that counts ticks
+    /// or runs in every tick.
     pub late: f64,
 }
 

@@ -103,9 +103,10 @@ pub unsafe extern "C-unwind" fn ccsched_post_ex(
     })
 }
 
-/// As ccsched_post, but the library keeps the context itself: it has `value` moved into its queue,
-/// and gives the function that copy, which never moves again. If the call is refused, nothing has
-/// been moved.
+/// As ccsched_post, for a small value that you would otherwise have to allocate. The library calls
+/// `type->move` to put the value in its queue, and later calls `type->function` with that copy,
+/// which never moves again. If the call is refused, nothing has been moved. `type` must outlive
+/// the post, so make it static.
 ///
 /// In a callback: as ccsched_post. Any thread; never waits.
 #[unsafe(no_mangle)]

@@ -12,8 +12,9 @@ use crate::spec::{Selector, SelectorKind};
 use std::ffi::c_void;
 use std::{ptr, slice};
 
-/// One entry, for the hooks that turn its pointers into the host's own numbers and back. The
-/// library fills in what it knows, and the hook fills in the rest.
+/// One entry, as the hook of ccsched_save or ccsched_restore sees it. Pointers cannot be saved, so
+/// when saving you get the pointers and set ids of your own choice. When restoring you get those
+/// ids and set the pointers.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct ccsched_binding {
@@ -24,17 +25,18 @@ pub struct ccsched_binding {
     pub kind: u32,
     /// A script entry's id.
     pub script_id: u32,
-    /// The pointers. An entry that had a target needs one again, and all but owners need a callback.
+    /// The pointers. An entry that had a target needs one again, and all but owners need a
+    /// callback.
     pub target: *mut c_void,
     pub callback: ccsched_callback,
     pub context: *mut c_void,
     /// A context given with this belongs to the library from then on, even if the restore fails.
     pub destroy: ccsched_context_fn,
-    /// The kind and any key are saved. When restoring, a `function` left NULL is the callback, and
-    /// the hook must give a member's bytes again; they must last until the hook's next call, or the
-    /// end of the restore.
+    /// The selector's kind and a key are saved, and filled in when restoring. If you then leave a
+    /// `function` NULL, the callback is the selector. You must set a member selector's `bytes` and
+    /// `length` again, and keep the bytes until the hook's next call or the end of the restore.
     pub selector: ccsched_selector,
-    /// The host's numbers for the pointers; 0 unless set. They are saved as they are.
+    /// Your own numbers for the pointers; 0 unless you set them. The library only stores them.
     pub target_id: u64,
     pub callback_id: u64,
     pub context_id: u64,
@@ -183,17 +185,19 @@ pub unsafe extern "C-unwind" fn ccsched_save(
     }
 }
 
-/// Replaces all clocks and entries, and the cap on `dt`, with those that ccsched_save wrote, in this
-/// scheduler or in any other native one. Every later call is as it would have been after the save.
-/// `from_ids` is called for each entry with its ids, and sets the pointers.
+/// Replaces all clocks and entries, and the cap on `dt`, with those that ccsched_save wrote, in
+/// this scheduler or in any other native one. Every later call is as it would have been after the
+/// save. `from_ids` is called for each entry with its ids, and sets the pointers.
 ///
-/// Handles, script ids and clock ids from before the save are good again; handles and clock ids made
-/// since are stale for ever. The restored targets are retained, and then the old entries' contexts
-/// are destroyed and their targets released. Posts stay queued. The memory of the old entries is
-/// kept, so that restoring again needs none.
+/// Handles, script ids and clock ids from before the save are good again; handles and clock ids
+/// made since are stale for ever. The restored targets are retained, and then the old entries'
+/// contexts are destroyed and their targets released. Posts stay queued. The memory of the old
+/// entries is kept, so that restoring again needs none.
 ///
-/// Bytes that are cut off or altered get CCSCHED_DAMAGED, those of a later version CCSCHED_TOO_NEW,
-/// and an entry that the hook does not know or leaves incomplete CCSCHED_UNKNOWN_ID.
+/// Bytes that are cut off or altered get CCSCHED_DAMAGED, and so do two entries that clash because
+/// the hook has given two targets one address. Bytes from a later version get CCSCHED_TOO_NEW. An
+/// entry that the hook does not know or leaves incomplete gets CCSCHED_UNKNOWN_ID. Native profile
+/// only.
 ///
 /// In a callback: CCSCHED_NESTED, in a post too. Any thread; waits its turn.
 #[unsafe(no_mangle)]

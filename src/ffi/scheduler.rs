@@ -34,8 +34,8 @@ pub const CCSCHED_QUIRK_PAUSED_IGNORES_UPDATE: u32 = 1;
 /// Quirk of cocos2d-x after 2.2.3: scheduling an update again sets its pause flag.
 pub const CCSCHED_QUIRK_UPDATE_AGAIN_SETS_PAUSE: u32 = 2;
 
-/// Cure: a timer keeps the time past its interval, which the engines before 3.8 drop. So it keeps
-/// its pace at any frame rate.
+/// Cure: when a timer fires late, the time past its interval counts towards its next call, so that
+/// it keeps its pace at any frame rate. The engines before 3.8 drop that time.
 pub const CCSCHED_CURE_KEEP_REMAINDER: u32 = 1;
 /// Cure: a one-shot that schedules its own selector or key again is not lost.
 pub const CCSCHED_CURE_REARM: u32 = 2;
@@ -55,10 +55,11 @@ pub const CCSCHED_VECTOR_AVX512: u32 = 5;
 
 /// Option: it has no effect, and stays for the programs that set it.
 pub const CCSCHED_OPTION_NO_PROCESS_BARRIER: u32 = 1;
-/// Option, for the cocos profiles: the functions that unschedule or clear never return CCSCHED_BUSY.
-/// While another thread is inside the scheduler the removal is queued, and it is applied before any
-/// further callback begins. The caller waits only while a callback of that very target is running,
-/// and for a tenth of a second at most. Destructors then run on the other thread.
+/// Option, for the cocos profiles: the functions that unschedule or clear never return
+/// CCSCHED_BUSY. While another thread is inside the scheduler the removal is queued, and it is
+/// applied before any further callback begins. The caller waits only while a callback of that very
+/// target is running, and for a tenth of a second at most. Destructors then run on the other
+/// thread.
 pub const CCSCHED_OPTION_QUEUE_REMOVALS: u32 = 2;
 
 /// Log level: a call was refused.
@@ -264,9 +265,9 @@ pub unsafe extern "C-unwind" fn ccsched_unref(scheduler: *mut ccsched_t) -> ccsc
 }
 
 /// Allocates now for this many updates and timers in all, each on a target of its own, and keeps
-/// that memory when they leave. A later call replaces the numbers; 0 and 0 lets the memory go.
-/// It covers the default clock. Names, long keys, fixed updates, script entries in the cocos profiles, and
-/// native timers that count ticks or run on every tick may still allocate.
+/// that memory when they leave. A later call replaces the numbers; 0 and 0 lets the memory go. It
+/// covers the default clock. Names, long keys, fixed updates, script entries in the cocos profiles,
+/// and native timers that count ticks or run on every tick may still allocate.
 ///
 /// In a callback: allowed. Any thread; waits its turn.
 #[unsafe(no_mangle)]
@@ -326,9 +327,9 @@ pub unsafe extern "C-unwind" fn ccsched_next_deadline(
     }
 }
 
-/// Switches on the CCSCHED_CURE_ flags given, and switches off the others. Each rids a cocos profile
-/// of one of the engine's traps, and so changes the game's calls. The native profile has none of
-/// those traps, and refuses the flags.
+/// Switches on the CCSCHED_CURE_ flags given, and switches off the others. Each rids a cocos
+/// profile of one of the engine's traps, and so changes the game's calls. The native profile has
+/// none of those traps, and refuses the flags.
 ///
 /// In a callback: applies from the next tick. Any thread; waits its turn.
 #[unsafe(no_mangle)]

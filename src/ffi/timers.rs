@@ -144,7 +144,8 @@ unsafe fn spec(desc: &ccsched_timer_desc) -> Result<TimerSpec<'_>> {
 /// Calls `callback(target, dt)` `repeat` + 1 times: first after `delay` seconds (one interval if
 /// that is 0), then every `interval`. The callback is the selector. If the target has a timer with
 /// that selector: native replaces it; cocos3 and axmol restart it with the new times but the old
-/// callback; older engines change only its interval. Native refuses a NaN, and counts a negative time as 0.
+/// callback; older engines change only its interval. Native refuses a NaN, and counts a negative
+/// time as 0.
 ///
 /// In a callback: native never runs it in this tick; the cocos profiles start it in this tick if
 /// the walk has yet to pass it. Any thread; waits its turn.
@@ -222,8 +223,8 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_timer_ex(
 /// Asks whether the target has a timer whose selector is the function `callback`: CCSCHED_OK and
 /// its handle if so, or else CCSCHED_NOT_FOUND. `handle` may be NULL.
 ///
-/// In a callback: a timer in its last call is not found, except in the engines before 3.16. Any thread; waits its
-/// turn.
+/// In a callback: a timer in its last call is not found, except in the engines before 3.16. Any
+/// thread; waits its turn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_find_timer(
     scheduler: *mut ccsched_t,

@@ -37,9 +37,11 @@ pub const CCSCHED_FOREVER: u32 = 0xFFFF_FFFF;
 /// Entry flag: pause the target. An entry without a target is paused itself, as if by its handle.
 /// In the cocos profiles only the call that makes the update, or the target's first timer, counts.
 pub const CCSCHED_FLAG_PAUSED: u32 = 1;
-/// Entry flag: belong to the clock's fixed steps. Such an update runs on each step, before the other
-/// updates, with the step as `dt`; a target may have one beside its update. Such a timer counts the
-/// time of the steps, and runs after the fixed updates of its step. Native profile only.
+/// Entry flag: run in the clock's fixed steps. An update with this flag is a fixed update. It runs
+/// once in each step, before the other updates, with the step as `dt`, and a target may have one
+/// beside its update. A timer with this flag counts the time of the steps, and runs after the fixed
+/// updates of its step; it cannot also have CCSCHED_FLAG_COUNT_TICKS or
+/// CCSCHED_FLAG_START_NEXT_TICK. Native profile only.
 pub const CCSCHED_FLAG_FIXED_STEP: u32 = 2;
 /// Entry flag, for timers: `interval` and `delay` are whole numbers of ticks, and an interval of
 /// 0 means 1. Ticks in which the clock is paused do not count. Native profile only.
@@ -48,7 +50,8 @@ pub const CCSCHED_FLAG_COUNT_TICKS: u32 = 4;
 /// that this tick's `dt` is not charged to it. Native profile only: cocos timers never count their
 /// first visit anyway.
 pub const CCSCHED_FLAG_START_NEXT_TICK: u32 = 8;
-/// Entry flag, for timers: if it is scheduled by a timer's callback on the same clock, count from
-/// that call's deadline and not from the present, so that a chain of waits does not drift. Native
-/// profile only.
+/// Entry flag, for timers: count from the moment when the running callback was due, so that a chain
+/// of waits does not drift. That callback must be a timer's on the same clock, and both timers or
+/// neither must have CCSCHED_FLAG_FIXED_STEP; otherwise the new timer counts from the present. It
+/// does not go with CCSCHED_FLAG_COUNT_TICKS or CCSCHED_FLAG_START_NEXT_TICK. Native profile only.
 pub const CCSCHED_FLAG_FROM_DEADLINE: u32 = 16;
