@@ -25,9 +25,9 @@ bool any_entry(Binding & /*entry*/) { return true; }
 } // namespace
 
 TEST_PROFILES(after_calls_once_and_every_goes_on) {
-    const Scheduler scheduler = with_profile(profile);
     Enemy enemy;
     Tally once, often;
+    const Scheduler scheduler = with_profile(profile);
     scheduler.after(milliseconds(2000), once.callback());
     scheduler.every(Seconds(2), often.callback());
     scheduler.after(&enemy, Seconds(3), &Enemy::heal);

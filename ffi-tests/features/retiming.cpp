@@ -107,7 +107,11 @@ TEST(a_hundred_chained_waits_end_within_a_frame_of_their_sum) {
             const Action next = [&] {
                 if (waits++ < 100) scene.add("wait", chained(floats ? 0.11F : 0.11), next);
             };
-            for (next(); waits <= 100; ++frames) scene.tick(1.0 / fps);
+            next();
+            while (!scene.entries().empty()) {
+                scene.tick(1.0 / fps);
+                ++frames;
+            }
             CHECK_EQ(frames, 11 * fps);
         }
     }
