@@ -625,7 +625,7 @@ typedef struct ccsched_clock_info {
     /** Its parent, if `has_parent` is set. */
     ccsched_clock parent;
     bool has_parent;
-    uint8_t reserved_too[7];
+    uint8_t padding[7];
 } ccsched_clock_info;
 
 /**

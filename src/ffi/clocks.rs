@@ -26,7 +26,7 @@ pub struct ccsched_clock_info {
     /// Its parent, if `has_parent` is set.
     pub parent: ccsched_clock,
     pub has_parent: bool,
-    pub reserved_too: [u8; 7],
+    pub padding: [u8; 7],
 }
 
 /// Sets the factor on a clock's `dt`. It must be finite, and may be 0 or negative, though a native
