@@ -34,6 +34,37 @@ TEST(the_priorities_are_the_engines) {
     CHECK_EQ(Scheduler::PRIORITY_NON_SYSTEM_MIN, INT_MIN + 1);
 }
 
+// Games and binding libraries take the addresses of methods, which needs the exact types.
+TEST(the_methods_have_the_types_of_their_release) {
+#if AXMOL
+    using Key = std::string_view;
+#else
+    using Key = const std::string &;
+#endif
+#if STANDIN_VERSION >= 316
+    using Ask = bool (Scheduler::*)(Key, const void *) const;
+    using Post = void (Scheduler::*)(std::function<void()>);
+#else
+    using Ask = bool (Scheduler::*)(Key, void *);
+    using Post = void (Scheduler::*)(const std::function<void()> &);
+#endif
+    using Schedule =
+        void (Scheduler::*)(const cocos2d::ccSchedulerFunc &, void *, float, bool, Key);
+#if AXMOL
+    const Post post = &Scheduler::runOnAxmolThread;
+#else
+    const Post post = &Scheduler::performFunctionInCocosThread;
+#endif
+    const Schedule schedule = &Scheduler::schedule;
+    const Ask is_scheduled = &Scheduler::isScheduled;
+
+    Stage s;
+    (s.*schedule)([](float) {}, &s, 1, false, "key");
+    CHECK((s.*is_scheduled)("key", &s));
+    (s.*post)([] { note("posted"); });
+    CHECK_EQ(frame(s), "posted");
+}
+
 TEST(no_target_is_held) {
     Actor a("a");
     Stage s;
