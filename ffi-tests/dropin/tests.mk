@@ -63,7 +63,7 @@ dropin/macros-4.0.flags := $(dropin_flags.4.0) $(dropin_leftovers) -DCC_ENABLE_S
 TESTS += dropin/cures
 dropin/cures.sources := $(dropin_engine.3.2) dropin/game/cures.cpp
 dropin/cures.flags := $(dropin_flags.3.2) -DCCSCHED_DROPIN_MAX_DT=0.25 \
-    -DCCSCHED_DROPIN_CURES=CCSCHED_CURE_KEEP_REMAINDER+CCSCHED_CURE_REARM
+    '-DCCSCHED_DROPIN_CURES=(CCSCHED_CURE_KEEP_REMAINDER|CCSCHED_CURE_REARM)'
 
 TESTS += dropin/refused
 dropin/refused.sources := $(dropin_engine.4.0) dropin/game/refused.cpp
