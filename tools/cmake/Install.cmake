@@ -40,6 +40,8 @@ install(DIRECTORY include/ DESTINATION "${INCLUDEDIR}")
 install(DIRECTORY dropin DESTINATION "${DATADIR}/ccsched" PATTERN swap.py EXCLUDE)
 install(FILES player/SchedulerPlayer.cpp DESTINATION "${DATADIR}/ccsched/player")
 install(PROGRAMS dropin/swap.py DESTINATION "${DATADIR}/ccsched/dropin")
+install(FILES player/SchedulerPlayer.cpp DESTINATION "${DATADIR}/ccsched/player")
+install(FILES benches/game/SchedulerBenchmark.cpp DESTINATION "${DATADIR}/ccsched/benches/game")
 install(FILES LICENSE README.md DESTINATION "${DATADIR}/doc/ccsched")
 install(DIRECTORY docs DESTINATION "${DATADIR}/doc/ccsched")
 
