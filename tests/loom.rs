@@ -30,7 +30,9 @@ fn model(test: unsafe fn(*mut ccsched_t)) {
 /// Runs `test` with a new scheduler, on a thread with room for the library's frames.
 fn model_with((profile, flags): Setup, test: unsafe fn(*mut ccsched_t)) {
     let mut builder = loom::model::Builder::new();
-    builder.preemption_bound = Some(3);
+    // A queued removal waits in a loop, which multiplies the orders. LOOM_MAX_PREEMPTIONS=3 takes
+    // minutes for those models.
+    builder.preemption_bound.get_or_insert(if (profile, flags) == QUEUEING { 2 } else { 3 });
     builder.check(move || {
         let run = move || unsafe {
             let (mut s, size) = (null_mut(), size_of::<ccsched_options>());

@@ -3,4 +3,5 @@
 .PHONY: check-loom
 
 check-loom:
-	RUSTFLAGS='--cfg loom' $(CARGO) test --target-dir '$(CARGO_TARGET_DIR)/loom' --test loom
+	RUSTFLAGS='--cfg loom' $(CARGO) test --no-default-features \
+	    --target-dir '$(CARGO_TARGET_DIR)/loom' --test loom
