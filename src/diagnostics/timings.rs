@@ -69,7 +69,7 @@ impl Timings {
 
     fn add_to_index(&mut self, place: usize) {
         let hash = |&place: &usize| self.rows[place].key.hash();
-        self.index.insert_unique(hash(&place), place, hash);
+        store::add_to_table(&mut self.index, place, hash);
     }
 
     pub fn record(&mut self, about: &Description, took: Duration) {

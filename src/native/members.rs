@@ -47,7 +47,7 @@ impl Members {
 
     #[inline(never)]
     fn insert(&mut self, id: EntryId) {
-        self.0.insert_unique(hash(&id), id, hash);
+        store::add_to_table(&mut self.0, id, hash);
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use super::{Entry, Flags, Lists, Registry, TimerData, TimerId};
 use crate::error::{Error, Result};
 use crate::host::{Target, pointer_to};
 use crate::spec::{Selector, SelectorKind};
-use crate::store::{Heap, Slab, Table, hash_bytes, reserve_table, trim_table};
+use crate::store::{Heap, Slab, Table, add_to_table, hash_bytes, reserve_table, trim_table};
 
 /// A target with this many timers is indexed before it gets another.
 const FEW: usize = 8;
@@ -92,7 +92,7 @@ impl<T> SelectorIndex<T> {
     pub fn insert(&mut self, timers: &mut Timers<T>, id: TimerId<T>) {
         timers[id].flags |= Flags::INDEXED;
         if timers[id].data.selector.kind.is_some() {
-            self.0.insert_unique(hash_of(timers)(&id), id, hash_of(timers));
+            add_to_table(&mut self.0, id, hash_of(timers));
         }
     }
 

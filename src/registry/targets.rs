@@ -3,7 +3,7 @@
 use super::{TimerId, UpdateId};
 use crate::error::Result;
 use crate::host::Target;
-use crate::store::{Heap, Table, hash_word, reserve_table, trim_table};
+use crate::store::{Heap, Table, add_to_table, hash_word, reserve_table, trim_table};
 
 /// The first entry in each of a target's two lists. It is a copy, and goes out of date when one of
 /// the target's entries is added or removed.
@@ -60,7 +60,7 @@ impl<U, T> Targets<U, T> {
     #[inline]
     pub fn set(&mut self, target: Target, old: Lists<U, T>, new: Lists<U, T>) {
         if old.is_empty() {
-            self.0.insert_unique(hash(target), (target, new), rehash);
+            add_to_table(&mut self.0, (target, new), rehash);
         } else {
             self.change(target, |lists| *lists = new);
         }

@@ -14,7 +14,7 @@ pub use buffers::BufferPool;
 pub use heap::Heap;
 pub use lanes::{Block, BlockId, Columns, LANES, Lane, Lanes, Slot, lanes_from, lanes_in};
 pub use slab::{Id, Slab};
-pub use table::{Table, hash_bytes, hash_word, reserve_table, trim_table};
+pub use table::{Table, add_to_table, hash_bytes, hash_word, reserve_table, trim_table};
 
 use crate::error::{Error, Result};
 
@@ -28,6 +28,12 @@ pub fn boxed<T>(value: T, heap: Heap) -> Result<Box<T>> {
 /// Makes room for `extra` more items, so that pushing them cannot allocate.
 #[inline]
 pub fn reserve<T>(items: &mut Vec<T>, extra: usize) -> Result<()> {
+    if extra <= items.capacity() - items.len() { Ok(()) } else { grow(items, extra) }
+}
+
+#[cold]
+#[inline(never)]
+fn grow<T>(items: &mut Vec<T>, extra: usize) -> Result<()> {
     items.try_reserve(extra).map_err(|_| Error::OutOfMemory)
 }
 
@@ -40,10 +46,19 @@ pub fn copy_of(bytes: &[u8], heap: Heap) -> Result<Vec<u8>> {
 
 /// Gives back the room beyond `keep` items, if that at least halves it. Shrinking needs a new
 /// block, and if there is none the old one stays.
+#[inline(never)]
 pub fn trim<T>(items: &mut Vec<T>, keep: usize) {
     let (keep, mut smaller) = (keep.max(items.len()), Vec::new_in(*items.allocator()));
     if keep <= items.capacity() / 2 && smaller.try_reserve_exact(keep).is_ok() {
         smaller.append(items);
         *items = smaller;
     }
+}
+
+/// Ends a look-up that must not fail. `expect` would store the place of each of its hundreds of
+/// callers, which adds tens of kilobytes to the library.
+#[cold]
+#[inline(never)]
+fn missing() -> ! {
+    panic!("a record or page that should be in use is not")
 }

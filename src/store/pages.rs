@@ -69,13 +69,13 @@ impl<T> Index<usize> for Pages<T> {
     type Output = T;
     #[inline]
     fn index(&self, number: usize) -> &T {
-        self.get(number).expect("the page is there")
+        self.get(number).unwrap_or_else(|| super::missing())
     }
 }
 
 impl<T> IndexMut<usize> for Pages<T> {
     #[inline]
     fn index_mut(&mut self, number: usize) -> &mut T {
-        self.get_mut(number).expect("the page is there")
+        self.get_mut(number).unwrap_or_else(|| super::missing())
     }
 }

@@ -215,6 +215,7 @@ impl<T> Slab<T> {
 
     /// Gives back empty pages, last first, while there is room for `keep` records. Each is counted
     /// off `budget`, and it stops when that is used up.
+    #[inline(never)]
     pub fn trim(&mut self, keep: usize, budget: &mut usize) {
         for (page, vacancies) in self.vacancies.iter_mut().enumerate().rev() {
             if vacancies.places == u32::MAX && self.capacity - PAGE >= keep && *budget > 0 {
@@ -235,14 +236,14 @@ impl<T> Index<Id<T>> for Slab<T> {
     type Output = T;
     #[inline]
     fn index(&self, id: Id<T>) -> &T {
-        self.get(id).expect("the id is in use")
+        self.get(id).unwrap_or_else(|| super::missing())
     }
 }
 
 impl<T> IndexMut<Id<T>> for Slab<T> {
     #[inline]
     fn index_mut(&mut self, id: Id<T>) -> &mut T {
-        self.get_mut(id).expect("the id is in use")
+        self.get_mut(id).unwrap_or_else(|| super::missing())
     }
 }
 

@@ -29,15 +29,29 @@ pub fn reserve_table<T>(
     extra: usize,
     hash: impl Fn(&T) -> u64,
 ) -> Result<()> {
+    if extra <= table.capacity() - table.len() { Ok(()) } else { grow(table, extra, &hash) }
+}
+
+/// Rehashing is a lot of code. With the hash behind a pointer, one copy serves all tables of a type.
+#[cold]
+#[inline(never)]
+fn grow<T>(table: &mut Table<T>, extra: usize, hash: &dyn Fn(&T) -> u64) -> Result<()> {
     table.try_reserve(extra, hash).map_err(|_| Error::OutOfMemory)
 }
 
+/// Adds an item that the table does not have. There must be room.
+#[inline]
+pub fn add_to_table<T>(table: &mut Table<T>, item: T, hash: impl Fn(&T) -> u64) {
+    table.insert_unique(hash(&item), item, &hash as &dyn Fn(&T) -> u64);
+}
+
 /// Gives back the room beyond `keep` items, as `trim` does for a vector.
+#[inline(never)]
 pub fn trim_table<T>(table: &mut Table<T>, keep: usize, hash: impl Fn(&T) -> u64) {
     let (keep, mut smaller) = (keep.max(table.len()), Table::new_in(*table.allocator()));
-    if keep < table.capacity() / 2 && smaller.try_reserve(keep, &hash).is_ok() {
+    if keep < table.capacity() / 2 && grow(&mut smaller, keep, &hash).is_ok() {
         for item in table.drain() {
-            smaller.insert_unique(hash(&item), item, &hash);
+            add_to_table(&mut smaller, item, &hash);
         }
         *table = smaller;
     }

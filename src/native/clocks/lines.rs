@@ -67,7 +67,7 @@ impl Lines {
             position: self.list.len() as u32,
         });
         self.list.push(id);
-        self.by_scale.insert_unique(hash(scale), id, |&id| hash(self.slab[id].scale));
+        store::add_to_table(&mut self.by_scale, id, |&id| hash(self.slab[id].scale));
         id
     }
 
