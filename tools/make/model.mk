@@ -8,4 +8,5 @@ MODEL_ROUNDS ?= 20
 model:
 	MODEL_ROUNDS=$(MODEL_ROUNDS) CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS=true \
 	    CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS=true \
-	    $(CARGO) test --release --target-dir '$(CARGO_TARGET_DIR)/model' --test model -- --nocapture $(ONLY)
+	    $(CARGO) test --release --no-default-features \
+	    --target-dir '$(CARGO_TARGET_DIR)/model' --test model -- --nocapture $(ONLY)
