@@ -10,8 +10,8 @@ use harness::generate::{self, Dice, Size};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut dice = Dice::loaded(bytes);
     let size = match dice.below(256) {
-        255 => Size::Crowd,
-        240.. => Size::Party,
+        // Crowds take a hundred times as long, and are left to the generated programs.
+        255 => Size::Party,
         _ => Size::Small,
     };
     harness::report::check(&generate::program(dice, size), "this input");

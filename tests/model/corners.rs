@@ -3,7 +3,10 @@
 
 use crate::harness::program::*;
 use crate::harness::{report, settings};
-use ccsched::{CCSCHED_FLAG_START_NEXT_TICK, CCSCHED_FOREVER};
+use ccsched::{
+    CCSCHED_CURE_KEEP_REMAINDER, CCSCHED_FLAG_START_NEXT_TICK, CCSCHED_FOREVER,
+    CCSCHED_MAX_CLOCK_DEPTH,
+};
 
 const TICK: Op = Op::Tick(0.25);
 
@@ -35,7 +38,7 @@ fn sequences(alphabet: &[Op], length: usize) -> Vec<Vec<Op>> {
 fn check(profile: Profile, scene: &[Op], rules: Vec<Rule>) {
     let steps = [scene, &[TICK; 4]].concat();
     let setup = Setup { profile, holds: profile.can_hold(), ..Setup::default() };
-    report::check(&Program { setup, steps, rules, patience: Some(200) }, "this program");
+    report::check(&Program { setup, steps, rules, patience: Some(400) }, "this program");
 }
 
 #[test]
@@ -77,6 +80,63 @@ fn a_timer_that_has_yet_to_start_answers_for_its_whole_first_wait() {
         for ops in sequences(&alphabet, 3) {
             let asked = ops.into_iter().flat_map(|op| [op, Op::GetEntry(pick), Op::NextDeadline]);
             let scene: Vec<_> = [TICK, late, Op::GetEntry(pick)].into_iter().chain(asked).collect();
+            check(Profile::Native, &scene, Vec::new());
+        }
+    }
+}
+
+fn update(target: Target, priority: i32) -> Op {
+    Op::Update(Update { target, priority, ..Update::default() })
+}
+
+#[test]
+fn clearing_goes_on_at_the_right_update_when_a_destructor_replaces_the_next_stop() {
+    let scene = [update(1, 1), update(2, 2), update(3, 3), update(4, 4), Op::ClearFrom(1)];
+    let alphabet = [Op::Unupdate(2), Op::Unupdate(3), update(5, -1), update(6, 9)];
+    for profile in settings::engines() {
+        for ops in sequences(&alphabet, 2) {
+            check(profile, &scene, vec![Rule::once(Trigger::AnyDestructor, 1, &ops)]);
+        }
+    }
+}
+
+#[test]
+fn times_beyond_the_range_of_a_float_keep_their_sign_and_have_no_remainder() {
+    let largest = f64::from(f32::MAX);
+    // The first of these that rounds to infinity is half a step beyond the largest float.
+    let halfway = largest + 2_f64.powi(103);
+    for profile in settings::engines() {
+        for interval in [-1e300, 1e300, halfway, halfway.next_down(), largest] {
+            let timer = Op::Timer(Timer { interval, repeat: 2, ..every_tick(1, 0) });
+            let start = [Op::Cures(CCSCHED_CURE_KEEP_REMAINDER), timer, TICK];
+            let ticks = [Op::Tick(0.75 * largest), Op::GetEntry(Pick::Earlier(0))].repeat(3);
+            check(profile, &[&start[..], &ticks].concat(), Vec::new());
+        }
+    }
+}
+
+#[test]
+fn the_deepest_clock_runs_and_is_saved() {
+    let depth = CCSCHED_MAX_CLOCK_DEPTH as usize;
+    let mut scene: Vec<_> = (0..depth).map(Op::CreateChildClock).collect();
+    scene.extend([Op::Timer(Timer { clock: depth - 1, ..every_tick(1, 0) }), Op::Reload(true)]);
+    check(Profile::Native, &scene, Vec::new());
+}
+
+#[test]
+fn a_child_clock_follows_at_any_scale() {
+    let timer = Op::Timer(Timer { interval: 1.0, clock: 1, ..every_tick(1, 0) });
+    for power in [-1074, -1022, -65, -64, -63, -30, 30, 52, 53, 55, 61, 62, 1000] {
+        for dt in [1.5e-9, 1e9] {
+            let scale = Op::Scale(1, 1.5 * 2_f64.powf(power.into()));
+            let scene = [
+                Op::CreateChildClock(0),
+                scale,
+                timer,
+                Op::Tick(dt),
+                Op::GetClock(1),
+                Op::NextDeadline,
+            ];
             check(Profile::Native, &scene, Vec::new());
         }
     }

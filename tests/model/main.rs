@@ -3,6 +3,7 @@
 mod corners;
 mod findings;
 mod harness;
+mod saves;
 mod traces;
 
 use harness::event::Event;
@@ -50,19 +51,4 @@ fn any_bytes_make_a_program_for_the_fuzzer() {
         let program = generate::program(Dice::loaded(&bytes), Size::Small);
         report::check(&program, format_args!("input {bytes:?}"));
     }
-}
-
-#[test]
-fn altered_saves_with_a_right_checksum_do_no_harm() {
-    let (mut dice, mut accepted, mut refused) = (Dice::seeded(0), 0, 0);
-    for save in (0..200).flat_map(harness::saves_of_program) {
-        assert!(harness::try_saved_bytes(&save));
-        for _ in 0..40 {
-            let (mut bytes, any) = (save.clone(), dice.below(256) as u8);
-            bytes[dice.below(save.len())] = dice.pick(&[0, 1, 0x7f, 0x80, 0xff, any]);
-            *if harness::try_saved_bytes(&bytes) { &mut accepted } else { &mut refused } += 1;
-        }
-    }
-    let has_saves = settings::profiles().contains(&harness::program::Profile::Native);
-    assert_eq!((accepted > 100, refused > 100), (has_saves, has_saves));
 }

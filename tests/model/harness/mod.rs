@@ -11,9 +11,7 @@ pub mod report;
 pub mod settings;
 
 use game::{Game, Line};
-use generate::{Dice, Size};
 use program::Program;
-pub use real::strangers::try_saved_bytes;
 
 pub struct Outcome {
     pub library: Vec<Line>,
@@ -48,7 +46,14 @@ pub fn compare(program: &Program) -> Outcome {
     Outcome { library, model, faults }
 }
 
-/// What the library saves in the course of a generated program, which may be nothing.
-pub fn saves_of_program(seed: u64) -> Vec<Vec<u8>> {
-    real::play(&Game::new(&generate::program(Dice::seeded(seed), Size::Small), &[]))
+/// What the library saves in the course of a program, which may be nothing.
+pub fn saves_of(program: &Program) -> Vec<Vec<u8>> {
+    real::play(&Game::new(program, &[]))
+}
+
+/// Gives the bytes a right checksum, and says whether the library then accepts them.
+pub fn try_saved_bytes(bytes: &[u8]) -> bool {
+    let mut bytes = bytes.to_vec();
+    ccsched::testing::reseal(&mut bytes);
+    real::strangers::try_restoring(&bytes)
 }

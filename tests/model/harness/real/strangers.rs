@@ -23,13 +23,11 @@ thread_local! {
     static CALLS: RefCell<Vec<(usize, u32)>> = const { RefCell::new(Vec::new()) };
 }
 
-/// Gives the bytes a right checksum, and says whether a scheduler then accepts them.
-pub fn try_saved_bytes(bytes: &[u8]) -> bool {
-    let mut bytes = bytes.to_vec();
-    testing::reseal(&mut bytes);
+/// Says whether a scheduler accepts the bytes.
+pub fn try_restoring(bytes: &[u8]) -> bool {
     let scheduler = Scheduler::new();
     let before = scheduler.save();
-    let status = scheduler.restore(&bytes);
+    let status = scheduler.restore(bytes);
     if status == CCSCHED_OK {
         let twin = Scheduler::new();
         assert_eq!(twin.restore(&scheduler.save()), CCSCHED_OK);
