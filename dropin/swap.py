@@ -412,7 +412,7 @@ def print_build_lines(stem):
     general = "Compile %s.cpp with the include path %s, and link the library ccsched."
     print("\n" + "\n\n".join(sorted(advice) or [general % (name, library.include)]))
     print("\nThen rebuild the engine and the game from clean, because the classes change size.")
-    print("To build the library for each system, see %s." % library.manual)
+    print("For the other steps on Android, Apple's systems and Windows, see %s." % library.manual)
 
 
 def main():
