@@ -69,3 +69,25 @@ impl fmt::Display for Error {
         })
     }
 }
+
+/// Refuses unless `condition` holds. The compiler is told that it nearly always does.
+#[inline(always)]
+pub fn ensure(condition: bool, otherwise: Error) -> Result<()> {
+    required(condition.then_some(()), otherwise)
+}
+
+/// As `ensure`, for a value that must be there.
+#[inline(always)]
+pub fn required<T>(value: Option<T>, otherwise: Error) -> Result<T> {
+    match value {
+        Some(value) => Ok(value),
+        None => {
+            rarely();
+            Err(otherwise)
+        }
+    }
+}
+
+/// Tells the compiler that the branch which calls this is the unusual one.
+#[cold]
+pub fn rarely() {}

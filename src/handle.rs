@@ -31,6 +31,21 @@ impl Handle {
     /// is dropped rather than left unguarded.
     pub const REFUSED: Self = Self { serial: 0, index: 0, table: Self::UPDATES };
 
+    #[inline]
+    pub fn is_null(self) -> bool {
+        self.serial | u64::from(self.index | self.table) == 0
+    }
+
+    #[inline]
+    pub fn of_update(serial: u64, index: u32) -> Self {
+        Self { serial, index, table: Self::UPDATES }
+    }
+
+    #[inline]
+    pub fn of_timer(serial: u64, index: u32) -> Self {
+        Self { serial, index, table: Self::TIMERS }
+    }
+
     pub fn of_post(number: u64) -> Self {
         Self { serial: number, index: 0, table: Self::POSTS }
     }

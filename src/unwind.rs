@@ -28,7 +28,7 @@ pub fn on_unwind<S: ?Sized, T>(
 pub fn finally<S: ?Sized, T>(
     state: &mut S,
     body: impl FnOnce(&mut S) -> T,
-    cleanup: impl FnOnce(&mut S) + Copy,
+    cleanup: impl Fn(&mut S) + Copy,
 ) -> T {
     let result = on_unwind(state, body, cleanup);
     cleanup(state);

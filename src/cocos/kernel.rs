@@ -22,6 +22,7 @@ pub struct Pass<'a> {
 }
 
 /// A block with lanes to visit.
+#[derive(Clone, Copy)]
 pub struct Found {
     pub block: BlockId,
     pub lanes: u64,
@@ -44,50 +45,76 @@ trait Simd: Copy {
     unsafe fn bits(flags: Self::Flags) -> u64;
 }
 
+/// A block whose lanes all lie below this, as in a small scene, is advanced only that far.
+const FEW_LANES: usize = 16;
+
 /// Advances blocks up to and including the first with lanes to visit. It is inlined into a function
 /// for each set of instructions.
 #[inline(always)]
 unsafe fn advance<V: Simd>(pass: &mut Pass, dt: f32) -> Option<Found> {
+    let mut id = pass.first;
+    loop {
+        let block = &mut pass.lanes[id];
+        let (is_small, next) = (block.live() >> FEW_LANES == 0, block.next());
+        let (columns, before, always) = (&mut block.columns, &mut *pass.before, pass.only_first);
+        // SAFETY: the caller has the instructions.
+        let found = unsafe {
+            if is_small {
+                advance_block::<V, FEW_LANES>(columns, dt, before, always)
+            } else {
+                advance_block::<V, LANES>(columns, dt, before, always)
+            }
+        };
+        match found {
+            Some((due, fresh)) => return Some(Found { block: id, lanes: due | fresh, fresh }),
+            None => id = next?,
+        }
+    }
+}
+
+/// Advances the first `N` lanes. If any needs a visit, or `always`, it leaves their earlier times in
+/// `before`, and returns those that are due and those that had not started.
+#[inline(always)]
+unsafe fn advance_block<V: Simd, const N: usize>(
+    columns: &mut TimerColumns,
+    dt: f32,
+    before: &mut [f32; LANES],
+    always: bool,
+) -> Option<(u64, u64)> {
     // SAFETY: the caller has the instructions, and each offset is at most `LANES - WIDTH`.
     unsafe {
         let (dt, unstarted) = (V::splat(dt), V::splat(FRESH));
-        let offsets = || (0..LANES / V::WIDTH).map(|step| step * V::WIDTH);
-        let (before, mut id) = (pass.before.as_mut_ptr(), pass.first);
-        loop {
-            let block = &mut pass.lanes[id];
-            let (next, columns) = (block.next(), &mut block.columns);
-            let (elapsed, threshold) = (columns.elapsed.as_mut_ptr(), columns.threshold.as_ptr());
-            let none = unstarted.equal(V::splat(0.0));
-            let (mut any_due, mut any_fresh) = (none, none);
-            for at in offsets() {
-                let old = V::load(elapsed.add(at));
-                any_due = V::either(any_due, old.add(dt).at_least(V::load(threshold.add(at))));
-                any_fresh = V::either(any_fresh, old.equal(unstarted));
-            }
-            if V::bits(V::either(any_due, any_fresh)) == 0 && !pass.only_first {
-                for at in offsets() {
-                    V::load(elapsed.add(at)).add(dt).store(elapsed.add(at));
-                }
-                id = next?;
-                continue;
-            }
-            let (mut due, mut fresh) = (0, 0);
-            // Hidden from the compiler, which would otherwise keep every value from the loop above
-            // for this one, and spill them on the quiet path.
-            let elapsed = std::hint::black_box(elapsed);
-            for at in offsets() {
-                let old = V::load(elapsed.add(at));
-                due |= V::bits(old.add(dt).at_least(V::load(threshold.add(at)))) << at;
-                old.store(before.add(at));
-                old.add(dt).store(elapsed.add(at));
-            }
-            if V::bits(any_fresh) != 0 {
-                for at in offsets() {
-                    fresh |= V::bits(V::load(before.add(at)).equal(unstarted)) << at;
-                }
-            }
-            return Some(Found { block: id, lanes: due | fresh, fresh });
+        let offsets = || (0..N / V::WIDTH).map(|step| step * V::WIDTH);
+        let (elapsed, threshold) = (columns.elapsed.as_mut_ptr(), columns.threshold.as_ptr());
+        let none = unstarted.equal(V::splat(0.0));
+        let (mut any_due, mut any_fresh) = (none, none);
+        for at in offsets() {
+            let old = V::load(elapsed.add(at));
+            any_due = V::either(any_due, old.add(dt).at_least(V::load(threshold.add(at))));
+            any_fresh = V::either(any_fresh, old.equal(unstarted));
         }
+        if V::bits(V::either(any_due, any_fresh)) == 0 && !always {
+            for at in offsets() {
+                V::load(elapsed.add(at)).add(dt).store(elapsed.add(at));
+            }
+            return None;
+        }
+        let (mut due, mut fresh) = (0, 0);
+        // Hidden from the compiler, which would otherwise keep every value from the loop above for
+        // this one, and spill them on the quiet path.
+        let (elapsed, before) = (std::hint::black_box(elapsed), before.as_mut_ptr());
+        for at in offsets() {
+            let old = V::load(elapsed.add(at));
+            due |= V::bits(old.add(dt).at_least(V::load(threshold.add(at)))) << at;
+            old.store(before.add(at));
+            old.add(dt).store(elapsed.add(at));
+        }
+        if V::bits(any_fresh) != 0 {
+            for at in offsets() {
+                fresh |= V::bits(V::load(before.add(at)).equal(unstarted)) << at;
+            }
+        }
+        Some((due, fresh))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{TimerId, narrow};
 use crate::host::{Call, Target};
 use crate::rules::Firing;
-use crate::spec::TimerSpec;
+use crate::spec::{ENDLESS, TimerSpec};
 use crate::store::{Block, Columns, LANES};
 
 /// The elapsed time that means "not started", however a timer comes by it.
@@ -26,9 +26,8 @@ pub struct TimerColumns {
 pub struct Calls {
     pub call: Call,
     pub target: Option<Target>,
-    /// The calls yet to begin, and the calls in all. Both or neither are `ENDLESS`.
-    pub left: u32,
-    pub total: u32,
+    /// The calls yet to begin. An endless timer has more than it can ever make.
+    pub left: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +36,7 @@ pub struct Times {
     delay: f32,
     /// The elapsed time while the lane is paused.
     parked: f32,
+    total: u32,
 }
 
 type Row = (f32, f32, Calls, Times);
@@ -48,8 +48,8 @@ impl Columns for TimerColumns {
     const VACANT: Self = Self {
         elapsed: [IDLE.0; LANES],
         threshold: [IDLE.1; LANES],
-        calls: [Calls { call: Call::VACANT, target: None, left: 0, total: 0 }; LANES],
-        times: [Times { interval: 0.0, delay: 0.0, parked: 0.0 }; LANES],
+        calls: [Calls { call: Call::VACANT, target: None, left: 0 }; LANES],
+        times: [Times { interval: 0.0, delay: 0.0, parked: 0.0, total: 0 }; LANES],
     };
 
     #[inline]
@@ -68,6 +68,49 @@ impl Columns for TimerColumns {
     }
 }
 
+#[inline]
+fn count_of(total: u32) -> u64 {
+    if total == ENDLESS { u64::MAX } else { total.into() }
+}
+
+#[inline]
+fn threshold(waiting: bool, delay: f32, interval: f32, firing: Firing) -> f32 {
+    if waiting {
+        delay
+    } else if interval > 0.0 || firing == Firing::Once {
+        interval
+    } else {
+        // The engine compares the elapsed time with itself.
+        f32::NEG_INFINITY
+    }
+}
+
+impl TimerColumns {
+    /// Makes a lane idle, and keeps its elapsed time for `unpark`.
+    #[inline]
+    pub fn park(&mut self, lane: usize, elapsed: f32) {
+        self.times[lane].parked = elapsed;
+        self.vacate(lane);
+    }
+
+    #[inline]
+    pub fn unpark(&mut self, lane: usize, waiting: bool, firing: Firing) {
+        let Times { interval, delay, parked, .. } = self.times[lane];
+        self.elapsed[lane] = parked;
+        self.threshold[lane] = threshold(waiting, delay, interval, firing);
+    }
+
+    /// Starts a timer, if that changes nothing but its elapsed time. Returns whether it has.
+    #[inline]
+    pub fn start_unless_counted(&mut self, lane: usize) -> bool {
+        let is_uncounted = self.calls[lane].left == count_of(self.times[lane].total);
+        if is_uncounted {
+            self.elapsed[lane] = 0.0;
+        }
+        is_uncounted
+    }
+}
+
 /// A timer as the rules describe it.
 #[derive(Clone, Copy)]
 pub struct Timer {
@@ -75,38 +118,41 @@ pub struct Timer {
     pub elapsed: f32,
     pub interval: f32,
     pub delay: f32,
+    /// The calls that it makes in all, or `ENDLESS`.
+    pub total: u32,
     pub waiting: bool,
     /// Whether time counts for it.
     pub active: bool,
 }
 
 impl Timer {
-    #[inline]
+    #[inline(always)]
     pub fn new(spec: &TimerSpec, active: bool) -> Self {
         let (interval, delay, total) = (narrow(spec.interval), narrow(spec.delay), spec.calls());
-        let calls = Calls { call: spec.entry.call, target: spec.entry.target, left: total, total };
-        Self { calls, elapsed: FRESH, interval, delay, waiting: delay > 0.0, active }
+        let calls =
+            Calls { call: spec.entry.call, target: spec.entry.target, left: count_of(total) };
+        Self { calls, elapsed: FRESH, interval, delay, total, waiting: delay > 0.0, active }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(block: &Block<TimerColumns>, lane: usize) -> Self {
-        let (elapsed, _, calls, Times { interval, delay, parked }) = block.columns.get(lane);
+        let (elapsed, _, calls, Times { interval, delay, parked, total }) = block.columns.get(lane);
         let (waiting, active) = (block.is_marked(lane), block.is_active(lane));
         let elapsed = if active { elapsed } else { parked };
-        Self { calls, elapsed, interval, delay, waiting, active }
+        Self { calls, elapsed, interval, delay, total, waiting, active }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, firing: Firing) -> Row {
-        let Self { calls, elapsed: parked, interval, delay, .. } = *self;
+        let Self { calls, elapsed: parked, interval, delay, total, .. } = *self;
         let (elapsed, threshold) =
             if self.active { (parked, self.threshold(firing)) } else { IDLE };
-        (elapsed, threshold, calls, Times { interval, delay, parked })
+        (elapsed, threshold, calls, Times { interval, delay, parked, total })
     }
 
     /// What a timer's first visit does.
     pub fn start(&mut self) {
-        (self.elapsed, self.calls.left) = (0.0, self.calls.total);
+        (self.elapsed, self.calls.left) = (0.0, count_of(self.total));
     }
 
     /// What the vector code does for a whole block. Returns whether it had started before.
@@ -120,19 +166,18 @@ impl Timer {
         had_started
     }
 
+    /// The calls yet to begin, or `ENDLESS`.
+    pub fn calls_left(&self) -> u32 {
+        u32::try_from(self.calls.left).unwrap_or(ENDLESS)
+    }
+
     pub fn restart(&mut self) {
-        (self.elapsed, self.waiting, self.calls.left) = (FRESH, self.delay > 0.0, self.calls.total);
+        (self.elapsed, self.waiting, self.calls.left) =
+            (FRESH, self.delay > 0.0, count_of(self.total));
     }
 
     #[inline]
     pub fn threshold(&self, firing: Firing) -> f32 {
-        if self.waiting {
-            self.delay
-        } else if firing == Firing::Once || self.interval > 0.0 {
-            self.interval
-        } else {
-            // The engine compares the elapsed time with itself.
-            f32::NEG_INFINITY
-        }
+        threshold(self.waiting, self.delay, self.interval, firing)
     }
 }

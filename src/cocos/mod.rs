@@ -21,7 +21,7 @@ pub use timers::Timers;
 pub use updates::UpdateColumns;
 pub use visit::{BURST, Onward};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::handle::{Handle, Kind};
 use crate::host::{Call, Target};
 use crate::registry::{self, CurrentCall, Description, EntryId, Flags, Pending, Reserved};
@@ -38,6 +38,7 @@ type Registry = registry::Registry<Slot, Slot>;
 type Lists = registry::Lists<Slot, Slot>;
 type UpdateId = registry::UpdateId<Slot>;
 type TimerId = registry::TimerId<Slot>;
+type Record = registry::Entry<registry::TimerData<Slot>>;
 
 pub const NO_CLOCKS: Error = Error::Unsupported(&"that use of clocks needs the native profile");
 pub const NO_FIXED_STEPS: Error = Error::Unsupported(&"fixed steps need the native profile");
@@ -46,6 +47,7 @@ pub const NO_FIXED_STEPS: Error = Error::Unsupported(&"fixed steps need the nati
 const LARGE: f32 = 1024.0;
 
 /// What the updates and the timers both work with.
+#[repr(C)]
 pub struct Context {
     pub registry: Registry,
     pub rules: Rules,
@@ -70,6 +72,7 @@ impl Context {
     }
 }
 
+#[repr(C)]
 pub struct Cocos {
     pub cx: Context,
     pub updates: Updates,
@@ -81,33 +84,40 @@ pub struct Cocos {
     pub next_cures: Cures,
 }
 
+/// Whether it rounds to a finite float.
+#[inline]
+fn fits_float(value: f64) -> bool {
+    /// The least magnitude that rounds to infinity.
+    const TOO_LARGE: u64 = (f32::MAX as f64).to_bits() + (1 << 28);
+    value.abs().to_bits() < TOO_LARGE
+}
+
 /// Rounds to a float as a cast does, but a value that is too large raises no overflow exception.
 #[inline]
 fn narrow(value: f64) -> f32 {
-    /// The least magnitude that rounds to infinity.
-    const TOO_LARGE: u64 = (f32::MAX as f64).to_bits() + (1 << 28);
     #[cold]
     #[inline(never)]
     fn saturate(value: f64) -> f32 {
         let magnitude = if value.is_nan() { f32::NAN } else { f32::INFINITY };
         if value.is_sign_negative() { -magnitude } else { magnitude }
     }
-    if value.abs().to_bits() >= TOO_LARGE { saturate(value) } else { value as f32 }
+    if fits_float(value) { value as f32 } else { saturate(value) }
 }
 
 fn finite(value: f32, why: &'static &'static str) -> Result<f32> {
-    Some(value).filter(|value| value.is_finite()).ok_or(Error::Invalid(why))
+    ensure(value.is_finite(), Error::Invalid(why)).map(|()| value)
 }
 
 impl Cocos {
     pub fn new(rules: Rules, vector: Vector, heap: Heap, pending: Pending) -> Self {
-        let timers = || Timers::new(TimerList::new(heap, rules.firing, vector));
+        let timers =
+            |are_scripts| Timers::new(TimerList::new(heap, rules.firing, vector), are_scripts);
         let registry = Registry::new(heap, pending);
         Self {
             cx: Context { registry, rules, cures: Cures::empty(), dt: 0.0 },
             updates: Updates::new(heap),
-            groups: timers(),
-            scripts: timers(),
+            groups: timers(false),
+            scripts: timers(true),
             scale: 1.0,
             next_cures: Cures::empty(),
         }
@@ -134,21 +144,22 @@ impl Cocos {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn begin_tick(&mut self, dt: f64) -> Result<()> {
         const WHY: &&str = &"dt, and dt times the scale, must be finite as floats";
-        self.cx.dt = finite(finite(narrow(dt), WHY)? * self.scale, WHY)?;
+        ensure(fits_float(dt), Error::Invalid(WHY))?;
+        self.cx.dt = finite(dt as f32 * self.scale, WHY)?;
         self.cx.cures = self.next_cures;
         self.updates.lock(&self.cx);
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn schedule_update(&mut self, spec: &UpdateSpec) -> Result<Scheduled> {
         self.updates.schedule(&mut self.cx, spec)
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
         let timers = if spec.is_script() { &mut self.scripts } else { &mut self.groups };
         timers.schedule(&mut self.cx, spec)
@@ -167,10 +178,11 @@ impl Cocos {
         Ok(registry.update_handle(id))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
-        let id = self.groups.find(&self.cx, self.registry().find(Some(target)), selector)?;
-        Some(self.registry().timer_handle(id))
+        let (id, record) =
+            self.groups.find(&self.cx, self.registry().find(Some(target)), selector)?;
+        Some(Handle::of_timer(record.serial(), id.number()))
     }
 
     /// Unschedules an entry as the engine does, which may be to cancel it for now.
@@ -188,10 +200,18 @@ impl Cocos {
         }
     }
 
+    #[inline(always)]
     pub fn clear_target(&mut self, target: Target) {
         // An update that is only cancelled stays in its target's list.
         let is_detached = !self.updates.cancels(&self.cx);
         let lists = self.cx.registry.detach(target, is_detached);
+        if !lists.is_empty() {
+            self.clear_entries(target, lists, is_detached);
+        }
+    }
+
+    #[inline(never)]
+    fn clear_entries(&mut self, target: Target, lists: Lists, is_detached: bool) {
         if let Some(newest) = lists.timers {
             self.groups.clear_group(&mut self.cx, target, newest);
         }
@@ -221,9 +241,17 @@ impl Cocos {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_target_paused(&mut self, target: Target, paused: bool) {
+        // The engine pauses and resumes every node, and most have nothing scheduled.
         let lists = self.registry().find(Some(target));
+        if !lists.is_empty() || self.groups.visit.is_some() {
+            self.pause_entries(target, lists, paused);
+        }
+    }
+
+    #[inline(never)]
+    fn pause_entries(&mut self, target: Target, lists: Lists, paused: bool) {
         if let Some(id) = self.registry().update_in(lists, Kind::Update) {
             self.updates.set_flag(&mut self.cx, id, Flags::TARGET_PAUSED, paused);
         }

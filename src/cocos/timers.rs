@@ -6,8 +6,9 @@
 
 use super::lane::{FRESH, Timer};
 use super::list::{Place, TimerList};
-use super::{Context, Lists, TimerId, narrow};
-use crate::error::{Error, Result};
+use super::{Context, Lists, Record, TimerId, narrow};
+use crate::error::{Error, Result, ensure};
+use crate::handle::Handle;
 use crate::host::Target;
 use crate::registry::{Description, EntryId, Flags, Timing};
 use crate::rules::TimerAgain;
@@ -39,6 +40,8 @@ pub struct Running {
 /// The groups of timers, or the script entries.
 pub struct Timers {
     pub list: TimerList,
+    /// A script entry is called at most once in a tick.
+    pub are_scripts: bool,
     /// Set while the walk is in the group at the cursor.
     pub visit: Option<Visit>,
     /// Set while the timer at the cursor is being called.
@@ -46,20 +49,22 @@ pub struct Timers {
 }
 
 impl Timers {
-    pub fn new(list: TimerList) -> Self {
-        Self { list, visit: None, running: None }
+    pub fn new(list: TimerList, are_scripts: bool) -> Self {
+        Self { list, are_scripts, visit: None, running: None }
     }
 
     #[inline]
     pub fn is_running(&self, at: Slot) -> bool {
-        self.running.is_some() && self.list.lanes.cursor() == Some(at)
+        self.running.is_some() && self.list.lanes[at].has_cursor_at(at.lane())
     }
 
     /// The cursor, if the walk is in this target's group.
-    #[inline]
+    #[inline(always)]
     fn cursor_in(&self, target: Option<Target>) -> Option<Slot> {
-        let cursor = self.visit.and(target).and(self.list.lanes.cursor())?;
-        (self.list.target(cursor) == target).then_some(cursor)
+        let id = self.visit.and(self.list.lanes.walked_block())?;
+        let block = &self.list.lanes[id];
+        let lane = block.cursor_lane();
+        (block.columns.calls[lane].target == target && target.is_some()).then(|| id.slot(lane))
     }
 
     /// The visit, if the walk is in this target's group.
@@ -74,6 +79,7 @@ impl Timers {
     }
 
     /// The next lane of the group that `at` is in.
+    #[inline]
     pub fn next_in_group(&self, at: Slot) -> Option<Slot> {
         let target = self.list.target(at);
         target.and(self.list.lanes.after(at)).filter(|&next| self.list.target(next) == target)
@@ -88,7 +94,7 @@ impl Timers {
     }
 
     /// The pause flag of the target's group, if it has one.
-    #[inline]
+    #[inline(always)]
     pub fn group_flag(&self, cx: &Context, target: Option<Target>, lists: Lists) -> Option<bool> {
         match lists.timers {
             Some(id) => Some(cx.registry.timers[id].flags.contains(Flags::TARGET_PAUSED)),
@@ -97,11 +103,20 @@ impl Timers {
     }
 
     /// The target's first timer with this selector that is not spent. Only a running one can be.
-    #[inline]
-    pub fn find(&self, cx: &Context, lists: Lists, selector: Selector) -> Option<TimerId> {
-        cx.registry.timer_in(lists, selector, |id| {
-            self.running.is_none() || !self.is_spent(cx, cx.registry.timers[id].data.own)
-        })
+    #[inline(always)]
+    pub fn find<'a>(
+        &self,
+        cx: &'a Context,
+        lists: Lists,
+        selector: Selector,
+    ) -> Option<(TimerId, &'a Record)> {
+        let (id, record) = cx.registry.record_in(lists, selector)?;
+        if self.running.is_none() || !self.is_spent(cx, record.data.own) {
+            return Some((id, record));
+        }
+        let newest = lists.timers.filter(|_| !record.is_alone())?;
+        let id = cx.registry.timer_except(newest, selector.kind, selector.bytes, Some(id))?;
+        Some((id, &cx.registry.timers[id]))
     }
 
     #[inline]
@@ -109,53 +124,57 @@ impl Timers {
         self.list.lanes[at].columns.calls[at.lane()].left == 0 && cx.counts_calls_early()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn schedule(&mut self, cx: &mut Context, spec: &TimerSpec) -> Result<Scheduled> {
-        if spec.entry.clock != 0 {
-            return Err(super::NO_CLOCKS);
-        }
-        if spec.missed != Missed::Merge || !spec.options.is_empty() {
-            return Err(Error::Unsupported(&"that timer option needs the native profile"));
-        }
+        ensure(spec.entry.clock == 0, super::NO_CLOCKS)?;
+        let is_plain = spec.missed == Missed::Merge && spec.options.is_empty();
+        ensure(is_plain, Error::Unsupported(&"that timer option needs the native profile"))?;
         let lists = cx.registry.find(spec.entry.target);
-        let old = spec.selector.and_then(|selector| self.find(cx, lists, selector));
-        let id = match old {
-            Some(old) => self.schedule_again(cx, old, spec),
-            None => self.add(cx, lists, spec)?,
-        };
-        Ok(Scheduled { handle: cx.registry.timer_handle(id), took_context: old.is_none() })
+        if let Some(selector) = spec.selector
+            && let Some((id, record)) = self.find(cx, lists, selector)
+        {
+            let handle = Handle::of_timer(record.serial(), id.number());
+            self.schedule_again(cx, id, record.data.own, record.flags, spec);
+            return Ok(Scheduled { handle, took_context: false });
+        }
+        self.add(cx, lists, spec)
     }
 
-    #[inline]
-    fn add(&mut self, cx: &mut Context, lists: Lists, spec: &TimerSpec) -> Result<TimerId> {
+    #[inline(never)]
+    fn add(&mut self, cx: &mut Context, lists: Lists, spec: &TimerSpec) -> Result<Scheduled> {
+        self.list.reserve_one(&mut cx.registry)?;
+        let newest = lists.timers.map(|id| cx.registry.timers[id].data.own);
         let group_flag = self.group_flag(cx, spec.entry.target, lists);
         let mut flags = Flags::asked_by(&spec.entry);
         if let Some(paused) = group_flag {
             flags.set(Flags::TARGET_PAUSED, paused);
         }
-        self.list.reserve_one(&mut cx.registry)?;
         let id = cx.registry.add_timer(lists, spec, flags, Slot::NONE)?;
 
         let place = match group_flag {
-            Some(_) => self.place_in_group(cx, spec.entry.target, lists),
-            None if spec.is_script() => Place::First,
+            Some(_) => self.place_in_group(spec.entry.target, newest),
+            None if self.are_scripts => Place::First,
             None => Place::Last,
         };
-        self.list.insert(place, id, &Timer::new(spec, flags.is_active()), &mut cx.registry);
+        let at = self.list.open(place, &mut cx.registry);
+        cx.registry.timers[id].data.own = at;
+        self.list.fill(at, id, &Timer::new(spec, flags.is_active()));
         match group_flag {
             None => cx.registry.pending.retain(spec.entry.target),
             Some(paused) if paused != spec.entry.paused => self.warn(cx, id, Trap::PauseMismatch),
             Some(_) => {}
         }
-        Ok(id)
+        let handle = Handle::of_timer(cx.registry.last_serial(), id.number());
+        Ok(Scheduled { handle, took_context: true })
     }
 
-    /// Where a timer goes that joins a group. `lists` are those from before it was added.
-    fn place_in_group(&mut self, cx: &Context, target: Option<Target>, lists: Lists) -> Place {
-        let behind_newest = lists.timers.map(|id| Place::After(cx.registry.timers[id].data.own));
-        let cursor = self.cursor_in(target).filter(|&at| self.next_in_group(at).is_none());
-        let Some((cursor, visit)) = cursor.zip(self.visit.as_mut()) else {
-            return behind_newest.expect("a group that is not being visited has timers");
+    /// Where a timer goes that joins a group, given the lane of the group's newest timer.
+    #[inline(always)]
+    fn place_in_group(&mut self, target: Option<Target>, newest: Option<Slot>) -> Place {
+        let is_last = |&at: &Slot| newest == Some(at) || self.next_in_group(at).is_none();
+        let Some((cursor, visit)) = self.cursor_in(target).filter(is_last).zip(self.visit.as_mut())
+        else {
+            return Place::After(newest.expect("a group that is not being visited has timers"));
         };
         visit.is_empty = false;
         if visit.overshoot == 0 {
@@ -165,35 +184,43 @@ impl Timers {
         Place::Before(cursor)
     }
 
-    #[inline]
-    fn schedule_again(&mut self, cx: &mut Context, id: TimerId, spec: &TimerSpec) -> TimerId {
-        let entry = &cx.registry.timers[id];
-        let at = entry.data.own;
-        if entry.flags.contains(Flags::TARGET_PAUSED) != spec.entry.paused {
-            self.warn(cx, id, Trap::PauseMismatch);
-        }
-        if cx.registry.pending.wants(Trap::KeptCallback) {
-            self.warn_of_what_is_ignored(cx, id, spec);
-        }
-        match cx.rules.timer_again {
-            TimerAgain::SetsInterval => self.set_interval(cx, id, spec.interval),
-            TimerAgain::Restarts => self.list.edit(at, |timer| {
-                let call = timer.calls.call;
-                *timer = Timer::new(spec, timer.active);
-                timer.calls.call = call;
-            }),
-        }
+    /// `at` and `flags` are from the timer's record.
+    #[inline(always)]
+    fn schedule_again(
+        &mut self,
+        cx: &mut Context,
+        id: TimerId,
+        at: Slot,
+        flags: Flags,
+        spec: &TimerSpec,
+    ) {
         if self.is_running(at)
             && let Some(running) = &mut self.running
         {
             running.was_scheduled_again = true;
         }
-        id
+        let mismatches = flags.contains(Flags::TARGET_PAUSED) != spec.entry.paused;
+        if mismatches || cx.registry.pending.wants(Trap::KeptCallback) {
+            self.warn_of_what_is_ignored(cx, id, spec, mismatches);
+        }
+        match cx.rules.timer_again {
+            TimerAgain::SetsInterval => self.list.set_interval(at, narrow(spec.interval)),
+            TimerAgain::Restarts => self.list.renew(at, spec),
+        }
     }
 
     #[cold]
-    fn warn_of_what_is_ignored(&self, cx: &mut Context, id: TimerId, spec: &TimerSpec) {
-        let Timer { calls, delay, .. } = self.list.get(cx.registry.timers[id].data.own);
+    fn warn_of_what_is_ignored(
+        &self,
+        cx: &mut Context,
+        id: TimerId,
+        spec: &TimerSpec,
+        mismatches: bool,
+    ) {
+        if mismatches {
+            self.warn(cx, id, Trap::PauseMismatch);
+        }
+        let Timer { calls, delay, total, .. } = self.list.get(cx.registry.timers[id].data.own);
         // A member pointer or a function is its own callback, whatever context carries it.
         let is_keyed = spec.selector.is_some_and(|selector| selector.kind == SelectorKind::Key);
         if calls.left == 0 {
@@ -203,14 +230,14 @@ impl Timers {
         {
             self.warn(cx, id, Trap::KeptCallback);
         } else if cx.rules.timer_again == TimerAgain::SetsInterval
-            && (calls.total != spec.calls() || delay.to_bits() != narrow(spec.delay).to_bits())
+            && (total != spec.calls() || delay.to_bits() != narrow(spec.delay).to_bits())
         {
             self.warn(cx, id, Trap::KeptRepeat);
         }
     }
 
     pub fn set_interval(&mut self, cx: &Context, id: TimerId, interval: f64) {
-        self.list.edit(cx.registry.timers[id].data.own, |timer| timer.interval = narrow(interval));
+        self.list.set_interval(cx.registry.timers[id].data.own, narrow(interval));
     }
 
     /// The steps after a call would spoil a fresh start, so a running timer starts after them.
@@ -222,27 +249,30 @@ impl Timers {
         }
     }
 
-    /// Sets or clears one of a timer's two pause flags.
-    #[inline]
-    pub fn set_flag(&mut self, cx: &mut Context, id: TimerId, flag: Flags, paused: bool) {
+    /// Sets or clears one of a timer's two pause flags. Returns the next timer of its target.
+    #[inline(always)]
+    pub fn set_flag(
+        &mut self,
+        cx: &mut Context,
+        id: TimerId,
+        flag: Flags,
+        paused: bool,
+    ) -> Option<TimerId> {
         let entry = &mut cx.registry.timers[id];
         entry.flags.set(flag, paused);
-        self.list.edit(entry.data.own, |timer| timer.active = entry.flags.is_active());
+        self.list.set_active(entry.data.own, entry.flags.is_active());
+        entry.next()
     }
 
     /// Sets the pause flag of the target's group, if it has one.
-    #[inline]
+    #[inline(always)]
     pub fn pause_group(&mut self, cx: &mut Context, target: Target, lists: Lists, paused: bool) {
-        if self.group_flag(cx, Some(target), lists) != Some(!paused) {
-            return;
-        }
         if let Some(visit) = self.visit_of(Some(target)) {
             visit.is_paused = paused;
         }
         let mut next = lists.timers;
         while let Some(id) = next {
-            self.set_flag(cx, id, Flags::TARGET_PAUSED, paused);
-            next = cx.registry.timers[id].next();
+            next = self.set_flag(cx, id, Flags::TARGET_PAUSED, paused);
         }
     }
 
@@ -258,22 +288,29 @@ impl Timers {
     pub fn remove(&mut self, cx: &mut Context, id: TimerId) {
         let entry = &cx.registry.timers[id];
         let (at, target, is_last) = (entry.data.own, entry.target, entry.is_alone());
-        if cx.rules.cursor_wraps
-            && self.cursor_in(target).is_some_and(|cursor| self.passed(cursor).next().is_none())
-            && let Some(visit) = &mut self.visit
-        {
-            visit.is_lost = true;
+        if cx.rules.cursor_wraps {
+            self.step_index_back(target);
         }
-        cx.registry.remove_timer(id, self.list.object(at), self.is_running(at));
-        self.list.remove(at);
+        let (object, is_at_cursor) = self.list.remove(at);
+        cx.registry.remove_timer(id, object, is_at_cursor && self.running.is_some());
         if is_last {
             self.end_group(cx, target);
         }
     }
 
+    /// In some engines each removal from the visited group takes one off the index, passed or not.
+    #[inline(never)]
+    fn step_index_back(&mut self, target: Option<Target>) {
+        if self.cursor_in(target).is_some_and(|cursor| self.passed(cursor).next().is_none())
+            && let Some(visit) = &mut self.visit
+        {
+            visit.is_lost = true;
+        }
+    }
+
     /// Removes a group's timers, which have been detached from its target. The engine's index stays
     /// where it is.
-    #[inline]
+    #[inline(always)]
     pub fn clear_group(&mut self, cx: &mut Context, target: Target, newest: TimerId) {
         let passed = self.cursor_in(Some(target)).map(|cursor| self.passed(cursor).count());
         if let Some((passed, visit)) = passed.zip(self.visit.as_mut()) {
@@ -284,14 +321,14 @@ impl Timers {
             let entry = &cx.registry.timers[id];
             let at = entry.data.own;
             next = entry.next();
-            cx.registry.discard_timer(id, self.list.object(at), self.is_running(at));
-            self.list.remove(at);
+            let (object, is_at_cursor) = self.list.remove(at);
+            cx.registry.discard_timer(id, object, is_at_cursor && self.running.is_some());
         }
         self.end_group(cx, Some(target));
     }
 
     /// The target's last timer has gone. The visited group lasts until the walk leaves it.
-    #[inline]
+    #[inline(always)]
     fn end_group(&mut self, cx: &mut Context, target: Option<Target>) {
         match self.visit_of(target) {
             Some(visit) => visit.is_empty = true,
@@ -308,7 +345,7 @@ impl Timers {
             Some(_) => 0.0,
             None => f64::INFINITY,
         };
-        let (interval, calls_left) = (timer.interval.into(), timer.calls.left);
+        let (interval, calls_left) = (timer.interval.into(), timer.calls_left());
         Description {
             timing: Timing { interval, remaining, calls_left, ..Timing::default() },
             ..cx.registry.describe(EntryId::Timer(id), Some(timer.calls.call))

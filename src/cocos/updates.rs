@@ -5,8 +5,8 @@
 //! goes on behind the last such update.
 
 use super::{Context, Lists, Registry, UpdateId};
-use crate::error::Result;
-use crate::handle::Kind;
+use crate::error::{Result, ensure};
+use crate::handle::{Handle, Kind};
 use crate::host::{Call, Target};
 use crate::registry::{Description, EntryId, Flags};
 use crate::rules::{UpdateAgain, UpdateRemoval};
@@ -63,7 +63,7 @@ impl Updates {
 
     #[inline]
     fn is_running(&self, at: Slot) -> bool {
-        self.is_calling && self.lanes.cursor() == Some(at)
+        self.is_calling && self.lanes[at].has_cursor_at(at.lane())
     }
 
     /// The update that is being called, unless it has been removed.
@@ -89,14 +89,10 @@ impl Updates {
         slots.filter(|&at| !self.is_waiting(cx, at)).find_map(|at| Some((at, self.lanes.id(at)?)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn schedule(&mut self, cx: &mut Context, spec: &UpdateSpec) -> Result<Scheduled> {
-        if spec.kind == Kind::FixedUpdate {
-            return Err(super::NO_FIXED_STEPS);
-        }
-        if spec.entry.clock != 0 {
-            return Err(super::NO_CLOCKS);
-        }
+        ensure(spec.kind != Kind::FixedUpdate, super::NO_FIXED_STEPS)?;
+        ensure(spec.entry.clock == 0, super::NO_CLOCKS)?;
         let lists = cx.registry.find(spec.entry.target);
         match cx.registry.update_in(lists, Kind::Update) {
             Some(old) if self.keeps(cx, old, spec.priority) => self.keep(cx, old, spec),
@@ -118,7 +114,7 @@ impl Updates {
     }
 
     /// Adds an update, in place of `old` if there is one.
-    #[inline]
+    #[inline(always)]
     fn add(
         &mut self,
         cx: &mut Context,
@@ -146,7 +142,8 @@ impl Updates {
             self.skip_if_before_stop(cx, id, at);
         }
         cx.registry.pending.retain(entry.target);
-        Ok(Scheduled { handle: cx.registry.update_handle(id), took_context: true })
+        let handle = Handle::of_update(cx.registry.last_serial(), id.number());
+        Ok(Scheduled { handle, took_context: true })
     }
 
     /// An update that joins its band at once comes before the equals that are still waiting.
@@ -156,7 +153,11 @@ impl Updates {
         let waiting = successors(last, |&at| self.lanes.before(at))
             .take_while(|&at| self.lanes.key(at) == lane.key && self.lanes.is_marked(at));
         match waiting.last() {
-            Some(first) => self.lanes.insert_before(first, lane, moved(&mut cx.registry)),
+            Some(first) => self.lanes.insert_at(
+                Some((first.block(), first.lane())),
+                lane,
+                moved(&mut cx.registry),
+            ),
             None => self.lanes.insert(lane, moved(&mut cx.registry)),
         }
     }
@@ -167,6 +168,7 @@ impl Updates {
         self.skipped.map(|id| cx.registry.updates[id].data).or(self.lanes.cursor())
     }
 
+    #[inline]
     fn skip_if_before_stop(&mut self, cx: &Context, id: UpdateId, at: Slot) {
         let is_in_band = |before| self.lanes.key(before).signum() == self.lanes.key(at).signum();
         if self.lanes.before(at).filter(|&before| is_in_band(before)) == self.resume_point(cx) {
@@ -225,7 +227,7 @@ impl Updates {
     }
 
     /// Sets or clears some of an update's flags, and brings its lane into line with them.
-    #[inline]
+    #[inline(always)]
     pub fn set_flag(&mut self, cx: &mut Context, id: UpdateId, flag: Flags, value: bool) {
         let entry = &mut cx.registry.updates[id];
         entry.flags.set(flag, value);
@@ -251,7 +253,7 @@ impl Updates {
     }
 
     /// As `remove`, for an update that has been detached from its target.
-    #[inline]
+    #[inline(always)]
     pub fn discard(&mut self, cx: &mut Context, id: UpdateId) {
         let (call, target, is_running) = self.remove_lane(cx, id);
         cx.registry.discard_update(id, call.object, is_running);
@@ -259,7 +261,7 @@ impl Updates {
     }
 
     /// Returns what the lane held, and whether that is being called.
-    #[inline]
+    #[inline(always)]
     fn remove_lane(&mut self, cx: &Context, id: UpdateId) -> (Call, Option<Target>, bool) {
         let at = cx.registry.updates[id].data;
         let ((call, target), is_running) = (self.lanes.row(at), self.is_running(at));
@@ -283,6 +285,7 @@ impl Updates {
         Description { priority: self.lanes.key(at), ..about }
     }
 
+    #[inline]
     pub fn compact(&mut self, registry: &mut Registry) -> bool {
         self.lanes.compact(moved(registry))
     }
@@ -296,16 +299,23 @@ impl Updates {
         self.is_locked = true;
     }
 
-    #[inline]
+    #[inline(always)]
     fn go_to_resume_point(&mut self, cx: &Context) {
+        if self.skipped.is_some() {
+            self.pass_skipped(cx);
+        }
+    }
+
+    #[cold]
+    fn pass_skipped(&mut self, cx: &Context) {
         if let Some(id) = self.skipped.take() {
-            self.lanes.set_cursor(Some(cx.registry.updates[id].data));
+            self.lanes.set_cursor(cx.registry.updates[id].data);
         }
     }
 
     /// Moves the cursor on to the next update to call. Returns its block, and the lanes to call in
     /// it. The caller keeps the cursor at the lane that it calls.
-    #[inline]
+    #[inline(always)]
     pub fn seek(&mut self, cx: &Context) -> Option<(&mut Block<UpdateColumns>, u64)> {
         self.go_to_resume_point(cx);
         self.is_calling = true;
@@ -318,26 +328,27 @@ impl Updates {
         cx.registry.end_call();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end_walk(&mut self) {
         (self.is_calling, self.skipped) = (false, None);
-        self.lanes.set_cursor(None);
+        self.lanes.lift_cursor();
     }
 
     /// One step of the walk that removes the cancelled updates. Returns whether it found one.
+    #[inline(never)]
     pub fn remove_next_cancelled(&mut self, cx: &mut Context) -> bool {
         self.go_to_resume_point(cx);
         let found =
-            self.lanes.seek(Block::marked).and_then(|(block, _)| block.id(block.cursor.into()));
+            self.lanes.seek(Block::marked).and_then(|(block, _)| block.id(block.cursor_lane()));
         found.inspect(|&id| self.remove(cx, id)).is_some()
     }
 
-    /// Ends the locked part of a tick.
-    #[inline]
+    /// Ends the locked part of a tick. No walk may be running.
+    #[inline(always)]
     pub fn unlock(&mut self) {
-        self.end_walk();
-        if std::mem::take(&mut self.is_locked) && self.lanes.has_marks() {
+        if self.lanes.has_marks() && self.is_locked {
             self.lanes.remove_placeholders();
         }
+        self.is_locked = false;
     }
 }

@@ -3,17 +3,14 @@
 //! Each step works on the timer at the cursor and reads it afresh, since a callback may have changed
 //! or removed it. `dispatch` makes the calls between the steps.
 
-use super::firing::Progress;
-use super::lane::{Calls, Timer};
-use super::list::Due;
+use super::firing::{Progress, Shot, Style};
+use super::lane::{Calls, Timer, TimerColumns};
 use super::timers::{Running, Timers, Visit};
 use super::{Context, TimerId};
-use crate::handle::Kind;
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
 use crate::registry::Flags;
 use crate::rules::{Cures, Firing};
-use crate::spec::count_call;
-use crate::store::Slot;
+use crate::store::{Block, Slot};
 use crate::traps::Trap;
 
 /// More calls of one timer in a tick than this are a burst.
@@ -32,46 +29,57 @@ pub enum Onward {
 }
 
 impl Timers {
-    /// Moves on to the next timers to visit. The caller may call the plain ones itself, and must then
-    /// go on with `arrive`, `end_call` or `seek`.
-    #[inline]
-    pub fn seek(&mut self, dt: f32) -> Option<Due<'_>> {
+    /// Moves on to the next timers to visit. The caller may make their first calls itself, and must
+    /// then go on with `arrive`, `end_call` or `seek`.
+    #[inline(always)]
+    pub fn seek(&mut self) -> Option<(&mut Block<TimerColumns>, u64)> {
         (self.visit, self.running) = (Some(Visit::default()), Some(Running::default()));
-        self.list.seek(dt)
+        self.list.seek()
     }
 
-    #[inline]
+    #[inline(always)]
     fn at_cursor(&self) -> (Slot, Option<TimerId>) {
         let at = self.list.lanes.cursor().expect("a walk is in progress");
         (at, self.list.lanes.id(at))
     }
 
-    /// The walk has stopped at a timer that has this tick's time. Returns whether it may be due.
-    #[inline]
+    /// The caller of `seek` leaves the timer to the steps here. Returns whether it may be due.
+    #[inline(never)]
     pub fn arrive(&mut self, cx: &mut Context) -> bool {
         self.running = None;
-        let (at, id) = self.at_cursor();
-        let was_fresh = self.list.was_fresh(at);
-        match id.filter(|_| was_fresh) {
-            Some(id) if cx.registry.timers[id].flags.contains(Flags::CANCELLED) => {
+        match self.at_cursor() {
+            _ if !self.list.was_fresh() => return true,
+            (_, Some(id)) if cx.registry.timers[id].flags.contains(Flags::CANCELLED) => {
                 self.remove(cx, id)
             }
-            Some(_) => self.list.edit(at, Timer::start),
-            None => {}
+            (at, _) => self.list.edit(at, Timer::start),
         }
-        !was_fresh
+        false
+    }
+
+    /// Begins the call that ends the delay of the timer that `seek` has stopped at.
+    #[inline(always)]
+    pub fn begin_delayed_call(&mut self, cx: &Context, progress: &mut Progress) -> Calls {
+        let (block, lane) = self.list.lanes.at_cursor().expect("a walk is in progress");
+        let columns = &mut block.columns;
+        let shot = cx.style().shot(columns.elapsed[lane], columns.threshold[lane], true);
+        *progress = Progress { shot, calls: 1 };
+        columns.calls[lane].left -= 1;
+        columns.calls[lane]
     }
 
     /// Begins the next call of the timer at the cursor, if it is due for one.
-    #[inline]
+    #[inline(never)]
     pub fn begin_call(
         &mut self,
         cx: &mut Context,
         progress: &mut Progress,
     ) -> Option<(TimerId, Calls)> {
-        let (at, id) = self.at_cursor();
-        let id = id.filter(|&id| !cx.registry.timers[id].flags.contains(Flags::PAUSED))?;
-        let (style, timer) = (cx.style(), self.list.get(at));
+        let (block, lane) = self.list.lanes.at_cursor()?;
+        let (id, style, timer) = (block.id(lane)?, cx.style(), Timer::read(block, lane));
+        if !timer.active && cx.registry.timers[id].flags.contains(Flags::PAUSED) {
+            return None;
+        }
         if progress.calls == 0 || progress.shot.ends_delay {
             let threshold = timer.threshold(style.firing);
             progress.shot = (timer.elapsed >= threshold)
@@ -80,47 +88,45 @@ impl Timers {
             return None;
         }
         if progress.calls == CCSCHED_MAX_CALLS_PER_TICK {
-            self.list.edit(at, |timer| timer.elapsed = 0.0);
-            self.warn(cx, id, Trap::Runaway);
+            self.drop_backlog(cx, id);
             return None;
         }
-        count_call(&mut self.list.lanes[at].columns.calls[at.lane()].left);
+        block.columns.calls[lane].left -= 1;
         progress.calls += 1;
         self.running = Some(Running::default());
         Some((id, timer.calls))
     }
 
+    #[cold]
+    fn drop_backlog(&mut self, cx: &mut Context, id: TimerId) {
+        self.list.edit(self.at_cursor().0, |timer| timer.elapsed = 0.0);
+        self.warn(cx, id, Trap::Runaway);
+    }
+
     /// The steps that follow a call, whether it returned or threw. Returns whether another call of
     /// the same timer may be due.
-    #[inline]
+    #[inline(always)]
     pub fn end_call(&mut self, cx: &mut Context, progress: &Progress) -> bool {
         let Some(running) = self.running.take() else { return false };
-        let (at, Some(id)) = self.at_cursor() else {
+        let Some((block, lane)) = self.list.lanes.at_cursor() else { return false };
+        let Some(id) = block.id(lane) else {
             self.end_call_of_removed(cx);
             return false;
         };
-        let entry = &cx.registry.timers[id];
-        if entry.flags.contains(Flags::CANCELLED) {
+        if running.was_restarted || block.columns.calls[lane].left == 0 {
+            self.end_last_call(cx, id, running);
             return false;
         }
-        if running.was_restarted {
-            self.list.edit(at, Timer::restart);
-            return false;
-        }
-        if self.list.lanes[at].columns.calls[at.lane()].left == 0 {
-            if running.was_scheduled_again && !cx.counts_calls_early() {
-                self.warn(cx, id, Trap::LostRearm);
-            }
-            self.remove(cx, id);
-            return false;
-        }
-        let (style, shot, is_script) = (cx.style(), progress.shot, entry.kind == Kind::Script);
-        let elapsed = self.list.edit(at, |timer| {
-            timer.elapsed = style.elapsed_after(shot, timer.elapsed, timer.delay);
-            timer.waiting &= !shot.ends_delay;
-            timer.elapsed
-        });
-        if is_script || style.firing == Firing::Once {
+        let (style, shot) = (cx.style(), progress.shot);
+        let elapsed = if block.is_active(lane) && !shot.ends_delay {
+            // This is what `edit` would come to.
+            block.columns.elapsed[lane] =
+                style.elapsed_after(shot, block.columns.elapsed[lane], 0.0);
+            block.columns.elapsed[lane]
+        } else {
+            self.take_time(style, shot)
+        };
+        if style.firing == Firing::Once || self.are_scripts {
             return false;
         }
         let repeats = !shot.ends_delay && style.repeats(shot, elapsed);
@@ -130,7 +136,33 @@ impl Timers {
         repeats || shot.ends_delay
     }
 
+    /// Takes a call's time off the timer at the cursor, and returns what is left.
+    #[inline(never)]
+    fn take_time(&mut self, style: Style, shot: Shot) -> f32 {
+        self.list.edit(self.at_cursor().0, |timer| {
+            timer.elapsed = style.elapsed_after(shot, timer.elapsed, timer.delay);
+            timer.waiting &= !shot.ends_delay;
+            timer.elapsed
+        })
+    }
+
+    /// Ends the call of a timer that is spent or has been restarted, or of a cancelled script entry.
+    #[inline]
+    fn end_last_call(&mut self, cx: &mut Context, id: TimerId, running: Running) {
+        if self.are_scripts && cx.registry.timers[id].flags.contains(Flags::CANCELLED) {
+            return;
+        }
+        if running.was_restarted {
+            return self.restart(cx, id);
+        }
+        if running.was_scheduled_again && !cx.counts_calls_early() {
+            self.warn(cx, id, Trap::LostRearm);
+        }
+        self.remove(cx, id);
+    }
+
     /// A spent timer unschedules its selector. This one has gone already, so that hits any successor.
+    #[inline(never)]
     fn end_call_of_removed(&mut self, cx: &mut Context) {
         let (at, _) = self.at_cursor();
         let calls = self.list.lanes[at].columns.calls[at.lane()];
@@ -140,9 +172,8 @@ impl Timers {
             .outlived_timer()
             .filter(|_| finishes)
             .and_then(|id| cx.registry.selector(id));
-        let successor = selector.and_then(|selector| {
-            cx.registry.timer_in(cx.registry.find(calls.target), selector, |_| true)
-        });
+        let successor = selector
+            .and_then(|selector| cx.registry.timer_in(cx.registry.find(calls.target), selector));
         cx.registry.end_call();
         if let Some(successor) = successor {
             self.warn(cx, successor, Trap::LostRearm);
@@ -150,30 +181,38 @@ impl Timers {
         }
     }
 
-    #[inline]
-    pub fn onward(&mut self, cx: &mut Context) -> Onward {
-        match self.visit {
-            Some(visit) if visit.is_empty || visit.is_paused || visit.is_lost => {
-                self.onward_in_changed_group(cx, visit)
+    /// Whether `onward` would say `Onward::Lanes`, and change nothing.
+    #[inline(always)]
+    pub fn goes_straight_on(&self, cx: &Context) -> bool {
+        self.visit.is_none_or(|visit| {
+            if visit.is_empty {
+                !cx.registry.pending.holds()
+            } else {
+                !visit.is_paused && !visit.is_lost
             }
-            _ => Onward::Lanes,
-        }
+        })
     }
 
-    fn onward_in_changed_group(&mut self, cx: &mut Context, visit: Visit) -> Onward {
-        while let Some(next) = self.next_in_group(self.at_cursor().0) {
+    pub fn onward(&mut self, cx: &mut Context) -> Onward {
+        let Some(visit) = self.visit.filter(|_| !self.goes_straight_on(cx)) else {
+            return Onward::Lanes;
+        };
+        while !visit.is_empty
+            && let Some(next) = self.next_in_group(self.at_cursor().0)
+        {
             self.list.rewind();
-            self.list.lanes.set_cursor(Some(next));
+            self.list.lanes.set_cursor(next);
             let (at, id) = self.at_cursor();
+            let dt = self.list.dt;
             let is_paused = |id| cx.registry.timers[id].flags.contains(Flags::PAUSED);
             if !visit.is_lost && id.is_some_and(|id| !is_paused(id)) {
-                return Onward::Timer(self.list.edit(at, |timer| timer.advance(cx.dt)));
+                return Onward::Timer(self.list.edit(at, |timer| timer.advance(dt)));
             }
         }
-        self.leave_group(cx);
-        if !cx.registry.pending.any() {
+        if !visit.is_empty {
             return Onward::Lanes;
         }
+        self.leave_group(cx);
         Onward::Released(self.list.lanes.after(self.at_cursor().0).is_some())
     }
 

@@ -4,10 +4,10 @@ use super::guard::{Destroyed, Guard};
 use super::lease::Lease;
 use super::state::State;
 use crate::cocos::{BURST, Context, Onward, Progress, Style, TimerColumns, Timers, UpdateColumns};
+use crate::error::rarely;
 use crate::registry::{EntryId, Warnings};
 use crate::rules::{Firing, UpdateRemoval};
-use crate::spec::count_call;
-use crate::store::{Block, lanes_in};
+use crate::store::{Block, LANES};
 use crate::unwind::on_unwind;
 
 type Walked = Result<(), Destroyed>;
@@ -19,34 +19,27 @@ enum List {
 }
 
 impl List {
-    #[inline]
+    #[inline(always)]
     fn of(self, state: &mut State) -> (&mut Timers, &mut Context) {
         let cocos = state.cocos_mut();
         (if self == Self::Groups { &mut cocos.groups } else { &mut cocos.scripts }, &mut cocos.cx)
     }
 }
 
-/// Why the loop over a block's plain timers has stopped. The cursor is at the timer in question.
-enum Stop {
-    /// All have been called.
-    Done,
-    /// The timer needs more than a plain call, and has had none.
-    Special,
-    /// Its call has returned, and has yet to be ended.
-    Called,
-}
-
-#[inline]
+#[inline(always)]
 pub fn walk(guard: &mut Guard) -> Walked {
-    let abandon = |guard: &mut Guard| {
-        let cocos = guard.state_mut().cocos_mut();
-        cocos.updates.end_call(&mut cocos.cx);
-        cocos.updates.unlock();
-    };
-    on_unwind(guard, walk_all, abandon).inspect_err(|Destroyed| abandon(guard))
+    on_unwind(guard, walk_all, abandon_tick).inspect_err(|Destroyed| abandon_tick(guard))
 }
 
-#[inline]
+#[cold]
+fn abandon_tick(guard: &mut Guard) {
+    let cocos = guard.state_mut().cocos_mut();
+    cocos.updates.end_call(&mut cocos.cx);
+    cocos.updates.end_walk();
+    cocos.updates.unlock();
+}
+
+#[inline(always)]
 fn walk_all(guard: &mut Guard) -> Walked {
     walk_updates(guard)?;
     if guard.state().pending().warnings == Warnings::All {
@@ -54,33 +47,54 @@ fn walk_all(guard: &mut Guard) -> Walked {
         guard.settle()?;
     }
     walk_timers(guard, List::Groups)?;
+    let cocos = guard.state_mut().cocos_mut();
+    if cocos.scripts.list.lanes.is_empty() && !cocos.updates.lanes.has_marks() {
+        cocos.updates.unlock();
+        return Ok(());
+    }
+    finish_walk(guard)
+}
+
+/// Calls the script entries and removes the cancelled updates, in the engine's order.
+#[inline(never)]
+fn finish_walk(guard: &mut Guard) -> Walked {
     let scripts_are_locked =
         guard.state().cocos().cx.rules.update_removal == UpdateRemoval::AfterScripts;
     if scripts_are_locked {
         walk_timers(guard, List::Scripts)?;
     }
-    remove_cancelled_updates(guard)?;
-    guard.state_mut().cocos_mut().updates.unlock();
+    loop {
+        let cocos = guard.state_mut().cocos_mut();
+        let may_have_any = cocos.updates.lanes.has_marks() && cocos.updates.cancels(&cocos.cx);
+        if !may_have_any || !cocos.updates.remove_next_cancelled(&mut cocos.cx) {
+            cocos.updates.end_walk();
+            cocos.updates.unlock();
+            break;
+        }
+        guard.settle()?;
+    }
     if scripts_are_locked { Ok(()) } else { walk_timers(guard, List::Scripts) }
 }
 
-#[inline]
+#[inline(always)]
 fn walk_updates(guard: &mut Guard) -> Walked {
-    let dt = guard.state().cocos().cx.dt;
     loop {
         let is_observed = guard.state().is_observed;
         let found = guard.lease(|state| {
             let cocos = state.cocos_mut();
-            cocos.updates.seek(&cocos.cx)
+            cocos.updates.seek(&cocos.cx).map(|(block, lanes)| (block, (lanes, cocos.cx.dt)))
         });
-        let Some((lease, lanes)) = found else { break };
+        let Some((lease, (lanes, dt))) = found else { break };
         let read = move |columns: &mut UpdateColumns, lane: usize| {
             (columns.0[lane].0, columns.0[lane].1, dt)
         };
         if is_observed {
             observe_update(guard, dt);
-        } else if lease.call_each(lanes, read).is_some() {
-            continue;
+        } else if let Some(mut lease) = lease.call_each(lanes, read) {
+            match lease.block().next() {
+                Some(_) => continue,
+                None => break,
+            }
         }
         let cocos = guard.state_mut().cocos_mut();
         cocos.updates.end_call(&mut cocos.cx);
@@ -98,60 +112,49 @@ fn observe_update(guard: &mut Guard, dt: f32) {
     guard.call(call, target, dt, |state| state.cocos().describe(EntryId::Update(id)));
 }
 
-#[inline]
-fn remove_cancelled_updates(guard: &mut Guard) -> Walked {
-    loop {
-        let cocos = guard.state_mut().cocos_mut();
-        let may_have_any = cocos.updates.lanes.has_marks() && cocos.updates.cancels(&cocos.cx);
-        if !may_have_any || !cocos.updates.remove_next_cancelled(&mut cocos.cx) {
-            return Ok(());
-        }
-        guard.settle()?;
-    }
-}
-
-#[inline]
+#[inline(always)]
 fn walk_timers(guard: &mut Guard, list: List) -> Walked {
-    if list.of(guard.state_mut()).0.list.lanes.is_empty() { Ok(()) } else { walk_list(guard, list) }
+    let (timers, cx) = list.of(guard.state_mut());
+    if timers.list.begin_walk(cx.dt) { walk_list(guard, list) } else { Ok(()) }
 }
 
 #[inline(never)]
 fn walk_list(guard: &mut Guard, list: List) -> Walked {
-    let abandon = |(guard, progress): &mut (&mut Guard, Progress)| {
+    let abandon = |(guard, progress): &mut (&mut Guard, &mut Progress)| {
         let (timers, cx) = list.of(guard.state_mut());
         timers.abandon_walk(cx, progress);
     };
-    let walk = &mut (guard, Progress::default());
+    let walk = &mut (guard, &mut Progress::default());
     on_unwind(walk, |(guard, progress)| visit_timers(guard, list, progress), abandon)
         .inspect_err(|Destroyed| abandon(walk))
 }
 
-#[inline]
+#[inline(always)]
 fn visit_timers(guard: &mut Guard, list: List, progress: &mut Progress) -> Walked {
-    let cx = &guard.state().cocos().cx;
-    let (dt, style) = (cx.dt, cx.style());
+    let (timers, cx) = list.of(guard.state_mut());
+    let (style, most) = (cx.style(), if timers.are_scripts { 1 } else { BURST });
     loop {
         let is_observed = guard.state().is_observed;
-        let found =
-            guard.lease(|state| list.of(state).0.seek(dt).map(|due| (due.block, due.plain)));
-        let stop = match found {
-            None => break,
-            Some((_, lanes)) if lanes == 0 || is_observed => Stop::Special,
-            Some((lease, lanes)) if style.firing == Firing::CatchUp => {
-                call_plain::<true>(lease, lanes, style, list, progress)
+        let Some((lease, plain)) = guard.lease(|state| list.of(state).0.seek()) else { break };
+        let may_be_due = if plain == 0 || is_observed {
+            visit_special(guard, list, progress)
+        } else {
+            let keeps = style.keeps_remainder;
+            let all_called = match style.firing {
+                Firing::CatchUp => call_plain::<true>(lease, plain, keeps, most, progress),
+                Firing::Once => call_plain::<false>(lease, plain, keeps, most, progress),
+            };
+            if all_called.is_some() {
+                continue;
             }
-            Some((lease, lanes)) => call_plain::<false>(lease, lanes, style, list, progress),
+            let (timers, cx) = list.of(guard.state_mut());
+            timers.end_call(cx, progress)
         };
+        guard.settle()?;
         let (timers, cx) = list.of(guard.state_mut());
-        let may_be_due = match stop {
-            Stop::Done => continue,
-            Stop::Special => {
-                progress.calls = 0;
-                timers.arrive(cx)
-            }
-            Stop::Called => timers.end_call(cx, progress),
-        };
-        if !finish_visit(guard, list, progress, may_be_due)? {
+        if (may_be_due || !timers.goes_straight_on(cx))
+            && !finish_visit(guard, list, progress, may_be_due)?
+        {
             break;
         }
     }
@@ -159,47 +162,102 @@ fn visit_timers(guard: &mut Guard, list: List, progress: &mut Progress) -> Walke
     Ok(())
 }
 
-/// Calls the timers in `lanes`, which are due for their interval. There is a copy for each firing
-/// rule, so that neither pays for the other.
+type TimerLease<'a> = Lease<'a, Block<TimerColumns>>;
+
+/// Begins the visit to the timer at the cursor, which `call_plain` cannot make. Returns whether it
+/// may be due for a call, or for another.
+#[inline(always)]
+fn visit_special(guard: &mut Guard, list: List, progress: &mut Progress) -> bool {
+    let is_observed = guard.state().is_observed;
+    let (timers, cx) = list.of(guard.state_mut());
+    if is_observed || timers.list.was_fresh() {
+        progress.calls = 0;
+        return timers.arrive(cx);
+    }
+    let calls = timers.begin_delayed_call(cx, progress);
+    guard.call_plainly(calls.call, calls.target, progress.shot.dt);
+    let (timers, cx) = list.of(guard.state_mut());
+    timers.end_call(cx, progress)
+}
+
+/// Returns `None` as `Lease::call` does, and after the timer's last call.
+#[inline(always)]
+fn call_timer(mut lease: TimerLease, lane: usize, dt: f32) -> Option<TimerLease> {
+    let calls = &mut lease.block().columns.calls[lane];
+    calls.left -= 1;
+    let (call, target) = (calls.call, calls.target);
+    if calls.left == 0 {
+        rarely();
+        return lease.call(call, target, dt).and(None);
+    }
+    lease.call(call, target, dt)
+}
+
+/// Calls the timers in `lanes`, which are due for their interval, at most `most` times each. It
+/// returns `None` at a call that the caller must end, with the cursor there. There is a copy for each
+/// firing rule, so that neither pays for the other.
 #[inline(never)]
 fn call_plain<const CATCHES_UP: bool>(
-    mut lease: Lease<Block<TimerColumns>>,
-    lanes: u64,
-    style: Style,
-    list: List,
+    mut lease: TimerLease,
+    mut lanes: u64,
+    keeps_remainder: bool,
+    most: u32,
     progress: &mut Progress,
-) -> Stop {
-    let style = Style { firing: if CATCHES_UP { Firing::CatchUp } else { Firing::Once }, ..style };
-    for lane in lanes_in(lanes) {
-        let block = lease.block();
+) -> Option<()> {
+    let firing = if CATCHES_UP { Firing::CatchUp } else { Firing::Once };
+    let style = Style { firing, keeps_remainder };
+    *progress = Progress { calls: 1, ..Progress::default() };
+    while lanes != 0 {
+        let (block, lane) = (lease.block(), lanes.trailing_zeros() as usize % LANES);
         block.cursor = lane as u8;
         let shot = style.shot(block.columns.elapsed[lane], block.columns.threshold[lane], false);
-        *progress = Progress { shot, calls: 1 };
-        loop {
-            let calls = &mut lease.block().columns.calls[lane];
-            count_call(&mut calls.left);
-            let (call, target) = (calls.call, calls.target);
-            let Some(kept) = lease.call(call, target, shot.dt) else { return Stop::Called };
-            lease = kept;
-            let columns = &mut lease.block().columns;
-            let elapsed = style.elapsed_after(progress.shot, columns.elapsed[lane], 0.0);
-            let repeats = style.repeats(progress.shot, elapsed) && list == List::Groups;
-            if columns.calls[lane].left == 0 || repeats && progress.calls == BURST {
-                return Stop::Called;
-            }
-            columns.elapsed[lane] = elapsed;
-            if !repeats {
-                break;
-            }
-            progress.calls += 1;
+        progress.shot.dt = shot.dt;
+        if !CATCHES_UP {
+            progress.shot = shot;
         }
+        lease = call_timer(lease, lane, shot.dt)?;
+        let columns = &mut lease.block().columns;
+        let elapsed = style.elapsed_after(shot, columns.elapsed[lane], 0.0);
+        if style.repeats(shot, elapsed) {
+            lease = catch_up(lease, style, most, progress)?;
+        } else {
+            columns.elapsed[lane] = elapsed;
+        }
+        lanes &= lanes - 1;
     }
-    Stop::Done
+    Some(())
+}
+
+/// Goes on for `call_plain` with the timer at the cursor, which is due again after its first call.
+#[cold]
+#[inline(never)]
+fn catch_up<'a>(
+    mut lease: TimerLease<'a>,
+    style: Style,
+    most: u32,
+    progress: &mut Progress,
+) -> Option<TimerLease<'a>> {
+    let (shot, lane) = (progress.shot, lease.block().cursor_lane());
+    loop {
+        let columns = &mut lease.block().columns;
+        let elapsed = style.elapsed_after(shot, columns.elapsed[lane], 0.0);
+        let repeats = style.repeats(shot, elapsed);
+        if repeats && progress.calls == most {
+            return None;
+        }
+        columns.elapsed[lane] = elapsed;
+        if !repeats {
+            progress.calls = 1;
+            return Some(lease);
+        }
+        progress.calls += 1;
+        lease = call_timer(lease, lane, shot.dt)?;
+    }
 }
 
 /// Makes the calls that the timer at the cursor may still be due for, one at a time, and goes on
 /// like that until the lanes show all that there is to know. Returns whether the walk goes on.
-#[inline]
+#[inline(never)]
 fn finish_visit(
     guard: &mut Guard,
     list: List,

@@ -12,7 +12,7 @@
 
 use super::scheduler::{Reference, Scheduler, Shared};
 use super::state::State;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure, rarely};
 use crate::host::{Call, Target, pointer_to};
 use crate::sync::{AtomicUsize, compiler_fence};
 use crate::unwind::finally;
@@ -21,12 +21,13 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::time::Duration;
 
 /// What only the thread with the lock may change.
+#[repr(C)]
 pub(super) struct Locked {
     /// Whose code that thread is running: the address of a callback's target, 0 for other host code,
     /// or this field's own address for the library. Threads that remove a target read it too.
     running: AtomicUsize,
-    /// Whether the state has been lent out for a change since a `Lease` was last taken.
-    pub has_changed: Cell<bool>,
+    /// Not 0 if the state has been lent out for a change since a `Lease` was last taken.
+    pub changes: Cell<u8>,
     /// Whether the innermost host code is a post, which may tick.
     pub is_in_post: Cell<bool>,
     /// Whether the host may be asleep on an answer from `next_deadline`.
@@ -36,9 +37,9 @@ pub(super) struct Locked {
 
 impl Locked {
     pub fn new(state: State) -> Self {
-        let (has_changed, is_in_post, is_asleep) = Default::default();
+        let (changes, is_in_post, is_asleep) = Default::default();
         let (running, state) = (AtomicUsize::new(0), UnsafeCell::new(state));
-        Self { running, has_changed, is_in_post, is_asleep, state }
+        Self { running, changes, is_in_post, is_asleep, state }
     }
 
     #[inline]
@@ -60,7 +61,7 @@ impl Locked {
     }
 
     /// Runs host code that belongs to the callback of the target with this address, if not 0.
-    #[inline]
+    #[inline(always)]
     fn run<T>(&self, target: usize, code: impl FnOnce() -> T) -> T {
         self.running.store(target, Release);
         finally(&mut &*self, |_| code(), |locked| locked.mark_library())
@@ -71,7 +72,7 @@ impl Locked {
     /// # Safety
     /// The caller must have the lock and no reference into the state, and the entry must be one
     /// whose context has not been destroyed.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn call(&self, call: Call, target: Option<Target>, dt: f32) {
         // SAFETY: the host gave the function and its object together.
         self.run(pointer_to(target).addr(), || unsafe { (call.function)(call.object, dt) });
@@ -88,69 +89,117 @@ pub struct Guard<'a> {
     caller: usize,
 }
 
+/// The outcome of trying to enter: the scheduler itself if another thread has the lock.
+pub(super) type Attempt<'a> = std::result::Result<Result<Guard<'a>>, Scheduler<'a>>;
+
+// The way in is inlined into each C function. Its rare parts are functions that return no guard, so
+// that the guard can live in registers.
 impl<'a> Scheduler<'a> {
-    /// Enters unless that would mean waiting, in which case it gives the scheduler back.
-    #[inline]
-    pub(super) fn try_enter(self) -> std::result::Result<Result<Guard<'a>>, Self> {
+    /// Enters unless that would mean waiting.
+    #[inline(always)]
+    pub(super) fn try_enter(self) -> Attempt<'a> {
         let locked = &self.locked;
-        if self.lock.is_held_here() {
+        let caller = if self.lock.is_held_here() {
             let caller = locked.running.load(Relaxed);
-            if caller == locked.library() {
-                return Ok(Err(Error::FromAllocator));
+            if let Err(error) = ensure(caller != locked.library(), Error::FromAllocator) {
+                return Ok(Err(error));
             }
             locked.running.store(locked.library(), Relaxed);
-            Ok(Guard { scheduler: self, caller }.begin())
+            caller
         } else if self.lock.try_lock() {
-            Ok(Guard::outermost(self))
+            self.begin_outermost_call()
         } else {
-            Err(self)
+            return Err(self);
+        };
+        Ok(Guard::begin(self, caller))
+    }
+
+    /// Shows `look` the state without making a guard, which a question does not need. Returns `None`
+    /// if there is anything to wait for, to refuse or to catch up on first.
+    #[inline(always)]
+    pub fn peek<T>(&self, look: impl FnOnce(&State) -> T) -> Option<T> {
+        let is_nested = self.lock.is_held_here();
+        if is_nested {
+            self.locked.running()?;
+        } else if !self.lock.try_lock() {
+            return None;
         }
+        // SAFETY: this thread has the lock, and has not lent the state out.
+        let state = unsafe { &*self.locked.state.get() };
+        let leave = || {
+            if !is_nested {
+                // SAFETY: it was taken above.
+                unsafe { self.lock.unlock() };
+            }
+        };
+        if self.requests.is_raised() || state.pending().any() {
+            rarely();
+            leave();
+            return None;
+        }
+        let answer = look(state);
+        leave();
+        Some(answer)
     }
 
     /// Waits its turn, and logs it if that is refused.
-    #[inline]
+    #[inline(always)]
     pub fn enter(self, name: &str) -> Result<Guard<'a>> {
-        self.try_enter().unwrap_or_else(|scheduler| scheduler.wait(name))
+        match self.try_enter() {
+            Ok(guard) => guard,
+            Err(scheduler) => {
+                let (shared, caller) = (scheduler.as_ptr(), scheduler.locked.library());
+                scheduler.wait(name).map(std::mem::forget)?;
+                // SAFETY: this takes the place of the guard that was forgotten, which had the lock.
+                Ok(Guard { scheduler: unsafe { Scheduler::new(shared) }, caller })
+            }
+        }
     }
 
     #[cold]
     pub(super) fn wait(self, name: &str) -> Result<Guard<'a>> {
         // The thread that has the lock may destroy the scheduler meanwhile.
         let (_reference, patience) = (self.reference(), self.options.patience);
-        if self.is_destroyed() {
-            return Err(Error::Destroyed);
-        }
+        ensure(!self.is_destroyed(), Error::Destroyed)?;
         self.try_enter_for(patience).unwrap_or_else(|scheduler| scheduler.refuse(name, Error::Busy))
     }
 
     /// As `try_enter`, but it waits for a while. The caller must have a reference, and not the lock.
-    pub(super) fn try_enter_for(
-        self,
-        patience: Duration,
-    ) -> std::result::Result<Result<Guard<'a>>, Self> {
-        if self.lock.try_lock_for(patience) { Ok(Guard::outermost(self)) } else { Err(self) }
+    pub(super) fn try_enter_for(self, patience: Duration) -> Attempt<'a> {
+        if !self.lock.try_lock_for(patience) {
+            return Err(self);
+        }
+        let caller = self.begin_outermost_call();
+        Ok(Guard::begin(self, caller))
+    }
+
+    /// For a thread that has just taken the lock. Returns the `caller` of its guard.
+    #[inline(always)]
+    fn begin_outermost_call(&self) -> usize {
+        // SAFETY: see the top of the file.
+        unsafe { &mut *self.locked.state.get() }.begin_outermost_call();
+        self.locked.library()
     }
 }
 
 impl<'a> Guard<'a> {
-    /// The calling thread must just have taken the lock.
-    #[inline]
-    fn outermost(scheduler: Scheduler<'a>) -> Result<Self> {
-        let mut guard = Self { caller: scheduler.locked.library(), scheduler };
-        guard.state_mut().begin_outermost_call();
-        guard.begin()
+    #[inline(always)]
+    fn begin(scheduler: Scheduler<'a>, caller: usize) -> Result<Self> {
+        let shared = scheduler.as_ptr();
+        if scheduler.requests.is_raised() {
+            Self { scheduler, caller }.begin_with_requests()?;
+        }
+        // SAFETY: any guard made above has been forgotten, and this takes its place.
+        Ok(Self { scheduler: unsafe { Scheduler::new(shared) }, caller })
     }
 
-    #[inline]
-    fn begin(self) -> Result<Self> {
-        if self.shared().requests.is_raised() { self.begin_with_requests() } else { Ok(self) }
-    }
-
+    /// Leaves if the scheduler has been destroyed, and otherwise stays in and forgets the guard.
     #[cold]
-    fn begin_with_requests(mut self) -> Result<Self> {
+    fn begin_with_requests(mut self) -> Result<()> {
         self.apply_requests();
         self.alive().map_err(|Destroyed| Error::Destroyed)?;
-        Ok(self)
+        std::mem::forget(self);
+        Ok(())
     }
 
     #[inline]
@@ -176,7 +225,7 @@ impl<'a> Guard<'a> {
 
     #[inline]
     pub(super) fn split(&mut self) -> (&Shared, &mut State) {
-        self.scheduler.locked.has_changed.set(true);
+        self.scheduler.locked.changes.set(1);
         // SAFETY: see the top of the file.
         (&self.scheduler, unsafe { &mut *self.scheduler.locked.state.get() })
     }
@@ -200,24 +249,31 @@ impl<'a> Guard<'a> {
     /// Runs code that calls the host.
     #[inline]
     pub fn host<T>(&mut self, code: impl FnOnce() -> T) -> T {
-        self.host_as(self.calling_target(), false, code)
+        self.host_as(self.calling_target(), code)
     }
 
     /// As `host`, for code that belongs to a callback of this target.
     pub(super) fn host_for(&mut self, target: Option<Target>, code: impl FnOnce()) {
-        self.host_as(pointer_to(target).addr(), false, code);
+        self.host_as(pointer_to(target).addr(), code);
     }
 
-    /// As `host`, for a post's function.
-    #[inline]
-    pub(super) fn host_post(&mut self, code: impl FnOnce()) {
-        self.host_as(0, true, code);
+    /// Runs a post's function, in which alone a tick may begin, and then `after` even if that throws.
+    /// Only a tick may call this.
+    #[inline(always)]
+    pub(super) fn host_post(&mut self, function: impl FnOnce(), after: impl Fn() + Copy) {
+        let locked = &self.shared().locked;
+        locked.is_in_post.set(true);
+        let end = |(): &mut ()| {
+            locked.is_in_post.set(false);
+            after();
+        };
+        locked.run(0, || finally(&mut (), |()| function(), end));
     }
 
-    #[inline]
-    fn host_as<T>(&mut self, target: usize, is_post: bool, code: impl FnOnce() -> T) -> T {
+    #[inline(always)]
+    fn host_as<T>(&mut self, target: usize, code: impl FnOnce() -> T) -> T {
         let mut locked = &self.shared().locked;
-        let was_post = locked.is_in_post.replace(is_post);
+        let was_post = locked.is_in_post.replace(false);
         finally(
             &mut locked,
             |locked| locked.run(target, code),
@@ -255,7 +311,7 @@ impl<'a> Guard<'a> {
 }
 
 impl Drop for Guard<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         let shared = self.shared();
         if !self.is_outermost() {

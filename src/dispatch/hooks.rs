@@ -49,46 +49,44 @@ impl Hooks {
 }
 
 impl Scheduler<'_> {
-    /// A call that may change what is due.
-    #[inline]
-    pub fn change(self, name: &str, work: impl FnOnce(&mut Guard) -> Result<()>) -> Result<()> {
+    /// A call that waits its turn. If it `wakes`, it may change what is due.
+    #[inline(always)]
+    pub fn in_turn(
+        self,
+        name: &str,
+        wakes: bool,
+        work: impl FnOnce(&mut Guard) -> Result<()>,
+    ) -> Result<()> {
         let mut guard = self.enter(name)?;
         let result = work(&mut guard);
-        guard.finish(name, true, result)
+        guard.finish(name, wakes, result)
     }
 
     /// Refuses a call that waits its turn, unless the scheduler has been destroyed.
     #[cold]
     pub fn refuse_in_turn(self, name: &str, error: Error) -> Result<()> {
-        self.ask(name, |_| Err(error))
-    }
-
-    /// A call that changes nothing that is due.
-    #[inline]
-    pub fn ask(self, name: &str, work: impl FnOnce(&mut Guard) -> Result<()>) -> Result<()> {
-        let mut guard = self.enter(name)?;
-        let result = work(&mut guard);
-        guard.finish(name, false, result)
+        self.in_turn(name, false, |_| Err(error))
     }
 }
 
 impl Guard<'_> {
     /// Ends a call: logs a refusal, runs the hooks that are owed, and if `wakes`, wakes the host.
-    #[inline]
+    #[inline(always)]
     pub(super) fn finish(self, name: &str, wakes: bool, result: Result<()>) -> Result<()> {
-        let wakes = wakes && result.is_ok() && self.shared().locked.is_asleep.get();
-        match result {
-            Err(error) if error.is_logged() => self.finish_refused(name, error),
-            _ if wakes || self.state().pending().any() => self.finish_slowly(wakes),
-            _ => {}
+        if let Err(error) = result {
+            self.finish_refused(name, error);
+        } else if self.state().pending().any() || wakes && self.shared().locked.is_asleep.get() {
+            self.finish_slowly(wakes);
         }
         result
     }
 
     #[cold]
     fn finish_refused(mut self, name: &str, error: Error) {
-        let hooks = self.shared().options.hooks;
-        self.host(|| hooks.refuse(name, error));
+        if error.is_logged() {
+            let hooks = self.shared().options.hooks;
+            self.host(|| hooks.refuse(name, error));
+        }
         self.run_hooks();
     }
 
@@ -105,19 +103,23 @@ impl Guard<'_> {
 
     /// What a walk does between two callbacks: runs the hooks that are owed, and applies other
     /// threads' requests.
-    #[inline]
+    #[inline(always)]
     pub(super) fn settle(&mut self) -> std::result::Result<(), Destroyed> {
-        loop {
-            self.run_hooks();
-            if !self.shared().requests.is_raised() {
-                return Ok(());
-            }
-            self.alive()?;
-            self.apply_requests();
-        }
+        self.run_hooks();
+        if self.shared().requests.is_raised() { self.settle_requests() } else { Ok(()) }
     }
 
-    #[inline]
+    #[cold]
+    fn settle_requests(&mut self) -> std::result::Result<(), Destroyed> {
+        while self.shared().requests.is_raised() {
+            self.alive()?;
+            self.apply_requests();
+            self.run_hooks();
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     pub(super) fn run_hooks(&mut self) {
         if self.state().pending().any() {
             self.run_owed_hooks();
@@ -134,7 +136,7 @@ impl Guard<'_> {
     }
 
     /// Runs `destructors`, and then all that is owed, one level deeper in the nest of destructors.
-    #[inline]
+    #[inline(always)]
     pub(super) fn one_deeper(&mut self, destructors: impl FnOnce(&mut Self)) {
         let depth = self.state().hook_depth + 1;
         self.state_mut().hook_depth = depth;
@@ -149,7 +151,7 @@ impl Guard<'_> {
         finally(self, work, |guard| guard.state_mut().hook_depth = depth - 1);
     }
 
-    #[inline]
+    #[inline(always)]
     fn run_batch(&mut self) {
         let batch = self.state_mut().pending_mut().take_batch();
         let (start, end) = (batch.start, batch.end);
@@ -171,7 +173,7 @@ impl Guard<'_> {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     fn retain_and_warn(&mut self) {
         // Retaining comes first, so that no other hook can see an entry that lacks its hold.
         if let Some(target) = self.state_mut().pending_mut().take_retain() {

@@ -9,8 +9,9 @@
 use super::guard::Guard;
 use super::scheduler::Shared;
 use super::state::State;
+use crate::error::rarely;
 use crate::host::{Call, Target};
-use crate::store::{Block, Columns, LANES, lanes_in};
+use crate::store::{Block, Columns, LANES, lanes_from};
 
 pub struct Lease<'a, B> {
     shared: &'a Shared,
@@ -19,14 +20,14 @@ pub struct Lease<'a, B> {
 
 impl Guard<'_> {
     /// Takes a lease on the block that `find` gives, and passes on what it gives beside that.
-    #[inline]
+    #[inline(always)]
     pub(super) fn lease<B, T>(
         &mut self,
         find: impl FnOnce(&mut State) -> Option<(&mut B, T)>,
     ) -> Option<(Lease<'_, B>, T)> {
         let (shared, state) = self.split();
         let (block, beside) = find(state)?;
-        shared.locked.has_changed.set(false);
+        shared.locked.changes.set(0);
         Some((Lease { shared, block }, beside))
     }
 }
@@ -40,12 +41,18 @@ impl<B> Lease<'_, B> {
 
     /// Makes a call that the block holds. Returns `None` if that has changed something or another
     /// thread has left a request; the caller must then end the call and `settle`.
-    #[inline]
+    #[inline(always)]
     pub fn call(self, call: Call, target: Option<Target>, dt: f32) -> Option<Self> {
         // SAFETY: the lease borrows a guard, and the entry is scheduled.
         unsafe { self.shared.locked.call(call, target, dt) };
-        let is_disturbed = self.shared.locked.has_changed.get() | self.shared.requests.is_raised();
-        (!is_disturbed).then_some(self)
+        // As numbers, the two flags take one test.
+        let is_unchanged = self.shared.locked.changes.get() | self.shared.requests.flag() == 0;
+        if is_unchanged {
+            Some(self)
+        } else {
+            rarely();
+            None
+        }
     }
 }
 
@@ -63,26 +70,28 @@ impl<C: Columns> Lease<'_, Block<C>> {
     #[inline(never)]
     pub fn call_each(
         mut self,
-        lanes: u64,
+        mut lanes: u64,
         read: impl Fn(&mut C, usize) -> (Call, Option<Target>, f32),
-    ) -> Option<()> {
+    ) -> Option<Self> {
         let call_lane = |mut lease: Self, lane: usize| {
             let block = lease.block();
             block.cursor = lane as u8;
             let (call, target, dt) = read(&mut block.columns, lane);
             lease.call(call, target, dt)
         };
-        if lanes != u64::MAX {
-            return lanes_in(lanes).try_fold(self, call_lane).map(drop);
-        }
-        for first in (0..LANES / 8).map(|eighth| eighth * 8) {
-            let mut lane = first;
+        // Runs of eight lanes need no search for the next.
+        let mut first = lanes.trailing_zeros() as usize;
+        while first <= LANES - 8 && (lanes >> first) as u8 == u8::MAX {
             eight_times! {
-                self = call_lane(self, lane)?;
-                lane += 1;
+                self = call_lane(self, first)?;
+                first += 1;
             }
-            debug_assert_eq!(lane, first + 8);
         }
-        Some(())
+        lanes &= lanes_from(first);
+        while lanes != 0 {
+            self = call_lane(self, lanes.trailing_zeros() as usize % LANES)?;
+            lanes &= lanes - 1;
+        }
+        Some(self)
     }
 }

@@ -8,7 +8,7 @@
 use super::guard::{Destroyed, Guard};
 use super::hooks::MOST_DEPTH;
 use super::scheduler::{Scheduler, Shared};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::handle::{Handle, Kind};
 use crate::host::Pointer;
 use crate::registry::{Description, Timing};
@@ -44,20 +44,23 @@ fn name_of(post: &Post) -> Name {
 
 impl Scheduler<'_> {
     /// Adds the post that `make` returns, given its handle and the room for its value.
-    #[inline]
+    #[inline(always)]
     pub fn post(self, name: &str, make: impl FnOnce(Handle, Pointer) -> Post) -> Result<()> {
-        if self.is_destroyed() {
-            return Err(Error::Destroyed);
+        ensure(!self.is_destroyed(), Error::Destroyed)?;
+        if self.options.hooks.wake.is_none() {
+            return self.push_post(name, make);
         }
         // The post may run at once on another thread, and destroy the scheduler.
-        let sleeper = self.options.hooks.wake.map(|_| self.reference());
-        if let Err(error) = self.posts.push(|number, room| make(Handle::of_post(number), room)) {
-            return self.refuse(name, error);
+        let sleeper = self.reference();
+        self.push_post(name, make).map(|()| sleeper.options.hooks.wake())
+    }
+
+    #[inline(always)]
+    fn push_post(self, name: &str, make: impl FnOnce(Handle, Pointer) -> Post) -> Result<()> {
+        match self.posts.push(|number, room| make(Handle::of_post(number), room)) {
+            Ok(()) => Ok(()),
+            Err(error) => self.refuse(name, error),
         }
-        if let Some(sleeper) = sleeper {
-            sleeper.options.hooks.wake();
-        }
-        Ok(())
     }
 
     pub fn drop_posts(self) -> Result<()> {
@@ -105,32 +108,37 @@ impl Guard<'_> {
         self.with_shared(|guard, shared| {
             let mut batch = shared.posts.take();
             while let Some((post, number, is_to_run)) = batch.next() {
-                let run = |guard: &mut Self| {
-                    if is_to_run && guard.has_owner(post) {
-                        guard.run_post(post, number);
-                    }
-                };
-                finally(guard, run, |guard| guard.host(|| destroy(post)));
+                if is_to_run && post.owner.is_null() && !guard.state().is_observed {
+                    // SAFETY: see the top of the file.
+                    guard.host_post(|| unsafe { (post.function)(post.context) }, || destroy(post));
+                } else {
+                    guard.run_special_post(post, number, is_to_run);
+                }
                 guard.settle()?;
             }
             Ok(())
         })
     }
 
-    #[inline]
-    fn run_post(&mut self, post: &Post, number: u64) {
+    /// Runs and destroys a post that may have been dropped, may have lost its owner, or is observed.
+    #[inline(never)]
+    fn run_special_post(&mut self, post: &Post, number: u64, is_to_run: bool) {
         // SAFETY: see the top of the file.
-        let run = |guard: &mut Self| guard.host_post(|| unsafe { (post.function)(post.context) });
-        if self.state().is_observed {
-            self.observe(&self.describe_post(number, post), &run);
-        } else {
-            run(self);
-        }
+        let run =
+            |guard: &mut Self| guard.host_post(|| unsafe { (post.function)(post.context) }, || {});
+        let work = |guard: &mut Self| match is_to_run && guard.has_owner(post) {
+            false => {}
+            true if guard.state().is_observed => {
+                guard.observe(&guard.describe_post(number, post), &run)
+            }
+            true => run(guard),
+        };
+        finally(self, work, |guard| guard.host(|| destroy(post)));
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_owner(&self, post: &Post) -> bool {
-        post.owner == Handle::default() || self.state().is_live(post.owner)
+        post.owner.is_null() || self.state().is_live(post.owner)
     }
 
     pub(super) fn close_posts(&mut self) {

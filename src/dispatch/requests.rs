@@ -16,14 +16,15 @@ use std::time::Duration;
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
 
 impl Scheduler<'_> {
-    /// Pauses or resumes at once if the scheduler is free, and otherwise leaves a request.
-    #[inline]
-    pub fn set_paused(self, name: &str, what: Pausable, paused: bool) -> Result<()> {
+    /// Pauses or resumes at once if the scheduler is free, and otherwise leaves a request. `what` is
+    /// made only where it is needed, so that the usual path keeps it in a register.
+    #[inline(always)]
+    pub fn set_paused(self, name: &str, what: impl Fn() -> Pausable, paused: bool) -> Result<()> {
         let mut guard = match self.try_enter() {
             Ok(guard) => guard?,
-            Err(scheduler) => return scheduler.request_pause(name, what, paused),
+            Err(scheduler) => return scheduler.request_pause(name, what(), paused),
         };
-        let result = guard.state_mut().set_paused(what, paused);
+        let result = guard.state_mut().set_paused(what(), paused);
         guard.finish(name, !paused, result)
     }
 
@@ -49,33 +50,33 @@ impl Scheduler<'_> {
 
     /// Removes at once if the scheduler is free. Otherwise it waits its turn or leaves a request, as
     /// the host chose at creation.
-    #[inline]
-    pub fn remove(self, name: &str, removal: Removal) -> Result<()> {
+    #[inline(always)]
+    pub fn remove<'a>(self, name: &str, removal: impl Fn() -> Removal<'a>) -> Result<()> {
         match self.try_enter() {
-            Ok(guard) => guard?.remove(name, removal),
-            Err(scheduler) => scheduler.remove_later(name, &removal),
+            Ok(guard) => guard?.remove(name, removal()),
+            Err(scheduler) => scheduler.remove_later(name, removal()),
         }
     }
 
     #[cold]
-    fn remove_later(self, name: &str, removal: &Removal) -> Result<()> {
+    fn remove_later(self, name: &str, removal: Removal) -> Result<()> {
         if !self.options.queues_removals {
-            return self.wait(name)?.remove(name, *removal);
+            return self.wait(name)?.remove_after_waiting(name, removal);
         }
         let reference = self.reference();
-        let victim = match *removal {
+        let victim = match removal {
             Removal::Update(target) | Removal::Timer(target, _) | Removal::Target(target) => {
                 Some(target)
             }
             Removal::Script(_) | Removal::From(_) => None,
         };
         while !reference.is_destroyed() {
-            if let Some(ticket) = reference.requests.push(Request::Remove(*removal)) {
+            if let Some(ticket) = reference.requests.push(Request::Remove(removal)) {
                 return reference.scheduler().wait_for_removal(name, ticket, victim);
             }
             // There is no memory for the request, and it must not be lost.
             if let Ok(guard) = reference.scheduler().try_enter_for(GRACE) {
-                return guard?.remove(name, *removal);
+                return guard?.remove_after_waiting(name, removal);
             }
         }
         Err(Error::Destroyed)
@@ -114,12 +115,17 @@ impl Scheduler<'_> {
 }
 
 impl Guard<'_> {
-    #[inline]
+    #[inline(always)]
     fn remove(mut self, name: &str, removal: Removal) -> Result<()> {
         if let Some(priority) = self.state_mut().remove(removal) {
             self.clear_from(priority);
         }
         self.finish(name, true, Ok(()))
+    }
+
+    #[cold]
+    fn remove_after_waiting(self, name: &str, removal: Removal) -> Result<()> {
+        self.remove(name, removal)
     }
 
     #[cold]

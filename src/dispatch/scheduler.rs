@@ -30,9 +30,11 @@ pub struct Options {
     pub queues_removals: bool,
 }
 
+#[repr(C)]
 pub struct Shared {
-    pub(super) lock: Lock,
+    /// It comes first, so that the mark of the library is the scheduler's own address.
     pub(super) locked: Locked,
+    pub(super) lock: Lock,
     pub(super) requests: Requests,
     pub(super) posts: Posts,
     pub(super) is_destroyed: AtomicBool,

@@ -128,7 +128,7 @@ impl State {
         either!(&mut self.family, family => family.registry_mut().begin_outermost_call());
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_tick(&mut self, dt: f64) -> Result<()> {
         let dt = if dt > self.max_dt { self.max_dt } else { dt };
         either!(&mut self.family, family => family.begin_tick(dt))?;
@@ -178,12 +178,12 @@ impl State {
         if seconds.is_finite() { seconds.min(self.max_dt) } else { seconds }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn schedule_update(&mut self, spec: &UpdateSpec) -> Result<Scheduled> {
         either!(&mut self.family, family => family.schedule_update(spec))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
         either!(&mut self.family, family => family.schedule_timer(spec))
     }
@@ -215,14 +215,14 @@ impl State {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
         either!(&self.family, family => family.find_timer(target, selector))
     }
 
     /// Applies a removal. Clearing from a priority runs host code between its steps, so for that it
     /// only returns the priority.
-    #[inline]
+    #[inline(always)]
     pub(super) fn remove(&mut self, removal: Removal) -> Option<i32> {
         either!(&mut self.family, family => {
             let registry = family.registry();
@@ -236,7 +236,7 @@ impl State {
                     registry.update_in(registry.find(Some(target)), Kind::Update).map(EntryId::Update)
                 }
                 Removal::Timer(target, selector) => {
-                    registry.timer_in(registry.find(Some(target)), selector, |_| true).map(EntryId::Timer)
+                    registry.timer_in(registry.find(Some(target)), selector).map(EntryId::Timer)
                 }
                 Removal::Script(script) => registry.find_script(script).map(EntryId::Timer),
             };
@@ -254,7 +254,7 @@ impl State {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cancel(&mut self, handle: Handle) -> Result<()> {
         either!(&mut self.family, family => family.unschedule(family.registry().resolve(handle)?));
         Ok(())
@@ -268,7 +268,7 @@ impl State {
         either!(&mut self.family, family => family.set_interval(handle, interval))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_paused(&mut self, what: Pausable, paused: bool) -> Result<()> {
         match what {
             Pausable::Target(target) => {
@@ -301,6 +301,7 @@ impl State {
         either!(&mut self.family, family => family.pause_from(priority));
     }
 
+    #[inline(never)]
     pub(super) fn is_live(&self, handle: Handle) -> bool {
         either!(&self.family, family => family.registry().resolve(handle).is_ok())
     }

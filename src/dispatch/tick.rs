@@ -4,39 +4,39 @@ use super::guard::{Destroyed, Guard};
 use super::state::Family;
 use super::{cocos, native};
 use crate::cocos::Clearing;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::limits::CCSCHED_MAX_TICK_DEPTH;
-use crate::unwind::finally;
+use crate::unwind::on_unwind;
 
 impl Guard<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn tick(&mut self, dt: f64) -> Result<()> {
         let is_in_post = self.shared().locked.is_in_post.get();
-        if !self.is_outermost() && !is_in_post {
-            return Err(Error::NestedTick);
-        }
-        if !dt.is_finite() {
-            return Err(Error::Invalid(&"dt must be finite"));
-        }
+        ensure(self.is_outermost() || is_in_post, Error::NestedTick)?;
+        ensure(dt.is_finite(), Error::Invalid(&"dt must be finite"))?;
         // What an exception left undone comes first.
         self.settle().map_err(|Destroyed| Error::Destroyed)?;
         let (shared, state) = self.split();
-        if state.pending().ticks() == CCSCHED_MAX_TICK_DEPTH {
-            return Err(Error::Limit(&"CCSCHED_MAX_TICK_DEPTH"));
-        }
+        ensure(
+            state.pending().ticks() < CCSCHED_MAX_TICK_DEPTH,
+            Error::Limit(&"CCSCHED_MAX_TICK_DEPTH"),
+        )?;
         state.begin_tick(dt)?;
         shared.locked.is_asleep.set(false);
         shared.locked.is_in_post.set(false);
-        let end = |guard: &mut Self| {
-            guard.state_mut().pending_mut().end_tick();
-            guard.shared().locked.is_in_post.set(is_in_post);
-        };
         // A tick that destroys its scheduler has succeeded.
-        let _ = finally(self, Self::run_tick, end);
+        let _ = on_unwind(self, Self::run_tick, move |guard| guard.end_tick(is_in_post));
+        self.end_tick(is_in_post);
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
+    fn end_tick(&mut self, is_in_post: bool) {
+        self.state_mut().pending_mut().end_tick();
+        self.shared().locked.is_in_post.set(is_in_post);
+    }
+
+    #[inline(always)]
     fn run_tick(&mut self) -> std::result::Result<(), Destroyed> {
         match self.state().family {
             Family::Cocos(_) => cocos::walk(self),

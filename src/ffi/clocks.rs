@@ -152,9 +152,8 @@ pub unsafe extern "C-unwind" fn ccsched_pause_clock(
     scheduler: *mut ccsched_t,
     clock: ccsched_clock,
 ) -> ccsched_status {
-    let clock = Pausable::Clock(clock);
     // SAFETY: the module's contract.
-    unsafe { set_paused(scheduler, "ccsched_pause_clock", Ok(clock), true) }
+    unsafe { set_paused(scheduler, "ccsched_pause_clock", Ok(clock), Pausable::Clock, true) }
 }
 
 /// Undoes ccsched_pause_clock.
@@ -166,9 +165,8 @@ pub unsafe extern "C-unwind" fn ccsched_resume_clock(
     scheduler: *mut ccsched_t,
     clock: ccsched_clock,
 ) -> ccsched_status {
-    let clock = Pausable::Clock(clock);
     // SAFETY: the module's contract.
-    unsafe { set_paused(scheduler, "ccsched_resume_clock", Ok(clock), false) }
+    unsafe { set_paused(scheduler, "ccsched_resume_clock", Ok(clock), Pausable::Clock, false) }
 }
 
 /// Sets the length, in seconds, of the clock's fixed steps, and the most steps in one tick; whole

@@ -162,9 +162,10 @@ pub unsafe extern "C-unwind" fn ccsched_pause_entry(
     scheduler: *mut ccsched_t,
     handle: ccsched_handle,
 ) -> ccsched_status {
-    let entry = Pausable::Entry(handle.into());
     // SAFETY: the module's contract.
-    unsafe { set_paused(scheduler, "ccsched_pause_entry", Ok(entry), true) }
+    unsafe {
+        set_paused(scheduler, "ccsched_pause_entry", Ok(handle.into()), Pausable::Entry, true)
+    }
 }
 
 /// Undoes ccsched_pause_entry.
@@ -175,9 +176,10 @@ pub unsafe extern "C-unwind" fn ccsched_resume_entry(
     scheduler: *mut ccsched_t,
     handle: ccsched_handle,
 ) -> ccsched_status {
-    let entry = Pausable::Entry(handle.into());
     // SAFETY: the module's contract.
-    unsafe { set_paused(scheduler, "ccsched_resume_entry", Ok(entry), false) }
+    unsafe {
+        set_paused(scheduler, "ccsched_resume_entry", Ok(handle.into()), Pausable::Entry, false)
+    }
 }
 
 /// Starts a timer or script entry afresh: its delay and all its calls lie ahead again. It keeps

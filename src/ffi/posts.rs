@@ -4,7 +4,7 @@ use super::boundary::{
     self, Owned, change, guarded, out, read_sized, with_checked, with_scheduler,
 };
 use super::{ccsched_context_fn, ccsched_handle, ccsched_status, ccsched_t};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure, required};
 use crate::handle::Handle;
 use crate::limits::CCSCHED_MAX_POST_SIZE;
 use crate::sync::Post;
@@ -54,7 +54,7 @@ fn post(
     context: *mut c_void,
     destroy: ccsched_context_fn,
 ) -> Result<Post> {
-    let function = function.ok_or(Error::Invalid(&"the function is null"))?;
+    let function = required(function, Error::Invalid(&"the function is null"))?;
     Ok(Post { function, context, destroy, name: None, owner: Handle::default() })
 }
 
@@ -120,12 +120,12 @@ pub unsafe extern "C-unwind" fn ccsched_post_value(
     unsafe {
         let checked = boundary::read_whole(r#type, offset_of!(ccsched_post_type, destroy))
             .and_then(|of| {
-                if of.value_size > CCSCHED_MAX_POST_SIZE as usize {
-                    return Err(Error::Limit(&"CCSCHED_MAX_POST_SIZE"));
-                }
-                let move_to = of
-                    .r#move
-                    .ok_or(Error::Invalid(&"the function that moves the value is null"))?;
+                let fits = of.value_size <= CCSCHED_MAX_POST_SIZE as usize;
+                ensure(fits, Error::Limit(&"CCSCHED_MAX_POST_SIZE"))?;
+                let move_to = required(
+                    of.r#move,
+                    Error::Invalid(&"the function that moves the value is null"),
+                )?;
                 Ok((move_to, Post { name: of.name, ..post(of.function, value, of.destroy)? }))
             });
         with_checked(scheduler, NAME, checked, |scheduler, (move_to, post)| {

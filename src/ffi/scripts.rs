@@ -64,5 +64,5 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_script(
     id: u32,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { remove(scheduler, "ccsched_unschedule_script", Ok(Removal::Script(id))) }
+    unsafe { remove(scheduler, "ccsched_unschedule_script", Ok(id), Removal::Script) }
 }

@@ -44,7 +44,7 @@ pub const CCSCHED_TOO_NEW: ccsched_status = 13;
 /// Status: the hook of a save or a restore does not know an entry.
 pub const CCSCHED_UNKNOWN_ID: ccsched_status = 14;
 
-#[inline]
+#[cold]
 pub(crate) fn status_of(error: Error) -> ccsched_status {
     match error {
         Error::Invalid(_) => CCSCHED_INVALID_ARGUMENT,

@@ -1,6 +1,6 @@
 //! Pausing and clearing whole targets.
 
-use super::boundary::{self, ask, change, out, remove, set_paused};
+use super::boundary::{self, change, out, question, remove, set_paused};
 use super::{ccsched_status, ccsched_t};
 use crate::error::Error;
 use crate::spec::Pausable;
@@ -17,9 +17,9 @@ pub unsafe extern "C-unwind" fn ccsched_pause_target(
     scheduler: *mut ccsched_t,
     target: *mut c_void,
 ) -> ccsched_status {
-    let target = boundary::target(target).map(Pausable::Target);
+    let target = boundary::target(target);
     // SAFETY: the module's contract.
-    unsafe { set_paused(scheduler, "ccsched_pause_target", target, true) }
+    unsafe { set_paused(scheduler, "ccsched_pause_target", target, Pausable::Target, true) }
 }
 
 /// Resumes the target's entries.
@@ -31,9 +31,9 @@ pub unsafe extern "C-unwind" fn ccsched_resume_target(
     scheduler: *mut ccsched_t,
     target: *mut c_void,
 ) -> ccsched_status {
-    let target = boundary::target(target).map(Pausable::Target);
+    let target = boundary::target(target);
     // SAFETY: the module's contract.
-    unsafe { set_paused(scheduler, "ccsched_resume_target", target, false) }
+    unsafe { set_paused(scheduler, "ccsched_resume_target", target, Pausable::Target, false) }
 }
 
 /// Asks whether the target is paused. The cocos profiles answer for its timers if it has any, or
@@ -48,11 +48,10 @@ pub unsafe extern "C-unwind" fn ccsched_is_target_paused(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        let mut paused = out(paused);
-        ask(scheduler, "ccsched_is_target_paused", |guard| {
-            paused.require()?;
-            paused.set(guard.state().is_target_paused(boundary::target(target)?));
-            Ok(())
+        let arguments = move || out(paused).require().and(boundary::target(target));
+        question(scheduler, "ccsched_is_target_paused", arguments, move |state, target| {
+            out(paused).set(state.is_target_paused(target));
+            super::CCSCHED_OK
         })
     }
 }
@@ -66,9 +65,7 @@ pub unsafe extern "C-unwind" fn ccsched_clear_target(
     target: *mut c_void,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe {
-        remove(scheduler, "ccsched_clear_target", boundary::target(target).map(Removal::Target))
-    }
+    unsafe { remove(scheduler, "ccsched_clear_target", boundary::target(target), Removal::Target) }
 }
 
 /// Clears everything but the targets with an update (or fixed update) below `priority`; INT32_MIN
@@ -83,7 +80,7 @@ pub unsafe extern "C-unwind" fn ccsched_clear_from(
     priority: i32,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { remove(scheduler, "ccsched_clear_from", Ok(Removal::From(priority))) }
+    unsafe { remove(scheduler, "ccsched_clear_from", Ok(priority), Removal::From) }
 }
 
 /// Pauses every target but those with an update (or fixed update) below `priority`, and lists in

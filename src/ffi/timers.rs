@@ -3,7 +3,7 @@
 use super::boundary::{self, change, find, remove, schedule};
 use super::{CCSCHED_FLAG_PAUSED, ccsched_status, ccsched_t};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure, required};
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
 use crate::spec::{EntrySpec, Missed, Selector, SelectorKind, TimerOptions, TimerSpec};
 use crate::sync::Removal;
@@ -68,7 +68,8 @@ pub struct ccsched_timer_desc {
     pub max_burst: u32,
 }
 
-boundary::desc!(ccsched_timer_desc);
+boundary::desc!(ccsched_timer_desc, |desc| desc.target_name.is_null()
+    && desc.missed | desc.max_burst == 0);
 
 /// The selector that is this function. Its bytes are those of the pointer itself.
 #[inline]
@@ -83,30 +84,58 @@ pub(super) fn function_selector(function: &ccsched_callback) -> Result<Selector<
 impl ccsched_selector {
     /// # Safety
     /// `bytes` must point to `length` bytes while this is borrowed.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn read(&self) -> Result<Option<Selector<'_>>> {
-        let kind = match self.kind {
-            CCSCHED_SELECTOR_MEMBER => SelectorKind::Member,
-            CCSCHED_SELECTOR_KEY => SelectorKind::Key,
-            CCSCHED_SELECTOR_NONE => return Ok(None),
-            CCSCHED_SELECTOR_FUNCTION => return function_selector(&self.function).map(Some),
-            _ => return Err(Error::Invalid(&"unknown selector kind")),
-        };
-        // SAFETY: the caller's promise.
-        Ok(Some(Selector { kind, bytes: unsafe { boundary::bytes(self.bytes, self.length) }? }))
+        if let CCSCHED_SELECTOR_MEMBER | CCSCHED_SELECTOR_KEY = self.kind {
+            let is_key = self.kind == CCSCHED_SELECTOR_KEY;
+            let kind = if is_key { SelectorKind::Key } else { SelectorKind::Member };
+            // SAFETY: the caller's promise.
+            return Ok(Some(Selector {
+                kind,
+                bytes: unsafe { boundary::bytes(self.bytes, self.length) }?,
+            }));
+        }
+        if self.kind == CCSCHED_SELECTOR_NONE {
+            return Ok(None);
+        }
+        ensure(self.kind == CCSCHED_SELECTOR_FUNCTION, Error::Invalid(&"unknown selector kind"))?;
+        function_selector(&self.function).map(Some)
     }
 }
 
 /// # Safety
 /// `selector` must be null or valid, and so must its bytes.
-#[inline]
-unsafe fn required<'a>(selector: *const ccsched_selector) -> Result<Selector<'a>> {
+#[inline(always)]
+unsafe fn selector_at<'a>(selector: *const ccsched_selector) -> Result<Selector<'a>> {
     const NEEDED: Error = Error::Invalid(&"a selector is needed");
     // SAFETY: the caller's promise.
-    unsafe { selector.as_ref().ok_or(NEEDED)?.read() }?.ok_or(NEEDED)
+    required(unsafe { required(selector.as_ref(), NEEDED)?.read() }?, NEEDED)
 }
 
-#[inline]
+/// The body of both functions that find a timer.
+#[inline(always)]
+unsafe fn find_timer<'a>(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    target: *mut c_void,
+    selector: impl Fn() -> Result<Selector<'a>> + Copy,
+    handle: *mut ccsched_handle,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        find(
+            scheduler,
+            name,
+            handle,
+            #[inline(always)]
+            move || Ok((boundary::target(target)?, selector()?)),
+            #[inline(always)]
+            |state, (target, selector)| state.find_timer(target, selector),
+        )
+    }
+}
+
+#[inline(always)]
 fn missed(desc: &ccsched_timer_desc) -> Result<Missed> {
     match (desc.missed, desc.max_burst) {
         (CCSCHED_MISSED_MERGE, 0) => Ok(Missed::Merge),
@@ -121,17 +150,20 @@ fn missed(desc: &ccsched_timer_desc) -> Result<Missed> {
 
 /// # Safety
 /// The descriptor's pointers must be valid while it is borrowed.
-#[inline]
+#[inline(always)]
 unsafe fn spec(desc: &ccsched_timer_desc) -> Result<TimerSpec<'_>> {
     boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | TimerOptions::all().bits())?;
     // SAFETY: the caller's promise.
+    let entry = unsafe { boundary::entry!(desc, desc.target, desc.target_name) };
+    // SAFETY: the caller's promise.
     let selector = unsafe { desc.selector.read() }?;
-    if selector.is_some() && desc.target.is_null() {
-        return Err(Error::Invalid(&"a timer with a selector needs a target"));
-    }
+    let has_target = !desc.target.is_null();
+    ensure(
+        has_target || selector.is_none(),
+        Error::Invalid(&"a timer with a selector needs a target"),
+    )?;
     Ok(TimerSpec {
-        // SAFETY: the caller's promise.
-        entry: unsafe { boundary::entry!(desc, desc.target, desc.target_name) },
+        entry,
         selector,
         interval: desc.interval,
         delay: desc.delay,
@@ -181,9 +213,14 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        schedule(scheduler, "ccsched_schedule_timer_ex", desc, handle, |state, desc| {
-            state.schedule_timer(&spec(desc)?)
-        })
+        schedule(
+            scheduler,
+            "ccsched_schedule_timer_ex",
+            desc,
+            handle,
+            #[inline(always)]
+            |state, desc| state.schedule_timer(&spec(desc)?),
+        )
     }
 }
 
@@ -198,9 +235,10 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_timer(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        let removal =
-            || Ok(Removal::Timer(boundary::target(target)?, function_selector(&callback)?));
-        remove(scheduler, "ccsched_unschedule_timer", removal())
+        let timer = || Ok((boundary::target(target)?, function_selector(&callback)?));
+        remove(scheduler, "ccsched_unschedule_timer", timer(), |(target, selector)| {
+            Removal::Timer(target, selector)
+        })
     }
 }
 
@@ -215,8 +253,10 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_timer_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        let removal = || Ok(Removal::Timer(boundary::target(target)?, required(selector)?));
-        remove(scheduler, "ccsched_unschedule_timer_ex", removal())
+        let timer = || Ok((boundary::target(target)?, selector_at(selector)?));
+        remove(scheduler, "ccsched_unschedule_timer_ex", timer(), |(target, selector)| {
+            Removal::Timer(target, selector)
+        })
     }
 }
 
@@ -234,9 +274,7 @@ pub unsafe extern "C-unwind" fn ccsched_find_timer(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        find(scheduler, "ccsched_find_timer", handle, |state| {
-            Ok(state.find_timer(boundary::target(target)?, function_selector(&callback)?))
-        })
+        find_timer(scheduler, "ccsched_find_timer", target, || function_selector(&callback), handle)
     }
 }
 
@@ -252,8 +290,13 @@ pub unsafe extern "C-unwind" fn ccsched_find_timer_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        find(scheduler, "ccsched_find_timer_ex", handle, |state| {
-            Ok(state.find_timer(boundary::target(target)?, required(selector)?))
-        })
+        find_timer(
+            scheduler,
+            "ccsched_find_timer_ex",
+            target,
+            #[inline(always)]
+            move || selector_at(selector),
+            handle,
+        )
     }
 }

@@ -4,6 +4,7 @@ use super::boundary::{self, change, find, remove, schedule};
 use super::{CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_PAUSED};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use super::{ccsched_status, ccsched_t};
+use crate::dispatch::State;
 use crate::handle::Kind;
 use crate::spec::{EntrySpec, UpdateSpec};
 use crate::sync::Removal;
@@ -29,7 +30,7 @@ pub struct ccsched_update_desc {
     pub flags: u32,
 }
 
-boundary::desc!(ccsched_update_desc);
+boundary::desc!(ccsched_update_desc, |desc| desc.target_name.is_null());
 
 /// Calls `callback(target, dt)` on every tick. If the target has an update: native keeps its place
 /// if the priority is the same, and takes the new callback; cocos3 replaces it only if the
@@ -66,13 +67,20 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_update_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        schedule(scheduler, "ccsched_schedule_update_ex", desc, handle, |state, desc| {
-            boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_FIXED_STEP)?;
-            let entry = boundary::entry!(desc, desc.target, desc.target_name);
-            let is_fixed = desc.flags & CCSCHED_FLAG_FIXED_STEP != 0;
-            let kind = if is_fixed { Kind::FixedUpdate } else { Kind::Update };
-            state.schedule_update(&UpdateSpec { entry, priority: desc.priority, kind })
-        })
+        schedule(
+            scheduler,
+            "ccsched_schedule_update_ex",
+            desc,
+            handle,
+            #[inline(always)]
+            |state, desc| {
+                boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_FIXED_STEP)?;
+                let entry = boundary::entry!(desc, desc.target, desc.target_name);
+                let is_fixed = desc.flags & CCSCHED_FLAG_FIXED_STEP != 0;
+                let kind = if is_fixed { Kind::FixedUpdate } else { Kind::Update };
+                state.schedule_update(&UpdateSpec { entry, priority: desc.priority, kind })
+            },
+        )
     }
 }
 
@@ -88,9 +96,8 @@ pub unsafe extern "C-unwind" fn ccsched_find_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        find(scheduler, "ccsched_find_update", handle, |state| {
-            Ok(state.find_update(boundary::target(target)?))
-        })
+        let target = move || boundary::target(target);
+        find(scheduler, "ccsched_find_update", handle, target, State::find_update)
     }
 }
 
@@ -105,11 +112,7 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        remove(
-            scheduler,
-            "ccsched_unschedule_update",
-            boundary::target(target).map(Removal::Update),
-        )
+        remove(scheduler, "ccsched_unschedule_update", boundary::target(target), Removal::Update)
     }
 }
 

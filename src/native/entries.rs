@@ -113,10 +113,10 @@ impl Native {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
-        let id = self.registry.timer_in(self.registry.find(Some(target)), selector, |_| true)?;
-        Some(self.registry.timer_handle(id))
+        let (id, timer) = self.registry.record_in(self.registry.find(Some(target)), selector)?;
+        Some(Handle::of_timer(timer.serial(), id.number()))
     }
 
     #[inline]

@@ -156,7 +156,7 @@ impl FrameTimers {
             };
         evict(self, self.lanes.cursor(), Block::active);
         evict(self, None, |block| block.active() & block.columns.nearly_spent);
-        self.lanes.set_cursor(None);
+        self.lanes.lift_cursor();
         (self.last, self.turn) = (now, None);
     }
 }

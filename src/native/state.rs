@@ -21,6 +21,7 @@ pub enum Calling {
     Timer(TimerId, Firing),
 }
 
+#[repr(C)]
 pub struct Native {
     pub(super) registry: Registry,
     pub(super) clocks: Clocks<Agenda>,

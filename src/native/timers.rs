@@ -20,8 +20,7 @@ impl Native {
         let clock = self.clocks.resolve(spec.entry.clock)?;
         let mut timer = Timer::new(spec, clock)?;
         let lists = self.registry.find(spec.entry.target);
-        let old =
-            spec.selector.and_then(|selector| self.registry.timer_in(lists, selector, |_| true));
+        let old = spec.selector.and_then(|selector| self.registry.timer_in(lists, selector));
         let inherited = self.registry.target_flag(lists);
         let lateness = if spec.options.contains(TimerOptions::FROM_DEADLINE) {
             self.lateness_for(&timer)

@@ -99,8 +99,10 @@ impl Native {
         agenda.batch.count -= 1;
         agenda.steps.simulated = (agenda.steps.simulated + agenda.batch.length).min(NEVER - 1);
         self.first_of_step = self.registry.next_serial();
-        let before = self.fixed_updates.last_with((clock.number() - 1, i32::MAX));
-        self.fixed_updates.set_cursor(before);
+        match self.fixed_updates.last_with((clock.number() - 1, i32::MAX)) {
+            Some(before) => self.fixed_updates.set_cursor(before),
+            None => self.fixed_updates.lift_cursor(),
+        }
         true
     }
 
@@ -119,7 +121,7 @@ impl Native {
 
     /// Fixes the timers that are due in this step.
     pub fn begin_step_timers(&mut self, clock: ClockId) {
-        self.fixed_updates.set_cursor(None);
+        self.fixed_updates.lift_cursor();
         let agenda = &mut self.clocks[clock].agenda;
         let now = agenda.steps.simulated;
         agenda.queue(Counts::Steps).collect(now, &mut self.registry.timers);
@@ -143,7 +145,7 @@ impl Native {
     /// Fixes the due timers of every running clock. Returns whether there may be any.
     #[inline]
     pub fn begin_timers(&mut self) -> bool {
-        self.updates.set_cursor(None);
+        self.updates.lift_cursor();
         self.clocks.wake_again();
         let mut any = false;
         for position in 0..self.clocks.awake().len() {
@@ -240,9 +242,9 @@ impl Native {
     #[inline]
     pub fn end_walk(&mut self) {
         self.end_call();
-        self.updates.set_cursor(None);
+        self.updates.lift_cursor();
         self.updates.clear_marks();
-        self.fixed_updates.set_cursor(None);
+        self.fixed_updates.lift_cursor();
         self.fixed_updates.clear_marks();
         for position in 0..self.clocks.awake().len() {
             let (reading, agenda) = self.clocks.read(self.clocks.awake()[position]);

@@ -5,7 +5,7 @@ use super::removing::Outlived;
 use super::selectors::{self, StoredSelector};
 use super::texts::TextOf;
 use super::{Entry, Flags, Lists, Registry, TimerData, TimerId, UpdateId, entry};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::handle::Kind;
 use crate::host::Pointer;
 use crate::limits::{CCSCHED_MAX_ADDED_PER_TICK, CCSCHED_MAX_ENTRIES};
@@ -14,11 +14,9 @@ use std::num::NonZeroU64;
 
 impl<U, T> Registry<U, T> {
     /// Checks the limits, and makes the room that any new entry needs.
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self, lists: Lists<U, T>, spec: &EntrySpec) -> Result<()> {
-        if self.len() >= CCSCHED_MAX_ENTRIES as usize {
-            return Err(Error::Limit(&"CCSCHED_MAX_ENTRIES"));
-        }
+        ensure(self.len() < CCSCHED_MAX_ENTRIES as usize, Error::Limit(&"CCSCHED_MAX_ENTRIES"))?;
         if spec.target.is_some() && lists.is_empty() {
             self.targets.reserve(1)?;
         }
@@ -26,11 +24,13 @@ impl<U, T> Registry<U, T> {
     }
 
     /// A new context counts against the limit, or destructors could replace one another for ever.
-    #[inline]
+    #[inline(always)]
     fn admit_context(&mut self, spec: &EntrySpec) -> Result<()> {
-        if self.next_serial() - self.call_serial.get() >= CCSCHED_MAX_ADDED_PER_TICK.into() {
-            return Err(Error::Limit(&"CCSCHED_MAX_ADDED_PER_TICK"));
-        }
+        let added = self.next_serial() - self.call_serial.get();
+        ensure(
+            added < CCSCHED_MAX_ADDED_PER_TICK.into(),
+            Error::Limit(&"CCSCHED_MAX_ADDED_PER_TICK"),
+        )?;
         self.pending.reserve_for(spec.destroy.is_some())
     }
 
@@ -40,7 +40,7 @@ impl<U, T> Registry<U, T> {
         std::mem::replace(&mut self.next_serial, next)
     }
 
-    #[inline]
+    #[inline(always)]
     fn new_entry<D>(&mut self, spec: &EntrySpec, kind: Kind, flags: Flags, data: D) -> Entry<D> {
         self.usage.note(self.len() + 1);
         self.pending.promise_destructor(spec.destroy);
@@ -49,7 +49,7 @@ impl<U, T> Registry<U, T> {
 
     /// Adds an update or an owner to the target whose lists these are. If it fails, nothing has
     /// changed, so the caller should make it the last step that can. The caller retains the target.
-    #[inline]
+    #[inline(always)]
     pub fn add_update(
         &mut self,
         lists: Lists<U, T>,
@@ -63,13 +63,13 @@ impl<U, T> Registry<U, T> {
         let has_texts = self.texts.prepare(spec, None)?;
 
         let entry = self.new_entry(spec, kind, flags, data);
-        let id = self.updates.insert(|_| entry);
+        let (id, _) = self.updates.insert(entry);
         self.list_update(id, lists, spec, kind, has_texts);
         Ok(id)
     }
 
     /// Puts a new update or owner into its target's list, and gives it its prepared texts.
-    #[inline]
+    #[inline(always)]
     pub(super) fn list_update(
         &mut self,
         id: UpdateId<U>,
@@ -94,7 +94,7 @@ impl<U, T> Registry<U, T> {
     }
 
     /// As `add_update`, for a timer or a script entry.
-    #[inline]
+    #[inline(always)]
     pub fn add_timer(
         &mut self,
         lists: Lists<U, T>,
@@ -111,13 +111,15 @@ impl<U, T> Registry<U, T> {
         let has_texts = self.texts.prepare(&spec.entry, long_key)?;
 
         let data = TimerData { selector: StoredSelector::NONE, own: data };
-        let entry = self.new_entry(&spec.entry, kind, flags, data);
-        let id = self.timers.insert(|_| entry);
+        let entry = self.new_entry(&spec.entry, kind, flags, data).before(lists.timers);
+        let (id, timer) = self.timers.insert(entry);
         if let Some(selector) = spec.selector {
-            self.timers[id].data.selector.set(selector);
+            timer.data.selector.set(selector);
+        }
+        if let Some(older) = lists.timers {
+            self.timers[older].set_prev(id);
         }
         if let Some(target) = spec.entry.target {
-            entry::link(&mut self.timers, id, None, lists.timers);
             self.targets.set(target, lists, Lists { timers: Some(id), ..lists });
         }
         if has_texts {

@@ -17,8 +17,12 @@ impl<U, T> Registry<U, T> {
             assert!(updates().all(|entry| entry.target == Some(target)));
             assert!(timers().all(|entry| entry.target == Some(target) && entry.is_live()));
             for id in self.timers_in(lists) {
-                let found = |selector| self.timer_in(lists, selector, |found| found == id);
-                assert!(self.selector(id).is_none_or(|selector| found(selector) == Some(id)));
+                let Some((selector, newest)) = self.selector(id).zip(lists.timers) else {
+                    continue;
+                };
+                let oldest = self.timer_in(lists, selector);
+                let next = self.timer_except(newest, selector.kind, selector.bytes, oldest);
+                assert!(oldest == Some(id) || next.is_some());
             }
             listed += updates().count() + timers().count();
         }

@@ -73,6 +73,8 @@ pub struct TimerData<T> {
     pub own: T,
 }
 
+type Links<D> = (Option<Id<Entry<D>>>, Option<Id<Entry<D>>>);
+
 pub type UpdateId<U> = Id<Entry<U>>;
 pub type TimerId<T> = Id<Entry<TimerData<T>>>;
 
@@ -126,6 +128,23 @@ impl<D> Entry<D> {
         self.prev.is_none() && self.next.is_none()
     }
 
+    /// Its neighbours in its target's list.
+    #[inline]
+    pub(super) fn links(&self) -> Links<D> {
+        (self.prev, self.next)
+    }
+
+    /// Makes a new entry the first of the list that begins with `head`. `head` must be told too.
+    #[inline]
+    pub(super) fn before(self, head: Option<Id<Self>>) -> Self {
+        Self { next: head, ..self }
+    }
+
+    #[inline]
+    pub(super) fn set_prev(&mut self, prev: Id<Self>) {
+        self.prev = Some(prev);
+    }
+
     /// Whether its handle is good.
     #[inline]
     pub fn is_live(&self) -> bool {
@@ -145,7 +164,7 @@ impl<D> Entry<D> {
 }
 
 /// Puts a new entry into the list that begins with `head`: behind `prev`, or else first.
-#[inline]
+#[inline(always)]
 pub(super) fn link<D>(
     slab: &mut Slab<Entry<D>>,
     id: Id<Entry<D>>,
@@ -163,13 +182,12 @@ pub(super) fn link<D>(
     (entry.prev, entry.next) = (prev, next);
 }
 
-/// Takes an entry out of its list. If it was the first, returns the list's new head.
-#[inline]
+/// Joins the neighbours of an entry that has gone. If it was the first, returns the list's new head.
+#[inline(always)]
 pub(super) fn unlink<D>(
     slab: &mut Slab<Entry<D>>,
-    id: Id<Entry<D>>,
+    (prev, next): Links<D>,
 ) -> Option<Option<Id<Entry<D>>>> {
-    let Entry { prev, next, .. } = slab[id];
     if let Some(next) = next {
         slab[next].prev = prev;
     }

@@ -29,7 +29,6 @@ pub use usage::Reserved;
 use crate::error::{Error, Result};
 use crate::handle::{Handle, Kind};
 use crate::host::Target;
-use crate::spec::Selector;
 use crate::store::{Heap, Id, Slab};
 use removing::Outlived;
 use selectors::SelectorIndex;
@@ -39,20 +38,22 @@ use targets::Targets;
 use texts::Texts;
 use usage::Usage;
 
+/// What every call looks at comes first, so that it lies at the same offset in both families.
+#[repr(C)]
 pub struct Registry<U, T> {
+    pub pending: Pending,
+    next_serial: NonZeroU64,
+    /// `next_serial` when the outermost call began.
+    call_serial: NonZeroU64,
+    usage: Usage,
+    targets: Targets<U, T>,
     /// Updates, fixed updates and owners.
     pub updates: Slab<Entry<U>>,
     /// Timers and script entries.
     pub timers: Slab<Entry<TimerData<T>>>,
-    pub pending: Pending,
-    targets: Targets<U, T>,
     index: SelectorIndex<T>,
     texts: Texts,
     outlived: Option<Outlived<T>>,
-    usage: Usage,
-    next_serial: NonZeroU64,
-    /// `next_serial` when the outermost call began.
-    call_serial: NonZeroU64,
     next_script_id: u32,
 }
 
@@ -80,6 +81,12 @@ impl<U, T> Registry<U, T> {
 
     pub fn next_serial(&self) -> u64 {
         self.next_serial.get()
+    }
+
+    /// The serial of the entry that was added last.
+    #[inline]
+    pub fn last_serial(&self) -> u64 {
+        self.next_serial() - 1
     }
 
     /// Starts the count against `CCSCHED_MAX_ADDED_PER_TICK`.
@@ -113,12 +120,12 @@ impl<U, T> Registry<U, T> {
 
     #[inline]
     pub fn update_handle(&self, id: UpdateId<U>) -> Handle {
-        Handle { serial: self.updates[id].serial(), index: id.number(), table: Handle::UPDATES }
+        Handle::of_update(self.updates[id].serial(), id.number())
     }
 
     #[inline]
     pub fn timer_handle(&self, id: TimerId<T>) -> Handle {
-        Handle { serial: self.timers[id].serial(), index: id.number(), table: Handle::TIMERS }
+        Handle::of_timer(self.timers[id].serial(), id.number())
     }
 
     pub fn handle(&self, id: EntryId<U, T>) -> Handle {
@@ -141,7 +148,7 @@ impl<U, T> Registry<U, T> {
     }
 
     /// The heads of the target's lists. Both are empty if it has no entries, or is `None`.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, target: Option<Target>) -> Lists<U, T> {
         target.and_then(|target| self.targets.get(target)).unwrap_or(Lists::EMPTY)
     }
@@ -164,7 +171,7 @@ impl<U, T> Registry<U, T> {
     }
 
     /// A target's update or fixed update.
-    #[inline]
+    #[inline(always)]
     pub fn update_in(&self, lists: Lists<U, T>, kind: Kind) -> Option<UpdateId<U>> {
         let mut id = lists.updates?;
         loop {
@@ -173,29 +180,6 @@ impl<U, T> Registry<U, T> {
                 entry if entry.kind == Kind::Owner => return None,
                 entry => id = entry.next()?,
             }
-        }
-    }
-
-    /// The oldest of a target's timers with this selector that `accept` takes. There can be two: a
-    /// cocos timer in its last call, and its successor.
-    #[inline]
-    pub fn timer_in(
-        &self,
-        lists: Lists<U, T>,
-        selector: Selector,
-        accept: impl Fn(TimerId<T>) -> bool,
-    ) -> Option<TimerId<T>> {
-        let (mut id, mut oldest) = (lists.timers?, None);
-        loop {
-            let entry = &self.timers[id];
-            if entry.flags.contains(Flags::INDEXED) {
-                return self.indexed_timer(entry.target, selector, &accept);
-            }
-            if self.has_selector(id, entry, selector) && accept(id) {
-                oldest = Some(id);
-            }
-            let Some(next) = entry.next() else { return oldest };
-            id = next;
         }
     }
 

@@ -72,10 +72,20 @@ impl Pending {
         self.any
     }
 
-    /// Makes room for the hooks that one more entry may bring.
     #[inline]
+    pub fn holds(&self) -> bool {
+        self.holds
+    }
+
+    /// Makes room for the hooks that one more entry may bring.
+    #[inline(always)]
     pub(super) fn reserve_for(&mut self, has_destructor: bool) -> Result<()> {
-        if has_destructor || self.holds { self.reserve(self.promised + 2) } else { Ok(()) }
+        let has_room = self.queue.capacity() - self.queue.len() >= self.promised + 2;
+        if self.holds || has_destructor && !has_room {
+            self.reserve(self.promised + 2)
+        } else {
+            Ok(())
+        }
     }
 
     /// Makes room for so many hooks that are not in the queue yet.
@@ -128,7 +138,7 @@ impl Pending {
     }
 
     /// Queues a hook that has been promised.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, hook: Option<Hook>) {
         if let Some(hook) = hook {
             debug_assert!(self.queue.len() < self.queue.capacity(), "room was promised");
@@ -192,13 +202,18 @@ impl Pending {
         self.ticks > 0 || self.retains_owed > 0
     }
 
-    #[inline]
+    #[inline(always)]
     fn queue_delayed_releases(&mut self) {
         if !self.after_tick.is_empty() && !self.delays_releases() {
-            self.promised -= self.after_tick.len();
-            self.queue.extend(self.after_tick.drain(..).map(Hook::Release));
-            self.any = true;
+            self.queue_all_delayed();
         }
+    }
+
+    #[inline(never)]
+    fn queue_all_delayed(&mut self) {
+        self.promised -= self.after_tick.len();
+        self.queue.extend(self.after_tick.drain(..).map(Hook::Release));
+        self.any = true;
     }
 
     #[inline]

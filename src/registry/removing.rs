@@ -24,7 +24,7 @@ impl<T> Outlived<T> {
 
 impl<U, T> Registry<U, T> {
     /// Forgets an update's name, and queues its destructor for now or for the end of its call.
-    #[inline]
+    #[inline(never)]
     pub(super) fn end_update(&mut self, id: UpdateId<U>, object: Pointer, is_running: bool) {
         let update = &self.updates[id];
         let (destructor, target) = (update.destructor(object), update.target);
@@ -47,29 +47,29 @@ impl<U, T> Registry<U, T> {
 
     /// Removes an update or an owner. `object` is what its callback gets. Returns whether its
     /// target is left without entries; the caller releases it.
-    #[inline]
+    #[inline(always)]
     pub fn remove_update(&mut self, id: UpdateId<U>, object: Pointer, is_running: bool) -> bool {
-        let head = entry::unlink(&mut self.updates, id);
-        let target = self.updates[id].target;
+        let (links, target) = (self.updates[id].links(), self.updates[id].target);
         self.discard_update(id, object, is_running);
+        let head = entry::unlink(&mut self.updates, links);
         target
             .zip(head)
             .is_some_and(|(target, head)| self.relist(target, |lists| lists.updates = head))
     }
 
     /// As `remove_update`, for a timer or a script entry.
-    #[inline]
+    #[inline(always)]
     pub fn remove_timer(&mut self, id: TimerId<T>, object: Pointer, is_running: bool) -> bool {
-        let head = entry::unlink(&mut self.timers, id);
-        let target = self.timers[id].target;
+        let (links, target) = (self.timers[id].links(), self.timers[id].target);
         self.discard_timer(id, object, is_running);
+        let head = entry::unlink(&mut self.timers, links);
         target
             .zip(head)
             .is_some_and(|(target, head)| self.relist(target, |lists| lists.timers = head))
     }
 
     /// Changes the heads of a target's lists. Returns whether the target has gone.
-    #[inline]
+    #[inline(always)]
     fn relist(&mut self, target: Target, change: impl FnOnce(&mut Lists<U, T>)) -> bool {
         let is_gone = self.targets.change(target, change);
         if is_gone {
@@ -80,7 +80,7 @@ impl<U, T> Registry<U, T> {
 
     /// Takes a target's timers off it, and its other entries too if `all`, with one look-up. Returns
     /// its lists as they were. The caller must discard each entry that was taken off.
-    #[inline]
+    #[inline(always)]
     pub fn detach(&mut self, target: Target, all: bool) -> Lists<U, T> {
         let mut old = Lists::EMPTY;
         self.relist(target, |lists| {
@@ -91,16 +91,35 @@ impl<U, T> Registry<U, T> {
     }
 
     /// Ends an update that is in no list any more.
-    #[inline]
+    #[inline(always)]
     pub fn discard_update(&mut self, id: UpdateId<U>, object: Pointer, is_running: bool) {
-        self.end_update(id, object, is_running);
-        self.updates.remove(id);
+        let update = &self.updates[id];
+        if is_running || update.flags.contains(Flags::NAMED) {
+            self.end_update(id, object, is_running);
+            self.updates.remove(id);
+        } else {
+            let destructor = update.destructor(object);
+            self.updates.remove(id);
+            self.pending.push(destructor);
+        }
         self.usage.note_removal();
     }
 
     /// Ends a timer that is in no list any more. The record of a running one stays until `end_call`.
-    #[inline]
+    #[inline(always)]
     pub fn discard_timer(&mut self, id: TimerId<T>, object: Pointer, is_running: bool) {
+        let timer = &self.timers[id];
+        if is_running || timer.flags.intersects(Flags::INDEXED | Flags::NAMED | Flags::LONG_KEY) {
+            return self.discard_special_timer(id, object, is_running);
+        }
+        let destructor = timer.destructor(object);
+        self.timers.remove(id);
+        self.pending.push(destructor);
+        self.usage.note_removal();
+    }
+
+    #[inline(never)]
+    fn discard_special_timer(&mut self, id: TimerId<T>, object: Pointer, is_running: bool) {
         let timer = &self.timers[id];
         let (destructor, target) = (timer.destructor(object), timer.target);
         if timer.flags.contains(Flags::INDEXED) {
@@ -117,7 +136,7 @@ impl<U, T> Registry<U, T> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn free_timer(&mut self, id: TimerId<T>) {
         if self.timers[id].flags.intersects(Flags::NAMED | Flags::LONG_KEY) {
             self.texts.remove(TextOf::Timer(id.number()));
@@ -142,6 +161,13 @@ impl<U, T> Registry<U, T> {
     /// The running callback has returned, so what it outlived may go.
     #[inline]
     pub fn end_call(&mut self) {
+        if self.outlived.is_some() {
+            self.forget_outlived();
+        }
+    }
+
+    #[inline(never)]
+    fn forget_outlived(&mut self) {
         if let Some(Outlived { destructor, timer, .. }) = self.outlived.take() {
             self.pending.push(destructor);
             if let Some(id) = timer {

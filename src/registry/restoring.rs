@@ -103,8 +103,8 @@ impl<U, T> Registry<U, T> {
         let follows =
             |id| self.timers[id].target == new.spec.target && self.timers[id].serial > serial;
         let is_taken = |selector| match new.kind {
-            Kind::Script => self.indexed_timer(None, selector, &|_| true).is_some(),
-            _ => self.timer_in(lists, selector, |_| true).is_some(),
+            Kind::Script => self.indexed_timer(None, selector, None).is_some(),
+            _ => self.timer_in(lists, selector).is_some(),
         };
         require_intact(previous.is_none_or(follows) && !new.selector.is_some_and(is_taken), CLASH)?;
         let is_indexed =

@@ -30,39 +30,51 @@ pub fn is_long(bytes: &&[u8]) -> bool {
     bytes.len() > SHORT
 }
 
-/// The first `N` bytes and the last `N`, which may overlap.
-#[inline]
-fn ends<const N: usize>(bytes: &[u8]) -> Option<([u8; N], [u8; N])> {
-    Some((*bytes.first_chunk()?, *bytes.last_chunk()?))
+/// The first eight bytes, padded with zeros.
+#[inline(always)]
+fn first_word(bytes: &[u8]) -> u64 {
+    if let Some(&word) = bytes.first_chunk() {
+        return u64::from_le_bytes(word);
+    }
+    match bytes.first_chunk().zip(bytes.last_chunk()) {
+        Some((&low, &high)) => {
+            let (low, high) = (u32::from_le_bytes(low), u32::from_le_bytes(high));
+            u64::from(low) | u64::from(high) << (8 * (bytes.len() - 4))
+        }
+        None => bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    }
 }
 
 impl StoredSelector {
     pub const NONE: Self = Self { bytes: [0; SHORT], len: 0, kind: None };
 
-    #[inline]
+    /// Fills a selector that is `NONE`. Like `is`, it does whole words where it can, since a call of
+    /// `memcpy` or `memcmp` would cost as much as the rest of a look-up.
+    #[inline(always)]
     pub fn set(&mut self, Selector { kind, bytes }: Selector) {
-        self.kind = Some(kind);
-        if let Some(room) = self.bytes.get_mut(..bytes.len()) {
-            room.copy_from_slice(bytes);
-            self.len = bytes.len() as u8;
-        } else {
-            self.bytes[..8].copy_from_slice(&hash_bytes(0, bytes).to_ne_bytes());
-            self.len = LONG;
+        (self.kind, self.len) = (Some(kind), bytes.len() as u8);
+        self.bytes[..8].copy_from_slice(&first_word(bytes).to_le_bytes());
+        match bytes.len() {
+            ..=8 => {}
+            len @ ..=16 => self.bytes[len - 8..len].copy_from_slice(&bytes[len - 8..]),
+            len @ ..=SHORT => self.bytes[..len].copy_from_slice(bytes),
+            _ => {
+                self.bytes[..8].copy_from_slice(&hash_bytes(0, bytes).to_ne_bytes());
+                self.len = LONG;
+            }
         }
     }
 
-    /// Whether it is this selector, which is short. It compares whole words where it can, since a
-    /// call of `memcmp` would cost as much as the rest of a look-up.
-    #[inline]
-    fn is(&self, Selector { kind, bytes }: Selector) -> bool {
-        self.kind == Some(kind)
+    /// Whether it is this selector, which is short and has this first word.
+    #[inline(always)]
+    fn is(&self, Selector { kind, bytes }: Selector, word: u64) -> bool {
+        first_word(&self.bytes) == word
             && usize::from(self.len) == bytes.len()
+            && self.kind == Some(kind)
             && match bytes.len() {
-                len @ 8..=16 => ends::<8>(&self.bytes[..len]) == ends(bytes),
-                len @ 17..=SHORT => ends::<16>(&self.bytes[..len]) == ends(bytes),
-                len @ 4..8 => ends::<4>(&self.bytes[..len]) == ends(bytes),
-                len @ ..4 => self.bytes[..len].iter().eq(bytes),
-                _ => false,
+                ..=8 => true,
+                len @ ..=16 => self.bytes[..len].last_chunk::<8>() == bytes.last_chunk(),
+                len => self.bytes.get(..len) == Some(bytes),
             }
     }
 
@@ -132,18 +144,51 @@ impl<U, T> Registry<U, T> {
         Some(Selector { kind: stored.kind?, bytes })
     }
 
-    #[inline]
-    pub(super) fn has_selector(
+    /// The oldest of a target's timers with this selector. There can be two: a cocos timer in its
+    /// last call, and its successor.
+    #[inline(always)]
+    pub fn timer_in(&self, lists: Lists<U, T>, selector: Selector) -> Option<TimerId<T>> {
+        self.record_in(lists, selector).map(|(id, _)| id)
+    }
+
+    /// As `timer_in`, with the timer's record.
+    #[inline(always)]
+    pub fn record_in(
         &self,
-        id: TimerId<T>,
-        timer: &Entry<TimerData<T>>,
+        lists: Lists<U, T>,
         selector: Selector,
-    ) -> bool {
-        if timer.data.selector.len == LONG {
-            self.selector(id) == Some(selector)
-        } else {
-            timer.data.selector.is(selector)
+    ) -> Option<(TimerId<T>, &Entry<TimerData<T>>)> {
+        let mut id = lists.timers?;
+        let mut timer = &self.timers[id];
+        if timer.flags.contains(Flags::INDEXED) || is_long(&selector.bytes) {
+            let id = self.timer_except(id, selector.kind, selector.bytes, None)?;
+            return Some((id, &self.timers[id]));
         }
+        let (word, mut oldest) = (first_word(selector.bytes), None);
+        loop {
+            if timer.data.selector.is(selector, word) {
+                oldest = Some((id, timer));
+            }
+            let Some(next) = timer.next() else { return oldest };
+            (id, timer) = (next, &self.timers[next]);
+        }
+    }
+
+    /// As `timer_in`, for any key and any list, given its newest timer. It passes over `except`.
+    #[inline(never)]
+    pub fn timer_except(
+        &self,
+        newest: TimerId<T>,
+        kind: SelectorKind,
+        bytes: &[u8],
+        except: Option<TimerId<T>>,
+    ) -> Option<TimerId<T>> {
+        let (selector, timer) = (Selector { kind, bytes }, &self.timers[newest]);
+        if timer.flags.contains(Flags::INDEXED) {
+            return self.indexed_timer(timer.target, selector, except);
+        }
+        let timers = self.timers_in(Lists { timers: Some(newest), ..Lists::EMPTY });
+        timers.filter(|&id| Some(id) != except && self.selector(id) == Some(selector)).last()
     }
 
     #[inline(never)]
@@ -151,20 +196,32 @@ impl<U, T> Registry<U, T> {
         &self,
         target: Option<Target>,
         selector: Selector,
-        accept: &dyn Fn(TimerId<T>) -> bool,
+        except: Option<TimerId<T>>,
     ) -> Option<TimerId<T>> {
         let mut stored = StoredSelector::NONE;
         stored.set(selector);
         let matches = self.index.0.iter_hash(stored.hash(target)).copied().filter(|&id| {
-            let timer = &self.timers[id];
-            timer.target == target && self.has_selector(id, timer, selector) && accept(id)
+            self.timers[id].target == target
+                && self.selector(id) == Some(selector)
+                && Some(id) != except
         });
         matches.min_by_key(|&id| self.timers[id].serial)
     }
 
     /// Whether a new timer in this list, or a script entry if it is empty, goes into the index. If
     /// so, it makes room, and indexes the others.
+    #[inline(always)]
     pub(super) fn admit_to_index(&mut self, lists: Lists<U, T>) -> Result<bool> {
+        match lists.timers.map(|id| &self.timers[id]) {
+            Some(newest) if newest.next().is_none() && !newest.flags.contains(Flags::INDEXED) => {
+                Ok(false)
+            }
+            _ => self.admit_among_several(lists),
+        }
+    }
+
+    #[inline(never)]
+    fn admit_among_several(&mut self, lists: Lists<U, T>) -> Result<bool> {
         let is_indexed =
             lists.timers.is_none_or(|id| self.timers[id].flags.contains(Flags::INDEXED));
         if !is_indexed && self.timers_in(lists).count() < FEW {
@@ -185,7 +242,7 @@ impl<U, T> Registry<U, T> {
 
     pub fn find_script(&self, script: u32) -> Option<TimerId<T>> {
         let selector = Selector { kind: SelectorKind::Script, bytes: &script.to_le_bytes() };
-        self.indexed_timer(None, selector, &|_| true)
+        self.indexed_timer(None, selector, None)
     }
 
     /// The id of a script entry, or 0 for a timer.
@@ -229,13 +286,14 @@ mod tests {
         for len in 0..=SHORT {
             let mut stored = StoredSelector::NONE;
             stored.set(key(&zeros[..len]));
-            assert!(stored.is(key(&zeros[..len])) && !stored.is(key(&zeros[..=len])));
-            assert!(!stored.is(Selector { kind: SelectorKind::Member, bytes: &zeros[..len] }));
+            let is = |other: Selector| stored.is(other, first_word(other.bytes));
+            assert!(is(key(&zeros[..len])) && !is(key(&zeros[..=len])));
+            assert!(!is(Selector { kind: SelectorKind::Member, bytes: &zeros[..len] }));
             for at in 0..len {
                 let mut other = zeros;
                 other[at] = 1;
                 let other = Selector { kind: SelectorKind::Key, bytes: &other[..len] };
-                assert!(!stored.is(other), "byte {at} of {len}");
+                assert!(!is(other), "byte {at} of {len}");
             }
         }
     }

@@ -47,7 +47,7 @@ impl<U, T> Targets<U, T> {
         Self(Table::new_in(heap))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, target: Target) -> Option<Lists<U, T>> {
         self.0.find(hash(target), |record| record.0 == target).map(|record| record.1)
     }
@@ -57,7 +57,7 @@ impl<U, T> Targets<U, T> {
     }
 
     /// Replaces the target's lists, which were `old`. If those were empty, there must be room.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, target: Target, old: Lists<U, T>, new: Lists<U, T>) {
         if old.is_empty() {
             add_to_table(&mut self.0, (target, new), rehash);
@@ -67,7 +67,7 @@ impl<U, T> Targets<U, T> {
     }
 
     /// Changes the target's lists, if it has any. Returns whether that has emptied them.
-    #[inline]
+    #[inline(always)]
     pub fn change(&mut self, target: Target, change: impl FnOnce(&mut Lists<U, T>)) -> bool {
         let Ok(mut found) = self.0.find_entry(hash(target), |record| record.0 == target) else {
             return false;

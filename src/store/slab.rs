@@ -1,7 +1,7 @@
 //! Records with stable ids, in pages that go back to the allocator when they are empty.
 
 use super::pages::Pages;
-use super::{Heap, Vec};
+use super::{Heap, Vec, missing};
 use crate::error::{Error, Result, require_intact};
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
@@ -103,12 +103,6 @@ impl<T> Slab<T> {
         self.pages.get(page)?[place].as_ref()
     }
 
-    #[inline]
-    pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
-        let (page, place) = id.split();
-        self.pages.get_mut(page)?[place].as_mut()
-    }
-
     /// Makes room for one `insert`.
     #[inline]
     pub fn reserve_one(&mut self) -> Result<()> {
@@ -131,19 +125,19 @@ impl<T> Slab<T> {
 
     #[cold]
     fn add_page(&mut self, page: usize) -> Result<()> {
-        let missing = (page + 1).saturating_sub(self.vacancies.len());
-        super::reserve(&mut self.vacancies, missing)?;
+        let extra = (page + 1).saturating_sub(self.vacancies.len());
+        super::reserve(&mut self.vacancies, extra)?;
         self.pages.add(page, [const { None }; PAGE])?;
-        self.vacancies.extend((0..missing).map(|_| Vacancies::default()));
+        self.vacancies.extend((0..extra).map(|_| Vacancies::default()));
         self.vacancies[page] = Vacancies { places: u32::MAX, next: self.open };
         self.open = page as u32;
         self.capacity += PAGE;
         Ok(())
     }
 
-    /// Adds the record that `make` returns for the new id. There must be room.
-    #[inline]
-    pub fn insert(&mut self, make: impl FnOnce(Id<T>) -> T) -> Id<T> {
+    /// Adds a record. There must be room.
+    #[inline(always)]
+    pub fn insert(&mut self, record: T) -> (Id<T>, &mut T) {
         let page = self.open as usize;
         let vacancies = &mut self.vacancies[page];
         let place = vacancies.places.trailing_zeros() as usize % PAGE;
@@ -153,8 +147,7 @@ impl<T> Slab<T> {
         }
         self.len += 1;
         let id = Id::new((page * PAGE + place) as u32).expect("room was reserved");
-        self.pages[page][place] = Some(make(id));
-        id
+        (id, self.pages[page][place].insert(record))
     }
 
     /// Makes room for a record with this id, which must be free.
@@ -200,7 +193,7 @@ impl<T> Slab<T> {
         self.relink();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, id: Id<T>) {
         let (page, place) = id.split();
         debug_assert!(self.get(id).is_some());
@@ -236,14 +229,16 @@ impl<T> Index<Id<T>> for Slab<T> {
     type Output = T;
     #[inline]
     fn index(&self, id: Id<T>) -> &T {
-        self.get(id).unwrap_or_else(|| super::missing())
+        let (page, place) = id.split();
+        self.pages[page][place].as_ref().unwrap_or_else(|| missing())
     }
 }
 
 impl<T> IndexMut<Id<T>> for Slab<T> {
     #[inline]
     fn index_mut(&mut self, id: Id<T>) -> &mut T {
-        self.get_mut(id).unwrap_or_else(|| super::missing())
+        let (page, place) = id.split();
+        self.pages[page][place].as_mut().unwrap_or_else(|| missing())
     }
 }
 
@@ -253,7 +248,7 @@ mod tests {
 
     fn add(slab: &mut Slab<usize>, value: usize) -> Id<usize> {
         slab.reserve_one().unwrap();
-        slab.insert(|_| value)
+        slab.insert(value).0
     }
 
     #[test]

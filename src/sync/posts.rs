@@ -10,7 +10,7 @@
 #![allow(unsafe_code)]
 
 use super::platform::{AtomicBool, AtomicU8, Mutex};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::handle::Handle;
 use crate::host::{ContextFn, Pointer};
 use crate::limits::{CCSCHED_MAX_POST_SIZE, CCSCHED_MAX_POSTS};
@@ -68,8 +68,11 @@ struct Queue {
     end: u64,
     /// Posts below this number belong to a batch.
     taken: u64,
-    /// How many posts are not done.
-    len: u64,
+    /// How many numbers below `end` are those of no waiting post.
+    done: u64,
+    /// The next cell to fill, and the number at which `make_room` must next be asked.
+    next: NonNull<Cell>,
+    limit: u64,
     /// Dropped posts whose destructors would have nested too deeply lie in this range.
     deferred: Option<Range<u64>>,
     is_closed: bool,
@@ -119,7 +122,22 @@ impl Queue {
         self.taken.max(self.first)..self.end
     }
 
+    /// Checks what can refuse a post, and finds how many may come before that is needed again.
     #[cold]
+    fn make_room(&mut self) -> Result<()> {
+        let most = self.done + u64::from(CCSCHED_MAX_POSTS);
+        ensure(!self.is_closed, Error::Destroyed)?;
+        ensure(self.end < most, Error::Limit(&"CCSCHED_MAX_POSTS"))?;
+        if self.end == self.first + self.chunks.len() as u64 * CELLS {
+            self.add_chunk()?;
+        }
+        let cells = self.chunks.last().and_then(|chunk| chunk.cells.as_ref());
+        let free = &cells.expect("the last chunk has room")[(self.end % CELLS) as usize..];
+        (self.next, self.limit) =
+            (NonNull::from(free).cast(), most.min(self.end + free.len() as u64));
+        Ok(())
+    }
+
     fn add_chunk(&mut self) -> Result<()> {
         self.forget_old_chunks();
         store::reserve(&mut self.chunks, 1)?;
@@ -173,7 +191,9 @@ impl Posts {
             first: CELLS,
             end: CELLS,
             taken: CELLS,
-            len: 0,
+            done: CELLS,
+            next: NonNull::dangling(),
+            limit: CELLS,
             deferred: None,
             is_closed: false,
             spares: Vec::new_in(heap),
@@ -185,27 +205,19 @@ impl Posts {
 
     /// Adds the post that `make` returns, given its number and the room for its value. `make` runs
     /// under the lock, so no other thread can run or destroy the post before it has returned.
-    #[inline]
+    #[inline(always)]
     pub fn push(&self, make: impl FnOnce(u64, Pointer) -> Post) -> Result<()> {
         let queue = &mut *self.queue.lock();
-        if queue.is_closed {
-            return Err(Error::Destroyed);
+        if queue.end == queue.limit {
+            queue.make_room()?;
         }
-        if queue.len >= CCSCHED_MAX_POSTS.into() {
-            return Err(Error::Limit(&"CCSCHED_MAX_POSTS"));
+        // SAFETY: below `limit`, `next` is a cell of the last chunk that no batch includes yet.
+        unsafe {
+            let cell = queue.next.as_ref();
+            cell.post.get().write(MaybeUninit::new(make(queue.end, cell.value.get().cast())));
+            cell.state.store(WAITING, Relaxed);
+            (queue.next, queue.end) = (queue.next.add(1), queue.end + 1);
         }
-        let number = queue.end;
-        if number.is_multiple_of(CELLS) && number == queue.first + queue.chunks.len() as u64 * CELLS
-        {
-            queue.add_chunk()?;
-        }
-        let cells = queue.chunks.last().and_then(|chunk| chunk.cells.as_ref());
-        let cell = &cells.expect("the last chunk has room")[(number % CELLS) as usize];
-        let post = make(number, cell.value.get().cast());
-        // SAFETY: no batch includes this cell yet.
-        unsafe { cell.post.get().write(MaybeUninit::new(post)) };
-        cell.state.store(WAITING, Relaxed);
-        (queue.end, queue.len) = (number + 1, queue.len + 1);
         self.is_wanted.store(true, Relaxed);
         Ok(())
     }
@@ -218,7 +230,7 @@ impl Posts {
     pub fn any_waiting(&self) -> bool {
         let queue = self.queue.lock();
         let mut cells = queue.untaken().rev().filter_map(|number| queue.cell(number));
-        queue.len > 0 && cells.any(|cell| cell.state.load(Relaxed) != DONE)
+        queue.done < queue.end && cells.any(|cell| cell.state.load(Relaxed) != DONE)
     }
 
     /// The numbers of the posts now in the queue; some may be done.
@@ -253,7 +265,7 @@ impl Posts {
     /// Drops the posts that no tick has taken. If `close`, it drops all, and no more are accepted.
     pub fn drop_waiting(&self, close: bool) -> Batch<'_> {
         let mut queue = self.queue.lock();
-        queue.is_closed |= close;
+        (queue.is_closed, queue.limit) = (queue.is_closed || close, queue.end);
         let numbers = if close { queue.first..queue.end } else { queue.untaken() };
         queue.taken = numbers.end;
         numbers
@@ -294,7 +306,7 @@ impl<'a> Batch<'a> {
 
     /// The next post, its number, and whether it is to run before it is destroyed. The caller must
     /// be done with it, and with a value that the queue keeps for it, before it asks for another.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Option<(&Post, u64, bool)> {
         loop {
             let number = self.numbers.start;
@@ -340,7 +352,7 @@ impl<'a> Batch<'a> {
     fn leave_chunk(&mut self, queue: &mut Queue) {
         if self.cells.take().is_some() {
             let done = std::mem::take(&mut self.handed_out);
-            queue.len -= done;
+            queue.done += done;
             queue.leave(self.numbers.start - 1, done + 1);
         }
     }

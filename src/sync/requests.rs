@@ -3,7 +3,7 @@
 //! Whoever has the lock applies them as each call begins, and before each callback. So no call can
 //! tell that a request was late.
 
-use super::platform::{AtomicBool, Condvar, Instant, Mutex};
+use super::platform::{AtomicU8, Condvar, Instant, Mutex};
 use crate::host::Target;
 use crate::spec::{Pausable, Selector, SelectorKind};
 use crate::store::{self, Heap, Vec};
@@ -72,7 +72,7 @@ pub enum Progress {
 pub struct Requests {
     /// Raised while there are requests, and for good once the scheduler is destroyed. Only changed
     /// under the queue's lock.
-    flag: AtomicBool,
+    flag: AtomicU8,
     queue: Mutex<Queue>,
     applied: Condvar,
 }
@@ -135,25 +135,30 @@ impl Requests {
             rounds: 0,
             applied_in: 0,
         };
-        Self { flag: AtomicBool::new(false), queue: Mutex::new(queue), applied: Condvar::default() }
+        Self { flag: AtomicU8::new(0), queue: Mutex::new(queue), applied: Condvar::default() }
     }
 
     #[inline]
     pub fn is_raised(&self) -> bool {
+        self.flag() != 0
+    }
+
+    #[inline]
+    pub fn flag(&self) -> u8 {
         self.flag.load(Relaxed)
     }
 
     /// Raises the flag without a request. It stays up until `apply` is next called.
     pub fn raise(&self) {
         let _queue = self.queue.lock();
-        self.flag.store(true, Relaxed);
+        self.flag.store(1, Relaxed);
     }
 
     /// Returns a ticket for `progress`, or `None` if there is no room.
     pub fn push(&self, request: Request) -> Option<u64> {
         let mut queue = self.queue.lock();
         queue.push(request)?;
-        self.flag.store(true, Relaxed);
+        self.flag.store(1, Relaxed);
         Some(queue.rounds)
     }
 
@@ -174,7 +179,7 @@ impl Requests {
         (queue.len, queue.applied, queue.raised) = (0, (0, 0), None);
         (queue.rest, queue.bytes) = (Vec::new_in(heap), Vec::new_in(heap));
         (queue.rounds, queue.applied_in) = (queue.rounds + 1, running);
-        self.flag.store(false, Relaxed);
+        self.flag.store(0, Relaxed);
         self.applied.notify_all();
         None
     }
@@ -183,7 +188,7 @@ impl Requests {
     /// It keeps the flag raised, so that the end of a running callback wakes it.
     pub fn progress(&self, ticket: u64, pause: Duration) -> Progress {
         let mut queue = self.queue.lock();
-        self.flag.store(true, Relaxed);
+        self.flag.store(1, Relaxed);
         let raised = *queue.raised.get_or_insert_with(Instant::now);
         #[cfg(not(loom))]
         if !pause.is_zero() {

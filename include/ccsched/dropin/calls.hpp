@@ -21,13 +21,6 @@
 #include <string>
 #include <vector>
 
-// Keeps code that only diagnostics run out of the way of the rest.
-#ifdef __GNUC__
-#define CCSCHED_DROPIN_COLD __attribute__((cold, noinline))
-#else
-#define CCSCHED_DROPIN_COLD
-#endif
-
 namespace ccsched_dropin {
 
 template <class Struct> Struct sized() {
@@ -83,7 +76,7 @@ inline void destroy(ccsched_t *core, ccsched_log_fn log) {
 }
 
 // `shown` is the engine's protected member, and `applied` what the library was last given.
-inline void set_time_scale(ccsched_t *core, float scale, float &shown, float &applied) {
+CCSCHED_DROPIN_COLD inline void set_time_scale(ccsched_t *core, float scale, float &shown, float &applied) {
     if (Library::set_time_scale(core, scale)) applied = scale;
     shown = applied;
 }

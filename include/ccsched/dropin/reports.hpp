@@ -20,6 +20,13 @@
 #include <string>
 #include <vector>
 
+// Keeps code that seldom runs out of the way of the rest.
+#ifdef __GNUC__
+#define CCSCHED_DROPIN_COLD __attribute__((cold, noinline))
+#else
+#define CCSCHED_DROPIN_COLD
+#endif
+
 namespace ccsched_dropin {
 
 // The log level of a line that is neither an error nor a warning.
@@ -120,7 +127,7 @@ private:
         return report;
     }
 
-    static void forget_cleared(ccsched_t *core) {
+    CCSCHED_DROPIN_COLD static void forget_cleared(ccsched_t *core) {
         const SpinLock lock(shared().in_use);
         report_for(core).cleared.clear();
         const ReportMap &reports = *shared().reports;
@@ -130,7 +137,7 @@ private:
         shared().any_cleared.clear();
     }
 
-    static void forget_cleared(ccsched_t *core, void *target, uint32_t kind) {
+    CCSCHED_DROPIN_COLD static void forget_cleared(ccsched_t *core, void *target, uint32_t kind) {
         const SpinLock lock(shared().in_use);
         Leftovers &cleared = report_for(core).cleared;
         Leftovers::iterator it = cleared.lower_bound(target);

@@ -15,16 +15,24 @@ pub trait Desc: Copy + Default {
     /// # Safety
     /// The descriptor must be the host's, and this may be called only once for it.
     unsafe fn context(&self) -> Owned;
+    /// Whether it has no names and no rare options, so that reading it takes no calls.
+    fn is_plain(&self) -> bool {
+        false
+    }
 }
 
 macro_rules! desc {
-    ($type:ty) => {
+    ($type:ty $(, |$desc:ident| $is_plain:expr)?) => {
         impl $crate::ffi::boundary::Desc for $type {
             const LEAST: usize = std::mem::offset_of!($type, context);
             unsafe fn context(&self) -> $crate::ffi::boundary::Owned {
                 // SAFETY: the host gave the two together, and the context is the library's.
                 unsafe { $crate::ffi::boundary::Owned::new(self.context, self.destroy) }
             }
+            $(fn is_plain(&self) -> bool {
+                let $desc = self;
+                $desc.name.is_null() && $is_plain
+            })?
         }
     };
 }
@@ -55,7 +63,10 @@ pub unsafe fn schedule<D: Desc>(
         let desc = std::ptr::from_ref(desc);
         change(scheduler, name, |state| {
             size?;
-            let scheduled = work(state, &*desc)?;
+            // The compiler makes a lean copy of `work` for plain descriptors.
+            let desc = &*desc;
+            let scheduled =
+                if desc.is_plain() { work(state, desc) } else { apart(state, desc, work) }?;
             if scheduled.took_context {
                 context.hand_over();
             }
@@ -63,6 +74,11 @@ pub unsafe fn schedule<D: Desc>(
             Ok(())
         })
     })
+}
+
+#[inline(never)]
+fn apart<D, T>(state: &mut State, desc: &D, work: impl FnOnce(&mut State, &D) -> T) -> T {
+    work(state, desc)
 }
 
 /// A context that is destroyed on drop, unless it has been handed over.
@@ -96,6 +112,8 @@ impl Drop for Owned {
 /// The entry of a descriptor; all of them name these fields alike.
 macro_rules! entry {
     ($desc:expr, $target:expr, $target_name:expr) => {{
+        let name = $crate::ffi::boundary::name($desc.name)?;
+        let target_name = $crate::ffi::boundary::name($target_name)?;
         let (target, has_context) = ($target, !$desc.context.is_null());
         $crate::spec::EntrySpec {
             target: std::ptr::NonNull::new(target),
@@ -105,8 +123,8 @@ macro_rules! entry {
             },
             has_context,
             destroy: $desc.destroy,
-            name: $crate::ffi::boundary::name($desc.name)?,
-            target_name: $crate::ffi::boundary::name($target_name)?,
+            name,
+            target_name,
             clock: $desc.clock,
             paused: $desc.flags & $crate::ffi::CCSCHED_FLAG_PAUSED != 0,
         }

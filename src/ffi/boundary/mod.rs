@@ -11,29 +11,37 @@ pub use values::{
 };
 
 use super::status::status_of;
-use super::{CCSCHED_INVALID_ARGUMENT, CCSCHED_OK, ccsched_handle, ccsched_status, ccsched_t};
+use super::{
+    CCSCHED_INVALID_ARGUMENT, CCSCHED_NOT_FOUND, CCSCHED_OK, ccsched_handle, ccsched_status,
+    ccsched_t,
+};
 use crate::dispatch::{Guard, Scheduler, Shared, State};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::handle::Handle;
 use crate::spec::Pausable;
 use crate::sync::Removal;
-use crate::unwind::on_unwind;
 use std::ptr::NonNull;
 
 /// Lets a C++ exception through, but stops the process rather than let a panic reach the host.
 #[inline(always)]
 pub fn guarded<T>(work: impl FnOnce() -> T) -> T {
-    #[cold]
-    fn abort_on_panic(_: &mut ()) {
-        #[cfg(feature = "testing")]
-        if testing::panics_pass() {
-            return;
-        }
-        if std::thread::panicking() {
-            std::process::abort();
+    struct AbortOnPanic;
+    impl Drop for AbortOnPanic {
+        #[cold]
+        fn drop(&mut self) {
+            #[cfg(feature = "testing")]
+            if testing::panics_pass() {
+                return;
+            }
+            if std::thread::panicking() {
+                std::process::abort();
+            }
         }
     }
-    on_unwind(&mut (), |()| work(), abort_on_panic)
+    let guard = AbortOnPanic;
+    let result = work();
+    std::mem::forget(guard);
+    result
 }
 
 pub fn to_c(shared: NonNull<Shared>) -> *mut ccsched_t {
@@ -48,7 +56,7 @@ pub unsafe fn from_c<'a>(scheduler: *mut ccsched_t) -> Option<Scheduler<'a>> {
     NonNull::new(scheduler).map(|scheduler| unsafe { Scheduler::new(scheduler.cast()) })
 }
 
-#[inline]
+#[inline(always)]
 pub fn status(result: Result<()>) -> ccsched_status {
     result.map_or_else(status_of, |()| CCSCHED_OK)
 }
@@ -64,7 +72,10 @@ pub unsafe fn with_scheduler(
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     let Some(scheduler) = (unsafe { from_c(scheduler) }) else { return CCSCHED_INVALID_ARGUMENT };
-    guarded(|| status(work(scheduler)))
+    guarded(
+        #[inline(always)]
+        || status(work(scheduler)),
+    )
 }
 
 /// A call that needs no lock to check its arguments, and logs it if they are refused.
@@ -77,10 +88,14 @@ pub unsafe fn with_checked<T>(
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     unsafe {
-        with_scheduler(scheduler, |scheduler| match arguments {
-            Ok(arguments) => work(scheduler, arguments),
-            Err(error) => scheduler.refuse(name, error),
-        })
+        with_scheduler(
+            scheduler,
+            #[inline(always)]
+            |scheduler| match arguments {
+                Ok(arguments) => work(scheduler, arguments),
+                Err(error) => scheduler.refuse(name, error),
+            },
+        )
     }
 }
 
@@ -92,7 +107,7 @@ pub unsafe fn with_guard(
     work: impl FnOnce(&mut Guard) -> Result<()>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
-    unsafe { with_scheduler(scheduler, |scheduler| scheduler.change(name, work)) }
+    unsafe { with_scheduler(scheduler, |scheduler| scheduler.in_turn(name, true, work)) }
 }
 
 /// As `with_guard`, for work that runs no host code.
@@ -114,56 +129,115 @@ pub unsafe fn ask(
     work: impl FnOnce(&mut Guard) -> Result<()>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
-    unsafe { with_scheduler(scheduler, |scheduler| scheduler.ask(name, work)) }
+    unsafe { with_scheduler(scheduler, |scheduler| scheduler.in_turn(name, false, work)) }
+}
+
+/// A question that only reads the state. `answer` gets the checked arguments and gives the status.
+#[inline(always)]
+pub unsafe fn question<A>(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    arguments: impl Fn() -> Result<A> + Copy,
+    answer: impl Fn(&State, A) -> ccsched_status + Copy,
+) -> ccsched_status {
+    // SAFETY: the contract of every C function.
+    unsafe {
+        if let Some(shared) = from_c(scheduler)
+            && let Ok(checked) = arguments()
+            && let Some(status) = guarded(
+                #[inline(always)]
+                || {
+                    shared.peek(
+                        #[inline(always)]
+                        |state| answer(state, checked),
+                    )
+                },
+            )
+        {
+            return status;
+        }
+        question_in_turn(scheduler, name, &move |state| Ok(answer(state, arguments()?)))
+    }
+}
+
+#[cold]
+unsafe fn question_in_turn(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    answer: &dyn Fn(&State) -> Result<ccsched_status>,
+) -> ccsched_status {
+    let mut answered = CCSCHED_OK;
+    let work = |guard: &mut Guard| answer(guard.state()).map(|status| answered = status);
+    // SAFETY: the contract of every C function.
+    let status = unsafe { ask(scheduler, name, work) };
+    if status == CCSCHED_OK { answered } else { status }
 }
 
 /// A question whose answer is a handle.
 #[inline(always)]
-pub unsafe fn find(
+pub unsafe fn find<A>(
     scheduler: *mut ccsched_t,
     name: &str,
     handle: *mut ccsched_handle,
-    look: impl FnOnce(&State) -> Result<Option<Handle>>,
+    arguments: impl Fn() -> Result<A> + Copy,
+    look: impl Fn(&State, A) -> Option<Handle> + Copy,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     unsafe {
-        let mut handle = out(handle);
-        handle.set(REFUSED);
-        ask(scheduler, name, |guard| {
-            look(guard.state())?.map(|found| handle.set(found.into())).ok_or(Error::NotFound)
-        })
+        out(handle).set(REFUSED);
+        question(
+            scheduler,
+            name,
+            arguments,
+            #[inline(always)]
+            move |state, arguments| {
+                let Some(found) = look(state, arguments) else { return CCSCHED_NOT_FOUND };
+                out(handle).set(found.into());
+                CCSCHED_OK
+            },
+        )
     }
 }
 
 /// A pause or a resume.
 #[inline(always)]
-pub unsafe fn set_paused(
+pub unsafe fn set_paused<T: Copy>(
     scheduler: *mut ccsched_t,
     name: &str,
-    what: Result<Pausable>,
+    what: Result<T>,
+    kind: impl Fn(T) -> Pausable,
     paused: bool,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     unsafe {
-        with_checked(scheduler, name, what, |scheduler, what| {
-            scheduler.set_paused(name, what, paused)
-        })
+        with_checked(
+            scheduler,
+            name,
+            what,
+            #[inline(always)]
+            |scheduler, what| scheduler.set_paused(name, || kind(what), paused),
+        )
     }
 }
 
 /// A removal that may be queued.
 #[inline(always)]
-pub unsafe fn remove(
+pub unsafe fn remove<'a, T: Copy>(
     scheduler: *mut ccsched_t,
     name: &str,
-    removal: Result<Removal>,
+    what: Result<T>,
+    kind: impl Fn(T) -> Removal<'a>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     unsafe {
-        with_scheduler(scheduler, |scheduler| match removal {
-            Ok(removal) => scheduler.remove(name, removal),
-            Err(error) => scheduler.refuse_in_turn(name, error),
-        })
+        with_scheduler(
+            scheduler,
+            #[inline(always)]
+            |scheduler| match what {
+                Ok(what) => scheduler.remove(name, || kind(what)),
+                Err(error) => scheduler.refuse_in_turn(name, error),
+            },
+        )
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reading arguments and writing results through the host's pointers.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure, required};
 use crate::ffi::ccsched_callback;
 use crate::host::{Callback, Target};
 use crate::limits::{CCSCHED_MAX_KEY_LENGTH, CCSCHED_NAME_SIZE};
@@ -16,12 +16,9 @@ pub unsafe fn out<T>(place: *mut T) -> Out<T> {
 }
 
 impl<T> Out<T> {
+    #[inline]
     pub fn require(&self) -> Result<()> {
-        if self.0.is_null() {
-            Err(Error::Invalid(&"the pointer for the result is null"))
-        } else {
-            Ok(())
-        }
+        ensure(!self.0.is_null(), Error::Invalid(&"the pointer for the result is null"))
     }
 
     pub fn set(&mut self, value: T) {
@@ -44,7 +41,7 @@ fn check_size<T>(size: usize, least: usize) -> Result<()> {
 
 /// Reads a struct that begins with its size, and zeroes the fields that it lacks. A struct that is
 /// refused is still read as far as it is known, so that its context can be destroyed.
-#[inline(never)]
+#[cold]
 pub unsafe fn read_sized<T: Copy + Default>(source: *const T, least: usize) -> (T, Result<()>) {
     if source.is_null() {
         return (T::default(), Err(Error::Invalid(&"the descriptor is null")));
@@ -61,7 +58,7 @@ pub unsafe fn read_sized<T: Copy + Default>(source: *const T, least: usize) -> (
 }
 
 /// As `read_sized`, for a struct that brings no context.
-#[inline]
+#[inline(always)]
 pub unsafe fn read_whole<T: Copy + Default>(source: *const T, least: usize) -> Result<T> {
     // SAFETY: the host's struct has the `size` bytes that it claims.
     unsafe {
@@ -93,37 +90,31 @@ pub unsafe fn write_sized<T>(place: *mut T, make: impl FnOnce() -> Result<T>) ->
 
 #[inline]
 pub fn known_flags(flags: u32, known: u32) -> Result<()> {
-    if flags & !known == 0 {
-        Ok(())
-    } else {
-        Err(Error::Invalid(&"a flag is unknown, or does not apply here"))
-    }
+    ensure(flags & !known == 0, Error::Invalid(&"a flag is unknown, or does not apply here"))
 }
 
 #[inline]
 pub fn target(target: *mut c_void) -> Result<Target> {
-    NonNull::new(target).ok_or(Error::Invalid(&"the target is null"))
+    required(NonNull::new(target), Error::Invalid(&"the target is null"))
 }
 
 #[inline]
 pub fn callback(callback: ccsched_callback) -> Result<Callback> {
-    callback.ok_or(Error::Invalid(&"the callback is null"))
+    required(callback, Error::Invalid(&"the callback is null"))
 }
 
-#[inline]
+#[inline(always)]
 pub unsafe fn bytes<'a>(bytes: *const c_void, length: usize) -> Result<&'a [u8]> {
-    if length > CCSCHED_MAX_KEY_LENGTH as usize {
-        return Err(Error::Limit(&"CCSCHED_MAX_KEY_LENGTH"));
+    ensure(length <= CCSCHED_MAX_KEY_LENGTH as usize, Error::Limit(&"CCSCHED_MAX_KEY_LENGTH"))?;
+    if bytes.is_null() {
+        return ensure(length == 0, Error::Invalid(&"the selector's bytes are null"))
+            .map(|()| &[][..]);
     }
-    match length {
-        0 => Ok(&[]),
-        _ if bytes.is_null() => Err(Error::Invalid(&"the selector's bytes are null")),
-        // SAFETY: the host's promise that `length` bytes are there.
-        _ => Ok(unsafe { std::slice::from_raw_parts(bytes.cast(), length) }),
-    }
+    // SAFETY: the host's promise that `length` bytes are there.
+    Ok(unsafe { std::slice::from_raw_parts(bytes.cast(), length) })
 }
 
-#[inline]
+#[inline(always)]
 pub unsafe fn name<'a>(name: *const c_char) -> Result<Option<&'a [u8]>> {
     if name.is_null() {
         return Ok(None);

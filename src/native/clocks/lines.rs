@@ -58,7 +58,7 @@ impl Lines {
     }
 
     fn add(&mut self, scale: f64) -> Id<Line> {
-        let id = self.slab.insert(|_| Line {
+        let (id, _) = self.slab.insert(Line {
             scale,
             now: Reading::default(),
             time_before: 0,

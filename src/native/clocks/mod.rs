@@ -132,7 +132,7 @@ impl<A> Clocks<A> {
         self.reserve(records + 1)?;
         self.table.others.reserve_one()?;
         let clock = store::boxed(Clock::new(self.next_serial, agenda), *self.awake.allocator())?;
-        let id = ClockId::of(self.table.others.insert(|_| clock));
+        let id = ClockId::of(self.table.others.insert(clock).0);
         self.len += 1;
         self.next_serial += 1;
         self.adopt(id, parent);

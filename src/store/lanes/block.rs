@@ -3,6 +3,8 @@
 use std::num::NonZeroU32;
 
 pub const LANES: usize = 64;
+/// It lies beyond every lane.
+pub(super) const NO_CURSOR: u8 = u8::MAX;
 
 /// The mask of `lane` and all above it; `lane` may be `LANES`.
 #[inline]
@@ -53,6 +55,12 @@ impl Slot {
         self.0 as usize % LANES
     }
 
+    /// Its block and the lane that follows it, which may be `LANES`.
+    #[inline]
+    pub fn behind(self) -> (BlockId, usize) {
+        (self.block(), self.lane() + 1)
+    }
+
     #[inline]
     pub(super) fn block_number(self) -> usize {
         self.0 as usize / LANES
@@ -94,8 +102,8 @@ pub struct Block<C: Columns> {
     pub(super) next: Option<BlockId>,
     /// The live lanes that are not paused.
     pub(super) active: u64,
-    /// If this is the block being walked: the lane that the walk is at. A loop over the block's
-    /// lanes sets it before each call.
+    /// The lane that the walk is at, or `NO_CURSOR` if it is not in this block. A loop over the
+    /// block's lanes sets it before each call.
     pub cursor: u8,
     /// No key here is below this, and no key in an earlier block is above it.
     pub(super) bound: C::Key,
@@ -118,7 +126,7 @@ impl<C: Columns> Block<C> {
             prev: None,
             next: None,
             active: 0,
-            cursor: 0,
+            cursor: NO_CURSOR,
             bound: C::Key::default(),
             marked: 0,
             ids: [None; LANES],
@@ -155,6 +163,17 @@ impl<C: Columns> Block<C> {
         self.keys[lane]
     }
 
+    /// The lane that the walk is at, if this is the block that it is in.
+    #[inline]
+    pub fn cursor_lane(&self) -> usize {
+        usize::from(self.cursor) % LANES
+    }
+
+    #[inline]
+    pub fn has_cursor_at(&self, lane: usize) -> bool {
+        usize::from(self.cursor) == lane
+    }
+
     pub fn is_active(&self, lane: usize) -> bool {
         self.active >> lane & 1 != 0
     }
@@ -167,7 +186,11 @@ impl<C: Columns> Block<C> {
         assign(&mut self.active, lane, active);
     }
 
-    pub(super) fn set_marked(&mut self, lane: usize, marked: bool) {
+    pub fn toggle_active(&mut self, lane: usize) {
+        self.active ^= 1 << lane;
+    }
+
+    pub fn set_marked(&mut self, lane: usize, marked: bool) {
         assign(&mut self.marked, lane, marked);
     }
 
@@ -205,7 +228,7 @@ impl<C: Columns> Block<C> {
     }
 
     /// Fills a gap.
-    #[inline]
+    #[inline(always)]
     pub(super) fn put(&mut self, lane: usize, content: Lane<C>) {
         self.columns.set(lane, content.row);
         (self.ids[lane], self.keys[lane]) = (content.id, content.key);
@@ -221,6 +244,31 @@ impl<C: Columns> Block<C> {
         self.ids[lane] = None;
         self.active &= !(1 << lane);
         self.marked &= !(1 << lane);
+    }
+
+    /// Moves the lanes between a gap and `wanted` one place towards the gap, so that `wanted` is free.
+    /// `moved` gets each lane's entry and its new place.
+    #[inline(always)]
+    pub(super) fn shift(&mut self, gap: usize, wanted: usize, mut moved: impl FnMut(C::Id, usize)) {
+        let (low, high) = (gap.min(wanted) % LANES, gap.max(wanted) % LANES);
+        let affected = (2_u64 << high).wrapping_sub(1 << low);
+        self.live ^= (1 << low) ^ (1 << high);
+        let (step, turn) = if gap > wanted { (usize::MAX, 1) } else { (1, u64::BITS - 1) };
+        self.active = self.active & !affected | (self.active & affected).rotate_left(turn);
+        self.marked = self.marked & !affected | (self.marked & affected).rotate_left(turn);
+        if (low..=high).contains(&self.cursor.into()) {
+            self.cursor = self.cursor.wrapping_sub(step as u8);
+        }
+        let mut to = gap % LANES;
+        while to != wanted {
+            let from = to.wrapping_add(step) % LANES;
+            self.columns.set(to, self.columns.get(from));
+            (self.ids[to], self.keys[to]) = (self.ids[from], self.keys[from]);
+            if let Some(id) = self.ids[to] {
+                moved(id, to);
+            }
+            to = from;
+        }
     }
 
     /// Makes a gap of the lane, and returns what it held.

@@ -1,6 +1,7 @@
 //! Adding, removing and compacting lanes.
 
-use super::{BlockId, Columns, LANES, Lane, Lanes, Slot, lanes_from, lanes_in};
+use super::block::NO_CURSOR;
+use super::{Block, BlockId, Columns, LANES, Lane, Lanes, Slot, lanes_from, lanes_in};
 use crate::error::Result;
 
 /// A block with more lanes than this is not worth rearranging to make room at one of its ends.
@@ -55,55 +56,65 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Adds a lane behind all others whose key is at most its own.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, lane: Lane<C>, moved: impl FnMut(C::Id, Slot)) -> Slot {
         let place = self.blocks.last_where(|bound| bound <= lane.key);
         let place = place.map(|id| (id, self[id].upper_bound(lane.key)));
         self.insert_at(place, lane, moved)
     }
 
-    /// Adds a lane right behind `after`, or first of all. Its key must belong there.
-    #[inline]
-    pub fn insert_after(
-        &mut self,
-        after: Option<Slot>,
-        lane: Lane<C>,
-        moved: impl FnMut(C::Id, Slot),
-    ) -> Slot {
-        self.insert_at(after.map(|after| (after.block(), after.lane() + 1)), lane, moved)
-    }
-
-    /// Adds a lane right before `before`, which has the same key.
-    pub fn insert_before(
-        &mut self,
-        before: Slot,
-        lane: Lane<C>,
-        moved: impl FnMut(C::Id, Slot),
-    ) -> Slot {
-        self.insert_at(Some((before.block(), before.lane())), lane, moved)
-    }
-
     /// `place` is a block, and the first of its lanes that must follow the new one. `None` is the
-    /// very front.
-    #[inline]
-    fn insert_at(
+    /// very front. The lane's key must belong there.
+    #[inline(always)]
+    pub fn insert_at(
         &mut self,
         place: Option<(BlockId, usize)>,
         lane: Lane<C>,
         mut moved: impl FnMut(C::Id, Slot),
     ) -> Slot {
-        let at = match place {
-            Some((id, at @ 1..LANES)) if self[id].live >> at & 1 == 0 => id.slot(at),
-            _ => self.make_gap(place, lane.key, &mut moved),
-        };
-        self.len += 1;
-        self.any_marked |= lane.marked;
-        self[at].put(at.lane(), lane);
+        let at = self.gap_at(place).unwrap_or_else(|| self.make_gap(place, lane.key, &mut moved));
+        self.fill(at, lane);
         at
     }
 
+    /// The gap at a place, if there is one.
+    #[inline(always)]
+    pub fn gap_at(&self, place: Option<(BlockId, usize)>) -> Option<Slot> {
+        match place {
+            Some((id, at @ 1..LANES)) if self[id].live >> at & 1 == 0 => Some(id.slot(at)),
+            _ => None,
+        }
+    }
+
+    /// Puts a lane into a gap, and returns its block.
+    #[inline(always)]
+    pub fn fill(&mut self, at: Slot, lane: Lane<C>) -> &mut Block<C> {
+        self.len += 1;
+        self.any_marked |= lane.marked;
+        let block = &mut self[at];
+        block.put(at.lane(), lane);
+        block
+    }
+
+    /// Makes a gap at a place, which must then be filled.
+    #[inline]
+    pub fn make_gap(
+        &mut self,
+        place: Option<(BlockId, usize)>,
+        key: C::Key,
+        moved: &mut impl FnMut(C::Id, Slot),
+    ) -> Slot {
+        if let Some((id, at @ 1..LANES)) = place {
+            let (down, up) = self.distances_to_gaps(id, at);
+            if down.min(up) < RUN && self[id].first() < at {
+                return self.shift(id, at, moved);
+            }
+        }
+        self.rearrange(place, key, moved)
+    }
+
     #[inline(never)]
-    fn make_gap(
+    fn rearrange(
         &mut self,
         place: Option<(BlockId, usize)>,
         key: C::Key,
@@ -131,17 +142,21 @@ impl<C: Columns> Lanes<C> {
         // Cutting the block behind a run lets the next lanes of the run be appended.
         let ends_run = at >= RUN && block.keys[at - RUN] == key && block.keys[at] != key;
         let (down, up) = self.distances_to_gaps(id, at);
-        if down.min(up) < if ends_run { RUN } else { LANES } {
-            return self.shift(id, at, moved);
+        let (mut id, mut at) = (id, at);
+        if down.min(up) >= if ends_run { RUN } else { LANES } {
+            let cut = if ends_run { at } else { LANES / 2 };
+            let upper = self.blocks.link(Some(id), self[id].keys[cut]);
+            self.draw(upper, id, cut, moved);
+            if at > cut {
+                (id, at) = (upper, at - cut);
+            }
         }
-        let cut = if ends_run { at } else { LANES / 2 };
-        let upper = self.blocks.link(Some(id), self[id].keys[cut]);
-        self.draw(upper, id, cut, moved);
-        if at <= cut { self.shift(id, at, moved) } else { self.shift(upper, at - cut, moved) }
+        self.shift(id, at, moved)
     }
 
     /// How many lanes lie between `at` and the nearest gap below it, and the nearest above. It is
     /// `LANES` where there is none.
+    #[inline]
     fn distances_to_gaps(&self, id: BlockId, at: usize) -> (usize, usize) {
         let gaps = !self[id].live;
         let (below, above) = (gaps & !lanes_from(at), gaps & lanes_from(at));
@@ -152,18 +167,17 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Opens a gap between the lanes `at - 1` and `at`, by moving lanes into the nearest one.
+    #[inline(always)]
     fn shift(&mut self, id: BlockId, at: usize, moved: &mut impl FnMut(C::Id, Slot)) -> Slot {
         let (down, up) = self.distances_to_gaps(id, at);
-        let (mut gap, wanted) = if up <= down { (at + up, at) } else { (at - 1 - down, at - 1) };
-        while gap != wanted {
-            let from = if gap > wanted { gap - 1 } else { gap + 1 };
-            self.move_lane(id.slot(from), id.slot(gap), moved);
-            gap = from;
-        }
+        let (gap, wanted) = if up <= down { (at + up, at) } else { (at - 1 - down, at - 1) };
+        self[id].shift(gap, wanted, |entry, lane| moved(entry, id.slot(lane)));
+        self.credit -= up.min(down) as isize;
         id.slot(wanted)
     }
 
     /// Closes the block's gaps.
+    #[inline(never)]
     fn pack(&mut self, id: BlockId, moved: &mut impl FnMut(C::Id, Slot)) {
         let packed = self[id].live.trailing_ones() as usize;
         for (from, to) in lanes_in(self[id].live & lanes_from(packed)).zip(packed..) {
@@ -172,6 +186,7 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Appends to a block the lanes of `source` from `first` on, as far as they fit.
+    #[inline(never)]
     fn draw(
         &mut self,
         id: BlockId,
@@ -185,31 +200,37 @@ impl<C: Columns> Lanes<C> {
         }
     }
 
+    #[inline]
     fn move_lane(&mut self, from: Slot, to: Slot, moved: &mut impl FnMut(C::Id, Slot)) {
-        let is_walked = self.walked == Some(from.block());
         let source = &mut self[from];
-        let has_cursor = is_walked && usize::from(source.cursor) == from.lane();
-        let lane = source.take(from.lane());
+        let (has_cursor, lane) = (source.has_cursor_at(from.lane()), source.take(from.lane()));
+        if has_cursor {
+            source.cursor = NO_CURSOR;
+            self.put_cursor(to.block(), to.lane());
+        }
         if let Some(id) = lane.id {
             moved(id, to);
         }
         self[to].put(to.lane(), lane);
-        if has_cursor {
-            self.walked = Some(to.block());
-            self[to].cursor = to.lane() as u8;
-        }
         self.credit -= 1;
     }
 
     /// Removes a lane, or makes a placeholder of it if the cursor is there.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, at: Slot) {
-        let is_walked = self.walked.is_some_and(|id| id.number() == at.block_number());
-        let block = &mut self[at];
+        let block = &mut self.blocks.pages[at.block_number()];
         block.vacate(at.lane());
-        if is_walked && usize::from(block.cursor) == at.lane() {
-            return;
+        if block.has_cursor_at(at.lane()) {
+            self.has_placeholder = true;
+        } else {
+            self.make_gap_of(at);
         }
+    }
+
+    /// Makes a gap of a placeholder.
+    #[inline(always)]
+    pub(super) fn make_gap_of(&mut self, at: Slot) {
+        let block = &mut self[at];
         block.live &= !(1 << at.lane());
         if block.live == 0 {
             self.drop_block(at.block());

@@ -15,6 +15,7 @@ mod tests;
 pub use block::{Block, BlockId, Columns, LANES, Lane, Slot, lanes_from, lanes_in};
 
 use super::Heap;
+use block::NO_CURSOR;
 use chain::Chain;
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
@@ -25,6 +26,8 @@ pub struct Lanes<C: Columns> {
     len: usize,
     /// The block that the cursor is in, during a walk.
     walked: Option<BlockId>,
+    /// False only if the lane at the cursor is no placeholder.
+    has_placeholder: bool,
     /// False only if no lane is marked.
     any_marked: bool,
     /// The block at which compaction goes on.
@@ -36,7 +39,15 @@ pub struct Lanes<C: Columns> {
 impl<C: Columns> Lanes<C> {
     pub fn new(heap: Heap) -> Self {
         let blocks = Chain::new(heap);
-        Self { blocks, len: 0, walked: None, any_marked: false, compacting: None, credit: 0 }
+        Self {
+            blocks,
+            len: 0,
+            walked: None,
+            has_placeholder: false,
+            any_marked: false,
+            compacting: None,
+            credit: 0,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -82,6 +93,7 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Removes the marked placeholders, and finds out whether any marks are left.
+    #[inline(never)]
     pub fn remove_placeholders(&mut self) {
         self.any_marked = false;
         let mut next = self.find_after(None, Block::marked);
@@ -181,7 +193,7 @@ impl<C: Columns> Lanes<C> {
     /// The lane that the walk is at.
     #[inline]
     pub fn cursor(&self) -> Option<Slot> {
-        self.walked.map(|id| id.slot(self.blocks[id].cursor.into()))
+        self.walked.map(|id| id.slot(self.blocks[id].cursor_lane()))
     }
 
     #[inline]
@@ -189,27 +201,77 @@ impl<C: Columns> Lanes<C> {
         self.walked
     }
 
-    /// Moves the cursor to a live lane, or ends the walk. An unmarked placeholder that it leaves
-    /// behind is removed.
+    /// False only if the cursor can leave its lane without removing it.
     #[inline]
-    pub fn set_cursor(&mut self, to: Option<Slot>) {
-        let from = self.cursor();
-        self.walked = to.map(Slot::block);
-        if let Some(to) = to {
-            self[to].cursor = to.lane() as u8;
+    pub fn has_placeholder(&self) -> bool {
+        self.has_placeholder
+    }
+
+    /// The block that the walk is in, and its lane there.
+    #[inline]
+    pub fn at_cursor(&mut self) -> Option<(&mut Block<C>, usize)> {
+        let block = &mut self.blocks[self.walked?];
+        let lane = block.cursor_lane();
+        Some((block, lane))
+    }
+
+    /// Moves the cursor to a live lane.
+    #[inline(never)]
+    pub fn set_cursor(&mut self, to: Slot) {
+        self.lift_cursor();
+        self.put_cursor(to.block(), to.lane());
+    }
+
+    /// As `set_cursor`, and returns the block.
+    #[inline(always)]
+    pub fn move_cursor(&mut self, id: BlockId, lane: usize) -> &mut Block<C> {
+        if self.has_placeholder || self.walked != Some(id) {
+            self.lift_cursor();
         }
-        if let Some(from) = from.filter(|&from| self.id(from).is_none() && !self.is_marked(from)) {
-            self.remove(from);
+        self.put_cursor(id, lane)
+    }
+
+    #[inline(always)]
+    fn put_cursor(&mut self, id: BlockId, lane: usize) -> &mut Block<C> {
+        let block = &mut self.blocks[id];
+        self.walked = Some(id);
+        block.cursor = lane as u8;
+        block
+    }
+
+    /// Ends the walk. An unmarked placeholder that the cursor leaves behind is removed.
+    #[inline(always)]
+    pub fn lift_cursor(&mut self) {
+        let Some(id) = self.walked else { return };
+        let lane = std::mem::replace(&mut self.blocks[id].cursor, NO_CURSOR);
+        self.walked = None;
+        if self.has_placeholder {
+            self.drop_placeholder(id.slot(usize::from(lane) % LANES));
         }
+    }
+
+    #[inline(never)]
+    fn drop_placeholder(&mut self, at: Slot) {
+        let is_spent = self.id(at).is_none() && !self.is_marked(at);
+        if is_spent {
+            self.make_gap_of(at);
+        }
+        self.has_placeholder = false;
     }
 
     /// Moves the cursor on to the next lane that `select` picks. Returns its block, and the lanes
     /// picked there from it on. If there is none, the cursor stays.
-    #[inline]
-    pub fn seek(&mut self, select: impl FnMut(&Block<C>) -> u64) -> Option<(&mut Block<C>, u64)> {
-        let (id, lanes) = self.scan(self.cursor(), select)?;
-        self.set_cursor(Some(id.slot(lanes.trailing_zeros() as usize)));
-        Some((&mut self.blocks[id], lanes))
+    #[inline(always)]
+    pub fn seek(&mut self, select: impl Fn(&Block<C>) -> u64) -> Option<(&mut Block<C>, u64)> {
+        let (mut id, mut lanes) = match self.walked {
+            Some(id) => (id, select(&self[id]) & !1 << self[id].cursor_lane()),
+            None => self.blocks.first.map(|id| (id, select(&self[id])))?,
+        };
+        while lanes == 0 {
+            id = self[id].next?;
+            lanes = select(&self[id]);
+        }
+        Some((self.move_cursor(id, lanes.trailing_zeros() as usize), lanes))
     }
 
     /// The next runnable lane behind the cursor, if its key is below `bound`. The search stops
@@ -225,7 +287,7 @@ impl<C: Columns> Lanes<C> {
     #[inline]
     pub fn seek_below(&mut self, bound: C::Key) -> Option<(&mut Block<C>, u64)> {
         let at = self.next_below(bound)?;
-        self.set_cursor(Some(at));
+        self.set_cursor(at);
         let block = &mut self[at];
         let lanes = block.runnable() & !block.lanes_from_key(bound) & lanes_from(at.lane());
         Some((block, lanes))
@@ -244,6 +306,7 @@ impl<C: Columns> Lanes<C> {
         for (id, block) in self.blocks() {
             assert!(block.live != 0 && (block.active | block.marked) & !block.live == 0);
             assert!(self.any_marked || block.marked == 0);
+            assert_eq!(block.cursor != NO_CURSOR, self.walked == Some(id));
             assert!(earlier <= Some(block.bound) && block.bound <= block.keys[block.first()]);
             let is_listed = self.blocks.last_where(|bound| bound <= block.bound) == Some(id);
             assert_eq!(is_listed, block.next.is_none_or(|next| self[next].bound != block.bound));

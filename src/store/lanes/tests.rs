@@ -85,13 +85,13 @@ fn compaction_closes_the_gaps_a_few_blocks_at_a_time() {
 #[test]
 fn the_cursor_follows_its_lane_and_keeps_the_place_of_one_that_is_removed() {
     let mut scene = Scene::new(|id| 2 * id as i32);
-    scene.lanes.set_cursor(Some(scene.slots[40]));
+    scene.lanes.set_cursor(scene.slots[40]);
     scene.lanes.remove(scene.slots[40]);
     (0..200).for_each(|n| scene.add(n % 90));
     scene.check();
     let cursor = scene.lanes.cursor().unwrap();
     assert_eq!((scene.lanes.key(cursor), scene.lanes.id(cursor)), (80, None));
-    scene.lanes.set_cursor(None);
+    scene.lanes.lift_cursor();
     assert_eq!(scene.lanes.slots().count(), COUNT + 199);
 }
 
