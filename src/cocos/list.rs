@@ -282,8 +282,7 @@ impl TimerList {
     pub fn begin_walk(&mut self, dt: f32) -> bool {
         let Some(first) = self.lanes.first_block() else { return false };
         self.dt = dt;
-        self.first = self.advance(first, false);
-        self.first.is_some()
+        self.advance(first, false).map(|found| self.first = Some(found)).is_some()
     }
 
     /// Moves the cursor on to the next timer that needs a visit, and advances all up to it. Returns

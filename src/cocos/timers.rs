@@ -115,8 +115,7 @@ impl Timers {
             return Some((id, record));
         }
         let newest = lists.timers.filter(|_| !record.is_alone())?;
-        let id = cx.registry.timer_except(newest, selector.kind, selector.bytes, Some(id))?;
-        Some((id, &cx.registry.timers[id]))
+        cx.registry.timer_except(newest, selector.kind, selector.bytes, Some(id))
     }
 
     #[inline]

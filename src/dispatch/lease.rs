@@ -81,13 +81,16 @@ impl<C: Columns> Lease<'_, Block<C>> {
         };
         // Runs of eight lanes need no search for the next.
         let mut first = lanes.trailing_zeros() as usize;
-        while first <= LANES - 8 && (lanes >> first) as u8 == u8::MAX {
-            eight_times! {
-                self = call_lane(self, first)?;
-                first += 1;
+        let has_run = |first: usize| first <= LANES - 8 && (lanes >> first) as u8 == u8::MAX;
+        if has_run(first) {
+            while has_run(first) {
+                eight_times! {
+                    self = call_lane(self, first)?;
+                    first += 1;
+                }
             }
+            lanes &= lanes_from(first);
         }
-        lanes &= lanes_from(first);
         while lanes != 0 {
             self = call_lane(self, lanes.trailing_zeros() as usize % LANES)?;
             lanes &= lanes - 1;

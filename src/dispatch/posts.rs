@@ -43,21 +43,32 @@ fn name_of(post: &Post) -> Name {
 }
 
 impl Scheduler<'_> {
-    /// Adds the post that `make` returns, given its handle and the room for its value.
+    /// Adds the post that `make` returns, given its handle and the room for its value, and lets
+    /// `fill` put the value there.
     #[inline(always)]
-    pub fn post(self, name: &str, make: impl FnOnce(Handle, Pointer) -> Post) -> Result<()> {
+    pub fn post(
+        self,
+        name: &str,
+        make: impl FnOnce(Handle, Pointer) -> Post,
+        fill: impl FnOnce(Pointer),
+    ) -> Result<()> {
         ensure(!self.is_destroyed(), Error::Destroyed)?;
         if self.options.hooks.wake.is_none() {
-            return self.push_post(name, make);
+            return self.push_post(name, make, fill);
         }
         // The post may run at once on another thread, and destroy the scheduler.
         let sleeper = self.reference();
-        self.push_post(name, make).map(|()| sleeper.options.hooks.wake())
+        self.push_post(name, make, fill).map(|()| sleeper.options.hooks.wake())
     }
 
     #[inline(always)]
-    fn push_post(self, name: &str, make: impl FnOnce(Handle, Pointer) -> Post) -> Result<()> {
-        match self.posts.push(|number, room| make(Handle::of_post(number), room)) {
+    fn push_post(
+        self,
+        name: &str,
+        make: impl FnOnce(Handle, Pointer) -> Post,
+        fill: impl FnOnce(Pointer),
+    ) -> Result<()> {
+        match self.posts.push(|number, room| make(Handle::of_post(number), room), fill) {
             Ok(()) => Ok(()),
             Err(error) => self.refuse(name, error),
         }

@@ -72,7 +72,9 @@ pub unsafe extern "C-unwind" fn ccsched_post(
     let post = post(function, context, None);
     // SAFETY: the module's contract.
     unsafe {
-        with_checked(scheduler, NAME, post, |scheduler, post| scheduler.post(NAME, |_, _| post))
+        with_checked(scheduler, NAME, post, |scheduler, post| {
+            scheduler.post(NAME, |_, _| post, |_| {})
+        })
     }
 }
 
@@ -94,11 +96,15 @@ pub unsafe extern "C-unwind" fn ccsched_post_ex(
         handle.set(boundary::REFUSED);
         let post = size.and_then(|()| post(desc.function, desc.context, desc.destroy));
         with_checked(scheduler, "ccsched_post_ex", post, |scheduler, post| {
-            scheduler.post("ccsched_post_ex", |made, _| {
-                context.hand_over();
-                handle.set(made.into());
-                Post { owner: desc.owner.into(), ..post }
-            })
+            scheduler.post(
+                "ccsched_post_ex",
+                |made, _| {
+                    context.hand_over();
+                    handle.set(made.into());
+                    Post { owner: desc.owner.into(), ..post }
+                },
+                |_| {},
+            )
         })
     })
 }
@@ -129,10 +135,11 @@ pub unsafe extern "C-unwind" fn ccsched_post_value(
                 Ok((move_to, Post { name: of.name, ..post(of.function, value, of.destroy)? }))
             });
         with_checked(scheduler, NAME, checked, |scheduler, (move_to, post)| {
-            scheduler.post(NAME, |_, room| {
-                move_to(room, value);
-                Post { context: room, ..post }
-            })
+            scheduler.post(
+                NAME,
+                |_, room| Post { context: room, ..post },
+                |room| move_to(room, value),
+            )
         })
     }
 }

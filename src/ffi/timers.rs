@@ -90,10 +90,8 @@ impl ccsched_selector {
             let is_key = self.kind == CCSCHED_SELECTOR_KEY;
             let kind = if is_key { SelectorKind::Key } else { SelectorKind::Member };
             // SAFETY: the caller's promise.
-            return Ok(Some(Selector {
-                kind,
-                bytes: unsafe { boundary::bytes(self.bytes, self.length) }?,
-            }));
+            let bytes = unsafe { boundary::bytes(self.bytes, self.length) }?;
+            return Ok(Some(Selector { kind, bytes }));
         }
         if self.kind == CCSCHED_SELECTOR_NONE {
             return Ok(None);

@@ -16,6 +16,15 @@ impl<U, T> Registry<U, T> {
     /// Checks the limits, and makes the room that any new entry needs.
     #[inline(always)]
     fn admit(&mut self, lists: Lists<U, T>, spec: &EntrySpec) -> Result<()> {
+        let is_easy = self.len() < CCSCHED_MAX_ENTRIES as usize
+            && self.added_in_call() < CCSCHED_MAX_ADDED_PER_TICK.into()
+            && self.targets.has_room()
+            && self.pending.has_room_for(spec.destroy.is_some());
+        if is_easy { Ok(()) } else { self.admit_with_care(lists, spec) }
+    }
+
+    #[cold]
+    fn admit_with_care(&mut self, lists: Lists<U, T>, spec: &EntrySpec) -> Result<()> {
         ensure(self.len() < CCSCHED_MAX_ENTRIES as usize, Error::Limit(&"CCSCHED_MAX_ENTRIES"))?;
         if spec.target.is_some() && lists.is_empty() {
             self.targets.reserve(1)?;
@@ -23,12 +32,15 @@ impl<U, T> Registry<U, T> {
         self.admit_context(spec)
     }
 
+    #[inline]
+    fn added_in_call(&self) -> u64 {
+        self.next_serial() - self.call_serial.get()
+    }
+
     /// A new context counts against the limit, or destructors could replace one another for ever.
-    #[inline(always)]
     fn admit_context(&mut self, spec: &EntrySpec) -> Result<()> {
-        let added = self.next_serial() - self.call_serial.get();
         ensure(
-            added < CCSCHED_MAX_ADDED_PER_TICK.into(),
+            self.added_in_call() < CCSCHED_MAX_ADDED_PER_TICK.into(),
             Error::Limit(&"CCSCHED_MAX_ADDED_PER_TICK"),
         )?;
         self.pending.reserve_for(spec.destroy.is_some())

@@ -77,15 +77,20 @@ impl Pending {
         self.holds
     }
 
-    /// Makes room for the hooks that one more entry may bring.
+    /// Whether `reserve_for` has nothing to do.
     #[inline(always)]
-    pub(super) fn reserve_for(&mut self, has_destructor: bool) -> Result<()> {
-        let has_room = self.queue.capacity() - self.queue.len() >= self.promised + 2;
-        if self.holds || has_destructor && !has_room {
-            self.reserve(self.promised + 2)
+    pub(super) fn has_room_for(&self, has_destructor: bool) -> bool {
+        let fits = |capacity: usize, len: usize| capacity - len >= self.promised + 2;
+        if self.holds {
+            fits(self.queue.capacity(), self.queue.len()) && fits(self.after_tick.capacity(), 0)
         } else {
-            Ok(())
+            !has_destructor || fits(self.queue.capacity(), self.queue.len())
         }
+    }
+
+    /// Makes room for the hooks that one more entry may bring.
+    pub(super) fn reserve_for(&mut self, has_destructor: bool) -> Result<()> {
+        if has_destructor || self.holds { self.reserve(self.promised + 2) } else { Ok(()) }
     }
 
     /// Makes room for so many hooks that are not in the queue yet.

@@ -17,6 +17,8 @@ const SHORT: usize = 22;
 /// As a length: the selector is long. Its record has a hash of it, and the texts have its bytes.
 const LONG: u8 = u8::MAX;
 
+/// A timer's id and its record.
+type Found<'a, T> = (TimerId<T>, &'a Entry<TimerData<T>>);
 type Timers<T> = Slab<Entry<TimerData<T>>>;
 
 #[derive(Clone, Copy)]
@@ -153,16 +155,11 @@ impl<U, T> Registry<U, T> {
 
     /// As `timer_in`, with the timer's record.
     #[inline(always)]
-    pub fn record_in(
-        &self,
-        lists: Lists<U, T>,
-        selector: Selector,
-    ) -> Option<(TimerId<T>, &Entry<TimerData<T>>)> {
+    pub fn record_in(&self, lists: Lists<U, T>, selector: Selector) -> Option<Found<'_, T>> {
         let mut id = lists.timers?;
         let mut timer = &self.timers[id];
         if timer.flags.contains(Flags::INDEXED) || is_long(&selector.bytes) {
-            let id = self.timer_except(id, selector.kind, selector.bytes, None)?;
-            return Some((id, &self.timers[id]));
+            return self.timer_except(id, selector.kind, selector.bytes, None);
         }
         let (word, mut oldest) = (first_word(selector.bytes), None);
         loop {
@@ -174,7 +171,7 @@ impl<U, T> Registry<U, T> {
         }
     }
 
-    /// As `timer_in`, for any key and any list, given its newest timer. It passes over `except`.
+    /// As `record_in`, for any key and any list, given its newest timer. It passes over `except`.
     #[inline(never)]
     pub fn timer_except(
         &self,
@@ -182,13 +179,15 @@ impl<U, T> Registry<U, T> {
         kind: SelectorKind,
         bytes: &[u8],
         except: Option<TimerId<T>>,
-    ) -> Option<TimerId<T>> {
+    ) -> Option<Found<'_, T>> {
         let (selector, timer) = (Selector { kind, bytes }, &self.timers[newest]);
-        if timer.flags.contains(Flags::INDEXED) {
-            return self.indexed_timer(timer.target, selector, except);
-        }
-        let timers = self.timers_in(Lists { timers: Some(newest), ..Lists::EMPTY });
-        timers.filter(|&id| Some(id) != except && self.selector(id) == Some(selector)).last()
+        let id = if timer.flags.contains(Flags::INDEXED) {
+            self.indexed_timer(timer.target, selector, except)
+        } else {
+            let timers = self.timers_in(Lists { timers: Some(newest), ..Lists::EMPTY });
+            timers.filter(|&id| Some(id) != except && self.selector(id) == Some(selector)).last()
+        }?;
+        Some((id, &self.timers[id]))
     }
 
     #[inline(never)]

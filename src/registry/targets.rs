@@ -69,7 +69,11 @@ impl<U, T> Targets<U, T> {
     /// Changes the target's lists, if it has any. Returns whether that has emptied them.
     #[inline(always)]
     pub fn change(&mut self, target: Target, change: impl FnOnce(&mut Lists<U, T>)) -> bool {
-        let Ok(mut found) = self.0.find_entry(hash(target), |record| record.0 == target) else {
+        let Ok(mut found) = self.0.find_entry(
+            hash(target),
+            #[inline(always)]
+            move |record| record.0 == target,
+        ) else {
             return false;
         };
         change(&mut found.get_mut().1);
@@ -78,6 +82,11 @@ impl<U, T> Targets<U, T> {
             found.remove();
         }
         is_empty
+    }
+
+    #[inline]
+    pub fn has_room(&self) -> bool {
+        self.0.capacity() > self.0.len()
     }
 
     #[inline]

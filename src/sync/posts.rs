@@ -162,6 +162,9 @@ impl Queue {
 
     fn forget_old_chunks(&mut self) {
         let old = self.chunks.iter().take_while(|chunk| chunk.cells.is_none()).count();
+        if old == 0 {
+            return;
+        }
         self.chunks.drain(..old);
         self.first += old as u64 * CELLS;
     }
@@ -203,10 +206,15 @@ impl Posts {
         Self { is_wanted: AtomicBool::new(false), queue: Mutex::new(queue) }
     }
 
-    /// Adds the post that `make` returns, given its number and the room for its value. `make` runs
-    /// under the lock, so no other thread can run or destroy the post before it has returned.
+    /// Adds the post that `make` returns, given its number and the room for its value, and lets
+    /// `fill` put the value there. Both run under the lock, so no other thread can run or destroy the
+    /// post before they have returned.
     #[inline(always)]
-    pub fn push(&self, make: impl FnOnce(u64, Pointer) -> Post) -> Result<()> {
+    pub fn push(
+        &self,
+        make: impl FnOnce(u64, Pointer) -> Post,
+        fill: impl FnOnce(Pointer),
+    ) -> Result<()> {
         let queue = &mut *self.queue.lock();
         if queue.end == queue.limit {
             queue.make_room()?;
@@ -215,6 +223,7 @@ impl Posts {
         unsafe {
             let cell = queue.next.as_ref();
             cell.post.get().write(MaybeUninit::new(make(queue.end, cell.value.get().cast())));
+            fill(cell.value.get().cast());
             cell.state.store(WAITING, Relaxed);
             (queue.next, queue.end) = (queue.next.add(1), queue.end + 1);
         }
@@ -294,14 +303,23 @@ pub struct Batch<'a> {
     numbers: Range<u64>,
     /// Whether it leaves alone the posts that are still to run.
     only_dropped: bool,
-    /// The chunk that it is in, and how many of that chunk's posts it has handed out.
-    cells: Option<NonNull<Cells>>,
+    /// The chunk that it is in, where its numbers there end, and how many of that chunk's posts it
+    /// has handed out. The end is 0 if it is in none.
+    cells: NonNull<Cells>,
+    end_in_chunk: u64,
     handed_out: u64,
 }
 
 impl<'a> Batch<'a> {
     fn new(posts: &'a Posts, numbers: Range<u64>, only_dropped: bool) -> Self {
-        Self { posts, numbers, only_dropped, cells: None, handed_out: 0 }
+        Self {
+            posts,
+            numbers,
+            only_dropped,
+            cells: NonNull::dangling(),
+            end_in_chunk: 0,
+            handed_out: 0,
+        }
     }
 
     /// The next post, its number, and whether it is to run before it is destroyed. The caller must
@@ -310,17 +328,16 @@ impl<'a> Batch<'a> {
     pub fn next(&mut self) -> Option<(&Post, u64, bool)> {
         loop {
             let number = self.numbers.start;
-            let cells = match self.cells {
-                _ if self.numbers.is_empty() => return None,
-                Some(cells) if !number.is_multiple_of(CELLS) => cells,
-                _ => match self.enter_chunk() {
-                    Some(cells) => cells,
-                    None => continue,
-                },
-            };
+            if number >= self.end_in_chunk {
+                if self.numbers.is_empty() {
+                    return None;
+                }
+                self.enter_chunk();
+                continue;
+            }
             self.numbers.start += 1;
-            // SAFETY: this batch is one of the chunk's users.
-            let cell = unsafe { &cells.as_ref()[(number % CELLS) as usize] };
+            // SAFETY: below `end_in_chunk`, this batch is one of the users of that chunk.
+            let cell = unsafe { &self.cells.as_ref()[(number % CELLS) as usize] };
             if self.only_dropped && cell.state.load(Relaxed) != DROPPED {
                 continue;
             }
@@ -335,22 +352,23 @@ impl<'a> Batch<'a> {
 
     /// Moves into the chunk of the next number, or past it if all its posts are done.
     #[inline(never)]
-    fn enter_chunk(&mut self) -> Option<NonNull<Cells>> {
+    fn enter_chunk(&mut self) {
         let queue = &mut *self.posts.queue.lock();
         self.leave_chunk(queue);
         let chunk = queue.chunk(self.numbers.start).map(|chunk| &mut queue.chunks[chunk]);
+        let end = (self.numbers.start + 1).next_multiple_of(CELLS);
         match chunk {
             Some(Chunk { cells: Some(cells), users }) => {
                 *users += 1;
-                self.cells = Some(NonNull::from(&**cells));
+                (self.cells, self.end_in_chunk) =
+                    (NonNull::from(&**cells), end.min(self.numbers.end));
             }
-            _ => self.numbers.start = (self.numbers.start + 1).next_multiple_of(CELLS),
+            _ => self.numbers.start = end,
         }
-        self.cells
     }
 
     fn leave_chunk(&mut self, queue: &mut Queue) {
-        if self.cells.take().is_some() {
+        if std::mem::take(&mut self.end_in_chunk) != 0 {
             let done = std::mem::take(&mut self.handed_out);
             queue.done += done;
             queue.leave(self.numbers.start - 1, done + 1);

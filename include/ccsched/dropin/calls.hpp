@@ -76,15 +76,22 @@ inline void destroy(ccsched_t *core, ccsched_log_fn log) {
 }
 
 // `shown` is the engine's protected member, and `applied` what the library was last given.
-CCSCHED_DROPIN_COLD inline void set_time_scale(ccsched_t *core, float scale, float &shown, float &applied) {
+inline void set_time_scale(ccsched_t *core, float scale, float &shown, float &applied) {
     if (Library::set_time_scale(core, scale)) applied = scale;
     shown = applied;
 }
 
-inline void tick(ccsched_t *core, float dt, float &shown, float &applied) {
+CCSCHED_DROPIN_COLD inline void prepare_and_tick(ccsched_t *core, float dt, float &shown,
+                                                 float &applied) {
     // Only a subclass that writes to the member can make them differ.
     if (shown != applied) set_time_scale(core, shown, shown, applied);
     Reports::ticking(core);
+    Library::tick(core, dt);
+}
+
+inline void tick(ccsched_t *core, float dt, float &shown, float &applied) {
+    if (shown != applied || Reports::any_cleared())
+        return prepare_and_tick(core, dt, shown, applied);
     Library::tick(core, dt);
 }
 

@@ -49,6 +49,9 @@ public:
     // For `unscheduled`: entries of any kind.
     enum { every_kind = 0 };
 
+    // Whether any scheduler remembers entries that were cleared.
+    static bool any_cleared() { return shared().any_cleared.is_set(); }
+
     // Has the timings printed when this scheduler is destroyed, or else when the process exits.
     static void print_timings_at_end(ccsched_t *core) {
         const SpinLock lock(shared().in_use);
@@ -65,11 +68,11 @@ public:
     }
 
     static void ticking(ccsched_t *core) {
-        if (shared().any_cleared.is_set()) forget_cleared(core);
+        if (any_cleared()) forget_cleared(core);
     }
 
     static void unscheduled(ccsched_t *core, void *target, uint32_t kind) {
-        if (shared().any_cleared.is_set()) forget_cleared(core, target, kind);
+        if (any_cleared()) forget_cleared(core, target, kind);
     }
 
     static void destroying(ccsched_t *core, ccsched_log_fn log) {

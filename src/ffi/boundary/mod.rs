@@ -16,7 +16,7 @@ use super::{
     ccsched_t,
 };
 use crate::dispatch::{Guard, Scheduler, Shared, State};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::handle::Handle;
 use crate::spec::Pausable;
 use crate::sync::Removal;
@@ -88,15 +88,29 @@ pub unsafe fn with_checked<T>(
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     unsafe {
-        with_scheduler(
-            scheduler,
-            #[inline(always)]
-            |scheduler| match arguments {
-                Ok(arguments) => work(scheduler, arguments),
-                Err(error) => scheduler.refuse(name, error),
-            },
-        )
+        match arguments {
+            Ok(arguments) => with_scheduler(
+                scheduler,
+                #[inline(always)]
+                |scheduler| work(scheduler, arguments),
+            ),
+            Err(error) => refuse(scheduler, name, error, false),
+        }
     }
+}
+
+#[cold]
+unsafe fn refuse(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    error: Error,
+    in_turn: bool,
+) -> ccsched_status {
+    let work = |scheduler: Scheduler| {
+        if in_turn { scheduler.refuse_in_turn(name, error) } else { scheduler.refuse(name, error) }
+    };
+    // SAFETY: the contract of every C function.
+    unsafe { with_scheduler(scheduler, work) }
 }
 
 /// A call that waits its turn and may change what is due. `work` may run host code.
@@ -230,14 +244,14 @@ pub unsafe fn remove<'a, T: Copy>(
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     unsafe {
-        with_scheduler(
-            scheduler,
-            #[inline(always)]
-            |scheduler| match what {
-                Ok(what) => scheduler.remove(name, || kind(what)),
-                Err(error) => scheduler.refuse_in_turn(name, error),
-            },
-        )
+        match what {
+            Ok(what) => with_scheduler(
+                scheduler,
+                #[inline(always)]
+                |scheduler| scheduler.remove(name, || kind(what)),
+            ),
+            Err(error) => refuse(scheduler, name, error, true),
+        }
     }
 }
 

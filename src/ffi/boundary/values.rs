@@ -1,6 +1,6 @@
 //! Reading arguments and writing results through the host's pointers.
 
-use crate::error::{Error, Result, ensure, required};
+use crate::error::{Error, Result, ensure, rarely, required};
 use crate::ffi::ccsched_callback;
 use crate::host::{Callback, Target};
 use crate::limits::{CCSCHED_MAX_KEY_LENGTH, CCSCHED_NAME_SIZE};
@@ -107,6 +107,7 @@ pub fn callback(callback: ccsched_callback) -> Result<Callback> {
 pub unsafe fn bytes<'a>(bytes: *const c_void, length: usize) -> Result<&'a [u8]> {
     ensure(length <= CCSCHED_MAX_KEY_LENGTH as usize, Error::Limit(&"CCSCHED_MAX_KEY_LENGTH"))?;
     if bytes.is_null() {
+        rarely();
         return ensure(length == 0, Error::Invalid(&"the selector's bytes are null"))
             .map(|()| &[][..]);
     }

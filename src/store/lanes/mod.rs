@@ -225,7 +225,7 @@ impl<C: Columns> Lanes<C> {
     /// As `set_cursor`, and returns the block.
     #[inline(always)]
     pub fn move_cursor(&mut self, id: BlockId, lane: usize) -> &mut Block<C> {
-        if self.has_placeholder || self.walked != Some(id) {
+        if self.walked.is_some_and(|walked| walked != id || self.has_placeholder) {
             self.lift_cursor();
         }
         self.put_cursor(id, lane)
