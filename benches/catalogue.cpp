@@ -79,6 +79,11 @@ std::vector<Case> catalogue() {
         {"far-addresses", "Keyed every-frame timers on targets at multiples of 4 GiB; per entry",
          far_addresses, middle, LINEAR},
 
+        {"idle-clocks", "Child clocks at many scales, each with a timer that is not due; per tick",
+         idle_clocks, middle, std::nullopt, true},
+        {"rollback", "Save, play seven frames and restore; half updates, half timers; per entry",
+         rollback, middle, std::nullopt, true},
+
         {"peers",
          "One-shot timers in other libraries, and native beside the best of them; per timer", peers,
          middle, at(0, 1), true},

@@ -3,5 +3,5 @@
 mod support;
 
 fn main() -> std::process::ExitCode {
-    support::suite::main(&["features", "cpp"])
+    support::suite::main(&["features", "saved", "cpp"])
 }

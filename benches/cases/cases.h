@@ -47,4 +47,7 @@ void one_target(const Cell &cell, Report &report);
 void distinct_priorities(const Cell &cell, Report &report);
 void far_addresses(const Cell &cell, Report &report);
 
+void idle_clocks(const Cell &cell, Report &report);
+void rollback(const Cell &cell, Report &report);
+
 void peers(const Cell &cell, Report &report);

@@ -103,3 +103,21 @@ TEST(a_hundred_thousand_characters_each_keep_their_own_time) {
     CHECK_OK(ccsched_destroy_clock(scene, world));
     CHECK(scene.entries().empty());
 }
+
+TEST(a_room_takes_under_16_kb_and_a_clock_under_1_kb) {
+    for (const bool children : {false, true}) {
+        Scene scene;
+        long calls = 0;
+        add_timer(scene, CCSCHED_DEFAULT_CLOCK, 1, &calls);
+        CHECK_OK(ccsched_schedule_update(scene, &calls, count_call, 0));
+        scene.ticks(120, 1.0 / 60);
+        const size_t room = scene.heap.bytes, clocks = 1000;
+        CHECK(room < 16000);
+        for (size_t i = 0; i < clocks; ++i) {
+            add_timer(scene, children ? child_of(scene, CCSCHED_DEFAULT_CLOCK) : scene.new_clock(),
+                      1, &calls);
+        }
+        scene.ticks(120, 1.0 / 60);
+        CHECK(scene.heap.bytes - room < clocks * 1000);
+    }
+}

@@ -4,7 +4,7 @@
 //! of due timers only shrinks. A burst, and the steps of a clock, are counted.
 
 use super::guard::{Destroyed, Guard};
-use crate::native::{Calls, ClockId, Counts, Native, Run, TimerId, Turn};
+use crate::native::{Calls, ClockId, Counts, Native, Run, Turn};
 use crate::registry::EntryId;
 use crate::unwind::finally;
 
@@ -62,33 +62,25 @@ fn walk_timers(guard: &mut Guard, clock: ClockId, counts: Counts) -> Walked {
 
 #[inline(never)]
 fn take_turns(guard: &mut Guard, clock: ClockId, counts: Counts) -> Walked {
-    while let Some(turn) = native(guard).next_turn(clock, counts) {
-        match turn {
-            Turn::Timer(id) => call_timer(guard, id)?,
-            Turn::Lanes(bound) => call_lanes(guard, clock, bound)?,
+    // A timer's description, as it was before its call began, while calls are observed.
+    let mut about = None;
+    loop {
+        let begins = !guard.state().is_observed || about.is_some();
+        match native(guard).next_turn(clock, counts, begins) {
+            None => return Ok(()),
+            Some(Turn::Lanes(bound)) => call_lanes(guard, clock, bound)?,
+            Some(Turn::Timer(id)) => about = Some(native(guard).describe(EntryId::Timer(id))),
+            Some(Turn::Call(call, dt)) => {
+                match &about {
+                    None => guard.call_plainly(call, None, dt),
+                    Some(timer) => guard.call(call, None, dt, |_| *timer),
+                }
+                about = None;
+                native(guard).end_call();
+                guard.settle()?;
+            }
         }
     }
-    Ok(())
-}
-
-#[inline]
-fn call_timer(guard: &mut Guard, id: TimerId) -> Walked {
-    if guard.state().is_observed {
-        observe_timer(guard, id);
-    } else {
-        let (call, dt) = native(guard).begin_call(id);
-        guard.call_plainly(call, None, dt);
-    }
-    native(guard).end_call();
-    guard.settle()
-}
-
-/// The hooks are told of the timer as it was before the call was counted.
-#[cold]
-fn observe_timer(guard: &mut Guard, id: TimerId) {
-    let about = native(guard).describe(EntryId::Timer(id));
-    let (call, dt) = native(guard).begin_call(id);
-    guard.call(call, None, dt, |_| about);
 }
 
 #[cold]

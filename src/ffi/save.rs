@@ -54,28 +54,24 @@ struct BindHook {
     binding: ccsched_binding,
 }
 
-#[inline]
-fn c_selector(selector: Option<Selector>) -> ccsched_selector {
-    let with_bytes = |kind, bytes: &[u8]| {
-        let start = if bytes.is_empty() { ptr::null() } else { bytes.as_ptr().cast() };
-        ccsched_selector { kind, function: None, bytes: start, length: bytes.len() }
-    };
-    match selector {
-        Some(Selector { kind: SelectorKind::Function, bytes }) => {
-            // SAFETY: a function selector has no bytes yet, or those of a function pointer.
-            let read = |bytes: &[u8; size_of::<ccsched_callback>()]| unsafe {
-                bytes.as_ptr().cast::<ccsched_callback>().read_unaligned()
-            };
-            let function = bytes.first_chunk().and_then(read);
-            ccsched_selector { kind: CCSCHED_SELECTOR_FUNCTION, function, ..Default::default() }
-        }
-        Some(Selector { kind: SelectorKind::Member, bytes }) => {
-            with_bytes(CCSCHED_SELECTOR_MEMBER, bytes)
-        }
-        Some(Selector { kind: SelectorKind::Key, bytes }) => {
-            with_bytes(CCSCHED_SELECTOR_KEY, bytes)
-        }
-        _ => ccsched_selector::default(),
+/// Fills in an empty selector and a script id of 0.
+#[inline(always)]
+fn describe_selector(binding: &mut ccsched_binding, selector: Selector) {
+    let (given, bytes) = (&mut binding.selector, selector.bytes);
+    if selector.kind == SelectorKind::Function {
+        // SAFETY: a function selector has no bytes yet, or those of a function pointer.
+        let read = |bytes: &[u8; size_of::<ccsched_callback>()]| unsafe {
+            bytes.as_ptr().cast::<ccsched_callback>().read_unaligned()
+        };
+        (given.kind, given.function) =
+            (CCSCHED_SELECTOR_FUNCTION, bytes.first_chunk().and_then(read));
+    } else if selector.kind == SelectorKind::Script {
+        binding.script_id = selector.script_id();
+    } else {
+        let is_key = selector.kind == SelectorKind::Key;
+        given.kind = if is_key { CCSCHED_SELECTOR_KEY } else { CCSCHED_SELECTOR_MEMBER };
+        given.bytes = if bytes.is_empty() { ptr::null() } else { bytes.as_ptr().cast() };
+        given.length = bytes.len();
     }
 }
 
@@ -87,22 +83,25 @@ impl BindHook {
         Ok(Self { function, user, binding: ccsched_binding::default() })
     }
 
-    #[inline]
-    fn call(&mut self, &Binding { handle, kind, script_id, pointers, ids }: &Binding) -> bool {
+    #[inline(always)]
+    fn call(&mut self, &Binding { handle, kind, pointers, ids }: &Binding) -> bool {
         self.binding = ccsched_binding {
             size: size_of::<ccsched_binding>(),
             handle: handle.into(),
             kind: kind_number(kind),
-            script_id,
+            script_id: 0,
             target: pointer_to(pointers.target),
             callback: pointers.callback,
             context: pointers.context,
             destroy: pointers.destroy,
-            selector: c_selector(pointers.selector),
+            selector: ccsched_selector::default(),
             target_id: ids.target,
             callback_id: ids.callback,
             context_id: ids.context,
         };
+        if let Some(selector) = pointers.selector {
+            describe_selector(&mut self.binding, selector);
+        }
         // SAFETY: the promise made to `new`.
         unsafe { (self.function)(self.user, &raw mut self.binding) }
     }
@@ -116,7 +115,7 @@ impl BindHook {
 }
 
 impl FromIds for BindHook {
-    #[inline]
+    #[inline(always)]
     fn pointers_for<'a>(&'a mut self, entry: &Binding<'a>) -> (Bound<'a>, bool) {
         let is_known = self.call(entry);
         let ccsched_binding { target, callback, context, destroy, .. } = self.binding;

@@ -2,17 +2,17 @@
 
 use super::clocks::{ClockId, Needs, Reading};
 use super::frame_timers::FrameTimers;
-use super::links::Nodes;
 use super::members::{EntryId, Members};
-use super::queue::Queue;
+use super::queue::{Position, Queue};
 use super::steps::{Batch, Steps};
 use super::time::{NEVER, Time};
-use super::timer::{Counts, Left, Now, Phase, Place, Timer, TimerId, Timers, Unaligned, timer_mut};
+use super::timer::{Counts, Left, Now, Place, Timer, TimerId, Timers, Unaligned, timer_mut};
 use crate::error::Result;
+use crate::spec::ENDLESS;
 use crate::store::{self, Box, Columns, Heap};
 
 /// A clock other than the default one has lanes only beyond so many timers, as a block takes 2 KB.
-const FEW: usize = 16;
+const FEW: u32 = 16;
 
 pub struct Agenda {
     /// By `Counts`.
@@ -102,7 +102,7 @@ impl Agenda {
     }
 
     /// Makes room for a new timer. Returns whether it is to have a lane.
-    #[inline]
+    #[inline(always)]
     pub fn make_room(
         &mut self,
         timer: &Timer,
@@ -111,7 +111,7 @@ impl Agenda {
     ) -> Result<bool> {
         self.members.reserve_one(timer.clock)?;
         let queue = &mut self.queues[timer.counts as usize];
-        queue.reserve(queue.len + 1, timer.counts, self.members.heap(), timers)?;
+        queue.reserve(queue.len as usize + 1, timer.counts, self.members.heap(), timers)?;
         let wants_lane = self.wants_lane(timer, timer.interval);
         if wants_lane {
             self.reserve_lane(reading, timers)?;
@@ -153,6 +153,17 @@ impl Agenda {
         }
     }
 
+    /// Counts a call of the timer, and returns whether it has any more.
+    #[inline]
+    pub fn count_call(&mut self, timer: &mut Timer) -> bool {
+        if timer.calls == ENDLESS {
+            return true;
+        }
+        let left = self.calls_left(timer) - 1;
+        self.set_calls_left(timer, left);
+        left > 0
+    }
+
     #[inline]
     pub fn set_calls_left(&mut self, timer: &mut Timer, left: u32) {
         match timer.lane() {
@@ -161,37 +172,42 @@ impl Agenda {
         }
     }
 
-    /// Counts a new timer, and puts it in its place.
-    #[inline]
-    pub fn add(&mut self, id: TimerId, wants_lane: bool, reading: Reading, timers: &mut Timers) {
-        let Timer { clock, counts, .. } = *timer_mut(timers, id);
-        self.members.add(clock, EntryId::Timer(id));
-        self.queue(counts).len += 1;
-        if wants_lane {
-            self.lanes().add(id, timers);
-        }
-        if counts == Counts::Steps {
+    /// Counts a new timer, of which this is a copy, and puts it in its place.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        id: TimerId,
+        timer: &Timer,
+        is_active: bool,
+        reading: Reading,
+        timers: &mut Timers,
+    ) {
+        self.members.add(timer.clock, EntryId::Timer(id));
+        if timer.counts == Counts::Steps {
             self.add_stepped(reading);
         }
-        self.put_in(id, reading, timers);
+        let queue = self.queue(timer.counts);
+        queue.len += 1;
+        if is_active {
+            queue.insert_by(id, timer.deadline, timers);
+        } else {
+            self.put_in(id, reading, timers);
+        }
     }
 
-    #[inline]
-    pub fn remove(&mut self, id: TimerId, timers: &mut Timers) {
-        let timer = timer_mut(timers, id);
-        let counts = timer.counts;
+    /// Forgets a timer, which has been taken from this position.
+    #[inline(always)]
+    pub fn remove(&mut self, id: TimerId, timer: &Timer, position: Position, timers: &mut Timers) {
         self.members.remove(timer.clock, EntryId::Timer(id));
         if let Some(at) = timer.lane() {
-            let frame_timers = self.lanes();
-            frame_timers.in_step -= usize::from(timer.place == Place::InLane);
-            frame_timers.lanes.remove(at);
+            self.lanes().remove(at);
         }
-        if counts == Counts::Steps {
+        if timer.counts == Counts::Steps {
             self.remove_stepped();
         }
-        let queue = self.queue(counts);
+        let queue = self.queue(timer.counts);
         queue.len -= 1;
-        queue.remove(id, timers);
+        queue.unlink(id, position, timers);
     }
 
     /// Takes a timer from wherever it is. Its times are then those of its clock.
@@ -205,7 +221,6 @@ impl Agenda {
     }
 
     /// Queues a timer that is out, or pauses it if its flags say so.
-    #[inline]
     pub fn put_in(&mut self, id: TimerId, reading: Reading, timers: &mut Timers) {
         let entry = &mut timers[id];
         let counts = entry.data.own.counts;
@@ -240,40 +255,26 @@ impl Agenda {
         seconds.collect(reading.time, timers);
         ticks.collect(reading.ticks, timers);
         if let Some(lanes) = &mut self.frame_timers {
-            lanes.turn = Some((Time::MIN, 0));
-            let mut next = seconds.first_due();
-            while let Some(id) = next.filter(|&id| timers.key(id).0 <= lanes.last) {
-                next = timers.links(id).next;
-                if lanes.is_in_step(id, timers) && timers[id].serial() < first_new {
-                    seconds.remove(id, timers);
-                    lanes.enter(id, timers);
-                }
-            }
+            lanes.begin_round(seconds, first_new, timers);
         }
         self.frame_timers.is_some() || seconds.first_due().or(ticks.first_due()).is_some()
     }
 
-    /// Takes the first due timer's turn. Returns whether it is to be called; if not, it is put back.
-    #[inline]
-    pub fn take_turn(
+    /// Passes over the first due timer, which is not to be called. It starts now if it `may_start`.
+    #[inline(never)]
+    pub fn pass_over(
         &mut self,
         id: TimerId,
+        may_start: bool,
         reading: Reading,
-        first_new: u64,
         timers: &mut Timers,
-    ) -> bool {
-        let entry = &timers[id];
-        let may_run = entry.flags.is_active() && entry.serial() < first_new;
-        if may_run && entry.data.own.phase != Phase::Start {
-            return true;
-        }
+    ) {
         self.take_out(id, reading, timers);
-        if may_run {
+        if may_start {
             let timer = timer_mut(timers, id);
             timer.start(self.now(timer.counts, reading));
         }
         self.put_in(id, reading, timers);
-        false
     }
 
     /// Puts back the timers of one queue that a round has held, suspended or not reached.
@@ -290,7 +291,7 @@ impl Agenda {
     pub fn end_lanes(&mut self, reading: Reading, timers: &mut Timers) {
         if let Some(lanes) = self.frame_timers.as_mut().filter(|lanes| lanes.turn.is_some()) {
             let queue = &mut self.queues[Counts::Seconds as usize];
-            lanes.end_round(reading.time, timers, |id, timers| queue.insert(id, timers));
+            lanes.end_round(reading.time, timers, queue);
         }
     }
 
@@ -298,10 +299,16 @@ impl Agenda {
     #[inline]
     pub fn end_tick(&mut self, reading: Reading, timers: &mut Timers) {
         self.batch.count = 0;
-        self.end_lanes(reading, timers);
-        for counts in Counts::ALL {
-            self.put_back(counts, reading, timers);
+        let has_left_overs = self.queues.iter().any(|queue| queue.left_over().is_some());
+        if has_left_overs || self.frame_timers.as_ref().is_some_and(|lanes| lanes.turn.is_some()) {
+            self.put_all_back(reading, timers);
         }
+    }
+
+    #[inline(never)]
+    fn put_all_back(&mut self, reading: Reading, timers: &mut Timers) {
+        self.end_lanes(reading, timers);
+        Counts::ALL.into_iter().for_each(|counts| self.put_back(counts, reading, timers));
     }
 
     fn has_timers_in_step(&self) -> bool {

@@ -36,7 +36,7 @@ impl Native {
             let agenda = &self.clocks[clock].agenda;
             for (queue, counts) in agenda.queues.iter().zip(Counts::ALL) {
                 let expected = tally.remove(&(clock.number(), counts as u8)).unwrap_or_default();
-                assert_eq!((queue.len, queue.check(timers)), expected);
+                assert_eq!((queue.len as usize, queue.check(timers)), expected);
             }
             if let Some(frame_timers) = &agenda.frame_timers {
                 let lanes = &frame_timers.lanes;

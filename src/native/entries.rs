@@ -235,10 +235,10 @@ impl Native {
     }
 
     /// The timer that is being called. One that was in a lane is not found once it is removed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn running_timer(&self) -> Option<TimerId> {
         match self.calling {
-            Calling::Timer(id, _) => Some(id),
+            Calling::Timer { id, .. } => Some(id),
             Calling::Lane(clock) => {
                 self.clocks[clock].agenda.frame_timers.as_ref()?.lanes.id_at_cursor()
             }
@@ -271,12 +271,8 @@ impl Native {
 
     pub fn current_call(&self) -> Option<CurrentCall> {
         let call = self.registry.current_call(self.running())?;
-        let Calling::Timer(_, firing) = self.calling else { return Some(call) };
-        Some(CurrentCall {
-            missed: firing.missed.cast_unsigned(),
-            late: time::seconds(firing.late),
-            ..call
-        })
+        let Calling::Timer { missed, late, .. } = self.calling else { return Some(call) };
+        Some(CurrentCall { missed: missed.cast_unsigned(), late: time::seconds(late), ..call })
     }
 
     pub fn describe(&self, id: EntryId) -> Description {

@@ -5,6 +5,7 @@
 //! any other, and its lane is inactive until it is in step again.
 
 use super::links::Nodes;
+use super::queue::Queue;
 use super::time::Time;
 use super::timer::{Left, Order, Phase, Place, TimerId, Timers, Unaligned, timer_mut};
 use crate::error::Result;
@@ -85,11 +86,30 @@ impl FrameTimers {
     }
 
     /// Whether a timer with a lane has the same times as those in the lanes.
-    pub fn is_in_step(&self, id: TimerId, timers: &Timers) -> bool {
+    fn is_in_step(&self, id: TimerId, timers: &Timers) -> bool {
         let timer = &timers[id].data.own;
         timer.lane().is_some_and(|at| self.lanes.row(at).1 > 1)
             && (timer.interval, timer.phase) == (0, Phase::Period)
             && (timer.deadline, timer.last) == (self.last, self.last)
+    }
+
+    #[inline(never)]
+    pub fn remove(&mut self, at: Slot) {
+        self.in_step -= usize::from(self.lanes[at].is_active(at.lane()));
+        self.lanes.remove(at);
+    }
+
+    /// Begins a round, and takes from the queue those due timers that are in step again.
+    pub fn begin_round(&mut self, queue: &mut Queue, first_new: u64, timers: &mut Timers) {
+        self.turn = Some((Time::MIN, 0));
+        let mut next = queue.first_due();
+        while let Some(id) = next.filter(|&id| timers.key(id).0 <= self.last) {
+            next = timers.links(id).next;
+            if self.is_in_step(id, timers) && timers[id].serial() < first_new {
+                queue.remove(id, timers);
+                self.enter(id, timers);
+            }
+        }
     }
 
     /// Activates the lane of a timer that is in step and in no list.
@@ -137,20 +157,15 @@ impl FrameTimers {
     }
 
     /// Ends a round. The timers that it has not reached are out of step now, and so are those with
-    /// one call left. Each is given to `queue`.
-    pub fn end_round(
-        &mut self,
-        now: Time,
-        timers: &mut Timers,
-        mut queue: impl FnMut(TimerId, &mut Timers),
-    ) {
+    /// one call left. They go to the queue.
+    pub fn end_round(&mut self, now: Time, timers: &mut Timers, queue: &mut Queue) {
         let mut evict =
             |own: &mut Self, mut after: Option<Slot>, select: fn(&Block<TimerColumns>) -> u64| {
                 while let Some(at) = own.lanes.find_after(after, select)
                     && let Some(id) = own.lanes.id(at)
                 {
                     own.leave(id, now, timers);
-                    queue(id, timers);
+                    queue.insert(id, timers);
                     after = Some(at);
                 }
             };

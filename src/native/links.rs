@@ -3,7 +3,7 @@
 /// A member's neighbours. It is in one list or heap at a time.
 #[derive(Clone, Copy)]
 pub struct Links<I> {
-    /// In a heap, the first of several siblings has its parent here.
+    /// It means nothing in a list's first member. In a heap, a first child has its parent here.
     pub prev: Option<I>,
     pub next: Option<I>,
     /// In a heap: the first child.
@@ -70,8 +70,20 @@ impl<I: Copy + Eq> List<I> {
 
     #[inline]
     pub fn remove(&mut self, id: I, nodes: &mut impl Nodes<I>) {
-        let Links { prev, next, .. } = *nodes.links(id);
-        self.join(prev, next, nodes);
+        let links = *nodes.links(id);
+        self.unlink(id, links, nodes);
+    }
+
+    /// As `remove`, with the member's links in hand.
+    #[inline]
+    pub fn unlink(&mut self, id: I, Links { prev, next, .. }: Links<I>, nodes: &mut impl Nodes<I>) {
+        if self.first == Some(id) { self.drop_first(next) } else { self.join(prev, next, nodes) }
+    }
+
+    /// Takes out the first member, which has this `next`.
+    #[inline]
+    pub fn drop_first(&mut self, next: Option<I>) {
+        (self.first, self.last) = (next, self.last.filter(|_| next.is_some()));
     }
 
     #[inline]
@@ -83,7 +95,7 @@ impl<I: Copy + Eq> List<I> {
     pub fn split_front(&mut self, last: I, nodes: &mut impl Nodes<I>) -> Self {
         let front = Self { first: self.first, last: Some(last) };
         let rest = nodes.links(last).next.take();
-        self.join(None, rest, nodes);
+        self.drop_first(rest);
         front
     }
 

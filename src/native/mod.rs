@@ -29,5 +29,5 @@ pub use clocks::ClockId;
 pub use save::seal;
 pub use save::{Binding, Bound, FromIds, Ids};
 pub use state::{ClockInfo, Native};
-pub use timer::{Counts, TimerId};
+pub use timer::Counts;
 pub use walk::{Calls, Run, Turn};

@@ -2,8 +2,8 @@
 
 use super::agenda::Agenda;
 use super::clocks::{ClockId, Clocks};
-use super::time;
-use super::timer::{Counts, Firing, TimerId};
+use super::time::{self, Time};
+use super::timer::{Counts, TimerId};
 use super::updates::{self, Registry, UpdateLanes, UpdateList};
 use crate::error::Result;
 use crate::handle::Kind;
@@ -18,7 +18,12 @@ pub enum Calling {
     Update(Kind),
     /// At the cursor of this clock's lanes of timers.
     Lane(ClockId),
-    Timer(TimerId, Firing),
+    /// With the periods that it missed, and how late it is.
+    Timer {
+        id: TimerId,
+        missed: Time,
+        late: Time,
+    },
 }
 
 #[repr(C)]

@@ -86,13 +86,18 @@ fn snap(float: f64) -> f64 {
     float
 }
 
-/// Rounds to the nearest unit. Negative times count as 0.
+/// Rounds to the nearest unit, half up. Negative times count as 0.
 #[inline]
 pub fn round_to_units(seconds: f64) -> Time {
-    let exact = clamp(seconds, 1e10) * PER_SECOND as f64;
-    // This is `round`, which would call into the maths library.
-    let whole = exact as Time;
-    (whole + Time::from(exact - whole as f64 >= 0.5)).min(NEVER)
+    /// Below so many seconds, twice the units fit into an integer.
+    const LONG: f64 = 6e9;
+    let halves = clamp(seconds, LONG) * (2 * PER_SECOND) as f64;
+    if seconds.to_bits().cast_signed() < LONG.to_bits().cast_signed() {
+        (halves as Time + 1) >> 1
+    } else {
+        // A product of this size has no fraction.
+        ((clamp(seconds, 1e10) * PER_SECOND as f64) as Time).min(NEVER)
+    }
 }
 
 /// Reads a time that the host has given in seconds.
@@ -109,10 +114,12 @@ pub fn seconds(units: Time) -> f64 {
 /// Reads a length of time that the host has given in seconds or in ticks.
 #[inline]
 pub fn span(value: f64, in_ticks: bool) -> Result<Time> {
-    if is_nan(value) {
-        return Err(Error::Invalid(&"an interval or a delay is NaN"));
+    match value.to_bits() {
+        0 => Ok(0),
+        _ if is_nan(value) => Err(Error::Invalid(&"an interval or a delay is NaN")),
+        _ if in_ticks => whole_ticks(value),
+        _ => Ok(units(value)),
     }
-    if in_ticks { whole_ticks(value) } else { Ok(units(value)) }
 }
 
 fn whole_ticks(value: f64) -> Result<Time> {
@@ -202,6 +209,9 @@ impl Ratio {
     /// Scales a length of time, and rounds half up. The result is at most `NEVER`.
     #[inline]
     pub fn apply(self, time: Time) -> Time {
+        if (self.digits, self.shift) == (1, 0) {
+            return time.min(NEVER);
+        }
         let exact = u128::from(time.cast_unsigned()) * u128::from(self.digits);
         ((exact + self.half()) >> self.shift).min(NEVER as u128) as Time
     }

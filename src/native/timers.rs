@@ -1,6 +1,7 @@
 //! Scheduling, changing and removing timers.
 
 use super::clocks::ClockId;
+use super::queue::Position;
 use super::state::{Calling, Native};
 use super::time;
 use super::timer::{Counts, Now, Place, Timer, TimerId, interval_of, timer_mut};
@@ -34,13 +35,12 @@ impl Native {
             timer.start(Now { count: now.count - lateness, time: now.time - lateness });
         }
         let wants_lane = agenda.make_room(&timer, reading, &mut self.registry.timers)?;
-        let id = self.registry.add_timer(
-            lists,
-            spec,
-            inherited | Flags::asked_by(&spec.entry),
-            timer,
-        )?;
-        agenda.add(id, wants_lane, reading, &mut self.registry.timers);
+        let flags = inherited | Flags::asked_by(&spec.entry);
+        let id = self.registry.add_timer(lists, spec, flags, timer)?;
+        if wants_lane {
+            agenda.lanes().add(id, &mut self.registry.timers);
+        }
+        agenda.add(id, &timer, flags.is_active(), reading, &mut self.registry.timers);
         self.set_alarm(clock, timer.counts, timer.deadline);
         // The new one is there first, so that the target keeps its flag and its hold.
         if let Some(old) = old {
@@ -52,9 +52,9 @@ impl Native {
 
     /// How far back a new timer starts if it counts from the running call's deadline.
     fn lateness_for(&self, new: &Timer) -> time::Time {
-        let Calling::Timer(id, firing) = self.calling else { return 0 };
+        let Calling::Timer { id, late, .. } = self.calling else { return 0 };
         let running = &self.registry.timers[id].data.own;
-        if (running.clock, running.counts) == (new.clock, new.counts) { firing.late } else { 0 }
+        if (running.clock, running.counts) == (new.clock, new.counts) { late } else { 0 }
     }
 
     #[inline(never)]
@@ -94,12 +94,13 @@ impl Native {
     }
 
     /// Takes a timer off its clock. Returns what its callback gets, and whether it is being called.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_timer(&mut self, id: TimerId) -> (Pointer, bool) {
         let is_running = self.running_timer() == Some(id);
-        let Timer { clock, call, .. } = *timer_mut(&mut self.registry.timers, id);
-        self.clocks[clock].agenda.remove(id, &mut self.registry.timers);
-        (call.object, is_running)
+        let timer = timer_mut(&mut self.registry.timers, id);
+        let (position, timer) = (Position::take(timer), *timer);
+        self.clocks[timer.clock].agenda.remove(id, &timer, position, &mut self.registry.timers);
+        (timer.call.object, is_running)
     }
 
     /// Changes a timer's times. It gives up any turn that it has in this round.

@@ -14,12 +14,11 @@ use super::frame_timers::TimerColumns;
 use super::links::Nodes;
 use super::state::{Calling, Native};
 use super::time::{self, NEVER};
-use super::timer::{Counts, TimerId};
+use super::timer::{Counts, Firing, Phase, TimerId};
 use super::updates::UpdateColumns;
 use crate::error::Result;
 use crate::handle::Kind;
 use crate::host::Call;
-use crate::spec::count_call;
 use crate::store::{Block, Columns};
 
 /// Columns that a loop can make calls from.
@@ -55,6 +54,9 @@ pub struct Run<'a, C: Columns> {
 
 /// What comes next among a clock's timers.
 pub enum Turn {
+    /// The call of a timer has begun: it is counted, and the timer has its next deadline or is gone.
+    Call(Call, f32),
+    /// This timer's call is next.
     Timer(TimerId),
     /// The timers in lanes whose serials are below this.
     Lanes(u64),
@@ -130,7 +132,10 @@ impl Native {
     #[inline]
     pub fn seek_updates(&mut self) -> Option<Run<'_, UpdateColumns<i32>>> {
         let (lanes, dt) = loop {
-            let (block, lanes) = self.updates.seek(Block::runnable)?;
+            let Some((block, lanes)) = self.updates.seek(Block::runnable) else {
+                self.updates.lift_cursor();
+                return None;
+            };
             let (clock, lanes) = block.columns.first_run(lanes);
             match self.clocks.update_dt(clock) {
                 Some(dt) => break (lanes, dt),
@@ -145,7 +150,6 @@ impl Native {
     /// Fixes the due timers of every running clock. Returns whether there may be any.
     #[inline]
     pub fn begin_timers(&mut self) -> bool {
-        self.updates.lift_cursor();
         self.clocks.wake_again();
         let mut any = false;
         for position in 0..self.clocks.awake().len() {
@@ -166,9 +170,10 @@ impl Native {
             || counts == Counts::Seconds && agenda.frame_timers.is_some()
     }
 
-    /// Merges the timers in lanes with the other due ones, by deadline and then by serial.
-    #[inline]
-    pub fn next_turn(&mut self, clock: ClockId, counts: Counts) -> Option<Turn> {
+    /// Merges the timers in lanes with the other due ones, by deadline and then by serial. If it
+    /// `begins` calls, it gives `Turn::Call` in place of `Turn::Timer`.
+    #[inline(always)]
+    pub fn next_turn(&mut self, clock: ClockId, counts: Counts, begins: bool) -> Option<Turn> {
         if !self.clocks.is_running(clock) {
             return None;
         }
@@ -176,25 +181,45 @@ impl Native {
         let first_new =
             if counts == Counts::Steps { self.first_of_step } else { self.first_of_tick };
         let (reading, agenda) = self.clocks.read(clock);
-        loop {
+        let (id, entry) = loop {
             let due = agenda.queue(counts).first_due();
             self.burst.take_if(|(id, _)| Some(*id) != due);
             if let Some(lanes) = &mut agenda.frame_timers
                 && counts == Counts::Seconds
                 && self.burst.is_none()
-                && let Some(bound) = lanes.before(due.map(|id| timers.key(id)))
             {
-                return Some(Turn::Lanes(bound));
+                match lanes.before(due.map(|id| timers.key(id))) {
+                    Some(bound) => return Some(Turn::Lanes(bound)),
+                    None if due.is_none() => agenda.end_lanes(reading, timers),
+                    None => {}
+                }
             }
-            let Some(id) = due else { break };
-            if agenda.take_turn(id, reading, first_new, timers) {
-                return Some(Turn::Timer(id));
+            let entry = &mut timers[due?];
+            let may_run = entry.flags.is_active() && entry.serial() < first_new;
+            if may_run && entry.data.own.phase != Phase::Start {
+                break (due?, entry);
             }
+            agenda.pass_over(due?, may_run, reading, timers);
+        };
+        if !begins {
+            return Some(Turn::Timer(id));
         }
-        if counts == Counts::Seconds {
-            agenda.end_lanes(reading, timers);
+
+        entry.restarts = 0;
+        let timer = &mut entry.data.own;
+        let nth = self.burst.map_or(1, |(_, calls)| calls + 1);
+        let Firing { dt, missed, late, again } = timer.fire(agenda.now(counts, reading), nth);
+        self.calling = Calling::Timer { id, missed, late };
+        self.burst = again.then_some((id, nth));
+        let (call, deadline, has_more) = (timer.call, timer.deadline, agenda.count_call(timer));
+        if !has_more {
+            self.remove_timer(id);
+        } else if !again {
+            let queue = agenda.queue(counts);
+            queue.pop_due(timer);
+            queue.insert_by(id, deadline, timers);
         }
-        None
+        Some(Turn::Call(call, time::seconds(dt) as f32))
     }
 
     #[inline]
@@ -207,32 +232,8 @@ impl Native {
         Some(Run { block, lanes, dt })
     }
 
-    /// Counts a call of the timer whose turn it is, and gives it its next deadline or removes it.
-    #[inline]
-    pub fn begin_call(&mut self, id: TimerId) -> (Call, f32) {
-        let timers = &mut self.registry.timers;
-        let entry = &mut timers[id];
-        entry.restarts = 0;
-        let timer = &mut entry.data.own;
-        let (call, counts) = (timer.call, timer.counts);
-        let (reading, agenda) = self.clocks.read(timer.clock);
-        let nth = self.burst.map_or(1, |(_, calls)| calls + 1);
-        let firing = timer.fire(agenda.now(counts, reading), nth);
-        self.calling = Calling::Timer(id, firing);
-        self.burst = firing.again.then_some((id, nth));
-        let mut left = agenda.calls_left(timer);
-        count_call(&mut left);
-        agenda.set_calls_left(timer, left);
-        if left == 0 {
-            self.remove_timer(id);
-        } else if !firing.again {
-            agenda.queue(counts).requeue_first_due(id, timers);
-        }
-        (call, time::seconds(firing.dt) as f32)
-    }
-
     /// The running callback has returned.
-    #[inline]
+    #[inline(always)]
     pub fn end_call(&mut self) {
         self.calling = Calling::Nothing;
         self.registry.end_call();

@@ -22,7 +22,7 @@ mod usage;
 pub use describe::{CurrentCall, Description, Timing};
 pub use entry::{Entry, EntryId, Flags, TimerData, TimerId, UpdateId};
 pub use pending::{Hook, Pending, Warnings};
-pub use restoring::Restored;
+pub use restoring::Vacancy;
 pub use targets::Lists;
 pub use usage::Reserved;
 

@@ -110,6 +110,11 @@ impl Pending {
         self.reserve(self.hooks_for(entries))
     }
 
+    /// Whether any entry may have a destructor.
+    pub fn has_promises(&self) -> bool {
+        self.promised > 0
+    }
+
     /// Makes room for restoring so many entries, with a destructor, a retain and a release each.
     pub fn reserve_restore(&mut self, entries: usize) -> Result<()> {
         self.reserve(self.promised + entries * (1 + 2 * usize::from(self.holds)))

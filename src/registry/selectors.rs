@@ -11,7 +11,7 @@ use crate::spec::{Selector, SelectorKind};
 use crate::store::{Heap, Slab, Table, add_to_table, hash_bytes, reserve_table, trim_table};
 
 /// A target with this many timers is indexed before it gets another.
-const FEW: usize = 8;
+pub const FEW: usize = 8;
 /// Holds any member pointer, and most keys.
 const SHORT: usize = 22;
 /// As a length: the selector is long. Its record has a hash of it, and the texts have its bytes.
@@ -100,6 +100,10 @@ impl<T> SelectorIndex<T> {
     #[cfg(feature = "testing")]
     pub fn len(&self) -> usize {
         self.0.len()
+    }
+
+    pub fn reserve(&mut self, timers: &Timers<T>, extra: usize) -> Result<()> {
+        reserve_table(&mut self.0, extra, hash_of(timers))
     }
 
     /// There must be room. A timer without a selector gets only the flag, which speaks for its list.

@@ -104,6 +104,14 @@ impl<U, T> Targets<U, T> {
         self.reserve(Self::room_for(targets).saturating_sub(self.0.len()))
     }
 
+    /// The target's lists, which are empty if it is new. There must be room, and the caller must not
+    /// leave them empty.
+    #[inline(always)]
+    pub fn get_or_add(&mut self, target: Target) -> &mut Lists<U, T> {
+        let entry = self.0.entry(hash(target), |record| record.0 == target, rehash);
+        &mut entry.or_insert((target, Lists::EMPTY)).into_mut().1
+    }
+
     pub fn clear(&mut self) {
         self.0.clear();
     }

@@ -103,6 +103,12 @@ impl<T> Slab<T> {
         self.pages.get(page)?[place].as_ref()
     }
 
+    #[inline]
+    pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
+        let (page, place) = id.split();
+        self.pages.get_mut(page)?[place].as_mut()
+    }
+
     /// Makes room for one `insert`.
     #[inline]
     pub fn reserve_one(&mut self) -> Result<()> {
@@ -162,7 +168,7 @@ impl<T> Slab<T> {
     }
 
     /// Adds a record with the id that room was made for. `relink` must come before any `insert`.
-    #[inline]
+    #[inline(always)]
     pub fn insert_at(&mut self, id: Id<T>, record: T) -> &mut T {
         let (page, place) = id.split();
         self.vacancies[page].places &= !(1 << place);

@@ -4,7 +4,7 @@
 //! be earlier, since cancelling a timer leaves it alone; the clock then wakes for nothing, once.
 
 use super::Clocks;
-use super::clock::{Alarm, AlarmNodes, ClockId, Reading, Reason, Source};
+use super::clock::{Alarm, AlarmNodes, Alarms, ClockId, Reading, Reason, Source};
 use crate::error::{Error, Result};
 use crate::native::links::PairingHeap;
 use crate::native::time::{self, NEVER, Time};
@@ -40,11 +40,10 @@ impl<A> Clocks<A> {
         let clock = &self[id];
         let alarm = clock.own_alarms[reason as usize];
         let every_tick = clock.own_alarms[Reason::Tick as usize].when == 0;
-        let parent_wakes = |(parent, key)| self.wakes_by(parent, reason, key);
+        let parent_wakes = |parent| !alarm.is_queued || self.wakes_by(parent, reason, alarm.key);
         clock.is_awake
             || when >= NEVER
-            || (alarm.when <= when || every_tick)
-                && clock.parent().zip(alarm.key).is_none_or(parent_wakes)
+            || (alarm.when <= when || every_tick) && clock.parent().is_none_or(parent_wakes)
     }
 
     /// Puts the clock's alarm into its source's heap, unless it can never ring.
@@ -53,10 +52,9 @@ impl<A> Clocks<A> {
         let when = clock.own_alarms[reason as usize].when;
         let Some(source) = clock.source.filter(|_| when <= NEVER) else { return };
         let Some(key) = clock.source_reading_for(reason, when) else { return };
-        clock.own_alarms[reason as usize].key = Some(key);
-        let mut heap = *self.heap(source, reason);
-        heap.push(id, &mut AlarmNodes(&mut self.table, reason));
-        *self.heap(source, reason) = heap;
+        let alarm = &mut clock.own_alarms[reason as usize];
+        (alarm.key, alarm.is_queued) = (key, true);
+        self.change_heap(source, reason, |heap, nodes| heap.push(id, nodes));
         self.needs_waking = true;
         if let Source::Parent(parent) = source {
             self.set_alarm(parent, reason, key);
@@ -66,26 +64,38 @@ impl<A> Clocks<A> {
     /// Takes the clock's alarm out of its source's heap, if it is there.
     pub(super) fn withdraw_alarm(&mut self, id: ClockId, reason: Reason) {
         let clock = &mut self[id];
-        if let (Some(source), Some(_)) =
-            (clock.source, clock.own_alarms[reason as usize].key.take())
-        {
-            let mut heap = *self.heap(source, reason);
-            heap.remove(id, &mut AlarmNodes(&mut self.table, reason));
-            *self.heap(source, reason) = heap;
+        let was_queued = std::mem::take(&mut clock.own_alarms[reason as usize].is_queued);
+        if let Some(source) = clock.source.filter(|_| was_queued) {
+            self.change_heap(source, reason, |heap, nodes| heap.remove(id, nodes));
         }
     }
 
-    fn heap(&mut self, source: Source, reason: Reason) -> &mut PairingHeap<ClockId> {
+    /// The heap may be part of one of the clocks that are its nodes, so a copy is changed.
+    fn change_heap(
+        &mut self,
+        source: Source,
+        reason: Reason,
+        change: impl FnOnce(&mut PairingHeap<ClockId>, &mut AlarmNodes<A>),
+    ) {
+        let mut heap = self.alarms(source)[reason as usize];
+        change(&mut heap, &mut AlarmNodes(&mut self.table, reason));
+        self.alarms(source)[reason as usize] = heap;
+    }
+
+    #[inline]
+    fn alarms(&mut self, source: Source) -> &mut Alarms {
         match source {
-            Source::Line(line) => &mut self.lines.slab[line].alarms[reason as usize],
-            Source::Parent(parent) => &mut self[parent].child_alarms[reason as usize],
+            Source::Tick => unreachable!("the default clock never sleeps"),
+            Source::Line(line) => &mut self.lines.slab[line].alarms,
+            Source::Parent(parent) => &mut self[parent].child_alarms,
         }
     }
 
     /// The clock whose alarm is first in a source's heap, and the alarm's key.
+    #[inline]
     fn first_alarm(&mut self, source: Source, reason: Reason) -> Option<(ClockId, Time)> {
-        let id = self.heap(source, reason).first()?;
-        Some((id, self[id].own_alarms[reason as usize].key?))
+        let id = self.alarms(source)[reason as usize].first()?;
+        Some((id, self[id].own_alarms[reason as usize].key))
     }
 
     fn ring(&mut self, id: ClockId, reason: Reason) {
@@ -127,7 +137,11 @@ impl<A> Clocks<A> {
             }
             position += 1;
         }
-        self.awake.sort_unstable_by_key(|&id| self.table[id].serial);
+        // The sort is unrolled, and would otherwise have many copies of the look-up.
+        self.awake.sort_unstable_by_key(
+            #[inline(never)]
+            |&id| self.table[id].serial,
+        );
         self.needs_waking = false;
     }
 
@@ -142,18 +156,33 @@ impl<A> Clocks<A> {
     /// Begins a tick, or refuses it and leaves every reading as it was.
     #[inline]
     pub fn advance(&mut self, dt: f64) -> Result<()> {
+        let (meant, clock) = (time::meant(dt), &mut self.table.default);
+        let before = clock.now;
+        if !clock.is_paused() {
+            let advance = time::round_to_units(time::product(meant, self.default_scale));
+            clock.now = Reading { time: before.time + advance, ticks: before.ticks + 1 };
+            clock.dt = time::product(dt, clock.scale);
+        }
         (self.tick, self.dt) = (self.tick + 1, dt);
-        self.lines.advance(time::meant(dt));
-        if self.table.others.len() > 0 {
-            self.wake();
+        if clock.now.time < NEVER && (self.table.others.len() == 0 || self.advance_others(meant)) {
+            return Ok(());
         }
-        if (0..self.awake.len()).any(|position| self.read(self.awake[position]).0.time >= NEVER) {
+        self.table.default.now = before;
+        // A new number makes the clocks forget what they have just read.
+        self.tick += 1;
+        Err(Error::Limit(&"a clock would pass 200 years"))
+    }
+
+    /// Returns false, and takes the lines back, if a clock has reached the end of its life.
+    #[inline(never)]
+    fn advance_others(&mut self, dt: f64) -> bool {
+        self.lines.advance(dt);
+        self.wake();
+        let all_live = (1..self.awake.len()).all(|at| self.read(self.awake[at]).0.time < NEVER);
+        if !all_live {
             self.lines.take_back();
-            // A new number makes the clocks forget what they have just read.
-            self.tick += 1;
-            return Err(Error::Limit(&"a clock would pass 200 years"));
         }
-        Ok(())
+        all_live
     }
 
     /// Puts to sleep the clocks that the next tick need not visit, and frees the destroyed ones.

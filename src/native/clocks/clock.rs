@@ -58,20 +58,22 @@ impl Reason {
 pub struct Alarm {
     /// By the clock's own reading.
     pub when: Time,
-    /// The same moment by its source's reading, while the alarm is in the source's heap.
-    pub key: Option<Time>,
+    /// The same moment by its source's reading. It means something only while `is_queued`.
+    pub key: Time,
+    /// Whether it is in its source's heap.
+    pub is_queued: bool,
     links: Links<ClockId>,
 }
 
 impl Alarm {
-    pub const OFF: Self = Self { when: Time::MAX, key: None, links: Links::NONE };
+    pub const OFF: Self = Self { when: Time::MAX, key: 0, is_queued: false, links: Links::NONE };
 }
 
 /// For each reason, the alarms of the clocks that follow one source.
 pub type Alarms = [PairingHeap<ClockId>; 3];
 
 /// A time line that is advanced in every tick, and shared by the running clocks that have this
-/// scale and no parent.
+/// scale and no parent, the default one aside.
 pub struct Line {
     pub scale: f64,
     pub now: Reading,
@@ -86,6 +88,8 @@ pub struct Line {
 /// What a clock takes its time from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Source {
+    /// Each tick advances the default clock itself.
+    Tick,
     Line(Id<Line>),
     Parent(ClockId),
 }
@@ -112,7 +116,7 @@ pub struct Clock<A> {
     /// Its own reading and its source's, when its scale or its pause flag last changed.
     pub(super) origin: Reading,
     pub(super) source_origin: Reading,
-    /// Its reading and its `dt` in the tick `read_in`.
+    /// Its reading and its `dt` in the tick `read_in`. For the default clock that is `u64::MAX`.
     pub(super) now: Reading,
     pub(super) dt: f64,
     pub(super) read_in: u64,
@@ -128,7 +132,7 @@ pub struct Clock<A> {
 }
 
 impl<A> Clock<A> {
-    /// A paused clock at time 0.
+    /// A paused clock at time 0. The one with serial 0 is the default clock.
     pub(super) fn new(serial: u64, agenda: A) -> Self {
         Self {
             serial,
@@ -140,11 +144,11 @@ impl<A> Clock<A> {
             source_origin: Reading::default(),
             now: Reading::default(),
             dt: 0.0,
-            read_in: 0,
+            read_in: if serial == 0 { u64::MAX } else { 0 },
             runs_from: u64::MAX,
             own_alarms: [Alarm::OFF; 3],
             child_alarms: [PairingHeap::EMPTY; 3],
-            is_awake: false,
+            is_awake: serial == 0,
             is_destroyed: false,
             agenda,
         }
@@ -153,9 +157,10 @@ impl<A> Clock<A> {
     /// Makes a new clock of it, but for its agenda.
     pub(super) fn reset(&mut self, serial: u64) {
         (self.serial, self.family, self.source) = (serial, Family::default(), None);
-        (self.read_in, self.runs_from) = (0, u64::MAX);
+        self.read_in = if serial == 0 { u64::MAX } else { 0 };
+        self.runs_from = u64::MAX;
         (self.own_alarms, self.child_alarms) = ([Alarm::OFF; 3], [PairingHeap::EMPTY; 3]);
-        (self.is_awake, self.is_destroyed) = (false, false);
+        (self.is_awake, self.is_destroyed) = (serial == 0, false);
     }
 
     pub fn scale(&self) -> f64 {
@@ -215,7 +220,7 @@ impl<A> IndexMut<ClockId> for ClockTable<A> {
 pub struct AlarmNodes<'a, A>(pub &'a mut ClockTable<A>, pub Reason);
 
 impl<A> Nodes<ClockId> for AlarmNodes<'_, A> {
-    type Key = Option<Time>;
+    type Key = Time;
 
     fn key(&self, id: ClockId) -> Self::Key {
         self.0[id].own_alarms[self.1 as usize].key

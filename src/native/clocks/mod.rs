@@ -1,12 +1,14 @@
 //! The clocks: their tree, their readings, their scales and their pauses.
 //!
-//! A tick advances only the time lines. A clock works out its reading when it is asked, from the
-//! reading of its source, which is its parent or a line. A clock with nothing to do sleeps, and
-//! leaves an alarm with its source. So a tick visits only the clocks that are awake.
+//! A tick advances only the default clock and the time lines. Any other clock works out its reading
+//! when it is asked, from that of its source, which is its parent or a line. A clock with nothing to
+//! do sleeps, and leaves an alarm with its source. So a tick visits only the clocks that are awake.
 //!
 //! ```text
-//! line at scale 1 ---- default clock ---- the world ---- a character
-//!                 `--- a menu                       `--- another
+//! default clock ------ the world ---- a character
+//!                                `--- another
+//! line at scale 1 ---- a menu
+//!                 `--- a minigame
 //! line at scale 2 ---- a replay
 //! ```
 
@@ -45,13 +47,14 @@ pub struct Clocks<A> {
     /// The number of the latest tick, and its `dt`.
     tick: u64,
     dt: f64,
+    /// What the default clock's scale means.
+    default_scale: f64,
 }
 
 impl<A> Clocks<A> {
     pub fn new(heap: Heap, agenda: A) -> Result<Self> {
-        let default = Clock { is_awake: true, ..Clock::new(0, agenda) };
         let mut clocks = Self {
-            table: ClockTable { default, others: Slab::new(heap) },
+            table: ClockTable { default: Clock::new(0, agenda), others: Slab::new(heap) },
             lines: Lines::new(heap),
             awake: Vec::new_in(heap),
             needs_waking: false,
@@ -59,6 +62,7 @@ impl<A> Clocks<A> {
             next_serial: 1,
             tick: 0,
             dt: 0.0,
+            default_scale: 1.0,
         };
         clocks.reserve(1)?;
         clocks.awake.push(ClockId::DEFAULT);
@@ -70,14 +74,14 @@ impl<A> Clocks<A> {
     fn reserve(&mut self, records: usize) -> Result<()> {
         let asleep = records.saturating_sub(self.awake.len());
         store::reserve(&mut self.awake, asleep)?;
-        self.lines.reserve(records)
+        self.lines.reserve(records - 1)
     }
 
     pub fn trim(&mut self, budget: &mut usize) {
         let records = self.table.others.len() + 1;
         self.table.others.trim(0, budget);
         store::trim(&mut self.awake, records);
-        self.lines.trim(records, budget);
+        self.lines.trim(records - 1, budget);
     }
 
     pub fn len(&self) -> usize {
@@ -178,7 +182,7 @@ impl<A> Clocks<A> {
     pub fn reading(&self, id: ClockId) -> Reading {
         let clock = &self[id];
         match clock.source {
-            _ if clock.read_in == self.tick => clock.now,
+            _ if clock.read_in >= self.tick => clock.now,
             Some(source) => clock.reading_at(self.source_reading(source)),
             None => clock.origin,
         }
@@ -186,6 +190,7 @@ impl<A> Clocks<A> {
 
     fn source_reading(&self, source: Source) -> Reading {
         match source {
+            Source::Tick => Reading::default(),
             Source::Line(line) => self.lines.slab[line].now,
             Source::Parent(parent) => self.reading(parent),
         }
@@ -200,25 +205,24 @@ impl<A> Clocks<A> {
 
     #[inline]
     fn brought_up_to_date(&mut self, id: ClockId) -> &mut Clock<A> {
-        if self[id].read_in != self.tick {
-            self.bring_up_to_date(id);
-        }
-        &mut self[id]
+        if id == ClockId::DEFAULT { &mut self.table.default } else { self.bring_up_to_date(id) }
     }
 
-    fn bring_up_to_date(&mut self, id: ClockId) {
-        let source = self[id].source.map(|source| match source {
-            Source::Line(line) => (self.lines.slab[line].now, self.dt),
-            Source::Parent(parent) => {
+    #[inline(never)]
+    fn bring_up_to_date(&mut self, id: ClockId) -> &mut Clock<A> {
+        let Clock { read_in, source, .. } = self[id];
+        let (reading, dt) = match source.filter(|_| read_in < self.tick) {
+            None | Some(Source::Tick) => return &mut self[id],
+            Some(Source::Line(line)) => (self.lines.slab[line].now, self.dt),
+            Some(Source::Parent(parent)) => {
                 let parent = self.brought_up_to_date(parent);
                 (parent.now, parent.dt)
             }
-        });
+        };
         let clock = &mut self.table[id];
+        (clock.now, clock.dt) = (clock.reading_at(reading), time::product(dt, clock.scale));
         clock.read_in = self.tick;
-        if let Some((reading, dt)) = source {
-            (clock.now, clock.dt) = (clock.reading_at(reading), time::product(dt, clock.scale));
-        }
+        clock
     }
 
     /// Whether it or an ancestor is paused.
@@ -229,7 +233,8 @@ impl<A> Clocks<A> {
     /// Whether it and its ancestors were there when this tick began, and have run ever since.
     #[inline]
     pub fn is_running(&self, id: ClockId) -> bool {
-        self.ancestry(id).all(|clock| clock.runs_from <= self.tick)
+        let runs = |clock: &Clock<A>| clock.runs_from <= self.tick;
+        if id == ClockId::DEFAULT { runs(&self.table.default) } else { self.ancestry(id).all(runs) }
     }
 
     /// What its updates get in this tick, if it is running.
@@ -280,6 +285,10 @@ impl<A> Clocks<A> {
         let scale = time::meant(self[id].scale);
         let (source, ratio) = match self[id].parent() {
             Some(parent) => (Source::Parent(parent), Ratio::new(scale)),
+            None if id == ClockId::DEFAULT => {
+                self.default_scale = scale;
+                (Source::Tick, Ratio::ONE)
+            }
             None => (Source::Line(self.lines.join(scale)), Ratio::ONE),
         };
         let source_origin = self.source_reading(source);

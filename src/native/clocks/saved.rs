@@ -113,7 +113,6 @@ impl<A> Clocks<A> {
         let clock = &mut self[id];
         clock.reset(serial);
         (clock.scale, clock.origin, clock.now) = (saved.scale, saved.origin, saved.origin);
-        clock.is_awake = id == ClockId::DEFAULT;
         self.adopt(id, parent);
         if !saved.paused {
             self.join_source(id);
@@ -131,7 +130,7 @@ impl<A> Clocks<A> {
         let slot = Id::new(place).ok_or(Error::Damaged(BAD_CLOCK))?;
         if self.table.others.get(slot).is_none() {
             self.table.others.reserve_at(slot)?;
-            let clock = store::boxed(Clock::new(0, agenda()), *self.awake.allocator())?;
+            let clock = store::boxed(Clock::new(1, agenda()), *self.awake.allocator())?;
             self.table.others.insert_at(slot, clock);
         }
         Ok(ClockId::of(slot))

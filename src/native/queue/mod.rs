@@ -15,9 +15,9 @@
 mod sort;
 mod wheel;
 
-use super::links::{List, Nodes, PairingHeap};
+use super::links::{Links, List, Nodes, PairingHeap};
 use super::time::Time;
-use super::timer::{Counts, Place, TimerId, Timers, timer_mut};
+use super::timer::{Counts, Place, Timer, TimerId, Timers, timer_mut};
 use crate::error::Result;
 use crate::store::{self, Box, Heap};
 use wheel::Wheel;
@@ -30,7 +30,7 @@ const SECONDS_SHIFT: u32 = 23;
 
 pub struct Queue {
     /// All its timers, paused ones included.
-    pub len: usize,
+    pub len: u32,
     /// The reading when the due timers were last collected.
     collected: Time,
     /// The timers that have a turn in this round, in order.
@@ -41,6 +41,23 @@ pub struct Queue {
     near: List<TimerId>,
     heap: PairingHeap<TimerId>,
     wheel: Option<Box<Wheel>>,
+}
+
+/// Where in a queue a timer was.
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub place: Place,
+    deadline: Time,
+    links: Links<TimerId>,
+}
+
+impl Position {
+    /// The caller must `unlink` the timer.
+    #[inline]
+    pub fn take(timer: &mut Timer) -> Self {
+        let place = std::mem::replace(&mut timer.place, Place::Nowhere);
+        Self { place, deadline: timer.deadline, links: timer.links }
+    }
 }
 
 impl Queue {
@@ -101,17 +118,22 @@ impl Queue {
         self.wheel.take_if(|_| self.len == 0);
     }
 
-    #[inline]
     pub fn insert(&mut self, id: TimerId, timers: &mut Timers) {
-        let deadline = timer_mut(timers, id).deadline;
+        self.insert_by(id, timer_mut(timers, id).deadline, timers);
+    }
+
+    /// As `insert`, with the timer's deadline in hand.
+    #[inline(always)]
+    pub fn insert_by(&mut self, id: TimerId, deadline: Time, timers: &mut Timers) {
         let Some(wheel) = &mut self.wheel else { return self.insert_at(id, Place::Near, timers) };
         match wheel.place_for(deadline) {
-            ring @ (Place::Fine | Place::Coarse) => wheel.insert(id, ring, timers),
+            ring @ (Place::Fine | Place::Coarse) => wheel.insert(id, ring, deadline, timers),
             place => self.insert_at(id, place, timers),
         }
     }
 
     /// Adds a timer outside the wheel: to the part given if it fits there, and else where it does.
+    #[inline(never)]
     fn insert_at(&mut self, id: TimerId, place: Place, timers: &mut Timers) {
         let order = timers.key(id);
         if order.0 <= self.collected {
@@ -147,14 +169,22 @@ impl Queue {
     }
 
     /// Takes a timer out, if it is in.
-    #[inline]
     pub fn remove(&mut self, id: TimerId, timers: &mut Timers) {
-        let place = std::mem::replace(&mut timer_mut(timers, id).place, Place::Nowhere);
+        let position = Position::take(timer_mut(timers, id));
+        self.unlink(id, position, timers);
+    }
+
+    /// As `remove`, without looking the timer up again.
+    #[inline(always)]
+    pub fn unlink(&mut self, id: TimerId, position: Position, timers: &mut Timers) {
+        let Position { place, deadline, links } = position;
         match (place, &mut self.wheel) {
-            (Place::Fine | Place::Coarse, Some(wheel)) => wheel.remove(id, place, timers),
+            (Place::Fine | Place::Coarse, Some(wheel)) => {
+                wheel.unlink(place, deadline, links, timers)
+            }
             (Place::Nowhere | Place::Paused | Place::InLane, _) => {}
             (Place::Heap, _) => self.heap.remove(id, timers),
-            _ => self.list(place).remove(id, timers),
+            _ => self.list(place).unlink(id, links, timers),
         }
     }
 
@@ -163,11 +193,11 @@ impl Queue {
         self.due.first
     }
 
-    /// Queues the first due timer again, under its next deadline.
+    /// Takes out the first due timer, which this is.
     #[inline]
-    pub fn requeue_first_due(&mut self, id: TimerId, timers: &mut Timers) {
-        self.due.remove(id, timers);
-        self.insert(id, timers);
+    pub fn pop_due(&mut self, timer: &mut Timer) {
+        timer.place = Place::Nowhere;
+        self.due.drop_first(timer.links.next);
     }
 
     /// A timer that must be put back before the round can end.
@@ -186,10 +216,10 @@ impl Queue {
     }
 
     fn gather_due(&mut self, timers: &mut Timers) {
-        self.turn_wheel(timers);
+        let now = self.collected;
         let (mut next, mut last) = (self.near.first, None);
         while let Some(timer) = next.map(|id| timer_mut(timers, id))
-            && timer.deadline <= self.collected
+            && timer.deadline <= now
         {
             timer.place = Place::Due;
             last = std::mem::replace(&mut next, timer.links.next);
@@ -197,18 +227,25 @@ impl Queue {
         if let Some(last) = last {
             self.due = self.near.split_front(last, timers);
         }
-        let mut from_heap = List::EMPTY;
+        self.turn_wheel(timers);
+        if self.heap.first().is_some_and(|id| timers.key(id).0 <= now) {
+            self.gather_from_heap(timers);
+        }
+        if self.overdue.first.is_some() {
+            let [overdue, _] = sort::sorted(self.overdue.take().first, now, timers);
+            self.due.merge(overdue, timers);
+        }
+    }
+
+    #[inline(never)]
+    fn gather_from_heap(&mut self, timers: &mut Timers) {
+        let mut due = List::EMPTY;
         while let Some(id) = self.heap.first().filter(|&id| timers.key(id).0 <= self.collected) {
             self.heap.remove(id, timers);
             timer_mut(timers, id).place = Place::Due;
-            from_heap.push(id, timers);
+            due.push(id, timers);
         }
-        if from_heap.first.is_some() {
-            self.due.merge(from_heap, timers);
-        }
-        if self.overdue.first.is_some() {
-            self.due.merge(sort::sorted(self.overdue.take().first, Place::Due, timers), timers);
-        }
+        self.due.merge(due, timers);
     }
 
     /// Empties the slots that time has reached, and a share of the next coarse one.
@@ -218,17 +255,20 @@ impl Queue {
         let (fine, coarse) = wheel.turn(self.collected);
         for number in fine {
             if let first @ Some(_) = wheel.slot(Place::Fine, number).take() {
-                self.near.append(sort::sorted(first, Place::Near, timers), timers);
+                let [due, near] = sort::sorted(first, self.collected, timers);
+                self.due.append(due, timers);
+                self.near.append(near, timers);
             }
         }
         let next = wheel.next_coarse();
-        coarse.for_each(|number| self.refine(number, usize::MAX, timers));
-        // At 60 Hz a coarse slot lasts 360 ticks, so it is empty well before its time.
-        self.refine(next, self.len / 128 + 16, timers);
+        if !coarse.is_empty() || wheel.slot(Place::Coarse, next).is_some() {
+            coarse.for_each(|number| self.refine(number, usize::MAX, timers));
+            // At 60 Hz a coarse slot lasts 360 ticks, so it is empty well before its time.
+            self.refine(next, self.len as usize / 128 + 16, timers);
+        }
     }
 
     /// Moves up to so many timers from a coarse slot to where they belong by now.
-    #[inline]
     fn refine(&mut self, number: Time, most: usize, timers: &mut Timers) {
         for _ in 0..most {
             let wheel = self.wheel.as_mut();

@@ -1,50 +1,67 @@
 //! Putting timers in the order of their calls, with no memory but the stack.
 
 use crate::native::links::{Links, List};
+use crate::native::time::Time;
 use crate::native::timer::{Place, TimerId, Timers, timer_mut};
+use arrayvec::ArrayVec;
 
 /// So many timers are sorted at a time. The sorted runs are then merged.
-const RUN: usize = 256;
+const RUN: usize = 1 << u8::BITS;
 
-/// Makes a sorted list of the timers that are chained from `first`, and gives them this place.
-pub fn sorted(mut first: Option<TimerId>, place: Place, timers: &mut Timers) -> List<TimerId> {
-    let run = sorted_run(&mut first, place, timers);
+/// Sorts the timers that are chained from `first`. Returns those that are due at `now`, and the rest.
+pub fn sorted(mut first: Option<TimerId>, now: Time, timers: &mut Timers) -> [List<TimerId>; 2] {
+    let run = sorted_run(&mut first, now, timers);
     if first.is_none() {
         return run;
     }
-    // This counts in binary: each list is empty, or has twice as many runs as the one before.
-    let mut merged = [List::EMPTY; u32::BITS as usize];
-    merged[0] = run;
+    let merge = |[due, rest]: &mut [List<TimerId>; 2],
+                 [more_due, more]: [List<TimerId>; 2],
+                 timers: &mut Timers| {
+        due.merge(more_due, timers);
+        rest.merge(more, timers);
+    };
+    // This counts in binary: each level is empty, or has twice as many runs as the one before.
+    let mut levels = [None; u32::BITS as usize];
+    levels[0] = Some(run);
     while first.is_some() {
-        let mut run = sorted_run(&mut first, place, timers);
-        let mut level = 0;
-        while merged[level].first.is_some() {
-            run.merge(merged[level].take(), timers);
+        let (mut run, mut level) = (sorted_run(&mut first, now, timers), 0);
+        while let Some(other) = levels[level].take() {
+            merge(&mut run, other, timers);
             level += 1;
         }
-        merged[level] = run;
+        levels[level] = Some(run);
     }
-    let mut all = List::EMPTY;
-    merged.into_iter().for_each(|list| all.merge(list, timers));
+    let mut all = [List::EMPTY; 2];
+    levels.into_iter().flatten().for_each(|run| merge(&mut all, run, timers));
     all
 }
 
 /// Sorts the first timers of a chain, and leaves the rest in `next`.
-fn sorted_run(next: &mut Option<TimerId>, place: Place, timers: &mut Timers) -> List<TimerId> {
-    let mut found = arrayvec::ArrayVec::<(u128, TimerId), RUN>::new();
-    while let Some(id) = next.filter(|_| !found.is_full()) {
+fn sorted_run(next: &mut Option<TimerId>, now: Time, timers: &mut Timers) -> [List<TimerId>; 2] {
+    // A key has the deadline, the serial and the place in `ids`, so that only numbers are sorted.
+    let (mut keys, mut ids) = (ArrayVec::<u128, RUN>::new(), [None; RUN]);
+    while let Some(id) = next.filter(|_| !keys.is_full()) {
         let entry = &timers[id];
-        let deadline = entry.data.own.deadline.cast_unsigned();
-        found.push((u128::from(deadline) << 64 | u128::from(entry.serial()), id));
+        let low = entry.serial() << u8::BITS | keys.len() as u64;
+        ids[keys.len()] = Some(id);
+        keys.push(
+            u128::from(entry.data.own.deadline.cast_unsigned()) << u64::BITS | u128::from(low),
+        );
         *next = entry.data.own.links.next;
     }
-    found.sort_unstable_by_key(|&(order, _)| order);
-    let id_at = |position: usize| found.get(position).map(|&(_, id)| id);
-    let mut prev = None;
-    for (position, &(_, id)) in found.iter().enumerate() {
-        let timer = timer_mut(timers, id);
-        (timer.links, timer.place) = (Links::between(prev, id_at(position + 1)), place);
-        prev = Some(id);
-    }
-    List { first: id_at(0), last: prev }
+    keys.sort_unstable();
+    let (due, rest) = keys.split_at(keys.partition_point(|&key| (key >> u64::BITS) as Time <= now));
+    let mut chain = |keys: &[u128], place| {
+        let mut ids = keys.iter().map(|&key| ids[usize::from(key as u8)]);
+        let first = ids.next().flatten();
+        let (mut prev, mut current) = (None, first);
+        while let Some(id) = current {
+            current = ids.next().flatten();
+            let timer = timer_mut(timers, id);
+            (timer.links, timer.place) = (Links::between(prev, current), place);
+            prev = Some(id);
+        }
+        List { first, last: prev }
+    };
+    [chain(due, Place::Due), chain(rest, Place::Near)]
 }

@@ -62,33 +62,39 @@ impl Wheel {
         if ring == Place::Fine { self.shift } else { self.shift + COARSER }
     }
 
-    #[inline]
-    pub fn insert(&mut self, id: TimerId, ring: Place, timers: &mut Timers) {
+    #[inline(always)]
+    pub fn insert(&mut self, id: TimerId, ring: Place, deadline: Time, timers: &mut Timers) {
+        let next = self.slot(ring, deadline >> self.shift(ring)).replace(id);
         let timer = timer_mut(timers, id);
-        let next = self.slot(ring, timer.deadline >> self.shift(ring)).replace(id);
-        (timer.links, timer.place) = (Links::between(None, next), ring);
+        (timer.links.prev, timer.links.next, timer.place) = (None, next, ring);
         if let Some(next) = next {
             timers.links(next).prev = Some(id);
         }
     }
 
-    #[inline]
-    pub fn remove(&mut self, id: TimerId, ring: Place, timers: &mut Timers) {
-        let timer = timer_mut(timers, id);
-        let Links { prev, next, .. } = timer.links;
-        match prev {
-            Some(prev) => timers.links(prev).next = next,
-            None => *self.slot(ring, timer.deadline >> self.shift(ring)) = next,
+    /// Takes out the timer that has this deadline and these links.
+    #[inline(always)]
+    pub fn unlink(
+        &mut self,
+        ring: Place,
+        deadline: Time,
+        links: Links<TimerId>,
+        timers: &mut Timers,
+    ) {
+        match links.prev {
+            Some(prev) => timers.links(prev).next = links.next,
+            None => *self.slot(ring, deadline >> self.shift(ring)) = links.next,
         }
-        if let Some(next) = next {
-            timers.links(next).prev = prev;
+        if let Some(next) = links.next {
+            timers.links(next).prev = links.prev;
         }
     }
 
     /// Takes a timer out of a slot, if it has any.
-    #[inline]
     pub fn pop(&mut self, ring: Place, number: Time, timers: &mut Timers) -> Option<TimerId> {
-        self.slot(ring, number).inspect(|&id| self.remove(id, ring, timers))
+        let id = (*self.slot(ring, number))?;
+        self.unlink(ring, number << self.shift(ring), *timers.links(id), timers);
+        Some(id)
     }
 
     /// Turns the wheel. Returns the fine and the coarse slots that time has reached, which the

@@ -27,7 +27,6 @@ pub struct Bound<'a> {
 pub struct Binding<'a> {
     pub handle: Handle,
     pub kind: Kind,
-    pub script_id: u32,
     pub pointers: Bound<'a>,
     pub ids: Ids,
 }

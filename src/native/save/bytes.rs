@@ -30,13 +30,14 @@ macro_rules! fields {
     )*};
 }
 
-fields!(u8, u16, u32, i32, u64, i64, f64);
+fields!(u8, u32, i32, u64, i64, f64);
 
 /// Fields that are stored one after another, with no padding.
 pub trait Record {
     const SIZE: usize;
-    fn write(self, bytes: &mut [u8]);
-    fn read(bytes: &[u8]) -> Self;
+    /// Each of these moves `bytes` on, which must be long enough.
+    fn write(self, bytes: &mut &mut [u8]);
+    fn read(bytes: &mut &[u8]) -> Self;
 }
 
 /// Declares a struct whose fields are stored in the order given.
@@ -51,14 +52,14 @@ macro_rules! record {
         impl Record for $name {
             const SIZE: usize = 0 $(+ size_of::<$number>())*;
 
-            #[inline]
-            fn write(self, mut bytes: &mut [u8]) {
-                $(self.$field.put(&mut bytes);)*
+            #[inline(always)]
+            fn write(self, bytes: &mut &mut [u8]) {
+                $(self.$field.put(bytes);)*
             }
 
-            #[inline]
-            fn read(mut bytes: &[u8]) -> Self {
-                Self { $($field: Field::take(&mut bytes),)* }
+            #[inline(always)]
+            fn read(bytes: &mut &[u8]) -> Self {
+                Self { $($field: Field::take(bytes),)* }
             }
         }
     };
@@ -68,22 +69,26 @@ pub(super) use record;
 
 /// It writes what fits, and counts the rest.
 pub struct Writer<'a> {
-    pub bytes: &'a mut [u8],
-    pub len: usize,
+    pub rest: &'a mut [u8],
+    /// The bytes that did not fit.
+    pub excess: usize,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     #[inline]
-    pub fn room(&mut self, size: usize) -> Option<&mut [u8]> {
-        let start = self.len;
-        self.len = start.saturating_add(size);
-        self.bytes.get_mut(start..)?.get_mut(..size)
+    pub fn room(&mut self, size: usize) -> Option<&'a mut [u8]> {
+        if size > self.rest.len() {
+            self.excess = self.excess.saturating_add(size - self.rest.len());
+            self.rest = &mut [];
+            return None;
+        }
+        self.rest.split_off_mut(..size)
     }
 
     #[inline]
     pub fn record<R: Record>(&mut self, record: R) {
-        if let Some(room) = self.room(R::SIZE) {
-            record.write(room);
+        if let Some(mut room) = self.room(R::SIZE) {
+            record.write(&mut room);
         }
     }
 
@@ -101,13 +106,13 @@ pub struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
     #[inline]
-    fn take(&mut self, size: usize) -> Result<&'a [u8]> {
+    pub fn take(&mut self, size: usize) -> Result<&'a [u8]> {
         self.0.split_off(..size).ok_or(CUT_OFF)
     }
 
     #[inline]
     pub fn record<R: Record>(&mut self) -> Result<R> {
-        self.take(R::SIZE).map(R::read)
+        Ok(R::read(&mut self.take(R::SIZE)?))
     }
 
     pub fn text(&mut self) -> Result<&'a [u8]> {

@@ -5,7 +5,9 @@ use super::bytes::{CUT_OFF, Field, Reader, Record, record};
 use crate::error::{Error, Result};
 use crate::handle::Kind;
 use crate::native::timer::{Counts, Phase};
+use crate::registry::Flags;
 use crate::spec::SelectorKind;
+use twox_hash::XxHash3_64;
 
 const MAGIC: u64 = u64::from_le_bytes(*b"ccsched\0");
 const VERSION: u32 = 1;
@@ -15,8 +17,8 @@ record! {
     Envelope {
         magic: u64,
         version: u32,
-        /// The CRC-32 of all that follows the envelope.
-        checksum: u32,
+        /// The XXH3 hash of all that follows the envelope.
+        checksum: u64,
         /// Of the whole, envelope included.
         length: u64,
     }
@@ -56,72 +58,74 @@ record! {
 }
 
 record! {
-    /// What every entry begins with.
+    /// What every entry begins with. The host's three ids follow it.
     EntryRecord {
         serial: u64,
         index: u32,
         /// Its clock's place.
         clock: u32,
-        target_id: u64,
-        callback_id: u64,
-        context_id: u64,
         kind: u8,
         flags: u8,
     }
 }
 
 record! {
-    /// It follows the `EntryRecord` of an update, a fixed update or an owner.
+    IdRecord {
+        target: u64,
+        callback: u64,
+        context: u64,
+    }
+}
+
+record! {
+    /// The rest of an update, a fixed update or an owner.
     UpdateRecord {
         priority: i32,
     }
 }
 
 record! {
-    /// It follows the `EntryRecord` of a timer or a script entry.
+    /// The rest of a timer or a script entry, but for any key.
     TimerRecord {
-        counts: u8,
+        selector: u8,
         phase: u8,
+        counts: u8,
         deadline: i64,
         last: i64,
         interval: i64,
         delay: i64,
-        calls_left: u32,
         calls: u32,
         missed: u32,
-        selector: u8,
+        calls_left: u32,
     }
 }
 
-bitflags::bitflags! {
-    #[derive(Clone, Copy)]
-    pub struct EntryFlags: u8 {
-        const PAUSED = 1;
-        const TARGET_PAUSED = 2;
-        const HAS_TARGET = 4;
-        /// These texts follow the entry's records and any key.
-        const NAME = 8;
-        const TARGET_NAME = 16;
+record! {
+    /// A text follows it.
+    NameRecord {
+        /// The entry's index.
+        index: u32,
+        is_timer: u8,
+        /// Whether this is the name of the entry's target.
+        is_target: u8,
     }
 }
 
-// Each of these is stored as its place in its list.
+pub const UPDATE_SIZE: usize = EntryRecord::SIZE + IdRecord::SIZE + UpdateRecord::SIZE;
+pub const TIMER_SIZE: usize = EntryRecord::SIZE + IdRecord::SIZE + TimerRecord::SIZE;
+
+/// In an entry's flags, beside its two pause flags.
+pub const HAS_TARGET: u8 = 4;
+pub const PAUSES: Flags = Flags::PAUSED.union(Flags::TARGET_PAUSED);
+
+// A constant is stored as its place in one of these lists.
 pub const KINDS: [Kind; 5] =
     [Kind::Update, Kind::FixedUpdate, Kind::Timer, Kind::Script, Kind::Owner];
 pub const COUNTS: [Counts; 3] = [Counts::Seconds, Counts::Ticks, Counts::Steps];
 pub const PHASES: [Phase; 4] = [Phase::Start, Phase::Delay, Phase::EndlessDelay, Phase::Period];
-pub const SELECTORS: [Option<SelectorKind>; 5] = [
-    Some(SelectorKind::Function),
-    Some(SelectorKind::Member),
-    Some(SelectorKind::Key),
-    Some(SelectorKind::Script),
-    None,
-];
-
-#[inline]
-pub fn encode<T: PartialEq + Copy, const N: usize>(list: [T; N], value: T) -> u8 {
-    list.iter().position(|&other| other == value).unwrap_or(N) as u8
-}
+pub const SELECTORS: [SelectorKind; 4] =
+    [SelectorKind::Function, SelectorKind::Member, SelectorKind::Key, SelectorKind::Script];
+pub const NO_SELECTOR: u8 = 4;
 
 #[inline]
 pub fn decode<T: Copy, const N: usize>(list: [T; N], code: u8) -> Result<T> {
@@ -137,9 +141,9 @@ pub fn is_stored(kind: SelectorKind) -> bool {
 /// Writes the envelope over the first bytes, if there are enough for one.
 pub fn seal(bytes: &mut [u8]) {
     let length = bytes.len() as u64;
-    if let Some((envelope, contents)) = bytes.split_at_mut_checked(Envelope::SIZE) {
-        let checksum = crc32fast::hash(contents);
-        Envelope { magic: MAGIC, version: VERSION, checksum, length }.write(envelope);
+    if let Some((mut envelope, contents)) = bytes.split_at_mut_checked(Envelope::SIZE) {
+        let checksum = XxHash3_64::oneshot(contents);
+        Envelope { magic: MAGIC, version: VERSION, checksum, length }.write(&mut envelope);
     }
 }
 
@@ -155,9 +159,24 @@ pub fn open(bytes: &[u8]) -> Result<Reader<'_>> {
         Err(CUT_OFF)
     } else if length < bytes.len() as u64 {
         Err(Error::Damaged(&"it is longer than it says"))
-    } else if checksum != crc32fast::hash(reader.0) {
+    } else if checksum != XxHash3_64::oneshot(reader.0) {
         Err(Error::Damaged(&"its checksum is wrong"))
     } else {
         Ok(reader)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Saving stores these by casting them, so their declarations are part of the format.
+    #[test]
+    fn each_constant_has_the_value_that_is_stored() {
+        assert_eq!(KINDS.map(|kind| kind as u8), [0, 1, 2, 3, 4]);
+        assert_eq!(COUNTS.map(|counts| counts as u8), [0, 1, 2]);
+        assert_eq!(PHASES.map(|phase| phase as u8), [0, 1, 2, 3]);
+        assert_eq!(SELECTORS.map(|kind| kind as u8), [0, 1, 2, 3]);
+        assert_eq!([Flags::PAUSED, Flags::TARGET_PAUSED].map(|flag| flag.bits()), [1, 2]);
     }
 }

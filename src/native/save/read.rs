@@ -3,25 +3,32 @@
 use super::binding::{Binding, Bound, FromIds, Ids};
 use super::bytes::{Reader, Record};
 use super::format::{
-    self, COUNTS, ClockRecord, EntryFlags, EntryRecord, Header, KINDS, PHASES, SELECTORS,
-    TimerRecord, UpdateRecord, decode,
+    self, COUNTS, ClockRecord, EntryRecord, HAS_TARGET, Header, IdRecord, KINDS, NO_SELECTOR,
+    NameRecord, PAUSES, PHASES, SELECTORS, TIMER_SIZE, TimerRecord, UPDATE_SIZE, UpdateRecord,
+    decode,
 };
 use crate::error::{Error, Result, require_intact};
 use crate::handle::{Handle, Kind};
-use crate::host::{Call, pointer_to};
+use crate::host::{Call, Target};
 use crate::limits::{CCSCHED_MAX_CALLS_PER_TICK, CCSCHED_MAX_ENTRIES};
 use crate::native::agenda::Agenda;
 use crate::native::clocks::{ClockId, Reading, SavedClock};
 use crate::native::links::Links;
+use crate::native::members::EntryId;
 use crate::native::state::Native;
 use crate::native::steps::Steps;
 use crate::native::time::{self, NEVER};
 use crate::native::timer::{Left, Place, Policy, Timer, TimerId, Unaligned};
 use crate::native::updates::Update;
-use crate::registry::{Flags, Hook, Pending, Restored};
-use crate::spec::{EntrySpec, Selector, SelectorKind};
-use crate::store::{self, Slot};
+use crate::registry::{Flags, Hook, Pending, Vacancy};
+use crate::spec::{ENDLESS, EntrySpec, Selector, SelectorKind};
+use crate::store::{self, Id, Slot};
 use crate::unwind::on_unwind;
+
+/// A scheduler would take years to use so many, and the queues' sorting has room for twice that.
+const MOST_SERIALS: u64 = 1 << 55;
+
+const BAD_ENTRY: &&str = &"an entry is out of range";
 
 struct Restoring<'a> {
     /// What is being built.
@@ -30,8 +37,6 @@ struct Restoring<'a> {
     pending: &'a mut Pending,
     input: Reader<'a>,
     next_serial: u64,
-    /// The destructor of a context that the hook has given, until an entry has it.
-    in_hand: Option<Hook>,
 }
 
 impl Native {
@@ -41,9 +46,9 @@ impl Native {
         let mut input = format::open(bytes)?;
         let header: Header = input.record()?;
         let entries = u64::from(header.updates) + u64::from(header.timers);
-        let most = (input.0.len() / EntryRecord::SIZE).min(CCSCHED_MAX_ENTRIES as usize);
+        let most = (input.0.len() / UPDATE_SIZE).min(CCSCHED_MAX_ENTRIES as usize);
         let is_sound = entries <= most as u64
-            && (1..NEVER.cast_unsigned()).contains(&header.next_serial)
+            && (1..MOST_SERIALS).contains(&header.next_serial)
             && time::is_positive(header.max_dt)
             && !time::is_nan(header.max_dt);
         require_intact(is_sound, &"its header is out of range")?;
@@ -61,11 +66,37 @@ impl Native {
         new.registry.reserve(self.registry.reserved())?;
         new.reserve(self.registry.reserved())?;
         let (pending, next_serial) = (&mut self.registry.pending, header.next_serial);
-        let mut restoring = Restoring { new, pending, input, next_serial, in_hand: None };
+        let mut restoring = Restoring { new, pending, input, next_serial };
         on_unwind(&mut restoring, |restoring| restoring.all(header, hook), Restoring::give_up)
             .inspect_err(|_| restoring.give_up())?;
         self.swap_with_spare(header.next_script_id, next_serial);
         Ok(header.max_dt)
+    }
+
+    /// Checks the times of the timers that have been read, and puts each where it belongs.
+    #[inline(never)]
+    fn queue_restored_timers(&mut self) -> Result<()> {
+        for id in self.registry.timers.ids() {
+            let Some(entry) = self.registry.timers.get_mut(id) else { continue };
+            let (is_active, timer) = (entry.flags.is_active(), &mut entry.data.own);
+            let (reading, agenda) = self.clocks.read(timer.clock);
+            let now = agenda.now(timer.counts, reading);
+            if !is_active {
+                let is_in_range = |time| (-NEVER..=NEVER).contains(&time);
+                require_intact(is_in_range(timer.deadline) && is_in_range(timer.last), BAD_ENTRY)?;
+                timer.resume(now);
+            }
+            require_intact(timer.is_sound(now), BAD_ENTRY)?;
+            let timer = *timer;
+            self.registry.list_timer(id)?;
+            let timers = &mut self.registry.timers;
+            if agenda.make_room(&timer, reading, timers)? {
+                agenda.lanes().add(id, timers);
+            }
+            agenda.add(id, &timer, is_active, reading, timers);
+            self.set_alarm(timer.clock, timer.counts, timer.deadline);
+        }
+        Ok(())
     }
 
     /// Puts what has been built in place, and queues the retains, destructors and releases.
@@ -82,13 +113,15 @@ impl Native {
 
     /// Queues the destructors of all entries.
     fn give_up_contexts(&self, pending: &mut Pending) {
+        if !pending.has_promises() {
+            return;
+        }
         for (_, entry) in self.registry.updates.iter().filter(|(_, entry)| entry.destroy.is_some())
         {
             pending.push(entry.destructor(self.list(entry.kind).get(entry.data).call.object));
         }
-        for (_, entry) in self.registry.timers.iter() {
-            pending.push(entry.destructor(entry.data.own.call.object));
-        }
+        let timers = self.registry.timers.iter();
+        timers.for_each(|(_, entry)| pending.push(entry.destructor(entry.data.own.call.object)));
     }
 
     /// Forgets all clocks and entries without a word to the host, and keeps their memory.
@@ -103,7 +136,6 @@ impl Native {
 impl<'a> Restoring<'a> {
     fn give_up(&mut self) {
         self.new.give_up_contexts(self.pending);
-        self.pending.push(self.in_hand.take());
         self.new.empty();
     }
 
@@ -113,14 +145,25 @@ impl<'a> Restoring<'a> {
             self.clock()?;
         }
         self.new.clocks.end_restore()?;
-        for _ in 0..header.updates {
-            self.update(hook)?;
+        self.updates(header.updates, hook)?;
+        self.timers(header.timers, hook)?;
+        self.new.registry.list_updates()?;
+        self.new.queue_restored_timers()?;
+        while !self.input.0.is_empty() {
+            self.name()?;
         }
-        let mut previous = None;
-        for _ in 0..header.timers {
-            previous = Some(self.timer(previous, hook)?);
-        }
-        require_intact(self.input.0.is_empty(), &"there are bytes after its last entry")
+        Ok(())
+    }
+
+    fn name(&mut self) -> Result<()> {
+        let (record, name): (NameRecord, _) = (self.input.record()?, self.input.text()?);
+        let id = match record.is_timer {
+            0 => Id::new(record.index).map(EntryId::Update),
+            1 => Id::new(record.index).map(EntryId::Timer),
+            _ => None,
+        };
+        let id = id.filter(|_| record.is_target <= 1).ok_or(Error::Damaged(BAD_ENTRY))?;
+        self.new.registry.restore_name(id, record.is_target == 1, name)
     }
 
     fn clock(&mut self) -> Result<()> {
@@ -143,147 +186,162 @@ impl<'a> Restoring<'a> {
         Ok(())
     }
 
-    #[inline]
-    fn update(&mut self, hook: &mut impl FromIds) -> Result<()> {
-        let (record, UpdateRecord { priority }) = (self.input.record()?, self.input.record()?);
-        let (entry, clock) = self.entry(record, Handle::UPDATES, None, hook)?;
-        let (native, kind) = (&mut *self.new, entry.kind);
-        if kind == Kind::Owner {
-            require_intact(!entry.flags.contains(Flags::PAUSED), &"an owner is paused")?;
-            let spec = EntrySpec { destroy: None, has_context: false, ..entry.spec };
-            native.registry.restore_update(&Restored { spec, ..entry }, Slot::NONE)?;
-            // An owner keeps no context.
-            self.pending.push(self.in_hand.take());
-            return Ok(());
+    #[inline(never)]
+    fn updates(&mut self, count: u32, hook: &mut impl FromIds) -> Result<()> {
+        for _ in 0..count {
+            let mut bytes = self.input.take(UPDATE_SIZE)?;
+            let head = self.head(&mut bytes, Handle::UPDATES)?;
+            let Head { kind, flags, clock, .. } = head;
+            let is_owner = kind == Kind::Owner && !flags.contains(Flags::PAUSED);
+            require_intact(
+                is_owner || matches!(kind, Kind::Update | Kind::FixedUpdate),
+                BAD_ENTRY,
+            )?;
+            self.new.clocks[clock].agenda.members.reserve_one(clock)?;
+            let (list, registry) = self.new.list_mut(kind);
+            list.make_room(&mut registry.updates)?;
+            let at = Vacancy::make(&mut registry.updates, head.handle)?;
+
+            // Nothing may fail between the hook and the place where its context is kept.
+            let (mut spec, _, is_complete) = head.bind(&mut bytes, None, hook, self.pending);
+            if is_owner {
+                let context =
+                    if spec.has_context { spec.call.object } else { std::ptr::null_mut() };
+                self.pending
+                    .push(spec.destroy.take().map(|destroy| Hook::Destroy(destroy, context)));
+            }
+            let id = registry.put_update(at, &spec, kind, flags, Slot::NONE);
+            if !is_owner {
+                let update = Update {
+                    call: spec.call,
+                    clock,
+                    priority: UpdateRecord::read(&mut bytes).priority,
+                };
+                list.add(id, update, flags.is_active(), false, &mut registry.updates);
+                self.new.join_clock(id, kind, clock, flags.is_active());
+            }
+            is_complete?;
         }
-        native.clocks[clock].agenda.members.reserve_one(clock)?;
-        let (list, registry) = native.list_mut(kind);
-        list.make_room(&mut registry.updates)?;
-        let id = registry.restore_update(&entry, Slot::NONE)?;
-        let update = Update { call: entry.spec.call, clock, priority };
-        list.add(id, update, entry.flags.is_active(), false, &mut registry.updates);
-        native.join_clock(id, kind, clock, entry.flags.is_active());
-        self.in_hand = None;
         Ok(())
     }
 
-    #[inline]
-    fn timer(&mut self, previous: Option<TimerId>, hook: &mut impl FromIds) -> Result<TimerId> {
-        let (common, record): (_, TimerRecord) = (self.input.record()?, self.input.record()?);
-        let selector = match decode(SELECTORS, record.selector)? {
-            Some(kind) if format::is_stored(kind) => {
-                Some(Selector { kind, bytes: self.input.text()? })
-            }
-            kind => kind.map(|kind| Selector { kind, bytes: &[] }),
-        };
-        let (entry, clock) = self.entry(common, Handle::TIMERS, selector, hook)?;
-        let mut timer = Timer {
-            call: entry.spec.call,
-            deadline: record.deadline,
-            last: record.last,
-            interval: record.interval,
-            delay: record.delay,
-            links: Links::NONE,
-            calls: record.calls,
-            left: Left::Here(Unaligned(record.calls_left)),
-            policy: Policy(record.missed),
-            clock,
-            counts: decode(COUNTS, record.counts)?,
-            phase: decode(PHASES, record.phase)?,
-            place: Place::Nowhere,
-        };
-        let Native { registry, clocks, .. } = self.new;
-        let (reading, agenda) = clocks.read(clock);
-        let now = agenda.now(timer.counts, reading);
-        if !entry.flags.is_active() {
-            let is_in_range = |time| (-NEVER..=NEVER).contains(&time);
-            require_intact(is_in_range(timer.deadline) && is_in_range(timer.last), BAD_TIMER)?;
-            timer.resume(now);
-        }
-        let has_counts = (1..=record.calls).contains(&record.calls_left)
-            && (record.missed <= CCSCHED_MAX_CALLS_PER_TICK || timer.policy == Policy::RESTART);
-        require_intact(has_counts && timer.is_sound(now), BAD_TIMER)?;
+    #[inline(never)]
+    fn timers(&mut self, count: u32, hook: &mut impl FromIds) -> Result<()> {
+        let mut previous: Option<(TimerId, Target)> = None;
+        for _ in 0..count {
+            let mut bytes = self.input.take(TIMER_SIZE)?;
+            let head = self.head(&mut bytes, Handle::TIMERS)?;
+            let record = TimerRecord::read(&mut &bytes[IdRecord::SIZE..]);
+            let selector = self.selector(&head, record.selector)?;
+            let (counts, phase) = (decode(COUNTS, record.counts)?, decode(PHASES, record.phase)?);
+            let has_counts = (1..=record.calls).contains(&record.calls_left)
+                && (record.calls != ENDLESS || record.calls_left == ENDLESS)
+                && (record.missed <= CCSCHED_MAX_CALLS_PER_TICK
+                    || record.missed == Policy::RESTART.0);
+            require_intact(has_counts, BAD_ENTRY)?;
+            let at = Vacancy::make(&mut self.new.registry.timers, head.handle)?;
 
-        let wants_lane = agenda.make_room(&timer, reading, &mut registry.timers)?;
-        let id = registry.restore_timer(&entry, previous, timer)?;
-        agenda.add(id, wants_lane, reading, &mut registry.timers);
-        self.new.set_alarm(clock, timer.counts, timer.deadline);
-        self.in_hand = None;
-        Ok(id)
+            let (spec, selector, is_complete) = head.bind(&mut bytes, selector, hook, self.pending);
+            let record = TimerRecord::read(&mut bytes);
+            let timer = Timer {
+                call: spec.call,
+                deadline: record.deadline,
+                last: record.last,
+                interval: record.interval,
+                delay: record.delay,
+                links: Links::NONE,
+                calls: record.calls,
+                left: Left::Here(Unaligned(record.calls_left)),
+                policy: Policy(record.missed),
+                clock: head.clock,
+                counts,
+                phase,
+                place: Place::Nowhere,
+            };
+            let id =
+                self.new.registry.put_timer(at, (&spec, selector), head.kind, head.flags, timer)?;
+            is_complete?;
+            if let Some((newer, _)) = previous.filter(|&(_, target)| Some(target) == spec.target) {
+                self.new.registry.put_behind(id, newer)?;
+            }
+            previous = spec.target.map(|target| (id, target));
+        }
+        Ok(())
     }
 
-    /// Checks what every entry has, reads its names, and asks the hook for its pointers.
+    /// Reads a timer's selector, as far as it is stored, and checks that it suits the entry.
     #[inline(always)]
-    fn entry<'h>(
-        &mut self,
-        record: EntryRecord,
-        table: u32,
-        selector: Option<Selector<'a>>,
-        hook: &'h mut impl FromIds,
-    ) -> Result<(Restored<'h>, ClockId)>
-    where
-        'a: 'h,
-    {
-        let (kind, saved) =
-            (decode(KINDS, record.kind)?, EntryFlags::from_bits_retain(record.flags));
-        let has_target = saved.contains(EntryFlags::HAS_TARGET);
-        let script = selector.filter(|selector| selector.kind == SelectorKind::Script);
-        let script_id = script.map_or(0, Selector::script_id);
-        let is_sound = EntryFlags::all().contains(saved)
-            && (1..self.next_serial).contains(&record.serial)
-            && matches!(kind, Kind::Timer | Kind::Script) == (table == Handle::TIMERS)
-            && (has_target
-                || !saved.intersects(EntryFlags::TARGET_PAUSED | EntryFlags::TARGET_NAME))
-            && match kind {
-                Kind::Script => script_id != 0 && !has_target,
-                _ => selector.is_none() || has_target && script.is_none(),
-            };
-        require_intact(is_sound, &"an entry is out of range")?;
-        let clock = self.new.clocks.at_place(record.clock);
-        let clock = clock.ok_or(Error::Damaged(&"an entry's clock is missing"))?;
-        let mut text = |flag| saved.contains(flag).then(|| self.input.text()).transpose();
-        let (name, target_name) = (text(EntryFlags::NAME)?, text(EntryFlags::TARGET_NAME)?);
-
-        let handle = Handle { serial: record.serial, index: record.index, table };
-        let ids = Ids {
-            target: record.target_id,
-            callback: record.callback_id,
-            context: record.context_id,
-        };
-        let binding = Binding {
-            handle,
+    fn selector(&mut self, head: &Head, code: u8) -> Result<Option<Selector<'a>>> {
+        if code == NO_SELECTOR {
+            return require_intact(head.kind == Kind::Timer, BAD_ENTRY).map(|()| None);
+        }
+        let kind = decode(SELECTORS, code)?;
+        let selector = Selector {
             kind,
-            script_id,
-            pointers: Bound { selector, ..Bound::default() },
-            ids,
+            bytes: if format::is_stored(kind) { self.input.text()? } else { &[] },
         };
-        let (Bound { target, callback, context, destroy, selector }, is_known) =
-            hook.pointers_for(&binding);
-        self.pending.promise_destructor(destroy);
-        self.in_hand = destroy.map(|destroy| Hook::Destroy(destroy, context));
-        let target = target.filter(|_| has_target);
-        let function = if kind == Kind::Owner { Some(Call::VACANT.function) } else { callback };
-        let function = function.filter(|_| is_known && target.is_some() == has_target);
-        let function = function.ok_or(Error::UnknownId)?;
+        let is_sound = match kind {
+            SelectorKind::Script => {
+                head.kind == Kind::Script && !head.has_target && selector.script_id() != 0
+            }
+            _ => head.kind == Kind::Timer && head.has_target,
+        };
+        require_intact(is_sound, BAD_ENTRY).map(|()| Some(selector))
+    }
 
-        let has_context = !context.is_null();
-        let call =
-            Call { function, object: if has_context { context } else { pointer_to(target) } };
-        let spec = EntrySpec {
-            target,
-            call,
-            has_context,
-            destroy,
-            name,
-            target_name,
-            clock: 0,
-            paused: false,
-        };
-        let mut flags = Flags::empty();
-        flags.set(Flags::PAUSED, saved.contains(EntryFlags::PAUSED));
-        flags.set(Flags::TARGET_PAUSED, saved.contains(EntryFlags::TARGET_PAUSED));
-        Ok((Restored { handle, kind, flags, spec, selector }, clock))
+    #[inline(always)]
+    fn head(&self, bytes: &mut &[u8], table: u32) -> Result<Head> {
+        let EntryRecord { serial, index, clock, kind, flags } = EntryRecord::read(bytes);
+        let has_target = flags & HAS_TARGET != 0;
+        let flags = Flags::from_bits_retain((flags & !HAS_TARGET).into());
+        let allowed = if has_target { PAUSES } else { Flags::PAUSED };
+        require_intact(serial < self.next_serial && allowed.contains(flags), BAD_ENTRY)?;
+        let clock = self.new.clocks.at_place(clock).ok_or(Error::Damaged(BAD_ENTRY))?;
+        Ok(Head {
+            handle: Handle { serial, index, table },
+            kind: decode(KINDS, kind)?,
+            flags,
+            has_target,
+            clock,
+        })
     }
 }
 
-const BAD_TIMER: &&str = &"a timer is out of range";
+/// What every entry begins with, once it has been checked.
+#[derive(Clone, Copy)]
+struct Head {
+    handle: Handle,
+    kind: Kind,
+    flags: Flags,
+    has_target: bool,
+    clock: ClockId,
+}
+
+impl Head {
+    /// Reads the entry's ids, and asks the hook for its pointers. Even if those are not complete,
+    /// the caller must keep the context, whose destructor has been promised.
+    #[inline(always)]
+    fn bind<'h>(
+        self,
+        bytes: &mut &[u8],
+        selector: Option<Selector<'h>>,
+        hook: &'h mut impl FromIds,
+        pending: &mut Pending,
+    ) -> (EntrySpec<'h>, Option<Selector<'h>>, Result<()>) {
+        let (Self { handle, kind, .. }, IdRecord { target, callback, context }) =
+            (self, IdRecord::read(bytes));
+        let (pointers, ids) =
+            (Bound { selector, ..Bound::default() }, Ids { target, callback, context });
+        let (bound, is_known) = hook.pointers_for(&Binding { handle, kind, pointers, ids });
+        let target = bound.target.filter(|_| self.has_target);
+        let mut spec = EntrySpec::plain(target, bound.callback.unwrap_or(Call::VACANT.function));
+        if !bound.context.is_null() {
+            (spec.call.object, spec.has_context) = (bound.context, true);
+        }
+        spec.destroy = bound.destroy;
+        pending.promise_destructor(spec.destroy);
+        let has_callback = bound.callback.is_some() || kind == Kind::Owner;
+        let is_complete = is_known && has_callback && target.is_some() == self.has_target;
+        (spec, bound.selector, if is_complete { Ok(()) } else { Err(Error::UnknownId) })
+    }
+}
