@@ -4,7 +4,9 @@ use super::Flags;
 use crate::error::Result;
 use crate::host::Target;
 use crate::spec::EntrySpec;
-use crate::store::{BufferPool, Heap, Table, Vec, copy_of, hash_word, reserve_table, trim_table};
+use crate::store::{
+    BufferPool, Heap, Table, Vec, add_to_table, copy_of, hash_word, reserve_table, trim_table,
+};
 
 /// Whose text it is. The numbers are those of entries' ids.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,7 +109,7 @@ impl Texts {
 
     fn set(&mut self, of: TextOf, bytes: Vec<u8>) {
         self.remove(of);
-        self.table.insert_unique(hash(of), (of, bytes), rehash);
+        add_to_table(&mut self.table, (of, bytes), rehash);
     }
 
     #[cold]
