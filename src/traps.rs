@@ -15,6 +15,11 @@ pub enum Trap {
     NeverDue,
     PauseForgotten,
     TargetStillPaused,
+    NeverResumed,
+    Dropped,
+    LostToCleanup,
+    WokenByList,
+    DroppedRemainder,
 }
 
 impl Trap {
@@ -65,6 +70,28 @@ impl Trap {
             Self::TargetStillPaused => {
                 "it was resumed through its handle, but its target is still paused. Resume the target \
                  as well, with ccsched_resume_target"
+            }
+            Self::NeverResumed => {
+                "it was scheduled paused and has never been resumed, as when its node is never added \
+                 to a running scene. Add the node with addChild, or resume it. If it is only made \
+                 ahead of time, pause it to say so"
+            }
+            Self::Dropped => {
+                "it was scheduled paused and cleared at once, as when its node is never added to a \
+                 scene and so is freed. Add the node with addChild, or retain it until then"
+            }
+            Self::LostToCleanup => {
+                "it was lost when its target was cleared, as by removeFromParent, and the target has \
+                 been resumed without it, as by addChild. Use removeFromParentAndCleanup(false), or \
+                 schedule it in onEnter"
+            }
+            Self::WokenByList => {
+                "its target was already paused when all targets were paused, and resuming that list \
+                 has woken it too. Leave it out of the list, or pause it again afterwards"
+            }
+            Self::DroppedRemainder => {
+                "it runs slow, because each call drops the remainder by which it was late. Switch on \
+                 CCSCHED_CURE_KEEP_REMAINDER"
             }
             Self::Runaway => {
                 "it was stopped after 1000000 calls in one tick, and its backlog dropped. Use a longer \

@@ -15,7 +15,8 @@ dropin_engine.$1 := $(wildcard ../dropin/$2/*.cpp) dropin/engine/$3/engine.cpp \
 dropin_game.$1 := $(patsubst %,dropin/game/%.cpp,scheduler selectors $5)
 
 TESTS += dropin/$1
-dropin/$1.sources = $$(dropin_engine.$1) $$(dropin_game.$1) dropin/game/extras.cpp
+dropin/$1.sources = $$(dropin_engine.$1) $$(dropin_game.$1) dropin/game/extras.cpp \
+    dropin/game/lifecycle.cpp
 # UBSan cannot check the dynamic type of an object without RTTI, or of a struct cast to Ref *.
 dropin/$1.flags = $$(dropin_flags.$1) $$(dropin_language.$1) -fno-sanitize=vptr
 endef

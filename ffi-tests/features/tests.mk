@@ -6,7 +6,7 @@ features/scheduling.sources := $(FEATURES_RIG) $(addprefix features/,handles.cpp
 features/gameplay.sources := $(FEATURES_RIG) $(addprefix features/,floats.cpp retiming.cpp \
     simulation.cpp child_clocks.cpp army.cpp saving.cpp cures.cpp post_values.cpp)
 features/diagnostics.sources := $(FEATURES_RIG) $(addprefix features/,walk.cpp timings.cpp \
-    traps.cpp native_traps.cpp text.cpp)
+    traps.cpp lifecycle.cpp native_traps.cpp text.cpp)
 $(foreach name,day determinism wake float_modes, \
     $(eval features/$(name).sources := $(FEATURES_RIG) features/$(name).cpp))
 features/wake.needs := threads

@@ -12,6 +12,7 @@ mod list;
 mod timers;
 mod updates;
 mod visit;
+mod watch;
 
 pub use clearing::Clearing;
 pub use firing::{Progress, Style};
@@ -20,6 +21,7 @@ pub use lane::TimerColumns;
 pub use timers::Timers;
 pub use updates::UpdateColumns;
 pub use visit::{BURST, Onward};
+pub use watch::Event;
 
 use crate::error::{Error, Result, ensure};
 use crate::handle::{Handle, Kind};
@@ -32,6 +34,7 @@ use crate::traps::Trap;
 use lane::FRESH;
 use list::TimerList;
 use updates::Updates;
+use watch::Watch;
 
 // All that an entry keeps here is the slot of its lane.
 type Registry = registry::Registry<Slot, Slot>;
@@ -54,6 +57,7 @@ pub struct Context {
     cures: Cures,
     /// This tick's `dt`, scaled.
     pub dt: f32,
+    watch: Watch,
 }
 
 impl Context {
@@ -114,7 +118,13 @@ impl Cocos {
             |are_scripts| Timers::new(TimerList::new(heap, rules.firing, vector), are_scripts);
         let registry = Registry::new(heap, pending);
         Self {
-            cx: Context { registry, rules, cures: Cures::empty(), dt: 0.0 },
+            cx: Context {
+                registry,
+                rules,
+                cures: Cures::empty(),
+                dt: 0.0,
+                watch: Watch::new(heap, 0),
+            },
             updates: Updates::new(heap),
             groups: timers(false),
             scripts: timers(true),

@@ -220,6 +220,10 @@ impl Timers {
             self.warn(cx, id, Trap::PauseMismatch);
         }
         let Timer { calls, delay, total, .. } = self.list.get(cx.registry.timers[id].data.own);
+        if cx.rules.timer_again == TimerAgain::Restarts && cx.registry.pending.wants(Trap::NeverDue)
+        {
+            cx.watch.note_restart(&cx.registry, EntryId::Timer(id));
+        }
         // A member pointer or a function is its own callback, whatever context carries it.
         let is_keyed = spec.selector.is_some_and(|selector| selector.kind == SelectorKind::Key);
         if calls.left == 0 {

@@ -45,6 +45,9 @@ fn walk_all(guard: &mut Guard) -> Walked {
     if guard.state().pending().warnings == Warnings::All {
         guard.state_mut().cocos_mut().warn_of_stalled_timer();
         guard.settle()?;
+        guard.state_mut().cocos_mut().watch_tick();
+        guard.log_findings();
+        guard.settle()?;
     }
     walk_timers(guard, List::Groups)?;
     let cocos = guard.state_mut().cocos_mut();

@@ -10,8 +10,9 @@ use super::state::State;
 use crate::diagnostics::{ERROR, WARNING};
 use crate::error::{Error, Result};
 use crate::host::{Hooks, Target, TargetFn};
-use crate::registry::Hook;
+use crate::registry::{Description, Hook};
 use crate::text::Line;
+use crate::traps::Trap;
 use crate::unwind::finally;
 use std::cell::Cell;
 
@@ -202,8 +203,12 @@ impl Guard<'_> {
     #[cold]
     fn log_warning(&mut self) {
         if let Some((trap, about)) = self.state_mut().pending_mut().take_warning() {
-            self.warn(&Line::of(format_args!("{about}: {}.", trap.text())));
+            self.warn_of(trap, &about);
         }
+    }
+
+    pub(super) fn warn_of(&mut self, trap: Trap, about: &Description) {
+        self.warn(&Line::of(format_args!("{about}: {}.", trap.text())));
     }
 
     pub(super) fn warn(&mut self, line: &Line) {

@@ -16,6 +16,7 @@ mod save;
 mod scheduler;
 mod state;
 mod tick;
+mod watch;
 
 pub use calls::{CallHooks, EntryHook};
 pub use guard::Guard;

@@ -4,7 +4,7 @@
 
 use super::calls::CallHooks;
 use super::scheduler::Options;
-use crate::cocos::{Cocos, NO_CLOCKS, Vector};
+use crate::cocos::{Cocos, Event, NO_CLOCKS, Vector};
 use crate::diagnostics::{Diagnostics, Switches};
 use crate::error::{Error, Result};
 use crate::handle::{Handle, Kind};
@@ -22,7 +22,6 @@ pub enum Profile {
     Cocos(Rules, Vector),
 }
 
-#[expect(clippy::large_enum_variant, reason = "there is one in each scheduler, and it never moves")]
 #[repr(u8)]
 pub enum Family {
     Cocos(Cocos),
@@ -224,6 +223,7 @@ impl State {
     /// only returns the priority.
     #[inline(always)]
     pub(super) fn remove(&mut self, removal: Removal) -> Option<i32> {
+        self.watch(move |state| state.event_of(removal));
         either!(&mut self.family, family => {
             let registry = family.registry();
             let id = match removal {
@@ -256,11 +256,13 @@ impl State {
 
     #[inline(always)]
     pub fn cancel(&mut self, handle: Handle) -> Result<()> {
+        self.watch(move |_| Event::Interrupt(Some(handle)));
         either!(&mut self.family, family => family.unschedule(family.registry().resolve(handle)?));
         Ok(())
     }
 
     pub fn restart(&mut self, handle: Handle) -> Result<()> {
+        self.watch(move |_| Event::Interrupt(Some(handle)));
         either!(&mut self.family, family => family.restart(handle))
     }
 
@@ -272,6 +274,7 @@ impl State {
     pub(super) fn set_paused(&mut self, what: Pausable, paused: bool) -> Result<()> {
         match what {
             Pausable::Target(target) => {
+                self.watch(move |_| Event::SetPaused(target, paused));
                 either!(&mut self.family, family => family.set_target_paused(target, paused));
             }
             Pausable::Entry(handle) => either!(&mut self.family, family => {
@@ -298,6 +301,7 @@ impl State {
     }
 
     pub fn pause_from(&mut self, priority: i32) {
+        self.watch(move |_| Event::PauseFrom(priority));
         either!(&mut self.family, family => family.pause_from(priority));
     }
 
@@ -328,6 +332,11 @@ impl State {
             *warnings = if switches.traps { Warnings::All } else { Warnings::Serious };
         } else if switches.traps || switches.leftovers {
             return Err(Error::Invalid(&"those diagnostics need a log hook"));
+        }
+        if let Family::Cocos(cocos) = &mut self.family
+            && switches.traps != self.diagnostics.switches.traps
+        {
+            cocos.reset_watch();
         }
         self.diagnostics.set_switches(switches);
         Ok(())

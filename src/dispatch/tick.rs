@@ -3,7 +3,7 @@
 use super::guard::{Destroyed, Guard};
 use super::state::Family;
 use super::{cocos, native};
-use crate::cocos::Clearing;
+use crate::cocos::{Clearing, Event};
 use crate::error::{Error, Result, ensure};
 use crate::limits::CCSCHED_MAX_TICK_DEPTH;
 use crate::unwind::on_unwind;
@@ -48,6 +48,10 @@ impl Guard<'_> {
     }
 
     pub(super) fn clear_from(&mut self, priority: i32) {
+        if priority == i32::MIN {
+            self.state_mut().watch(|_| Event::ClearAll);
+            self.log_findings();
+        }
         let mut next = Some(Clearing::START);
         while let Some(step) = next {
             next = match &mut self.state_mut().family {

@@ -31,6 +31,12 @@ bitflags::bitflags! {
         const WARNED = 1 << 8;
         /// The host has been warned that it passed the limit of calls in a tick.
         const RAN_AWAY = 1 << 9;
+        /// For warnings: the game has paused or resumed its target, or keeps it in a pool.
+        const TENDED = 1 << 10;
+        /// For warnings: pausing from a priority has listed its target, which is still paused.
+        const LISTED = 1 << 11;
+        /// For warnings: its target was paused already when it was listed.
+        const LISTED_PAUSED = 1 << 12;
     }
 }
 
@@ -62,7 +68,8 @@ pub struct Entry<D> {
     next: Option<Id<Self>>,
     pub kind: Kind,
     pub flags: Flags,
-    /// How often a timer has been started afresh since its last call, for the warning.
+    /// For warnings: how often a native timer has been started afresh since its last call, or how
+    /// many calls of a cocos timer in a row were late.
     pub restarts: u8,
     pub data: D,
 }

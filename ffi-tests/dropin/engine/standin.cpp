@@ -40,6 +40,11 @@ void write_log(const char *format, va_list arguments) {
     write_log(line);
 }
 
+unsigned int next_object_id() {
+    static unsigned int last = 0;
+    return __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED);
+}
+
 int next_script_id() {
     // Far from the ids that the library would choose, so that a test can tell the two apart.
     static int last = 5000;

@@ -54,6 +54,8 @@ void write_log(const char *format, va_list arguments);
 
 // The engine numbers its script entries itself, across all schedulers.
 int next_script_id();
+// It numbers its objects too.
+CC_DLL unsigned int next_object_id();
 
 } // namespace standin
 

@@ -7,6 +7,7 @@
 #ifndef CCSCHED_DROPIN_CALLS_HPP
 #define CCSCHED_DROPIN_CALLS_HPP
 
+#include "identities.hpp"
 #include "library.hpp"
 #include "member_pointer.hpp"
 #include "names.hpp"
@@ -172,6 +173,7 @@ template <class Object> struct MemberCall : Pooled<MemberCall<Object> > {
 template <class Object> CCSCHED_DROPIN_COLD void name_member(ccsched_timer_desc &desc) {
     desc.name = method_name(desc.selector.bytes, desc.target);
     desc.target_name = class_name_of(static_cast<Object *>(desc.target));
+    Identities::note(desc.target);
 }
 
 template <class Object>
@@ -255,6 +257,18 @@ inline void clear_from(ccsched_t *core, int priority) {
 }
 
 // Pausing
+
+// A pause makes the library forget what it cleared at this address, and resuming undoes the pause.
+CCSCHED_DROPIN_COLD inline void forget_dead_node(ccsched_t *core, void *target) {
+    if (target && ccsched_wants_names(core) && Identities::may_be_new(target)) {
+        ccsched_pause_target(core, target);
+    }
+}
+
+inline void resume_target(ccsched_t *core, void *target) {
+    if (Identities::is_on()) forget_dead_node(core, target);
+    Library::resume_target(core, target);
+}
 
 inline bool is_target_paused(ccsched_t *core, void *target) {
     return Library::is_target_paused(core, target);

@@ -58,6 +58,7 @@ ccsched_t *create_core() {
     options.retain = retain_target;
     options.release = release_target;
     options.log = log_line;
+    ccsched_dropin::Identities::use_numbers_of<CCObject>();
     return ccsched_dropin::create(options);
 }
 
@@ -166,6 +167,7 @@ void CCScheduler::scheduleUpdateForTarget(CCObject *target, int priority, bool p
         ccsched_dropin::update_desc(target, version::update_callback(priority), priority, paused);
     if (ccsched_dropin::wants_names(m_pCore)) {
         ccsched_dropin::name_update(desc, ccsched_dropin::class_name_of(target));
+        ccsched_dropin::Identities::note(target);
     }
     Library::schedule_update(m_pCore, desc);
 }
@@ -191,7 +193,7 @@ void CCScheduler::unscheduleScriptEntry(unsigned int id) {
 
 void CCScheduler::pauseTarget(CCObject *target) { Library::pause_target(m_pCore, target); }
 
-void CCScheduler::resumeTarget(CCObject *target) { Library::resume_target(m_pCore, target); }
+void CCScheduler::resumeTarget(CCObject *target) { ccsched_dropin::resume_target(m_pCore, target); }
 
 bool CCScheduler::isTargetPaused(CCObject *target) {
     return ccsched_dropin::is_target_paused(m_pCore, target);

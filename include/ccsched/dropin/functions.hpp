@@ -76,7 +76,11 @@ template <class Key> ccsched_selector key_selector(const Key &key) {
 typedef const std::type_info *(*ClassFinder)(void *target);
 
 inline const char *class_name(ClassFinder find_class, void *target) {
-    return find_class && target ? class_name(find_class(target)) : nullptr;
+    if (!find_class || !target) return nullptr;
+    const std::type_info *type = find_class(target);
+    // The finder gives a pointer's type unless it has read the object.
+    if (type && *type->name() != 'P' && !strchr(type->name(), '*')) Identities::note(target);
+    return class_name(type);
 }
 
 // The code comes before the key, because the library cuts a long name short.

@@ -26,6 +26,7 @@ ccsched_t *create_core() {
     auto options = ccsched_dropin::sized<ccsched_options>();
     options.profile = CCSCHED_DROPIN_PROFILE;
     options.log = log_line;
+    ccsched_dropin::Identities::use_numbers_of<SchedulerTarget>();
     return ccsched_dropin::create(options);
 }
 
@@ -157,7 +158,7 @@ bool Scheduler::isScheduled(SEL_SCHEDULE selector,
 
 void Scheduler::pauseTarget(void *target) { Library::pause_target(_core, target); }
 
-void Scheduler::resumeTarget(void *target) { Library::resume_target(_core, target); }
+void Scheduler::resumeTarget(void *target) { ccsched_dropin::resume_target(_core, target); }
 
 bool Scheduler::isTargetPaused(void *target) { return Library::is_target_paused(_core, target); }
 
@@ -171,7 +172,8 @@ std::set<void *> Scheduler::pauseAllTargetsWithMinPriority(int minPriority) {
 }
 
 void Scheduler::resumeTargets(const std::set<void *> &targets) {
-    for (void *target : targets) resumeTarget(target);
+    // Some of them may have died since they were listed, so none may be read.
+    for (void *target : targets) Library::resume_target(_core, target);
 }
 
 } // namespace CCSCHED_DROPIN_NAMESPACE

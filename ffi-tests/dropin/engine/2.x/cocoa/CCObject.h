@@ -7,8 +7,11 @@ NS_CC_BEGIN
 
 class CC_DLL CCObject : public standin::Counted {
 public:
+    CCObject() : m_uID(standin::next_object_id()) {}
     unsigned int retainCount() const { return count_; }
     virtual void update(float) {}
+
+    unsigned int m_uID;
 };
 
 typedef void (CCObject::*SEL_SCHEDULE)(float);

@@ -18,6 +18,8 @@ NS_CC_BEGIN
 class CC_DLL Ref : public standin::Counted {
 public:
     unsigned int getReferenceCount() const { return count_; }
+
+    unsigned int _ID = standin::next_object_id(); // NOLINT: the engine's name
 };
 
 typedef void (Ref::*SEL_SCHEDULE)(float);

@@ -11,6 +11,8 @@ namespace ax {
 class AX_DLL Object : public standin::Counted {
 public:
     unsigned int getReferenceCount() const { return count_; }
+
+    unsigned int _ID = standin::next_object_id(); // NOLINT: the engine's name
 };
 
 using SEL_SCHEDULE = void (Object::*)(float);
