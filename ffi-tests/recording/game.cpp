@@ -34,7 +34,11 @@ public:
     ~Thing() override {
         if (on_death) on_death();
     }
+#if COCOS == 2
+    void update(float) override { act(); }
+#else
     void update(float) { act(); }
+#endif
     void think(float) { act(); }
     virtual void blink(float) { act(); }
     static SEL_SCHEDULE method(unsigned int number) {

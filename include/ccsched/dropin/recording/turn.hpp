@@ -71,10 +71,11 @@ public:
         return name;
     }
 
-    // Either name may be NULL.
+    // Either name may be NULL. A lambda's name ends in " [key]", which the event has already.
     uint32_t label(const char *target_name, const char *name) const {
         std::string text = target_name ? target_name : "";
         if (name) text += (text.empty() ? "" : " ") + std::string(name);
+        text = text.substr(0, text.find(" ["));
         return text.empty() ? 0 : recorder_.lines.text_number(text);
     }
 
