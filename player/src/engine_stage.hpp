@@ -11,7 +11,10 @@ namespace ccsched_recording {
 // It has a scheduler of its own, so that a running game's entries are neither timed nor disturbed.
 class EngineStage : public Stage {
 public:
-    EngineStage() : texts_(NULL), audience_(NULL), scheduler_(NULL), directors_(NULL), pool_(NULL) {
+    EngineStage() : texts_(NULL), audience_(NULL), scheduler_(NULL), pool_(NULL) {
+#if SCHEDULER_PLAYER_ENGINE == 2
+        directors_ = NULL;
+#endif
         MethodTable<0, Actor::method_count>::fill(methods_);
     }
 
@@ -189,8 +192,10 @@ private:
     const std::vector<std::string> *texts_;
     Audience *audience_;
     GameScheduler *scheduler_;
+#if SCHEDULER_PLAYER_ENGINE == 2
     // The director's own scheduler, while ours takes its place.
     GameScheduler *directors_;
+#endif
     GamePool *pool_;
     // These two are by number.
     std::vector<Role *> roles_;
