@@ -2,7 +2,7 @@
 #ifndef CCSCHED_TESTS_RECORDING_C_STAGE_HPP
 #define CCSCHED_TESTS_RECORDING_C_STAGE_HPP
 
-#include "../../player/src/stage.hpp"
+#include "../../tools/player/src/stage.hpp"
 #include "ccsched.h"
 
 #include <deque>

@@ -1,6 +1,6 @@
 // Reading and writing recordings, and the player's answers, on recordings written by hand.
 #include "../../include/ccsched/dropin/recording/writer.hpp"
-#include "../../player/src/player.hpp"
+#include "../../tools/player/src/player.hpp"
 #include "c_stage.hpp"
 #include "check.h"
 

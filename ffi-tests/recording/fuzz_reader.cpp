@@ -1,6 +1,6 @@
 // libFuzzer's target for the reader of recordings: `make fuzz-reader`.
 #include "../../include/ccsched/dropin/recording/writer.hpp"
-#include "../../player/src/player.hpp"
+#include "../../tools/player/src/player.hpp"
 #include "check.h"
 
 namespace {

@@ -1,6 +1,6 @@
 // replay [--vector PATH] [FILE]: plays a recording through the C interface, and answers as the
 // player does. See docs/recording.md.
-#include "../../player/src/player.hpp"
+#include "../../tools/player/src/player.hpp"
 #include "../replayer/arguments.hpp"
 #include "c_stage.hpp"
 

@@ -1,6 +1,6 @@
 // spell_out [FILE]: prints a recording with one event on each line, nothing left to guess and no
 // checks. The result is a recording too, which can be read and edited.
-#include "../../player/src/event_reader.hpp"
+#include "../../tools/player/src/event_reader.hpp"
 #include "../replayer/arguments.hpp"
 
 #include <iostream>

@@ -21,11 +21,11 @@ PROGRAMS += recording/fuzz_reader
 # The player, built as a user builds it. It shares the engine's objects with the drop-in's tests.
 define recording_player
 PROGRAMS += recording/player-$1
-recording/player-$1.sources := $(dropin_engine.$1) ../player/SchedulerPlayer.cpp
+recording/player-$1.sources := $(dropin_engine.$1) ../tools/player/SchedulerPlayer.cpp
 recording/player-$1.flags = $$(dropin/$1.flags)
 endef
 $(foreach version,$(dropin_versions),$(eval $(call recording_player,$(version))))
-../player/SchedulerPlayer.cpp.flags := -DSCHEDULER_PLAYER_MAIN
+../tools/player/SchedulerPlayer.cpp.flags := -DSCHEDULER_PLAYER_MAIN
 
 # A game records itself, and both the player and the C interface play the result.
 define recording_round_trip
@@ -43,8 +43,8 @@ recording/game.cpp.flags := -std=c++17 -fexceptions
 
 CHECKS += recording/amalgamation recording/not-shipped
 recording/amalgamation:
-	@../player/amalgamate | cmp -s - ../player/SchedulerPlayer.cpp || \
-	    { echo 'player/SchedulerPlayer.cpp is stale: run "make player"' >&2; exit 1; }
+	@../tools/player/amalgamate | cmp -s - ../tools/player/SchedulerPlayer.cpp || \
+	    { echo 'tools/player/SchedulerPlayer.cpp is stale: run "make player"' >&2; exit 1; }
 
 # Without the macro, a drop-in holds nothing of the recorder.
 recording/not-shipped: build/recording/player-4.0 build/recording/game-4.0

@@ -1,6 +1,6 @@
-# make player    writes player/SchedulerPlayer.cpp again, after a change to one of its sources
+# make player    writes tools/player/SchedulerPlayer.cpp again, after a change to one of its sources
 
 .PHONY: player
 
 player:
-	player/amalgamate > player/SchedulerPlayer.cpp
+	tools/player/amalgamate > tools/player/SchedulerPlayer.cpp

@@ -32,7 +32,7 @@ test_make_install_with_destdir_then_moved() {
     links_by_find_package "$PWD/moved"
     links_by_pkg_config "$PWD/moved"
     diff -r "$ROOT/dropin" "$(pkg-config --variable=dropindir ccsched)"
-    cmp {"$ROOT",moved/share/ccsched}/player/SchedulerPlayer.cpp
+    cmp {"$ROOT/tools",moved/share/ccsched}/player/SchedulerPlayer.cpp
     quietly moved/share/ccsched/dropin/swap.py --help
     version=$(pkg-config --modversion ccsched)
     prints "$PWD/moved/lib/libccsched.so.$version" readlink -f moved/lib/libccsched.so

@@ -3,7 +3,7 @@
 #ifndef CCSCHED_PLAYER_STAGE_HPP
 #define CCSCHED_PLAYER_STAGE_HPP
 
-#include "../../include/ccsched/dropin/recording/event.hpp"
+#include "../../../include/ccsched/dropin/recording/event.hpp"
 
 #include <string>
 #include <vector>

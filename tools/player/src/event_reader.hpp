@@ -4,7 +4,7 @@
 #ifndef CCSCHED_PLAYER_EVENT_READER_HPP
 #define CCSCHED_PLAYER_EVENT_READER_HPP
 
-#include "../../include/ccsched/dropin/recording/forecast.hpp"
+#include "../../../include/ccsched/dropin/recording/forecast.hpp"
 #include "recording.hpp"
 
 namespace ccsched_recording {

@@ -25,7 +25,7 @@
 #define SCHEDULER_PLAYER_SCRIPTS 1
 #endif
 
-#include "../../include/ccsched/dropin/recording/event.hpp"
+#include "../../../include/ccsched/dropin/recording/event.hpp"
 
 #include <set>
 #include <string>

@@ -3,7 +3,7 @@
 #ifndef CCSCHED_PLAYER_WORDS_HPP
 #define CCSCHED_PLAYER_WORDS_HPP
 
-#include "../../include/ccsched/dropin/recording/spelling.hpp"
+#include "../../../include/ccsched/dropin/recording/spelling.hpp"
 
 namespace ccsched_recording {
 

@@ -1,4 +1,4 @@
-// Generated from player/src by player/amalgamate. Do not edit it; run "make player".
+// Generated from tools/player/src by tools/player/amalgamate. Do not edit it; run "make player".
 //
 // Plays a recording of a game on the engine's scheduler, and says whether it makes the same calls
 // and how long it takes. This is ordinary game code for cocos2d-x 2.0.3 to 4.0 and axmol. It needs
