@@ -71,7 +71,8 @@ TEST_PROFILES(destructors_that_cancel_the_next_post_or_entry_do_not_nest_without
         Nesting nesting;
         Rig rig(profile);
         for (size_t i = 0; i < chain_length; ++i) {
-            Probe &link = rig.add(i % 3 < posts_of_3 ? Kind::Post : Kind::Timer, rig.node(), "link");
+            Probe &link =
+                rig.add(i % 3 < posts_of_3 ? Kind::Post : Kind::Timer, rig.node(), "link");
             if (i + 1 == chain_length) break;
             link.on_death = [&, i] {
                 nesting.run([&] { CHECK_OK(ccsched_cancel(rig, rig.probes[i + 1].handle)); });
