@@ -68,6 +68,8 @@ struct Queue {
     end: u64,
     /// Posts below this number belong to a batch.
     taken: u64,
+    /// Waiting posts below this number belong to a tick in progress, and no other thread drops them.
+    ticking: u64,
     /// How many numbers below `end` are those of no waiting post.
     done: u64,
     /// The next cell to fill, and the number at which `make_room` must next be asked.
@@ -194,6 +196,7 @@ impl Posts {
             first: CELLS,
             end: CELLS,
             taken: CELLS,
+            ticking: 0,
             done: CELLS,
             next: NonNull::dangling(),
             limit: CELLS,
@@ -255,7 +258,8 @@ impl Posts {
         cell.post_if(Some(cell.state.load(Relaxed)).filter(|&state| state == WAITING)?).map(look)
     }
 
-    /// Takes all that has been posted, for a tick to run.
+    /// Takes all that has been posted, for a tick to run. The caller has the scheduler's lock, and so
+    /// has whoever cancels a post or closes the queue.
     pub fn take(&self) -> Batch<'_> {
         let mut queue = self.queue.lock();
         queue.forget_old_chunks();
@@ -268,7 +272,8 @@ impl Posts {
         queue.trim();
         // While chunks may have to go back, every tick looks in.
         self.is_wanted.store(queue.chunks.len() + queue.spares.len() > KEPT + 1, Relaxed);
-        Batch::new(self, numbers, false)
+        let outer_tick = std::mem::replace(&mut queue.ticking, numbers.end);
+        Batch::new(self, numbers, Some(outer_tick))
     }
 
     /// Drops the posts that no tick has taken. If `close`, it drops all, and no more are accepted.
@@ -277,23 +282,22 @@ impl Posts {
         (queue.is_closed, queue.limit) = (queue.is_closed || close, queue.end);
         let numbers = if close { queue.first..queue.end } else { queue.untaken() };
         queue.taken = numbers.end;
-        numbers
-            .clone()
+        (numbers.start.max(if close { 0 } else { queue.ticking })..numbers.end)
             .filter_map(|number| queue.cell(number))
             .for_each(|cell| _ = cell.mark_dropped());
-        Batch::new(self, numbers, true)
+        Batch::new(self, numbers, None)
     }
 
     /// Drops one post, if it is still to run.
     pub fn cancel(&self, number: u64) -> Option<Batch<'_>> {
         let was_waiting = self.queue.lock().cell(number)?.mark_dropped();
-        was_waiting.then(|| Batch::new(self, number..number + 1, true))
+        was_waiting.then(|| Batch::new(self, number..number + 1, None))
     }
 
     /// The dropped posts that have been put off by `Batch::defer`.
     pub fn take_deferred(&self) -> Option<Batch<'_>> {
         let numbers = self.queue.lock().deferred.take()?;
-        Some(Batch::new(self, numbers, true))
+        Some(Batch::new(self, numbers, None))
     }
 }
 
@@ -301,8 +305,9 @@ impl Posts {
 pub struct Batch<'a> {
     posts: &'a Posts,
     numbers: Range<u64>,
-    /// Whether it leaves alone the posts that are still to run.
-    only_dropped: bool,
+    /// For a tick's batch, the queue's `ticking` from before it. Any other batch leaves alone the
+    /// posts that are still to run.
+    outer_tick: Option<u64>,
     /// The chunk that it is in, where its numbers there end, and how many of that chunk's posts it
     /// has handed out. The end is 0 if it is in none.
     cells: NonNull<Cells>,
@@ -311,11 +316,11 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    fn new(posts: &'a Posts, numbers: Range<u64>, only_dropped: bool) -> Self {
+    fn new(posts: &'a Posts, numbers: Range<u64>, outer_tick: Option<u64>) -> Self {
         Self {
             posts,
             numbers,
-            only_dropped,
+            outer_tick,
             cells: NonNull::dangling(),
             end_in_chunk: 0,
             handed_out: 0,
@@ -338,11 +343,15 @@ impl<'a> Batch<'a> {
             self.numbers.start += 1;
             // SAFETY: below `end_in_chunk`, this batch is one of the users of that chunk.
             let cell = unsafe { &self.cells.as_ref()[(number % CELLS) as usize] };
-            if self.only_dropped && cell.state.load(Relaxed) != DROPPED {
-                continue;
-            }
-            // Batches overlap after an exception, so each post is claimed.
-            let state = cell.state.swap(DONE, Relaxed);
+            let state = match cell.state.load(Relaxed) {
+                WAITING if self.outer_tick.is_some() => {
+                    cell.state.store(DONE, Relaxed);
+                    WAITING
+                }
+                // Batches overlap after an exception, so a dropped post must be claimed.
+                DROPPED => cell.state.swap(DONE, Relaxed),
+                _ => continue,
+            };
             if let Some(post) = cell.post_if(state) {
                 self.handed_out += 1;
                 return Some((post, number, state == WAITING));
@@ -389,6 +398,7 @@ impl Drop for Batch<'_> {
     fn drop(&mut self) {
         let queue = &mut *self.posts.queue.lock();
         self.leave_chunk(queue);
+        queue.ticking = self.outer_tick.unwrap_or(queue.ticking);
         if !self.numbers.is_empty() {
             queue.taken = queue.taken.min(self.numbers.start);
             self.posts.is_wanted.store(true, Relaxed);
