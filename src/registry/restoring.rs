@@ -48,7 +48,7 @@ impl<U, T> Registry<U, T> {
     }
 
     /// Gives `visit` each name with its entry. A target's name comes with its first entry, and true.
-    pub fn for_each_name(&self, visit: &mut dyn FnMut(EntryId<U, T>, bool, &[u8])) {
+    pub fn for_each_name(&self, visit: &mut impl FnMut(EntryId<U, T>, bool, &[u8])) {
         if self.texts.is_empty() {
             return;
         }
