@@ -466,6 +466,10 @@ void pause_and_resume() {
     for (size_t i = 0; i < actors.size(); ++i) actors[i]->resume();
 }
 
+void restart_cooldowns() {
+    for (size_t i = 0; i < actors.size(); ++i) actors[i]->every(5, METHOD(Actor::think));
+}
+
 #ifdef HAS_LAMBDAS
 class LambdaTimer : public Actor {
     void init() {
@@ -533,6 +537,7 @@ const Case cases[] = {
     {"plain-node-life", spawn<Actor>, plain_node_lives, 2000, 0, 0},
     {"bullet-life", spawn<Actor>, bullet_lives, 2000, 600, 600},
     {"pause-resume", spawn<Enemy>, pause_and_resume, 2000, 0, 0},
+    {"restart-cooldown", spawn<Thinking>, restart_cooldowns, 2000, 0, 0},
     {"churn", spawn<Thinking>, reschedule_one, any_number, 0, 0},
     {"priority-insert", spawn<Layered>, change_one_priority, any_number, 0, 0},
 #ifdef HAS_LAMBDAS
