@@ -113,6 +113,8 @@ fn finite(value: f32, why: &'static &'static str) -> Result<f32> {
 }
 
 impl Cocos {
+    #[cold]
+    #[inline(never)]
     pub fn new(rules: Rules, vector: Vector, heap: Heap, pending: Pending) -> Self {
         let timers =
             |are_scripts| Timers::new(TimerList::new(heap, rules.firing, vector), are_scripts);

@@ -1,5 +1,6 @@
 //! What the diagnostics keep and print. They only read descriptions; `dispatch` feeds them.
 
+mod decimal;
 mod tables;
 mod timings;
 

@@ -1,6 +1,7 @@
 //! Entries and timings as lines of text.
 
 use super::Row;
+use super::decimal::Decimal;
 use crate::handle::Kind;
 use crate::host::pointer_to;
 use crate::registry::Description;
@@ -43,12 +44,9 @@ impl Description {
     fn time(&self, value: f64) -> Cell {
         match self.kind {
             Kind::Timer | Kind::Script if self.timing.counts_ticks => {
-                Cell::of(format_args!("{value} ticks"))
+                Cell::of(format_args!("{:#} ticks", Decimal(value)))
             }
-            Kind::Timer | Kind::Script if value.abs() >= 1e9 => {
-                Cell::of(format_args!("{value:.3e} s"))
-            }
-            Kind::Timer | Kind::Script => Cell::of(format_args!("{value:.3} s")),
+            Kind::Timer | Kind::Script => Cell::of(format_args!("{} s", Decimal(value))),
             _ => Cell::of(format_args!("-")),
         }
     }
@@ -129,7 +127,7 @@ pub fn timings_head() -> Line {
 }
 
 pub fn timing_line(row: &Row) -> Line {
-    let millis = |seconds: f64| Cell::of(format_args!("{:.3}", seconds * 1e3));
+    let millis = |seconds: f64| Cell::of(format_args!("{}", Decimal(seconds * 1e3)));
     let total = row.total.as_secs_f64();
     timing_row([
         &millis(total),

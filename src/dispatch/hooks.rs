@@ -224,12 +224,16 @@ impl Guard<'_> {
 
     /// Ends destruction, wherever `wind_up` got to, and frees all but the shell that references
     /// still point to.
+    #[cold]
+    #[inline(never)]
     pub(super) fn tear_down(&mut self) {
         self.empty();
         let (shared, state) = self.split();
         *state = State::torn_down(shared.options.heap);
     }
 
+    #[cold]
+    #[inline(never)]
     fn empty(&mut self) {
         self.run_hooks();
         self.clear_from(i32::MIN);

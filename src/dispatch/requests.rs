@@ -38,9 +38,7 @@ impl Scheduler<'_> {
             return self.refuse(name, crate::cocos::NO_CLOCKS);
         }
         if self.requests.push(Request::SetPaused(what, paused)).is_none() {
-            let mut guard = self.wait(name)?;
-            let result = guard.state_mut().set_paused(what, paused);
-            return guard.finish(name, !paused, result);
+            return self.wait(name)?.apply_now(name, Request::SetPaused(what, paused));
         }
         if !paused {
             reference.options.hooks.wake();
@@ -61,7 +59,7 @@ impl Scheduler<'_> {
     #[cold]
     fn remove_later(self, name: &str, removal: Removal) -> Result<()> {
         if !self.options.queues_removals {
-            return self.wait(name)?.remove_after_waiting(name, removal);
+            return self.wait(name)?.apply_now(name, Request::Remove(removal));
         }
         let reference = self.reference();
         let victim = match removal {
@@ -76,7 +74,7 @@ impl Scheduler<'_> {
             }
             // There is no memory for the request, and it must not be lost.
             if let Ok(guard) = reference.scheduler().try_enter_for(GRACE) {
-                return guard?.remove_after_waiting(name, removal);
+                return guard?.apply_now(name, Request::Remove(removal));
             }
         }
         Err(Error::Destroyed)
@@ -123,9 +121,15 @@ impl Guard<'_> {
         self.finish(name, true, Ok(()))
     }
 
+    /// Ends a call that has had to wait for the lock after all.
     #[cold]
-    fn remove_after_waiting(self, name: &str, removal: Removal) -> Result<()> {
-        self.remove(name, removal)
+    fn apply_now(mut self, name: &str, request: Request) -> Result<()> {
+        let wakes = !matches!(request, Request::SetPaused(_, true));
+        let result = self.state_mut().apply(request);
+        if let Ok(Some(priority)) = result {
+            self.clear_from(priority);
+        }
+        self.finish(name, wakes, result.map(drop))
     }
 
     #[cold]
@@ -134,11 +138,8 @@ impl Guard<'_> {
         // A destroyed scheduler keeps the flag raised.
         while self.alive().is_ok() {
             let (shared, state) = self.split();
-            let clearing = shared.requests.apply(running, |request| match request {
-                // Nobody is left to hear that a handle was stale, and that is harmless.
-                Request::SetPaused(what, paused) => state.set_paused(what, paused).ok().and(None),
-                Request::Remove(removal) => state.remove(removal),
-            });
+            // Nobody is left to hear that a handle was stale, and that is harmless.
+            let clearing = shared.requests.apply(running, |request| state.apply(request).ok()?);
             let Some(priority) = clearing else { return };
             self.clear_from(priority);
         }

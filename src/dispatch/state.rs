@@ -14,7 +14,7 @@ use crate::registry::{CurrentCall, Description, EntryId, Pending, Reserved, Warn
 use crate::rules::{Cures, Rules};
 use crate::spec::{EntrySpec, Pausable, Scheduled, Selector, SelectorKind, TimerSpec, UpdateSpec};
 use crate::store::Heap;
-use crate::sync::Removal;
+use crate::sync::{Removal, Request};
 
 #[derive(Clone, Copy)]
 pub enum Profile {
@@ -52,6 +52,8 @@ pub struct State {
 }
 
 impl State {
+    #[cold]
+    #[inline(never)]
     pub(super) fn new(Options { profile, heap, hooks, .. }: &Options) -> Result<Self> {
         let pending = Pending::new(*heap, hooks.retain.is_some(), hooks.log.is_some());
         let family = match *profile {
@@ -64,12 +66,16 @@ impl State {
     }
 
     /// A state that holds no memory.
+    #[cold]
+    #[inline(never)]
     pub(super) fn torn_down(heap: Heap) -> Self {
         let cocos =
             Cocos::new(Rules::COCOS3, Vector::PLAIN, heap, Pending::new(heap, false, false));
         Self { is_torn_down: true, ..Self::with(Family::Cocos(cocos), heap) }
     }
 
+    #[cold]
+    #[inline(never)]
     fn with(family: Family, heap: Heap) -> Self {
         Self {
             family,
@@ -243,6 +249,15 @@ impl State {
             family.unschedule(id?);
             None
         })
+    }
+
+    /// Does what a thread asked for that found the lock taken. Returns what `remove` does.
+    #[inline(never)]
+    pub(super) fn apply(&mut self, request: Request) -> Result<Option<i32>> {
+        match request {
+            Request::SetPaused(what, paused) => self.set_paused(what, paused).map(|()| None),
+            Request::Remove(removal) => Ok(self.remove(removal)),
+        }
     }
 
     pub fn unschedule_fixed_update(&mut self, target: Target) -> Result<()> {

@@ -47,6 +47,7 @@ impl Guard<'_> {
         Ok(())
     }
 
+    #[cold]
     pub(super) fn clear_from(&mut self, priority: i32) {
         if priority == i32::MIN {
             self.state_mut().watch(|_| Event::ClearAll);

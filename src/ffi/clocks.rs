@@ -1,6 +1,6 @@
 //! Clocks: time scale, pause and fixed step.
 
-use super::boundary::{ask, change, out, set_paused, write_sized};
+use super::boundary::{ask, configure, out, set_paused, write_sized};
 use super::{ccsched_clock, ccsched_status, ccsched_t};
 use crate::cocos::NO_CLOCKS;
 use crate::spec::Pausable;
@@ -41,7 +41,7 @@ pub unsafe extern "C-unwind" fn ccsched_set_time_scale(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_set_time_scale", |state| state.set_time_scale(clock, scale))
+        configure(scheduler, "ccsched_set_time_scale", |state| state.set_time_scale(clock, scale))
     }
 }
 
@@ -117,7 +117,7 @@ unsafe fn create(
     unsafe {
         let mut clock = out(clock);
         clock.set(ccsched_clock::MAX);
-        change(scheduler, name, |state| {
+        configure(scheduler, name, |state| {
             clock.require()?;
             clock.set(state.native(NO_CLOCKS)?.create_clock(parent)?);
             Ok(())
@@ -136,7 +136,7 @@ pub unsafe extern "C-unwind" fn ccsched_destroy_clock(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_destroy_clock", |state| {
+        configure(scheduler, "ccsched_destroy_clock", |state| {
             state.native(NO_CLOCKS)?.destroy_clock(clock)
         })
     }
@@ -147,6 +147,7 @@ pub unsafe extern "C-unwind" fn ccsched_destroy_clock(
 ///
 /// In a callback: applies at once. Any thread; never waits, and so while another thread is inside
 /// the scheduler it returns CCSCHED_OK without checking the id.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_pause_clock(
     scheduler: *mut ccsched_t,
@@ -160,6 +161,7 @@ pub unsafe extern "C-unwind" fn ccsched_pause_clock(
 ///
 /// In a callback: a clock that has been paused at any point in a tick runs nothing more in that
 /// tick. Any thread; never waits, as ccsched_pause_clock.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_resume_clock(
     scheduler: *mut ccsched_t,
@@ -183,7 +185,7 @@ pub unsafe extern "C-unwind" fn ccsched_set_fixed_step(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_set_fixed_step", |state| {
+        configure(scheduler, "ccsched_set_fixed_step", |state| {
             state.native(NO_CLOCKS)?.set_fixed_step(clock, step, max_steps)
         })
     }
@@ -203,7 +205,7 @@ pub unsafe extern "C-unwind" fn ccsched_set_step_tolerance(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_set_step_tolerance", |state| {
+        configure(scheduler, "ccsched_set_step_tolerance", |state| {
             state.native(NO_CLOCKS)?.set_step_tolerance(clock, seconds)
         })
     }

@@ -1,6 +1,6 @@
 //! Looking inside: entries, timings, hooks around calls, and warnings.
 
-use super::boundary::{self, ask, out};
+use super::boundary::{self, inspect, out};
 use super::handles::kind_number;
 use super::{ccsched_entry_info, ccsched_status, ccsched_t};
 use crate::diagnostics::Switches;
@@ -72,6 +72,7 @@ fn entry_hook(hook: ccsched_entry_fn, user: *mut c_void) -> Option<EntryHook> {
 /// Switches on the CCSCHED_DIAGNOSE_ flags given, and switches off the others.
 ///
 /// In a callback: applies from the next callback. Any thread; waits its turn.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_set_diagnostics(
     scheduler: *mut ccsched_t,
@@ -79,7 +80,7 @@ pub unsafe extern "C-unwind" fn ccsched_set_diagnostics(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_set_diagnostics", |guard| {
+        inspect(scheduler, "ccsched_set_diagnostics", |guard| {
             let known = CCSCHED_DIAGNOSE_TRAPS
                 | CCSCHED_DIAGNOSE_TIMINGS
                 | CCSCHED_DIAGNOSE_LEFTOVERS
@@ -106,7 +107,7 @@ pub unsafe extern "C-unwind" fn ccsched_get_diagnostics(
     // SAFETY: the module's contract.
     unsafe {
         let mut flags = out(flags);
-        ask(scheduler, "ccsched_get_diagnostics", |guard| {
+        inspect(scheduler, "ccsched_get_diagnostics", |guard| {
             flags.require()?;
             let Switches { traps, timings, leftovers, names } = guard.state().diagnostics.switches;
             let flag = |on, flag| if on { flag } else { 0 };
@@ -136,6 +137,7 @@ pub unsafe extern "C-unwind" fn ccsched_wants_names(scheduler: *mut ccsched_t) -
 /// when `begin` runs, so `begin` cannot prevent it.
 ///
 /// In a callback: applies from the next callback. Any thread; waits its turn.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_set_call_hooks(
     scheduler: *mut ccsched_t,
@@ -145,7 +147,7 @@ pub unsafe extern "C-unwind" fn ccsched_set_call_hooks(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_set_call_hooks", |guard| {
+        inspect(scheduler, "ccsched_set_call_hooks", |guard| {
             guard.set_call_hooks(CallHooks {
                 begin: entry_hook(begin, user),
                 end: entry_hook(end, user),
@@ -159,6 +161,7 @@ pub unsafe extern "C-unwind" fn ccsched_set_call_hooks(
 /// removes is not visited afterwards, and what it adds is not visited.
 ///
 /// In a callback: allowed. Any thread; waits its turn.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_visit_entries(
     scheduler: *mut ccsched_t,
@@ -167,7 +170,7 @@ pub unsafe extern "C-unwind" fn ccsched_visit_entries(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_visit_entries", |guard| {
+        inspect(scheduler, "ccsched_visit_entries", |guard| {
             let visit = needed(visit)?;
             guard.visit_entries(|entry| visit(user, &entry.into()));
             Ok(())
@@ -178,6 +181,7 @@ pub unsafe extern "C-unwind" fn ccsched_visit_entries(
 /// Prints what ccsched_visit_entries visits, as a table.
 ///
 /// In a callback: allowed. Any thread; waits its turn.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_print_entries(
     scheduler: *mut ccsched_t,
@@ -186,7 +190,7 @@ pub unsafe extern "C-unwind" fn ccsched_print_entries(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_print_entries", |guard| {
+        inspect(scheduler, "ccsched_print_entries", |guard| {
             let print = needed(print)?;
             guard.print_entries(|line| print(user, line.as_c_str().as_ptr()));
             Ok(())
@@ -197,6 +201,7 @@ pub unsafe extern "C-unwind" fn ccsched_print_entries(
 /// Calls `visit` for each row gathered under CCSCHED_DIAGNOSE_TIMINGS, greatest total first.
 ///
 /// In a callback: allowed. Any thread; waits its turn.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_visit_timings(
     scheduler: *mut ccsched_t,
@@ -205,7 +210,7 @@ pub unsafe extern "C-unwind" fn ccsched_visit_timings(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_visit_timings", |guard| {
+        inspect(scheduler, "ccsched_visit_timings", |guard| {
             let visit = needed(visit)?;
             guard.visit_timings(|row| {
                 let info = ccsched_timing_info {
@@ -229,6 +234,7 @@ pub unsafe extern "C-unwind" fn ccsched_visit_timings(
 /// Prints what ccsched_visit_timings visits, as a table.
 ///
 /// In a callback: allowed. Any thread; waits its turn.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_print_timings(
     scheduler: *mut ccsched_t,
@@ -237,7 +243,7 @@ pub unsafe extern "C-unwind" fn ccsched_print_timings(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_print_timings", |guard| {
+        inspect(scheduler, "ccsched_print_timings", |guard| {
             let print = needed(print)?;
             guard.print_timings(|line| print(user, line.as_c_str().as_ptr()));
             Ok(())

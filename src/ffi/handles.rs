@@ -1,6 +1,6 @@
 //! What a handle can do, and what can be asked about an entry.
 
-use super::boundary::{self, ask, change, set_paused, with_guard, write_sized};
+use super::boundary::{self, ask, change, inspect, set_paused, with_guard, write_sized};
 use super::{ccsched_callback, ccsched_clock, ccsched_handle, ccsched_status, ccsched_t};
 use crate::error::Error;
 use crate::handle::{Handle, Kind};
@@ -251,7 +251,7 @@ pub unsafe extern "C-unwind" fn ccsched_get_entry(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_get_entry", |guard| {
+        inspect(scheduler, "ccsched_get_entry", |guard| {
             write_sized(info, || Ok((&guard.describe(handle.into())?).into()))
         })
     }

@@ -1,7 +1,7 @@
 //! Posted functions and their owners.
 
 use super::boundary::{
-    self, Owned, change, guarded, out, read_sized, with_checked, with_scheduler,
+    self, Owned, configure, guarded, out, read_sized, with_checked, with_scheduler,
 };
 use super::{ccsched_context_fn, ccsched_handle, ccsched_status, ccsched_t};
 use crate::error::{Error, Result, ensure, required};
@@ -159,7 +159,7 @@ pub unsafe extern "C-unwind" fn ccsched_create_owner(
     unsafe {
         let mut handle = out(handle);
         handle.set(boundary::REFUSED);
-        change(scheduler, "ccsched_create_owner", |state| {
+        configure(scheduler, "ccsched_create_owner", |state| {
             handle.require()?;
             handle.set(state.create_owner(boundary::target(target).ok())?.into());
             Ok(())
@@ -170,6 +170,7 @@ pub unsafe extern "C-unwind" fn ccsched_create_owner(
 /// Drops the posts that no tick has taken yet, and destroys their contexts on this thread.
 ///
 /// In a callback: in a post, those taken together with it still run. Any thread; never waits.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_drop_posts(scheduler: *mut ccsched_t) -> ccsched_status {
     // SAFETY: the module's contract.

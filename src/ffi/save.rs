@@ -1,6 +1,6 @@
 //! Saving and restoring.
 
-use super::boundary::{ask, out, with_guard};
+use super::boundary::{inspect, out, with_guard};
 use super::handles::kind_number;
 use super::{CCSCHED_SELECTOR_FUNCTION, CCSCHED_SELECTOR_KEY, CCSCHED_SELECTOR_MEMBER};
 use super::{ccsched_callback, ccsched_context_fn, ccsched_handle, ccsched_selector};
@@ -173,7 +173,7 @@ pub unsafe extern "C-unwind" fn ccsched_save(
     unsafe {
         let mut length = out(length);
         length.set(0);
-        ask(scheduler, "ccsched_save", |guard| {
+        inspect(scheduler, "ccsched_save", |guard| {
             length.require()?;
             let mut hook = BindHook::new(to_ids, user)?;
             let bytes = slice::from_raw_parts_mut(buffer(bytes, capacity)?, capacity);

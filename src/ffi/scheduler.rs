@@ -1,6 +1,8 @@
 //! Creating, ticking and destroying a scheduler.
 
-use super::boundary::{self, Owned, change, guarded, out, read_sized, with_guard, with_scheduler};
+use super::boundary::{
+    self, Owned, configure, guarded, out, read_sized, with_guard, with_scheduler,
+};
 use super::{ccsched_context_fn, ccsched_status, ccsched_t};
 use crate::cocos::Vector;
 use crate::dispatch::{Options, Profile, Shared};
@@ -204,6 +206,7 @@ impl ccsched_options {
 /// Creates a scheduler. `options` may be NULL, for the native profile and no hooks.
 ///
 /// In a callback: allowed. Any thread; never waits.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_create(
     options: *const ccsched_options,
@@ -234,6 +237,7 @@ pub unsafe extern "C-unwind" fn ccsched_create(
 ///
 /// In a callback: no further callback runs, and the work is done as the outermost call returns.
 /// Any thread; waits its turn, and after CCSCHED_BUSY the scheduler is still there.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_destroy(scheduler: *mut ccsched_t) -> ccsched_status {
     // SAFETY: the module's contract.
@@ -278,7 +282,7 @@ pub unsafe extern "C-unwind" fn ccsched_reserve(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_reserve", |state| state.reserve(Reserved { updates, timers }))
+        configure(scheduler, "ccsched_reserve", |state| state.reserve(Reserved { updates, timers }))
     }
 }
 
@@ -302,7 +306,7 @@ pub unsafe extern "C-unwind" fn ccsched_set_max_dt(
     seconds: f64,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { change(scheduler, "ccsched_set_max_dt", |state| state.set_max_dt(seconds)) }
+    unsafe { configure(scheduler, "ccsched_set_max_dt", |state| state.set_max_dt(seconds)) }
 }
 
 /// How much `dt` may pass after the last tick before anything is due, time scales allowed for. It
@@ -339,7 +343,7 @@ pub unsafe extern "C-unwind" fn ccsched_set_cures(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_set_cures", |state| {
+        configure(scheduler, "ccsched_set_cures", |state| {
             boundary::known_flags(flags, CCSCHED_CURE_KEEP_REMAINDER | CCSCHED_CURE_REARM)?;
             state.set_cures(Cures::from_bits_truncate(flags))
         })

@@ -58,6 +58,7 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_script(
 /// context when a tick next reaches it, as the engine does.
 ///
 /// In a callback: it is not called again. Any thread; waits its turn.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_unschedule_script(
     scheduler: *mut ccsched_t,

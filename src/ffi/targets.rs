@@ -1,6 +1,6 @@
 //! Pausing and clearing whole targets.
 
-use super::boundary::{self, change, out, question, remove, set_paused};
+use super::boundary::{self, configure, out, question, remove, set_paused};
 use super::{ccsched_status, ccsched_t};
 use crate::error::Error;
 use crate::spec::Pausable;
@@ -74,6 +74,7 @@ pub unsafe extern "C-unwind" fn ccsched_clear_target(
 /// Posts stay, unless their owner goes.
 ///
 /// In a callback: nothing cleared is called again. Any thread; waits its turn.
+#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_clear_from(
     scheduler: *mut ccsched_t,
@@ -102,7 +103,7 @@ pub unsafe extern "C-unwind" fn ccsched_pause_from(
     // SAFETY: the module's contract; `targets` is written only below `capacity`.
     unsafe {
         let mut count = out(count);
-        change(scheduler, "ccsched_pause_from", |state| {
+        configure(scheduler, "ccsched_pause_from", |state| {
             if targets.is_null() && capacity != 0 {
                 return Err(Error::Invalid(&"targets is null but capacity is not 0"));
             }

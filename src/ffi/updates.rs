@@ -1,6 +1,6 @@
 //! Updates.
 
-use super::boundary::{self, change, find, remove, schedule};
+use super::boundary::{self, change, configure, find, remove, schedule};
 use super::{CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_PAUSED};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use super::{ccsched_status, ccsched_t};
@@ -126,7 +126,7 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_fixed_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_unschedule_fixed_update", |state| {
+        configure(scheduler, "ccsched_unschedule_fixed_update", |state| {
             state.unschedule_fixed_update(boundary::target(target)?)
         })
     }

@@ -146,6 +146,40 @@ pub unsafe fn ask(
     unsafe { with_scheduler(scheduler, |scheduler| scheduler.in_turn(name, false, work)) }
 }
 
+/// As `ask`, for a call that games seldom make. All such calls share one way in and out, which keeps
+/// the library small.
+#[inline(always)]
+pub unsafe fn inspect(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    mut work: impl FnMut(&mut Guard) -> Result<()>,
+) -> ccsched_status {
+    // SAFETY: the contract of every C function.
+    unsafe { seldom(scheduler, name, false, &mut work) }
+}
+
+/// As `change`, for a call that games seldom make.
+#[inline(always)]
+pub unsafe fn configure(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    mut work: impl FnMut(&mut State) -> Result<()>,
+) -> ccsched_status {
+    // SAFETY: the contract of every C function.
+    unsafe { seldom(scheduler, name, true, &mut |guard| work(guard.state_mut())) }
+}
+
+#[inline(never)]
+unsafe fn seldom(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    wakes: bool,
+    work: &mut dyn FnMut(&mut Guard) -> Result<()>,
+) -> ccsched_status {
+    // SAFETY: the contract of every C function.
+    unsafe { with_scheduler(scheduler, |scheduler| scheduler.in_turn(name, wakes, work)) }
+}
+
 /// A question that only reads the state. `answer` gets the checked arguments and gives the status.
 #[inline(always)]
 pub unsafe fn question<A>(
@@ -183,7 +217,7 @@ unsafe fn question_in_turn(
     let mut answered = CCSCHED_OK;
     let work = |guard: &mut Guard| answer(guard.state()).map(|status| answered = status);
     // SAFETY: the contract of every C function.
-    let status = unsafe { ask(scheduler, name, work) };
+    let status = unsafe { inspect(scheduler, name, work) };
     if status == CCSCHED_OK { answered } else { status }
 }
 
