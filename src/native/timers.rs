@@ -36,6 +36,7 @@ impl Native {
         }
         let wants_lane = agenda.make_room(&timer, reading, &mut self.registry.timers)?;
         let flags = inherited | Flags::asked_by(&spec.entry);
+        let serial = self.registry.next_serial();
         let id = self.registry.add_timer(lists, spec, flags, timer)?;
         if wants_lane {
             agenda.lanes().add(id, &mut self.registry.timers);
@@ -47,7 +48,7 @@ impl Native {
             self.replace_timer(old, id);
         }
         self.note_target(lists, &spec.entry);
-        Ok(Scheduled { handle: self.registry.timer_handle(id), took_context: true })
+        Ok(Scheduled { handle: Handle::of_timer(serial, id.number()), took_context: true })
     }
 
     /// How far back a new timer starts if it counts from the running call's deadline.

@@ -127,10 +127,8 @@ impl<F: FnMut(&Binding) -> Option<Ids>> Saving<'_, F> {
     #[inline(never)]
     fn timers(&mut self) -> Result<()> {
         let timers = &self.native.registry.timers;
-        for (mut id, mut entry) in timers.iter() {
-            if !entry.is_first() {
-                continue;
-            }
+        for mut id in timers.ids() {
+            let Some(mut entry) = timers.get(id).filter(|entry| entry.is_first()) else { continue };
             loop {
                 self.timer(id, entry)?;
                 let Some(next) = entry.next() else { break };
