@@ -6,7 +6,7 @@
 //! |---------|------------------------------------------------------------|------------------|
 //! | overdue | those that had passed when the timer was added             | none             |
 //! | near    | those before the wheel's first slot, if they came in order | sorted           |
-//! | wheel   | from there to 26 minutes ahead                             | none in one slot |
+//! | wheel   | from there to 13 minutes ahead                             | none in one slot |
 //! | heap    | all others                                                 | a heap           |
 //!
 //! A round is one tick, or one fixed step. It begins with `collect`, which moves the timers whose
@@ -20,10 +20,10 @@ use super::time::Time;
 use super::timer::{Counts, Place, Timer, TimerId, Timers, timer_mut};
 use crate::error::Result;
 use crate::store::{self, Box, Heap};
-use wheel::Wheel;
+use wheel::{NO_HEADS, Wheel};
 
-/// A queue with more timers than this has a wheel, which takes 5 KB.
-const FEW: usize = 64;
+/// A queue with more timers than this has a wheel, which takes 24 KB.
+const FEW: usize = 128;
 
 /// The wheel's spans are 12 ms long, which is a little under a frame.
 const SECONDS_SHIFT: u32 = 23;
@@ -180,7 +180,7 @@ impl Queue {
         let Position { place, deadline, links } = position;
         match (place, &mut self.wheel) {
             (Place::Fine | Place::Coarse, Some(wheel)) => {
-                wheel.unlink(place, deadline, links, timers)
+                wheel.unlink(id, place, deadline, links, timers)
             }
             (Place::Nowhere | Place::Paused | Place::InLane, _) => {}
             (Place::Heap, _) => self.heap.remove(id, timers),
@@ -232,7 +232,9 @@ impl Queue {
             self.gather_from_heap(timers);
         }
         if self.overdue.first.is_some() {
-            let [overdue, _] = sort::sorted(self.overdue.take().first, now, timers);
+            let mut heads = NO_HEADS;
+            heads[0] = self.overdue.take().first;
+            let [overdue, _] = sort::sorted(heads, now, timers);
             self.due.merge(overdue, timers);
         }
     }
@@ -254,17 +256,18 @@ impl Queue {
         let Some(wheel) = &mut self.wheel else { return };
         let (fine, coarse) = wheel.turn(self.collected);
         for number in fine {
-            if let first @ Some(_) = wheel.slot(Place::Fine, number).take() {
-                let [due, near] = sort::sorted(first, self.collected, timers);
+            let heads = wheel.slot(Place::Fine, number);
+            if *heads != NO_HEADS {
+                let [due, near] = sort::sorted(std::mem::take(heads), self.collected, timers);
                 self.due.append(due, timers);
                 self.near.append(near, timers);
             }
         }
         let next = wheel.next_coarse();
-        if !coarse.is_empty() || wheel.slot(Place::Coarse, next).is_some() {
+        if !coarse.is_empty() || *wheel.slot(Place::Coarse, next) != NO_HEADS {
             coarse.for_each(|number| self.refine(number, usize::MAX, timers));
-            // At 60 Hz a coarse slot lasts 360 ticks, so it is empty well before its time.
-            self.refine(next, self.len as usize / 128 + 16, timers);
+            // At 60 Hz a coarse slot lasts 180 ticks, so it is empty well before its time.
+            self.refine(next, self.len as usize / 64 + 16, timers);
         }
     }
 

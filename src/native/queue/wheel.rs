@@ -2,7 +2,7 @@
 //!
 //! Time is cut into spans, and a fine slot holds the timers of one span, in no order. A coarse slot
 //! covers half the fine ring, so its timers can move there a few at a time while the slot before
-//! it passes. With spans of 12 ms the fine ring reaches 12 seconds ahead, and the coarse one 26
+//! it passes. With spans of 12 ms the fine ring reaches 6 seconds ahead, and the coarse one 13
 //! minutes.
 
 use crate::native::links::{Links, Nodes};
@@ -10,7 +10,12 @@ use crate::native::time::Time;
 use crate::native::timer::{Place, TimerId, Timers, timer_mut};
 use std::ops::Range;
 
-const FINE: Time = 1024;
+/// The first timers of a slot's lists. Following a list mostly waits for memory, so a slot has
+/// several, which are followed side by side.
+pub type Heads = [Option<TimerId>; 8];
+pub const NO_HEADS: Heads = [None; 8];
+
+const FINE: Time = 512;
 const COARSE: Time = 256;
 /// A coarse slot covers 2^COARSER spans.
 const COARSER: u32 = FINE.ilog2() - 1;
@@ -20,14 +25,13 @@ pub struct Wheel {
     shift: u32,
     /// The first span that time has not reached. The rings start here.
     next: Time,
-    /// The first timer in each slot.
-    fine: [Option<TimerId>; FINE as usize],
-    coarse: [Option<TimerId>; COARSE as usize],
+    fine: [Heads; FINE as usize],
+    coarse: [Heads; COARSE as usize],
 }
 
 impl Wheel {
     pub fn new(shift: u32, now: Time) -> Self {
-        let (fine, coarse) = ([None; FINE as usize], [None; COARSE as usize]);
+        let (fine, coarse) = ([NO_HEADS; FINE as usize], [NO_HEADS; COARSE as usize]);
         Self { shift, next: (now >> shift) + 1, fine, coarse }
     }
 
@@ -49,7 +53,7 @@ impl Wheel {
 
     /// The slot with this number, in the fine ring or the coarse one.
     #[inline]
-    pub fn slot(&mut self, ring: Place, number: Time) -> &mut Option<TimerId> {
+    pub fn slot(&mut self, ring: Place, number: Time) -> &mut Heads {
         match ring {
             Place::Fine => &mut self.fine[number as usize % FINE as usize],
             _ => &mut self.coarse[number as usize % COARSE as usize],
@@ -62,9 +66,15 @@ impl Wheel {
         if ring == Place::Fine { self.shift } else { self.shift + COARSER }
     }
 
+    /// The head of the list that a timer belongs in.
+    #[inline]
+    fn head(&mut self, id: TimerId, ring: Place, deadline: Time) -> &mut Option<TimerId> {
+        &mut self.slot(ring, deadline >> self.shift(ring))[id.number() as usize % NO_HEADS.len()]
+    }
+
     #[inline(always)]
     pub fn insert(&mut self, id: TimerId, ring: Place, deadline: Time, timers: &mut Timers) {
-        let next = self.slot(ring, deadline >> self.shift(ring)).replace(id);
+        let next = self.head(id, ring, deadline).replace(id);
         let timer = timer_mut(timers, id);
         (timer.links.prev, timer.links.next, timer.place) = (None, next, ring);
         if let Some(next) = next {
@@ -76,6 +86,7 @@ impl Wheel {
     #[inline(always)]
     pub fn unlink(
         &mut self,
+        id: TimerId,
         ring: Place,
         deadline: Time,
         links: Links<TimerId>,
@@ -83,7 +94,7 @@ impl Wheel {
     ) {
         match links.prev {
             Some(prev) => timers.links(prev).next = links.next,
-            None => *self.slot(ring, deadline >> self.shift(ring)) = links.next,
+            None => *self.head(id, ring, deadline) = links.next,
         }
         if let Some(next) = links.next {
             timers.links(next).prev = links.prev;
@@ -92,8 +103,8 @@ impl Wheel {
 
     /// Takes a timer out of a slot, if it has any.
     pub fn pop(&mut self, ring: Place, number: Time, timers: &mut Timers) -> Option<TimerId> {
-        let id = (*self.slot(ring, number))?;
-        self.unlink(ring, number << self.shift(ring), *timers.links(id), timers);
+        let id = self.slot(ring, number).iter().find_map(|&head| head)?;
+        self.unlink(id, ring, number << self.shift(ring), *timers.links(id), timers);
         Some(id)
     }
 
@@ -111,10 +122,10 @@ impl Wheel {
         (self.next >> COARSER) + 1
     }
 
-    /// The first timer of each slot that has any.
+    /// The first timer of each list that has any.
     #[cfg(feature = "testing")]
     pub fn heads(&self) -> impl Iterator<Item = TimerId> {
-        self.fine.iter().chain(&self.coarse).flatten().copied()
+        self.fine.iter().chain(&self.coarse).flatten().flatten().copied()
     }
 
     /// The ring's first slot that has a timer, if that slot begins before `limit`.
@@ -124,6 +135,6 @@ impl Wheel {
             _ => self.next_coarse()..self.next_coarse() + COARSE - 1,
         };
         let end = slots.end.min(((limit - 1) >> self.shift(ring)) + 1);
-        (slots.start..end).find(|&number| self.slot(ring, number).is_some())
+        (slots.start..end).find(|&number| *self.slot(ring, number) != NO_HEADS)
     }
 }
