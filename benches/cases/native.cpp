@@ -6,8 +6,8 @@
 namespace {
 
 bool to_ids(void *targets, ccsched_binding *binding) {
-    binding->target_id =
-        static_cast<uint64_t>(static_cast<Target *>(binding->target) - static_cast<Target *>(targets));
+    binding->target_id = static_cast<uint64_t>(static_cast<Target *>(binding->target) -
+                                               static_cast<Target *>(targets));
     return true;
 }
 
@@ -41,7 +41,9 @@ void idle_clocks(const Cell &cell, Report &report) {
             scheduler.tick();
         }
     });
-    const Figures ns = medians(cell.seconds, [&] { return Figures{ticks.sample(), bare.sample()}; });
+    const Figures ns = medians(cell.seconds, [&] {
+        return Figures{ticks.sample(), bare.sample()};
+    });
     take_calls(targets, 0);
     scheduler.ring_quiet_timers(SHORTEST);
     take_calls(targets, 1);
@@ -59,7 +61,8 @@ void rollback(const Cell &cell, Report &report) {
         scheduler.add_timer(target, random.mixed_interval());
     }
     size_t length = 0;
-    const ccsched_status asked = ccsched_save(scheduler.get(), to_ids, nullptr, nullptr, 0, &length);
+    const ccsched_status asked =
+        ccsched_save(scheduler.get(), to_ids, nullptr, nullptr, 0, &length);
     if (asked != CCSCHED_BUFFER_TOO_SMALL) {
         refused(asked);
     }

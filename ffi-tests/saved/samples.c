@@ -103,7 +103,8 @@ static ccsched_handle timer(ccsched_timer_desc desc) {
 static void update(ccsched_update_desc desc) {
     desc.size = sizeof desc;
     desc.callback = called;
-    CHECK(ccsched_schedule_update_ex(game.scheduler, &desc, &handles[handle_count++]) == CCSCHED_OK);
+    CHECK(ccsched_schedule_update_ex(game.scheduler, &desc, &handles[handle_count++]) ==
+          CCSCHED_OK);
 }
 
 static void make_clocks(ccsched_t *s) {
@@ -123,8 +124,10 @@ static void build_scene(void) {
     const ccsched_selector by_function = {CCSCHED_SELECTOR_FUNCTION, called, NULL, 0};
     const ccsched_selector by_member = {CCSCHED_SELECTOR_MEMBER, NULL, member, sizeof member};
     const ccsched_selector by_key = {CCSCHED_SELECTOR_KEY, NULL, "reload", 6};
-    const ccsched_selector by_long_key = {CCSCHED_SELECTOR_KEY, NULL, long_key, sizeof long_key - 1};
-    ccsched_script_desc script = {.size = sizeof script, .callback = called, .interval = 0.3, .id = 77};
+    const ccsched_selector by_long_key = {CCSCHED_SELECTOR_KEY, NULL, long_key,
+                                          sizeof long_key - 1};
+    ccsched_script_desc script = {
+        .size = sizeof script, .callback = called, .interval = 0.3, .id = 77};
     char *const t = game.targets;
 
     start();
@@ -136,13 +139,21 @@ static void build_scene(void) {
     timer((Timer){.target = t, .selector = by_function, .interval = 0.25, .repeat = forever});
     timer((Timer){.target = t, .selector = by_member, .repeat = 100, .name = "each frame"});
     timer((Timer){.target = t, .selector = by_key, .interval = 0.1, .delay = 2.5, .repeat = 3});
-    timer((Timer){.target = t + 2, .selector = by_long_key, .interval = 0.05, .repeat = forever,
-                  .missed = CCSCHED_MISSED_BURST, .max_burst = 3, .clock = clocks[1]});
-    timer((Timer){.context = t + 3, .interval = 0.07, .repeat = forever,
-                  .missed = CCSCHED_MISSED_RESTART, .clock = clocks[3]});
+    timer((Timer){.target = t + 2,
+                  .selector = by_long_key,
+                  .interval = 0.05,
+                  .repeat = forever,
+                  .missed = CCSCHED_MISSED_BURST,
+                  .max_burst = 3,
+                  .clock = clocks[1]});
+    timer((Timer){.context = t + 3,
+                  .interval = 0.07,
+                  .repeat = forever,
+                  .missed = CCSCHED_MISSED_RESTART,
+                  .clock = clocks[3]});
     timer((Timer){.interval = 7, .repeat = forever, .flags = CCSCHED_FLAG_COUNT_TICKS});
-    timer((Timer){.interval = 0.11, .repeat = 40, .flags = CCSCHED_FLAG_FIXED_STEP,
-                  .clock = clocks[2]});
+    timer((Timer){
+        .interval = 0.11, .repeat = 40, .flags = CCSCHED_FLAG_FIXED_STEP, .clock = clocks[2]});
     timer((Timer){.target = t + 4, .interval = 0.9, .repeat = forever});
     timer((Timer){.delay = 1e300});
     const ccsched_handle paused = timer((Timer){.interval = 0.6, .repeat = forever});
