@@ -35,7 +35,7 @@ fuzz:
 	    --target-dir '$(fuzz_folder)' --manifest-path tests/fuzz/Cargo.toml --bin $(FUZZER)
 	mkdir -p '$(fuzz_folder)/corpus/$(FUZZER)'
 	'$(fuzz_folder)/$(fuzz_host)/release/$(FUZZER)' -runs=$(FUZZ_RUNS) -max_len=1024 -len_control=0 \
-	    -entropic_scale_per_exec_time=1 -verbosity=0 -print_final_stats=1 \
+	    -entropic_scale_per_exec_time=1 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
 	    -artifact_prefix='$(fuzz_folder)/' '$(fuzz_folder)/corpus/$(FUZZER)'
 
 mutants:
