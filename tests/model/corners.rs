@@ -4,8 +4,8 @@
 use crate::harness::program::*;
 use crate::harness::{report, settings};
 use ccsched::{
-    CCSCHED_CURE_KEEP_REMAINDER, CCSCHED_FLAG_START_NEXT_TICK, CCSCHED_FOREVER,
-    CCSCHED_MAX_CLOCK_DEPTH,
+    CCSCHED_CURE_KEEP_REMAINDER, CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_START_NEXT_TICK,
+    CCSCHED_FOREVER, CCSCHED_MAX_CLOCK_DEPTH,
 };
 
 const TICK: Op = Op::Tick(0.25);
@@ -94,7 +94,7 @@ fn clearing_goes_on_at_the_right_update_when_a_destructor_replaces_the_next_stop
     let scene = [update(1, 1), update(2, 2), update(3, 3), update(4, 4), Op::ClearFrom(1)];
     let alphabet = [Op::Unupdate(2), Op::Unupdate(3), update(5, -1), update(6, 9)];
     for profile in settings::engines() {
-        for ops in sequences(&alphabet, 2) {
+        for ops in sequences(&alphabet, 3) {
             check(profile, &scene, vec![Rule::once(Trigger::AnyDestructor, 1, &ops)]);
         }
     }
@@ -138,6 +138,94 @@ fn a_child_clock_follows_at_any_scale() {
                 Op::NextDeadline,
             ];
             check(Profile::Native, &scene, Vec::new());
+        }
+    }
+}
+
+#[test]
+fn an_update_that_is_made_or_cancelled_in_the_walk_meets_the_calls_on_everything() {
+    let scene = [update(1, 5), update(2, 6), Op::PauseTarget(2, true)];
+    let alphabet = [
+        update(3, 0),
+        Op::Unupdate(2),
+        Op::PauseTarget(1, true),
+        Op::PauseTarget(3, true),
+        Op::ClearFrom(6),
+        Op::PauseFrom(0, Some(9)),
+    ];
+    for profile in settings::engines() {
+        for ops in sequences(&alphabet, 3) {
+            let ops = [&ops[..], &[Op::NextDeadline, Op::Visit]].concat();
+            check(profile, &scene, vec![on(Name::Update(1), 1, &ops)]);
+        }
+    }
+}
+
+#[test]
+fn the_destructor_of_a_replaced_context_runs_outside_the_call() {
+    let rules = vec![
+        on(Name::Update(1), 1, &[Op::Unupdate(1), update(1, 0)]),
+        Rule::once(Trigger::AnyDestructor, 1, &[Op::GetCall, Op::Unupdate(1), update(1, 0)]),
+    ];
+    for &profile in settings::profiles() {
+        check(profile, &[update(1, 0)], rules.clone());
+    }
+}
+
+#[test]
+fn a_callback_may_not_tick_even_in_the_tick_of_a_post() {
+    let rules = vec![on(Name::Post(0), 1, &[TICK]), on(Name::Update(1), 2, &[TICK])];
+    for &profile in settings::profiles() {
+        check(profile, &[update(1, 0), Op::Post(0, None)], rules.clone());
+    }
+}
+
+#[test]
+fn the_steps_that_a_tick_leaves_undone_are_not_made_up() {
+    let flags = CCSCHED_FLAG_FIXED_STEP;
+    let fixed = |target, clock| Op::Timer(Timer { flags, clock, ..every_tick(target, 0) });
+    let scene = [Op::CreateClock, Op::Update(Update { target: 9, flags, ..Update::default() })];
+    let scene = [&scene[..], &[Op::FixedStep(0, 0.25, 8), fixed(1, 1), timer(2, 0)]].concat();
+    let alphabet = [Op::Clear(1), Op::PauseClock(1, true), Op::PauseClock(1, false), Op::Throw];
+    for ops in sequences(&alphabet, 3) {
+        let late = Op::Timer(Timer { clock: 1, ..every_tick(4, 0) });
+        let rules = vec![on(name(1, 0), 1, &ops), on(Name::Fixed(9), 2, &[fixed(3, 1)])];
+        check(Profile::Native, &[&scene[..], &[late]].concat(), rules);
+    }
+}
+
+#[test]
+fn steady_steps_survive_a_change_of_step_while_time_is_owed() {
+    let flags = CCSCHED_FLAG_FIXED_STEP;
+    let fixed = Op::Update(Update { target: 1, flags, ..Update::default() });
+    let scene = [fixed, Op::FixedStep(0, 0.25, 8), Op::StepTolerance(0, 0.1), Op::Tick(0.16)];
+    let step = |seconds| Op::FixedStep(0, seconds, 8);
+    let alphabet = [step(0.01), step(f64::NAN), Op::Tick(0.0), Op::Tick(0.004), Op::Tick(0.34)];
+    for ops in sequences(&alphabet, 3) {
+        check(Profile::Native, &[&scene[..], &ops, &[Op::GetClock(0)]].concat(), Vec::new());
+    }
+}
+
+#[test]
+fn every_tick_timers_take_turns_with_timers_that_are_due_at_the_same_time() {
+    let pick = |target| Pick::Latest(name(target, 0));
+    let beat = Op::Timer(Timer { interval: 0.125, ..every_tick(5, 0) });
+    let short = Op::Timer(Timer { repeat: 3, ..every_tick(3, 0) });
+    let scene =
+        [timer(1, 0), timer(2, 0), beat, short, timer(4, 0), TICK, Op::PauseTarget(2, true)];
+    let alphabet = [
+        Op::PauseTarget(2, false),
+        Op::PauseTarget(3, true),
+        Op::PauseTarget(3, false),
+        Op::Restart(pick(3)),
+        Op::SetRemaining(pick(5), 0.0),
+        Op::Clear(1),
+    ];
+    for ops in sequences(&alphabet, 2) {
+        for (caller, nth) in [(1, 2), (1, 3), (3, 2), (4, 2), (4, 3), (5, 2), (5, 3)] {
+            let ops =
+                [&[Op::PauseTarget(4, true)], &ops[..], &[Op::PauseTarget(4, false)]].concat();
+            check(Profile::Native, &scene, vec![on(name(caller, 0), nth, &ops)]);
         }
     }
 }

@@ -6,6 +6,9 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Attribute, BinOp, Block, Expr, ExprBinary, Lit, Signature, Stmt};
 
+/// Functions with these words in their names deal with warnings or memory, which the model ignores.
+const NO_RULES: [&str; 4] = ["warn", "trim", "reserve", "compact"];
+
 pub struct Mutant {
     pub file: String,
     pub lines: RangeInclusive<usize>,
@@ -66,7 +69,12 @@ impl Planter<'_> {
 
     /// Lists a mutant, and gives its id if it is to be planted.
     fn list(&mut self, code: &impl Spanned, change: &str) -> Option<usize> {
-        let words: Vec<_> = self.source[bytes(code)].split_whitespace().collect();
+        let text = &self.source[bytes(code)];
+        let is_no_rule = NO_RULES.iter().any(|word| self.function.contains(word));
+        if is_no_rule || text.contains("warn") || text.contains("Trap::") {
+            return None;
+        }
+        let words: Vec<_> = text.split_whitespace().collect();
         self.mutants.push(Mutant {
             file: self.file.into(),
             lines: code.span().start().line..=code.span().end().line,
