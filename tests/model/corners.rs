@@ -4,8 +4,8 @@
 use crate::harness::program::*;
 use crate::harness::{report, settings};
 use ccsched::{
-    CCSCHED_CURE_KEEP_REMAINDER, CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_START_NEXT_TICK,
-    CCSCHED_FOREVER, CCSCHED_MAX_CLOCK_DEPTH,
+    CCSCHED_CURE_KEEP_REMAINDER, CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_FIXED_STEP,
+    CCSCHED_FLAG_START_NEXT_TICK, CCSCHED_FOREVER, CCSCHED_MAX_CLOCK_DEPTH,
 };
 
 const TICK: Op = Op::Tick(0.25);
@@ -228,4 +228,41 @@ fn every_tick_timers_take_turns_with_timers_that_are_due_at_the_same_time() {
             check(Profile::Native, &scene, vec![on(name(caller, 0), nth, &ops)]);
         }
     }
+}
+
+#[test]
+fn updates_get_a_dt_beyond_the_range_of_a_float_as_infinity() {
+    let child = Op::Update(Update { target: 2, clock: 1, ..Update::default() });
+    let halfway = f64::from(f32::MAX) + 2_f64.powi(103);
+    for scale in [1.0, 1e300] {
+        for dt in [halfway.next_down(), halfway, 1e300] {
+            let clocks = [Op::CreateChildClock(0), Op::Scale(0, scale), Op::Scale(1, 0.0)];
+            let scene = [&clocks[..], &[update(1, 0), child, Op::Tick(-dt)]].concat();
+            check(Profile::Native, &scene, Vec::new());
+        }
+    }
+}
+
+#[test]
+fn an_endless_delay_stays_endless() {
+    let endless = Op::Timer(Timer { delay: f64::INFINITY, ..every_tick(1, 0) });
+    let asked = [Op::GetEntry(Pick::Earlier(0)), Op::NextDeadline];
+    check(Profile::Native, &[&[endless, Op::Tick(6e9)], &asked[..]].concat(), Vec::new());
+}
+
+#[test]
+fn a_resumed_timer_that_has_yet_to_start_comes_before_the_others() {
+    let flags = CCSCHED_FLAG_START_NEXT_TICK;
+    let late = Op::Timer(Timer { interval: 0.25, flags, ..every_tick(2, 0) });
+    let pause = |paused| Op::PauseTarget(2, paused);
+    let scene = [timer(1, 0), late, pause(true), TICK, pause(false)];
+    let rules = vec![on(name(1, 0), 2, &[pause(true)]), on(name(1, 0), 3, &[pause(false)])];
+    check(Profile::Native, &scene, rules);
+}
+
+#[test]
+fn a_timer_that_counts_ticks_is_never_late() {
+    let counter = Op::Timer(Timer { flags: CCSCHED_FLAG_COUNT_TICKS, ..every_tick(2, 0) });
+    let rules = vec![on(name(1, 0), 1, &[Op::Throw]), on(name(2, 0), 1, &[Op::GetCall])];
+    check(Profile::Native, &[timer(1, 0), counter], rules);
 }
