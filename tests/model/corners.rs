@@ -244,10 +244,12 @@ fn updates_get_a_dt_beyond_the_range_of_a_float_as_infinity() {
 }
 
 #[test]
-fn an_endless_delay_stays_endless() {
-    let endless = Op::Timer(Timer { delay: f64::INFINITY, ..every_tick(1, 0) });
-    let asked = [Op::GetEntry(Pick::Earlier(0)), Op::NextDeadline];
-    check(Profile::Native, &[&[endless, Op::Tick(6e9)], &asked[..]].concat(), Vec::new());
+fn an_endless_wait_stays_endless() {
+    for (interval, delay) in [(0.0, f64::INFINITY), (f64::INFINITY, 0.0)] {
+        let endless = Op::Timer(Timer { interval, delay, ..every_tick(1, 0) });
+        let scene = [endless, Op::Tick(6e9), Op::GetEntry(Pick::Earlier(0)), Op::NextDeadline];
+        check(Profile::Native, &scene, Vec::new());
+    }
 }
 
 #[test]
@@ -265,4 +267,33 @@ fn a_timer_that_counts_ticks_is_never_late() {
     let counter = Op::Timer(Timer { flags: CCSCHED_FLAG_COUNT_TICKS, ..every_tick(2, 0) });
     let rules = vec![on(name(1, 0), 1, &[Op::Throw]), on(name(2, 0), 1, &[Op::GetCall])];
     check(Profile::Native, &[timer(1, 0), counter], rules);
+}
+
+#[test]
+fn an_update_can_make_a_timer_due_or_put_it_off_on_any_clock() {
+    let pick = Pick::Latest(name(1, 0));
+    let alphabet = [
+        Op::SetRemaining(pick, 0.0),
+        Op::SetInterval(pick, 0.0),
+        Op::SetInterval(pick, 0.125),
+        Op::Restart(pick),
+        Op::Pause(pick, true),
+        Op::Pause(pick, false),
+    ];
+    for (flags, clock) in [(0, 0), (0, 1), (0, 2), (CCSCHED_FLAG_FIXED_STEP, 0)] {
+        let slow = Op::Timer(Timer { interval: 9.0, flags, clock, ..every_tick(1, 0) });
+        let caller = Op::Update(Update { target: 2, flags, ..Update::default() });
+        let scene = [Op::CreateClock, Op::CreateChildClock(1), slow, caller];
+        for ops in sequences(&alphabet, 2) {
+            check(Profile::Native, &scene, vec![on(caller.name().expect("a name"), 3, &ops)]);
+        }
+    }
+}
+
+#[test]
+fn setting_the_same_scale_again_loses_no_fraction_of_a_unit() {
+    let one_unit = Op::Tick(1.0 / 705_600_000.0);
+    let rounds = [Op::Scale(1, 0.3), one_unit].repeat(10);
+    let scene = [&[Op::CreateChildClock(0)], &rounds[..], &[Op::GetClock(1)]].concat();
+    check(Profile::Native, &scene, Vec::new());
 }

@@ -94,6 +94,7 @@ impl Scheduler {
                 // A clock may rightly ask for millions of tiny steps in each tick.
                 let mut clock: ccsched_clock_info = blank();
                 assert_eq!(ccsched_get_clock(s, entry.clock, &mut clock), CCSCHED_OK);
+                assert!(clock.time_scale.is_finite() && clock.time >= 0.0);
                 if clock.max_fixed_steps > 16 {
                     ccsched_set_fixed_step(s, entry.clock, clock.fixed_step, 16);
                 }
@@ -113,7 +114,10 @@ impl Scheduler {
                         _ => ccsched_get_entry(s, entry.handle, &mut blank()),
                     };
                 }
-                ccsched_create_clock(s, &mut 0);
+                let mut clock = 0;
+                if ccsched_create_clock(s, &mut clock) == CCSCHED_OK {
+                    assert!(entries.iter().all(|entry| entry.clock != clock));
+                }
                 testing::check(s);
             }
         }
