@@ -19,6 +19,9 @@ jobs:
       matrix:
         command:
           - bash .ci/run
+          - make check-all
+          - make model
+          - make check-packaging
           - make check-cross
           - make check-oldest-rust
     steps:
