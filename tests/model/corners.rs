@@ -297,3 +297,10 @@ fn setting_the_same_scale_again_loses_no_fraction_of_a_unit() {
     let scene = [&[Op::CreateChildClock(0)], &rounds[..], &[Op::GetClock(1)]].concat();
     check(Profile::Native, &scene, Vec::new());
 }
+
+#[test]
+fn scales_whose_product_overflows_leave_next_to_no_time_until_a_deadline() {
+    let timer = Op::Timer(Timer { interval: 20.0, clock: 1, ..every_tick(1, 0) });
+    let scales = [Op::CreateChildClock(0), Op::Scale(0, 1e300), Op::Scale(1, 1e300)];
+    check(Profile::Native, &[&scales[..], &[timer, Op::NextDeadline]].concat(), Vec::new());
+}

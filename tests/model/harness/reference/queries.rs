@@ -151,7 +151,8 @@ impl Model<'_> {
     }
 
     /// A child clock's deadline may be off by a unit of each ancestor, and it may count as never
-    /// if an ancestor would pass the end of time first.
+    /// if an ancestor would pass the end of time first. If the product of its scales overflows,
+    /// any wait that is next to nothing will do.
     fn is_as_good(&self, other: f64, answer: f64, soonest: f64) -> bool {
         let native = &self.native;
         let mut children = (0..native.clocks.len()).filter(|&c| native.clocks[c].parent.is_some());
@@ -160,7 +161,9 @@ impl Model<'_> {
                 native.lineage(child).map(|clock| native.speed(clock)).filter(|&speed| speed > 0.0)
             };
             let slack: f64 = speeds().map(|speed| seconds(1) / speed).sum();
+            let overflows = native.speed(child).is_infinite();
             (answer > 0.0 && (other - answer).abs() <= slack)
+                || (overflows && (0.0..1e-290).contains(&other))
                 || (other > answer && speeds().any(|speed| soonest * speed > seconds(NEVER / 2)))
         })
     }
