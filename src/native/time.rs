@@ -156,10 +156,11 @@ pub fn product(a: f64, b: f64) -> f64 {
 pub fn narrow(value: f64) -> f32 {
     /// From here on a double rounds to an infinite float.
     const TOO_LARGE: u64 = (f32::MAX as f64).to_bits() + (1 << (EXTRA_BITS - 1));
-    let bits = magnitude(value).min((f32::MAX as f64).to_bits()) | value.to_bits() & SIGN;
-    let float = f64::from_bits(bits) as f32;
+    let float = f64::from_bits(magnitude(value).min((f32::MAX as f64).to_bits())) as f32;
     // The bits of infinity follow those of the largest float.
-    f32::from_bits(float.to_bits() + u32::from(magnitude(value) >= TOO_LARGE))
+    let bits = float.to_bits() + u32::from(magnitude(value) >= TOO_LARGE);
+    // The sign comes last. Given it earlier, the compiler rounds the value itself to find it.
+    f32::from_bits(bits | ((value.to_bits() & SIGN) >> 32) as u32)
 }
 
 /// The `dt` in which a clock at this scale advances by `wait`.
