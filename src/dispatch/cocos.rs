@@ -142,10 +142,10 @@ fn visit_timers(guard: &mut Guard, list: List, progress: &mut Progress) -> Walke
         let may_be_due = if plain == 0 || is_observed {
             visit_special(guard, list, progress)
         } else {
-            let keeps = style.keeps_remainder;
-            let all_called = match style.firing {
-                Firing::CatchUp => call_plain::<true>(lease, plain, keeps, most, progress),
-                Firing::Once => call_plain::<false>(lease, plain, keeps, most, progress),
+            let all_called = match (style.firing, style.keeps_remainder) {
+                (Firing::CatchUp, _) => call_plain::<true, false>(lease, plain, most, progress),
+                (Firing::Once, false) => call_plain::<false, false>(lease, plain, most, progress),
+                (Firing::Once, true) => call_plain::<false, true>(lease, plain, most, progress),
             };
             if all_called.is_some() {
                 continue;
@@ -198,17 +198,16 @@ fn call_timer(mut lease: TimerLease, lane: usize, dt: f32) -> Option<TimerLease>
 
 /// Calls the timers in `lanes`, which are due for their interval, at most `most` times each. It
 /// returns `None` at a call that the caller must end, with the cursor there. There is a copy for each
-/// firing rule, so that neither pays for the other.
+/// firing rule and for the cure, so that none pays for the others.
 #[inline(never)]
-fn call_plain<const CATCHES_UP: bool>(
+fn call_plain<const CATCHES_UP: bool, const KEEPS_REMAINDER: bool>(
     mut lease: TimerLease,
     mut lanes: u64,
-    keeps_remainder: bool,
     most: u32,
     progress: &mut Progress,
 ) -> Option<()> {
     let firing = if CATCHES_UP { Firing::CatchUp } else { Firing::Once };
-    let style = Style { firing, keeps_remainder };
+    let style = Style { firing, keeps_remainder: KEEPS_REMAINDER };
     *progress = Progress { calls: 1, ..Progress::default() };
     while lanes != 0 {
         let (block, lane) = (lease.block(), lanes.trailing_zeros() as usize % LANES);
