@@ -91,12 +91,12 @@ fn snap(float: f64) -> f64 {
 pub fn round_to_units(seconds: f64) -> Time {
     /// Below so many seconds, twice the units fit into an integer.
     const LONG: f64 = 6e9;
-    let halves = clamp(seconds, LONG) * (2 * PER_SECOND) as f64;
+    let halves = black_box(clamp(seconds, LONG)) * (2 * PER_SECOND) as f64;
     if seconds.to_bits().cast_signed() < LONG.to_bits().cast_signed() {
         (halves as Time + 1) >> 1
     } else {
         // A product of this size has no fraction.
-        ((clamp(seconds, 1e10) * PER_SECOND as f64) as Time).min(NEVER)
+        ((black_box(clamp(seconds, 1e10)) * PER_SECOND as f64) as Time).min(NEVER)
     }
 }
 
