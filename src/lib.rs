@@ -19,6 +19,7 @@ mod registry;
 mod store;
 
 mod error;
+mod float;
 mod handle;
 mod host;
 mod limits;

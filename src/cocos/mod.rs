@@ -24,6 +24,7 @@ pub use visit::{BURST, Onward};
 pub use watch::Event;
 
 use crate::error::{Error, Result, ensure};
+use crate::float::{fits_float, narrow};
 use crate::handle::{Handle, Kind};
 use crate::host::{Call, Target};
 use crate::registry::{self, CurrentCall, Description, EntryId, Flags, Pending, Reserved};
@@ -86,26 +87,6 @@ pub struct Cocos {
     pub scale: f32,
     /// The cures that apply from the next tick on.
     pub next_cures: Cures,
-}
-
-/// Whether it rounds to a finite float.
-#[inline]
-fn fits_float(value: f64) -> bool {
-    /// The least magnitude that rounds to infinity.
-    const TOO_LARGE: u64 = (f32::MAX as f64).to_bits() + (1 << 28);
-    value.abs().to_bits() < TOO_LARGE
-}
-
-/// Rounds to a float as a cast does, but a value that is too large raises no overflow exception.
-#[inline]
-fn narrow(value: f64) -> f32 {
-    #[cold]
-    #[inline(never)]
-    fn saturate(value: f64) -> f32 {
-        let magnitude = if value.is_nan() { f32::NAN } else { f32::INFINITY };
-        if value.is_sign_negative() { -magnitude } else { magnitude }
-    }
-    if fits_float(value) { value as f32 } else { saturate(value) }
 }
 
 fn finite(value: f32, why: &'static &'static str) -> Result<f32> {

@@ -151,18 +151,6 @@ pub fn product(a: f64, b: f64) -> f64 {
     }
 }
 
-/// Rounds a finite number to a float, which may be infinite.
-#[inline]
-pub fn narrow(value: f64) -> f32 {
-    /// From here on a double rounds to an infinite float.
-    const TOO_LARGE: u64 = (f32::MAX as f64).to_bits() + (1 << (EXTRA_BITS - 1));
-    let float = f64::from_bits(magnitude(value).min((f32::MAX as f64).to_bits())) as f32;
-    // The bits of infinity follow those of the largest float.
-    let bits = float.to_bits() + u32::from(magnitude(value) >= TOO_LARGE);
-    // The sign comes last. Given it earlier, the compiler rounds the value itself to find it.
-    f32::from_bits(bits | ((value.to_bits() & SIGN) >> 32) as u32)
-}
-
 /// The `dt` in which a clock at this scale advances by `wait`.
 pub fn dt_for(wait: Time, scale: f64) -> f64 {
     if wait <= 0 {
@@ -256,16 +244,6 @@ mod tests {
         let unit = 1.0 / PER_SECOND as f64;
         let times = [-1.0, 5e-324, 0.49 * unit, 0.51 * unit, 1e300, f64::INFINITY];
         assert_eq!(times.map(units), [0, 0, 0, 1, NEVER, NEVER]);
-    }
-
-    #[test]
-    fn narrowing_agrees_with_a_cast() {
-        let most = f64::from(f32::MAX);
-        let halfway = most + 2_f64.powi(103);
-        for value in [0.0, 1e-50, 0.1, most, halfway.next_down(), halfway, f64::MAX] {
-            assert_eq!(narrow(value).to_bits(), (value as f32).to_bits());
-            assert_eq!(narrow(-value).to_bits(), (-value as f32).to_bits());
-        }
     }
 
     #[test]

@@ -23,6 +23,7 @@ pub use saved::SavedClock;
 
 use super::time::{self, Ratio};
 use crate::error::{Error, Result};
+use crate::float::narrow;
 use crate::limits::{CCSCHED_MAX_CLOCK_DEPTH, CCSCHED_MAX_CLOCKS};
 use crate::store::{self, Heap, Id, Slab, Vec};
 use clock::{ClockTable, Family, Source};
@@ -240,7 +241,7 @@ impl<A> Clocks<A> {
     /// What its updates get in this tick, if it is running.
     #[inline]
     pub fn update_dt(&mut self, id: ClockId) -> Option<f32> {
-        self.is_running(id).then(|| time::narrow(self.brought_up_to_date(id).dt))
+        self.is_running(id).then(|| narrow(self.brought_up_to_date(id).dt))
     }
 
     pub fn set_scale(&mut self, id: ClockId, scale: f64) -> Result<()> {
