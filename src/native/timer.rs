@@ -74,7 +74,7 @@ pub enum Place {
     /// In no list. Its deadline and its last call are relative to the present.
     Paused,
     /// The parts of its queue.
-    Overdue,
+    Unsorted,
     Near,
     Fine,
     Coarse,

@@ -2,12 +2,12 @@
 //!
 //! A timer waits in one of these parts. A queue with few timers has no wheel.
 //!
-//! | part    | deadlines                                                  | order            |
-//! |---------|------------------------------------------------------------|------------------|
-//! | overdue | those that had passed when the timer was added             | none             |
-//! | near    | those before the wheel's first slot, if they came in order | sorted           |
-//! | wheel   | from there to 13 minutes ahead                             | none in one slot |
-//! | heap    | all others                                                 | a heap           |
+//! | part     | deadlines                                                  | order            |
+//! |----------|------------------------------------------------------------|------------------|
+//! | near     | those before the wheel's first slot, if they came in order | sorted           |
+//! | unsorted | the others of those, and past ones, until the next round   | none             |
+//! | wheel    | from there to 13 minutes ahead                             | none in one slot |
+//! | heap     | all others                                                 | a heap           |
 //!
 //! A round is one tick, or one fixed step. It begins with `collect`, which moves the timers whose
 //! deadlines have come to the `due` list.
@@ -37,7 +37,7 @@ pub struct Queue {
     due: List<TimerId>,
     /// The timers that are held or suspended until this round ends.
     parked: List<TimerId>,
-    overdue: List<TimerId>,
+    unsorted: List<TimerId>,
     near: List<TimerId>,
     heap: PairingHeap<TimerId>,
     wheel: Option<Box<Wheel>>,
@@ -67,7 +67,7 @@ impl Queue {
             collected: 0,
             due: List::EMPTY,
             parked: List::EMPTY,
-            overdue: List::EMPTY,
+            unsorted: List::EMPTY,
             near: List::EMPTY,
             heap: PairingHeap::EMPTY,
             wheel: None,
@@ -136,11 +136,11 @@ impl Queue {
     #[inline(never)]
     fn insert_at(&mut self, id: TimerId, place: Place, timers: &mut Timers) {
         let order = timers.key(id);
-        if order.0 <= self.collected {
-            self.push(id, Place::Overdue, timers);
-        } else if place == Place::Near && self.near.last.is_none_or(|last| timers.key(last) < order)
-        {
+        let is_near = place == Place::Near && order.0 > self.collected;
+        if is_near && self.near.last.is_none_or(|last| timers.key(last) < order) {
             self.push(id, Place::Near, timers);
+        } else if order.0 <= self.collected || is_near && self.wheel.is_some() {
+            self.push(id, Place::Unsorted, timers);
         } else {
             self.push_to_heap(id, timers);
         }
@@ -150,7 +150,7 @@ impl Queue {
     fn list(&mut self, place: Place) -> &mut List<TimerId> {
         match place {
             Place::Due => &mut self.due,
-            Place::Overdue => &mut self.overdue,
+            Place::Unsorted => &mut self.unsorted,
             Place::Near => &mut self.near,
             _ => &mut self.parked,
         }
@@ -231,11 +231,14 @@ impl Queue {
         if self.heap.first().is_some_and(|id| timers.key(id).0 <= now) {
             self.gather_from_heap(timers);
         }
-        if self.overdue.first.is_some() {
+        if self.unsorted.first.is_some() {
             let mut heads = NO_HEADS;
-            heads[0] = self.overdue.take().first;
-            let [overdue, _] = sort::sorted(heads, now, timers);
-            self.due.merge(overdue, timers);
+            heads[0] = self.unsorted.take().first;
+            let [due, mut rest] = sort::sorted(heads, now, timers);
+            self.due.merge(due, timers);
+            while let Some(id) = rest.pop(timers) {
+                self.push_to_heap(id, timers);
+            }
         }
     }
 
@@ -285,7 +288,11 @@ impl Queue {
     /// The earliest deadline, or a time already reached if some deadline has been. It is
     /// `Time::MAX` if all its timers are paused.
     pub fn earliest(&mut self, timers: &mut Timers) -> Time {
-        if self.due.first.or(self.overdue.first).is_some() {
+        while let Some(id) = self.unsorted.first.filter(|&id| timers.key(id).0 > self.collected) {
+            self.unsorted.remove(id, timers);
+            self.push_to_heap(id, timers);
+        }
+        if self.due.first.or(self.unsorted.first).is_some() {
             return self.collected;
         }
         // A slot has no order. Moving it to the heap gives it one that later changes keep.
@@ -319,7 +326,7 @@ impl Queue {
         assert!(chain(self.near.first).is_sorted_by_key(|id| timers.key(id)));
         let mut total = count(self.due.first, &[Place::Due])
             + count(self.parked.first, &[Place::Held, Place::Suspended])
-            + count(self.overdue.first, &[Place::Overdue])
+            + count(self.unsorted.first, &[Place::Unsorted])
             + count(self.near.first, &[Place::Near]);
         for head in self.wheel.iter().flat_map(|wheel| wheel.heads()) {
             assert!(chain(Some(head)).all(|id| timers.key(id).0 > self.collected));

@@ -1,13 +1,19 @@
 //! Putting timers in the order of their calls, with no memory but the stack.
 
 use super::wheel::{Heads, NO_HEADS};
-use crate::native::links::{Links, List};
+use crate::native::links::{Links, List, Nodes};
 use crate::native::time::Time;
-use crate::native::timer::{Place, TimerId, Timers, timer_mut};
+use crate::native::timer::{Order, Place, TimerId, Timers, timer_mut};
 use arrayvec::ArrayVec;
 
-/// So many timers are sorted at a time. The sorted runs are then merged.
-const RUN: usize = 1 << u8::BITS;
+/// A timer's key has its deadline, its serial and its place in the run, so that only numbers of one
+/// word are sorted. The first two count from those of the run's first timer, in so many bits.
+const DEADLINE_BITS: u32 = 24;
+const SERIAL_BITS: u32 = 31;
+const PLACE_BITS: u32 = u64::BITS - DEADLINE_BITS - SERIAL_BITS;
+
+/// At most so many timers are sorted at a time. The sorted runs are then merged.
+const RUN: usize = 1 << PLACE_BITS;
 
 /// Sorts the timers that are chained from `heads`. Returns those that are due at `now`, and the rest.
 pub fn sorted(mut heads: Heads, now: Time, timers: &mut Timers) -> [List<TimerId>; 2] {
@@ -37,30 +43,46 @@ pub fn sorted(mut heads: Heads, now: Time, timers: &mut Timers) -> [List<TimerId
     all
 }
 
-/// Sorts the first timers of the chains, and leaves the rest in `heads`.
+/// The key of a timer without its place, unless it lies too far from the run's first timer. The
+/// deadlines in one slot of the wheel never do.
+#[inline]
+fn key(order: Order, first: Order) -> Option<u64> {
+    let deadline = (order.0 - first.0).cast_unsigned().wrapping_add(1 << (DEADLINE_BITS - 1));
+    let serial = order.1.wrapping_sub(first.1).wrapping_add(1 << (SERIAL_BITS - 1));
+    let fits = deadline >> DEADLINE_BITS | serial >> SERIAL_BITS == 0;
+    fits.then_some((deadline << SERIAL_BITS | serial) << PLACE_BITS)
+}
+
+/// Sorts the first timers of the chains, at least one, and leaves the rest in `heads`.
 fn sorted_run(heads: &mut Heads, now: Time, timers: &mut Timers) -> [List<TimerId>; 2] {
-    // A key has the deadline, the serial and the place in `ids`, so that only numbers are sorted.
-    let (mut keys, mut ids) = (ArrayVec::<u128, RUN>::new(), [None; RUN]);
-    while *heads != NO_HEADS && keys.remaining_capacity() >= heads.len() {
+    let (mut keys, mut ids) = (ArrayVec::<u64, RUN>::new(), ArrayVec::<TimerId, RUN>::new());
+    let Some(first) = heads.iter().find_map(|&head| head).map(|id| timers.key(id)) else {
+        return [List::EMPTY; 2];
+    };
+    let mut due = 0;
+    while keys.remaining_capacity() >= heads.len() {
+        let before = keys.len();
         for next in &mut *heads {
             let Some(id) = *next else { continue };
-            let entry = &timers[id];
-            let low = entry.serial() << u8::BITS | keys.len() as u64;
-            ids[keys.len()] = Some(id);
-            keys.push(
-                u128::from(entry.data.own.deadline.cast_unsigned()) << u64::BITS | u128::from(low),
-            );
-            *next = entry.data.own.links.next;
+            let order = timers.key(id);
+            let Some(key) = key(order, first) else { continue };
+            *next = timers.links(id).next;
+            keys.push(key | keys.len() as u64);
+            ids.push(id);
+            due += usize::from(order.0 <= now);
+        }
+        if keys.len() == before {
+            break;
         }
     }
     keys.sort_unstable();
-    let (due, rest) = keys.split_at(keys.partition_point(|&key| (key >> u64::BITS) as Time <= now));
-    let mut chain = |keys: &[u128], place| {
-        let mut ids = keys.iter().map(|&key| ids[usize::from(key as u8)]);
-        let first = ids.next().flatten();
+    let (due, rest) = keys.split_at(due);
+    let mut chain = |keys: &[u64], place| {
+        let mut ids = keys.iter().map(|&key| ids[key as usize % RUN]);
+        let first = ids.next();
         let (mut prev, mut current) = (None, first);
         while let Some(id) = current {
-            current = ids.next().flatten();
+            current = ids.next();
             let timer = timer_mut(timers, id);
             (timer.links, timer.place) = (Links::between(prev, current), place);
             prev = Some(id);
