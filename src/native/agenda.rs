@@ -9,7 +9,7 @@ use super::time::{NEVER, Time};
 use super::timer::{Counts, Left, Now, Place, Timer, TimerId, Timers, Unaligned, timer_mut};
 use crate::error::Result;
 use crate::spec::ENDLESS;
-use crate::store::{self, Box, Columns, Heap};
+use crate::store::{self, Box, Columns, Heap, Slot};
 
 /// A clock other than the default one has lanes only beyond so many timers, as a block takes 2 KB.
 const FEW: u32 = 16;
@@ -197,15 +197,21 @@ impl Agenda {
 
     /// Forgets a timer, which has been taken from this position.
     #[inline(always)]
-    pub fn remove(&mut self, id: TimerId, timer: &Timer, position: Position, timers: &mut Timers) {
-        self.members.remove(timer.clock, EntryId::Timer(id));
-        if let Some(at) = timer.lane() {
+    pub fn remove(
+        &mut self,
+        id: TimerId,
+        counts: Counts,
+        lane: Option<Slot>,
+        position: Position,
+        timers: &mut Timers,
+    ) {
+        if let Some(at) = lane {
             self.lanes().remove(at);
         }
-        if timer.counts == Counts::Steps {
+        if counts == Counts::Steps {
             self.remove_stepped();
         }
-        let queue = self.queue(timer.counts);
+        let queue = self.queue(counts);
         queue.len -= 1;
         queue.unlink(id, position, timers);
     }

@@ -70,6 +70,7 @@ pub fn meant(value: f64) -> f64 {
     if is_float && (-11..23).contains(&exponent(value)) { snap(value) } else { value }
 }
 
+#[inline(never)]
 fn snap(float: f64) -> f64 {
     // The float is `digits / 2^shift`, and its neighbours differ by 1 in `digits`.
     let (digits, shift) = (mantissa(float) >> EXTRA_BITS, 23 - exponent(float));
@@ -91,12 +92,15 @@ fn snap(float: f64) -> f64 {
 pub fn round_to_units(seconds: f64) -> Time {
     /// Below so many seconds, twice the units fit into an integer.
     const LONG: f64 = 6e9;
-    let halves = black_box(clamp(seconds, LONG)) * (2 * PER_SECOND) as f64;
-    if seconds.to_bits().cast_signed() < LONG.to_bits().cast_signed() {
-        (halves as Time + 1) >> 1
-    } else {
+    #[cold]
+    fn negative_or_long(seconds: f64) -> Time {
         // A product of this size has no fraction.
         ((black_box(clamp(seconds, 1e10)) * PER_SECOND as f64) as Time).min(NEVER)
+    }
+    if seconds.to_bits() < LONG.to_bits() {
+        ((black_box(seconds) * (2 * PER_SECOND) as f64) as Time + 1) >> 1
+    } else {
+        negative_or_long(seconds)
     }
 }
 
@@ -122,6 +126,7 @@ pub fn span(value: f64, in_ticks: bool) -> Result<Time> {
     }
 }
 
+#[inline(never)]
 fn whole_ticks(value: f64) -> Result<Time> {
     let ticks = clamp(value, NEVER as f64);
     let whole = ticks as Time;

@@ -99,9 +99,11 @@ impl Native {
     pub(super) fn take_timer(&mut self, id: TimerId) -> (Pointer, bool) {
         let is_running = self.running_timer() == Some(id);
         let timer = timer_mut(&mut self.registry.timers, id);
-        let (position, timer) = (Position::take(timer), *timer);
-        self.clocks[timer.clock].agenda.remove(id, &timer, position, &mut self.registry.timers);
-        (timer.call.object, is_running)
+        let (object, lane, Timer { clock, counts, .. }) = (timer.call.object, timer.lane(), *timer);
+        let (position, agenda) = (Position::take(timer), &mut self.clocks[clock].agenda);
+        agenda.members.remove(clock, EntryId::Timer(id));
+        agenda.remove(id, counts, lane, position, &mut self.registry.timers);
+        (object, is_running)
     }
 
     /// Changes a timer's times. It gives up any turn that it has in this round.

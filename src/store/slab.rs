@@ -233,7 +233,7 @@ impl<T> Slab<T> {
 
 impl<T> Index<Id<T>> for Slab<T> {
     type Output = T;
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: Id<T>) -> &T {
         let (page, place) = id.split();
         self.pages[page][place].as_ref().unwrap_or_else(|| missing())
@@ -241,7 +241,7 @@ impl<T> Index<Id<T>> for Slab<T> {
 }
 
 impl<T> IndexMut<Id<T>> for Slab<T> {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, id: Id<T>) -> &mut T {
         let (page, place) = id.split();
         self.pages[page][place].as_mut().unwrap_or_else(|| missing())
