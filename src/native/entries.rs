@@ -5,7 +5,7 @@ use super::members::EntryId;
 use super::state::{Calling, Native};
 use super::time;
 use super::timer::{Counts, Timer, TimerId};
-use super::updates::{Update, UpdateId};
+use super::updates::{self, Update, UpdateId, UpdateList};
 use crate::error::{Error, Result};
 use crate::handle::{Handle, Kind};
 use crate::host::{Call, Pointer, Target};
@@ -32,7 +32,8 @@ impl Native {
             old => self.add_update(lists, spec, update, old)?,
         };
         self.note_target(lists, &spec.entry);
-        Ok(Scheduled { handle: self.registry.update_handle(id), took_context: true })
+        let handle = Handle::of_update(self.registry.last_serial(), id.number());
+        Ok(Scheduled { handle, took_context: true })
     }
 
     /// Adds an update, in place of `old` if there is one.
@@ -49,7 +50,12 @@ impl Native {
         let (list, registry) = self.list_mut(spec.kind);
         list.make_room(&mut registry.updates)?;
         let id = registry.add_update(lists, &spec.entry, spec.kind, flags, Slot::NONE)?;
-        list.add(id, update, flags.is_active(), waits, &mut registry.updates);
+        let entries = &mut self.registry.updates;
+        if spec.kind == Kind::FixedUpdate {
+            self.fixed_updates.add(id, update, flags.is_active(), waits, entries);
+        } else {
+            updates::add(&mut self.updates, id, update, flags.is_active(), waits, entries);
+        }
         self.join_clock(id, spec.kind, update.clock, flags.is_active());
         if let Some(old) = old {
             self.unschedule(EntryId::Update(old));

@@ -130,6 +130,21 @@ pub fn moved(entries: &mut Entries) -> impl FnMut(UpdateId, Slot) {
     |id, slot| entries[id].data = slot
 }
 
+/// Adds a lane, and tells the entry.
+#[inline(always)]
+pub fn add<K: Key>(
+    lanes: &mut UpdateLanes<K>,
+    id: UpdateId,
+    update: Update,
+    active: bool,
+    waits: bool,
+    entries: &mut Entries,
+) {
+    let (key, row) = (K::of(update.clock, update.priority), (update.call, update.clock));
+    let lane = Lane { id: Some(id), key, row, active, marked: waits };
+    entries[id].data = lanes.insert(lane, moved(entries));
+}
+
 impl<K: Key> UpdateList for UpdateLanes<K> {
     fn get(&self, at: Slot) -> Update {
         Update::in_lane(&self[at], at.lane())
@@ -155,9 +170,7 @@ impl<K: Key> UpdateList for UpdateLanes<K> {
         waits: bool,
         entries: &mut Entries,
     ) {
-        let (key, row) = (K::of(update.clock, update.priority), (update.call, update.clock));
-        let lane = Lane { id: Some(id), key, row, active, marked: waits };
-        entries[id].data = self.insert(lane, moved(entries));
+        add(self, id, update, active, waits, entries);
     }
 
     fn replace(&mut self, at: Slot, update: Update) {
