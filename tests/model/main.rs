@@ -2,6 +2,7 @@
 
 mod corners;
 mod findings;
+mod forgeries;
 mod harness;
 mod saves;
 mod traces;

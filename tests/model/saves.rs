@@ -59,3 +59,12 @@ fn a_save_that_lacks_an_entry_or_is_padded_is_refused() {
         assert!(!try_saved_bytes(&bytes) || names.contains(&length), "{length} bytes");
     }
 }
+
+#[test]
+fn a_targets_name_is_saved_once() {
+    // The first entry has a name for itself and one for its target, and the second has neither.
+    let update = Op::Update(Update { target: 1, ..Update::default() });
+    let steps = vec![update, Op::Owner(1), Op::Save(Flaw::None)];
+    let save = saves_of(&Program { steps, ..Program::default() }).pop().expect("a save");
+    assert_eq!(save.windows(4).filter(|text| text == b"hero").count(), 2);
+}

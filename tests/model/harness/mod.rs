@@ -10,6 +10,8 @@ mod reference;
 pub mod report;
 pub mod settings;
 
+pub use real::strangers;
+
 use game::{Game, Line};
 use program::Program;
 
@@ -55,5 +57,5 @@ pub fn saves_of(program: &Program) -> Vec<Vec<u8>> {
 pub fn try_saved_bytes(bytes: &[u8]) -> bool {
     let mut bytes = bytes.to_vec();
     ccsched::testing::reseal(&mut bytes);
-    real::strangers::try_restoring(&bytes)
+    strangers::try_restoring(&bytes).is_ok()
 }

@@ -8,7 +8,7 @@ use super::{blank, hooks, pack};
 use crate::harness::program::TIMER_FUNCTIONS;
 use ccsched::*;
 use std::cell::{Cell, RefCell};
-use std::ffi::c_void;
+use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{self, without_provenance_mut};
 
 /// After so many calls each callback removes its entry, since a burst may be a million calls long.
@@ -21,26 +21,53 @@ thread_local! {
     static CONTEXTS: Cell<i64> = const { Cell::new(0) };
     static TICKING: Cell<*mut ccsched_t> = const { Cell::new(ptr::null_mut()) };
     static CALLS: RefCell<Vec<(usize, u32)>> = const { RefCell::new(Vec::new()) };
+    static LOGGED: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
-/// Says whether a scheduler accepts the bytes.
-pub fn try_restoring(bytes: &[u8]) -> bool {
+/// Gives the object and the bits of `dt` for each call that follows a restore of the bytes, or else
+/// the message with which they are refused.
+pub fn try_restoring(bytes: &[u8]) -> Result<Vec<(usize, u32)>, String> {
     let scheduler = Scheduler::new();
     let before = scheduler.save();
     let status = scheduler.restore(bytes);
-    if status == CCSCHED_OK {
+    let outcome = if status == CCSCHED_OK {
         let twin = Scheduler::new();
         assert_eq!(twin.restore(&scheduler.save()), CCSCHED_OK);
-        assert_eq!(scheduler.play(), twin.play());
+        let calls = scheduler.play();
+        assert_eq!(calls, twin.play());
         assert_eq!(twin.restore(&scheduler.save()), CCSCHED_OK);
+        Ok(calls)
     } else {
         let expected = [CCSCHED_DAMAGED, CCSCHED_TOO_NEW, CCSCHED_UNKNOWN_ID, CCSCHED_LIMIT];
         assert!(expected.contains(&status), "status {status}");
         assert!(scheduler.save() == before, "a refused restore has changed the scheduler");
-    }
+        Err(LOGGED.take())
+    };
     drop(scheduler);
     assert_eq!(CONTEXTS.take(), 0, "each context is destroyed once");
-    status == CCSCHED_OK
+    outcome
+}
+
+/// Gives the status of scheduling from a destructor that a restore of the bytes calls.
+pub fn schedule_while_restoring(bytes: &[u8]) -> Option<ccsched_status> {
+    type Attempt = (*mut ccsched_t, Cell<Option<ccsched_status>>);
+    unsafe extern "C-unwind" fn schedule(attempt: *mut c_void) {
+        // SAFETY: the context is the local below, which outlives the scheduler.
+        unsafe {
+            let (scheduler, status) = &*attempt.cast::<Attempt>();
+            status.set(Some(ccsched_schedule_timer(*scheduler, attempt, CALL, 1.0, 0, 0.0)));
+        }
+    }
+    let scheduler = Scheduler::new();
+    let attempt: Attempt = (scheduler.0, Cell::new(None));
+    let context = ptr::from_ref(&attempt).cast_mut().cast();
+    let desc = ccsched_timer_desc { callback: CALL, context, destroy: Some(schedule), ..blank() };
+    // SAFETY: see the top of the module.
+    let status = unsafe { ccsched_schedule_timer_ex(scheduler.0, &desc, ptr::null_mut()) };
+    assert_eq!((status, scheduler.restore(bytes)), (CCSCHED_OK, CCSCHED_OK));
+    drop(scheduler);
+    CONTEXTS.take();
+    attempt.1.get()
 }
 
 struct Scheduler(*mut ccsched_t);
@@ -49,9 +76,10 @@ impl Scheduler {
     /// It has a timer, so that a restore has something to replace or to spare.
     fn new() -> Self {
         let (mut scheduler, target) = (ptr::null_mut(), without_provenance_mut(1));
+        let options = ccsched_options { log: Some(log), ..blank() };
         // SAFETY: see the top of the module.
         unsafe {
-            assert_eq!(ccsched_create(ptr::null(), &mut scheduler), CCSCHED_OK);
+            assert_eq!(ccsched_create(&options, &mut scheduler), CCSCHED_OK);
             assert_eq!(ccsched_schedule_timer(scheduler, target, CALL, 1.0, 3, 0.0), CCSCHED_OK);
         }
         Scheduler(scheduler)
@@ -142,6 +170,11 @@ extern "C-unwind" fn call(object: *mut c_void, dt: f32) {
             ccsched_cancel(TICKING.get(), info.handle);
         }
     }
+}
+
+unsafe extern "C-unwind" fn log(_: *mut c_void, _level: u32, message: *const c_char) {
+    // SAFETY: the library promises a string that is valid during the call.
+    LOGGED.set(unsafe { CStr::from_ptr(message) }.to_string_lossy().into());
 }
 
 extern "C-unwind" fn destroy(_: *mut c_void) {

@@ -247,6 +247,9 @@ impl Model<'_> {
                 self.native_only()?;
                 let clock = self.clock(args)?;
                 valid((1..NEVER).contains(&units(step)) && max_steps > 0)?;
+                if max_steps > ccsched::CCSCHED_MAX_CALLS_PER_TICK {
+                    return Err(ccsched::CCSCHED_LIMIT);
+                }
                 self.native.clocks[clock].step = units(step);
                 self.native.clocks[clock].max_steps = max_steps;
             }

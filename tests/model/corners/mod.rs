@@ -1,6 +1,11 @@
 //! Every short sequence of calls in a few small scenes: corners that chance seldom reaches, as
 //! mutation testing has shown.
 
+mod clocks;
+mod cocos;
+mod queues;
+mod restoring;
+
 use crate::harness::program::*;
 use crate::harness::{report, settings};
 use ccsched::{
@@ -39,6 +44,11 @@ fn check(profile: Profile, scene: &[Op], rules: Vec<Rule>) {
     let steps = [scene, &[TICK; 4]].concat();
     let setup = Setup { profile, holds: profile.can_hold(), ..Setup::default() };
     report::check(&Program { setup, steps, rules, patience: Some(400) }, "this program");
+}
+
+/// As `check`, for a native scene that is too long for its patience.
+fn check_crowd(steps: Vec<Op>) {
+    report::check(&Program { steps, ..Program::default() }, "this program");
 }
 
 #[test]
@@ -87,6 +97,10 @@ fn a_timer_that_has_yet_to_start_answers_for_its_whole_first_wait() {
 
 fn update(target: Target, priority: i32) -> Op {
     Op::Update(Update { target, priority, ..Update::default() })
+}
+
+fn fixed_update(target: Target) -> Op {
+    Op::Update(Update { target, flags: CCSCHED_FLAG_FIXED_STEP, ..Update::default() })
 }
 
 #[test]

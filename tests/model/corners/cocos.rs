@@ -1,0 +1,77 @@
+//! The order of the calls in the cocos profiles, when callbacks change what is being walked.
+
+use super::*;
+
+#[test]
+fn a_release_hook_may_clear_everything_while_the_walk_is_on_the_group_that_has_gone() {
+    let rules = vec![
+        on(name(1, 0), 1, &[Op::Clear(1)]),
+        Rule::once(Trigger::Release, 1, &[Op::ClearFrom(i32::MIN)]),
+    ];
+    for profile in settings::engines() {
+        check(profile, &[timer(1, 0), timer(2, 0)], rules.clone());
+    }
+}
+
+#[test]
+fn a_scale_of_zero_has_no_deadline_whatever_its_sign() {
+    let slow = Op::Timer(Timer { interval: 9.0, ..every_tick(1, 0) });
+    for profile in settings::engines() {
+        for scale in [0.0, -0.0] {
+            check(profile, &[slow, TICK, Op::Scale(0, scale), Op::NextDeadline], Vec::new());
+        }
+    }
+}
+
+#[test]
+fn a_revived_update_stays_before_the_equals_that_were_added_meanwhile() {
+    let rules = vec![on(Name::Update(1), 1, &[Op::Unupdate(2), update(3, 0), update(2, 0)])];
+    for profile in settings::engines() {
+        check(profile, &[update(1, -1), update(2, 0)], rules.clone());
+    }
+}
+
+#[test]
+fn updates_that_come_and_go_before_the_next_stop_wait_for_the_next_tick() {
+    let scene = [update(1, 1), update(2, 3), update(3, 9)];
+    let alphabet = [update(4, 4), update(5, 2), Op::Unupdate(2), Op::Unupdate(4), Op::Unupdate(6)];
+    for profile in settings::engines() {
+        for ops in sequences(&alphabet, 3) {
+            let ops = [&[update(6, 5)], &ops[..]].concat();
+            check(profile, &scene, vec![on(Name::Update(2), 1, &ops)]);
+        }
+    }
+}
+
+#[test]
+fn a_timer_that_is_restarted_in_its_delayed_call_is_not_called_again_in_that_tick() {
+    let delayed = Op::Timer(Timer { delay: 0.25, ..every_tick(1, 0) });
+    for profile in settings::engines() {
+        for ops in sequences(&[timer(1, 0), Op::Restart(Pick::Own)], 2) {
+            check(profile, &[delayed], vec![on(name(1, 0), 1, &ops)]);
+        }
+    }
+}
+
+#[test]
+fn a_timer_that_is_paused_by_its_handle_gains_no_time_when_its_group_is_paused_in_the_visit() {
+    let pick = Pick::Latest(name(1, 1));
+    let slow = Op::Timer(Timer { interval: 9.0, ..every_tick(1, 1) });
+    let scene = [timer(1, 0), slow, TICK, Op::Pause(pick, true), TICK, Op::GetEntry(pick)];
+    for profile in settings::engines() {
+        check(profile, &scene, vec![on(name(1, 0), 1, &[Op::PauseTarget(1, true)])]);
+    }
+}
+
+#[test]
+fn timers_keep_their_time_when_a_new_one_packs_thin_blocks_in_the_midst_of_the_walk() {
+    let crowd = (2..=129).map(|target| Op::Timer(Timer { interval: 0.5, ..every_tick(target, 0) }));
+    let steps: Vec<_> = [timer(1, 0)].into_iter().chain(crowd).chain([TICK; 5]).collect();
+    let thinning = (2..129).filter(|target| target % 8 != 0).map(Op::Clear);
+    let ops: Vec<_> = thinning.chain([timer(200, 0)]).collect();
+    for profile in settings::engines() {
+        let (setup, rules) = (Setup { profile, ..Setup::default() }, vec![on(name(1, 0), 1, &ops)]);
+        let program = Program { setup, steps: steps.clone(), rules, patience: None };
+        report::check(&program, "this program");
+    }
+}

@@ -1,0 +1,71 @@
+//! Native timers in the lanes, and at the edges of the timing wheel.
+
+use super::*;
+
+/// A slot of the wheel's fine ring, and one of its coarse ring, in seconds.
+const FINE: f64 = (1 << 23) as f64 / 705_600_000.0;
+const COARSE: f64 = 256.0 * FINE;
+
+fn once(target: Target, interval: f64) -> Op {
+    Op::Timer(Timer { interval, repeat: 0, form: Form::Bare, ..every_tick(target, 0) })
+}
+
+/// Makes the default clock keep its timers in a wheel.
+const WHEEL: Op = Op::Reserve(0, 200);
+
+#[test]
+fn a_timer_in_any_slot_of_the_wheel_is_found_and_called_in_time() {
+    let slots = [1.0, 2.0, 3.0, 4.0, 128.0, 253.0, 254.0, 255.0, 256.0, 257.0, 258.0];
+    for age in [0.0, 0.7 * COARSE, 300.2 * COARSE] {
+        for wait in slots.into_iter().flat_map(|slot| [slot * COARSE + 0.1, slot * COARSE - 0.1]) {
+            for first_tick in [0.0, COARSE, wait - 0.05, wait + 0.05, wait + 300.0 * COARSE] {
+                let timers = [WHEEL, Op::Tick(age), once(1, wait), once(2, wait + 3.0 * COARSE)];
+                let ticks = [Op::Tick(first_tick), Op::NextDeadline, Op::Tick(wait)];
+                check_crowd([&timers[..], &ticks].concat());
+            }
+        }
+    }
+}
+
+#[test]
+fn the_wheel_is_searched_up_to_the_earliest_deadline_outside_it() {
+    for wait in [10.5 * FINE, 10.5 * COARSE] {
+        for earlier in [0.1 * FINE, FINE] {
+            let (first, second) = (once(1, wait), once(2, wait - earlier));
+            check_crowd(vec![WHEEL, first, Op::NextDeadline, second, Op::NextDeadline]);
+        }
+    }
+}
+
+#[test]
+fn hundreds_of_timers_in_one_slot_keep_their_order_when_a_tick_ends_among_them() {
+    let timers = (1..800).map(|n| once(n, (10.1 + f64::from(n * 37 % 800) / 1000.0) * FINE));
+    check_crowd(timers.chain([Op::Tick(10.5 * FINE), TICK]).collect());
+}
+
+#[test]
+fn a_timer_whose_lane_moves_before_its_last_call_still_ends() {
+    let slow = Op::Timer(Timer { interval: 9.0, ..every_tick(1, 0) });
+    let short = Op::Timer(Timer { repeat: 3, ..every_tick(2, 0) });
+    let quicken = Op::SetInterval(Pick::Latest(name(1, 0)), 0.0);
+    for nth in 1..=4 {
+        let scene = [slow, short, timer(3, 0), TICK, TICK];
+        check(Profile::Native, &scene, vec![on(name(3, 0), nth, &[quicken])]);
+    }
+}
+
+#[test]
+fn a_timer_in_a_lane_has_missed_its_turn_if_a_later_timer_outside_the_lanes_resumes_it() {
+    let short = Op::Timer(Timer { repeat: 1, ..every_tick(3, 0) });
+    let rules = vec![
+        on(name(1, 0), 2, &[Op::PauseTarget(2, true)]),
+        on(name(3, 0), 1, &[Op::PauseTarget(2, false)]),
+    ];
+    check(Profile::Native, &[timer(1, 0), timer(2, 0), TICK, short], rules);
+}
+
+#[test]
+fn resuming_a_timer_that_is_not_paused_costs_it_no_turn() {
+    let resume = Op::Pause(Pick::Latest(name(2, 0)), false);
+    check(Profile::Native, &[timer(1, 0), timer(2, 0)], vec![on(name(1, 0), 2, &[resume])]);
+}
