@@ -1,27 +1,24 @@
 //! Rewrites a source file so that it holds all its mutants at once, each behind the switch.
 //! Every line keeps its number.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Attribute, BinOp, Block, Expr, ExprBinary, Lit, Signature, Stmt};
 
-/// Functions with these words in their names deal with warnings or memory, which the model ignores.
+/// Functions with these words in their names deal with warnings or memory, and not with rules.
 const NO_RULES: [&str; 4] = ["warn", "trim", "reserve", "compact"];
 
 pub struct Mutant {
-    pub file: String,
-    pub lines: RangeInclusive<usize>,
-    pub function: String,
-    /// The code, and what becomes of it.
-    pub change: String,
+    /// The file, the function, the code and what becomes of it. No other mutant has the same name.
+    pub name: String,
+    pub line: usize,
 }
 
 /// Gives the new text, and adds its mutants to the list. A mutant's id is its place in the list.
-/// Those whose id is among `left_out` are listed, but not planted.
-pub fn plant(file: &str, source: &str, mutants: &mut Vec<Mutant>, left_out: &[usize]) -> String {
+pub fn plant(file: &str, source: &str, mutants: &mut Vec<Mutant>) -> String {
     let (function, text) = (String::new(), String::new());
-    let mut planter = Planter { file, source, mutants, left_out, function, text, copied: 0 };
+    let mut planter = Planter { file, source, mutants, function, text, copied: 0 };
     planter.visit_file(&syn::parse_file(source).expect("valid Rust"));
     planter.write_at(source.len(), "");
     planter.text
@@ -31,7 +28,6 @@ struct Planter<'a> {
     file: &'a str,
     source: &'a str,
     mutants: &'a mut Vec<Mutant>,
-    left_out: &'a [usize],
     function: String,
     text: String,
     /// How many bytes of the source have been dealt with.
@@ -67,21 +63,19 @@ impl Planter<'_> {
         self.copied = position;
     }
 
-    /// Lists a mutant, and gives its id if it is to be planted.
+    /// Lists a mutant and gives its id, unless the code is no rule.
     fn list(&mut self, code: &impl Spanned, change: &str) -> Option<usize> {
         let text = &self.source[bytes(code)];
         let is_no_rule = NO_RULES.iter().any(|word| self.function.contains(word));
         if is_no_rule || text.contains("warn") || text.contains("Trap::") {
             return None;
         }
-        let words: Vec<_> = text.split_whitespace().collect();
-        self.mutants.push(Mutant {
-            file: self.file.into(),
-            lines: code.span().start().line..=code.span().end().line,
-            function: self.function.clone(),
-            change: format!("`{:.70}` {change}", words.join(" ")),
-        });
-        Some(self.mutants.len() - 1).filter(|id| !self.left_out.contains(id))
+        let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let first = format!("{} {}: `{words:.70}` {change}", self.file, self.function);
+        let twins = self.mutants.iter().filter(|other| other.name.starts_with(&first)).count();
+        let name = if twins == 0 { first } else { format!("{first} #{}", twins + 1) };
+        self.mutants.push(Mutant { name, line: code.span().start().line });
+        Some(self.mutants.len() - 1)
     }
 
     /// Plants a mutant that gives another value in place of an expression's own.

@@ -6,11 +6,11 @@
 MODEL_ROUNDS ?= 20
 FUZZER ?= programs
 FUZZ_RUNS ?= 1000000
-# The files with the rules. The containers, the lock and the diagnostics have tests of their own.
-MUTATED ?= $(addprefix src/cocos/,clearing.rs firing.rs mod.rs timers.rs updates.rs visit.rs) \
-    $(addprefix src/dispatch/,cocos.rs native.rs tick.rs) src/registry/removing.rs \
-    $(filter-out %/check.rs %/links.rs,$(wildcard src/native/*.rs)) \
-    $(wildcard src/native/clocks/*.rs src/native/save/*.rs)
+# The files with the rules. The containers, the vector code, the lock and the diagnostics have
+# tests of their own.
+MUTATED ?= $(filter-out %/check.rs %/kernel.rs %/links.rs,$(wildcard src/cocos/*.rs src/native/*.rs)) \
+    $(wildcard src/native/*/*.rs) $(addprefix src/dispatch/,cocos.rs native.rs save.rs tick.rs) \
+    $(addprefix src/registry/,removing.rs restoring.rs)
 
 .PHONY: model fuzz mutants
 
@@ -39,6 +39,5 @@ fuzz:
 	    -artifact_prefix='$(fuzz_folder)/' '$(fuzz_folder)/corpus/$(FUZZER)'
 
 mutants:
-	rm -rf '$(CARGO_TARGET_DIR)/mutants'
 	CARGO_TARGET_DIR='$(CARGO_TARGET_DIR)/mutation' $(CARGO) run --quiet \
 	    --manifest-path tests/mutation/Cargo.toml -- '$(CARGO_TARGET_DIR)/mutants' $(MUTATED)
