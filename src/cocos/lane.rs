@@ -100,6 +100,15 @@ impl TimerColumns {
         self.threshold[lane] = threshold(waiting, delay, interval, firing);
     }
 
+    /// `is_counting` says that the timer is neither paused nor waiting out its delay.
+    #[inline]
+    pub fn set_interval(&mut self, lane: usize, interval: f32, is_counting: bool, firing: Firing) {
+        self.times[lane].interval = interval;
+        if is_counting {
+            self.threshold[lane] = threshold(false, 0.0, interval, firing);
+        }
+    }
+
     /// Starts a timer, if that changes nothing but its elapsed time. Returns whether it has.
     #[inline]
     pub fn start_unless_counted(&mut self, lane: usize) -> bool {

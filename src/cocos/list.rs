@@ -26,6 +26,17 @@ pub enum Place {
     Before(Slot),
 }
 
+/// Why the walk has stopped at a timer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Due {
+    /// Its interval is over. So is that of the other lanes in this mask, which come next.
+    Interval(u64),
+    /// Its delay is over.
+    Delay,
+    /// It has yet to start, or is a cancelled script entry.
+    Start,
+}
+
 /// What is known about the lanes that are ahead.
 struct Ahead {
     /// If this is false there are none, and the rest means nothing.
@@ -56,6 +67,13 @@ impl Ahead {
             columns.elapsed[lane] += dt;
             self.due |= u64::from(columns.elapsed[lane] >= columns.threshold[lane]) << lane;
         }
+    }
+
+    /// As `advance`, for an active lane that is ahead already.
+    #[inline(never)]
+    fn advance_again(&mut self, block: &mut TimerBlock, lane: usize, dt: f32) {
+        block.columns.elapsed[lane] = self.before[lane];
+        self.advance(block, lane, dt);
     }
 
     /// Puts right the time of a lane that has just been paused or resumed, if it is ahead.
@@ -171,9 +189,14 @@ impl TimerList {
         result
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn set_interval(&mut self, at: Slot, interval: f32) {
-        self.edit(at, |timer| timer.interval = interval);
+        let (block, lane) = (&mut self.lanes[at], at.lane());
+        let is_counting = block.is_active(lane) && !block.is_marked(lane);
+        block.columns.set_interval(lane, interval, is_counting, self.firing);
+        if is_counting && self.ahead.has(block, lane) {
+            self.ahead.advance_again(block, lane, self.dt);
+        }
     }
 
     /// Gives a timer the times and the count of `spec`, and starts it anew. It keeps its callback.
@@ -286,21 +309,23 @@ impl TimerList {
     }
 
     /// Moves the cursor on to the next timer that needs a visit, and advances all up to it. Returns
-    /// its block, and the leading lanes from it on that are simply due for their interval.
+    /// its block, and what the visit is for.
     #[inline(always)]
-    pub fn seek(&mut self) -> Option<(&mut TimerBlock, u64)> {
-        let is_simple = self.ahead.is_on && !self.lanes.has_placeholder();
-        let mut due = match self.lanes.at_cursor() {
-            Some((block, _)) if is_simple => self.ahead.due & rest_of(block),
+    pub fn seek(&mut self) -> Option<(&mut TimerBlock, Due)> {
+        let due = match self.lanes.at_cursor() {
+            Some((block, _)) if self.ahead.is_on => self.ahead.due & rest_of(block),
             _ => 0,
         };
-        if due == 0 {
-            due = self.seek_further()?.get();
-        }
-        let (block, _) = self.lanes.at_cursor()?;
-        block.cursor = due.trailing_zeros() as u8;
+        let due = if due == 0 { self.seek_further()?.get() } else { due };
+        let lane = due.trailing_zeros() as usize;
+        let block = self.lanes.step_cursor(lane)?;
         let special = due & (block.marked() | self.ahead.fresh);
-        Some((block, due & !special & special.wrapping_sub(1)))
+        let due = match due & !special & special.wrapping_sub(1) {
+            0 if self.ahead.fresh >> lane & 1 != 0 => Due::Start,
+            0 => Due::Delay,
+            lanes => Due::Interval(lanes),
+        };
+        Some((block, due))
     }
 
     /// Moves the cursor as `seek` does, and returns the lanes to visit in its block.
@@ -309,12 +334,6 @@ impl TimerList {
         let (id, due) = self.find_due()?;
         self.lanes.move_cursor(id, due.trailing_zeros() as usize);
         NonZeroU64::new(due)
-    }
-
-    /// Whether the timer that `seek` has stopped at had not started before this tick.
-    #[inline]
-    pub fn was_fresh(&self) -> bool {
-        self.lanes.cursor().is_some_and(|at| self.ahead.fresh >> at.lane() & 1 != 0)
     }
 
     #[inline(always)]

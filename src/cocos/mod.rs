@@ -18,6 +18,7 @@ pub use clearing::Clearing;
 pub use firing::{Progress, Style};
 pub use kernel::Vector;
 pub use lane::TimerColumns;
+pub use list::Due;
 pub use timers::Timers;
 pub use updates::UpdateColumns;
 pub use visit::{BURST, Onward};
@@ -154,6 +155,16 @@ impl Cocos {
 
     #[inline(never)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
+        // The compiler makes a lean copy for the timers that an engine's methods schedule.
+        if Registry::is_plain(spec) {
+            self.groups.schedule(&mut self.cx, spec)
+        } else {
+            self.schedule_any_timer(spec)
+        }
+    }
+
+    #[inline(never)]
+    fn schedule_any_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
         let timers = if spec.is_script() { &mut self.scripts } else { &mut self.groups };
         timers.schedule(&mut self.cx, spec)
     }
@@ -261,6 +272,7 @@ impl Cocos {
         }
     }
 
+    #[inline(always)]
     pub fn is_target_paused(&self, target: Target) -> bool {
         let (registry, lists) = (self.registry(), self.registry().find(Some(target)));
         let update = registry

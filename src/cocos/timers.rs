@@ -139,24 +139,23 @@ impl Timers {
         self.add(cx, lists, spec)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn add(&mut self, cx: &mut Context, lists: Lists, spec: &TimerSpec) -> Result<Scheduled> {
         self.list.reserve_one(&mut cx.registry)?;
+        let admitted = cx.registry.admit_timer(lists, spec)?;
         let newest = lists.timers.map(|id| cx.registry.timers[id].data.own);
         let group_flag = self.group_flag(cx, spec.entry.target, lists);
         let mut flags = Flags::asked_by(&spec.entry);
         if let Some(paused) = group_flag {
             flags.set(Flags::TARGET_PAUSED, paused);
         }
-        let id = cx.registry.add_timer(lists, spec, flags, Slot::NONE)?;
-
         let place = match group_flag {
             Some(_) => self.place_in_group(spec.entry.target, newest),
-            None if self.are_scripts => Place::First,
+            None if spec.is_script() => Place::First,
             None => Place::Last,
         };
         let at = self.list.open(place, &mut cx.registry);
-        cx.registry.timers[id].data.own = at;
+        let id = cx.registry.add_timer(admitted, lists, spec, flags, at);
         self.list.fill(at, id, &Timer::new(spec, flags.is_active()));
         match group_flag {
             None => cx.registry.pending.retain(spec.entry.target),
@@ -291,7 +290,8 @@ impl Timers {
     pub fn remove(&mut self, cx: &mut Context, id: TimerId) {
         let entry = &cx.registry.timers[id];
         let (at, target, is_last) = (entry.data.own, entry.target, entry.is_alone());
-        if cx.rules.cursor_wraps {
+        // The timer at the cursor has been passed, so the index is above -1 while that is there.
+        if cx.rules.cursor_wraps && self.list.lanes.has_placeholder() {
             self.step_index_back(target);
         }
         let (object, is_at_cursor) = self.list.remove(at);

@@ -5,6 +5,7 @@
 
 use super::firing::{Progress, Shot, Style};
 use super::lane::{Calls, Timer, TimerColumns};
+use super::list::Due;
 use super::timers::{Running, Timers, Visit};
 use super::{Context, TimerId};
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
@@ -32,7 +33,7 @@ impl Timers {
     /// Moves on to the next timers to visit. The caller may make their first calls itself, and must
     /// then go on with `arrive`, `end_call` or `seek`.
     #[inline(always)]
-    pub fn seek(&mut self) -> Option<(&mut Block<TimerColumns>, u64)> {
+    pub fn seek(&mut self) -> Option<(&mut Block<TimerColumns>, Due)> {
         (self.visit, self.running) = (Some(Visit::default()), Some(Running::default()));
         self.list.seek()
     }
@@ -45,27 +46,16 @@ impl Timers {
 
     /// The caller of `seek` leaves the timer to the steps here. Returns whether it may be due.
     #[inline(never)]
-    pub fn arrive(&mut self, cx: &mut Context) -> bool {
+    pub fn arrive(&mut self, cx: &mut Context, due: Due) -> bool {
         self.running = None;
         match self.at_cursor() {
-            _ if !self.list.was_fresh() => return true,
+            _ if due != Due::Start => return true,
             (_, Some(id)) if cx.registry.timers[id].flags.contains(Flags::CANCELLED) => {
                 self.remove(cx, id)
             }
             (at, _) => self.list.edit(at, Timer::start),
         }
         false
-    }
-
-    /// Begins the call that ends the delay of the timer that `seek` has stopped at.
-    #[inline(always)]
-    pub fn begin_delayed_call(&mut self, cx: &Context, progress: &mut Progress) -> Calls {
-        let (block, lane) = self.list.lanes.at_cursor().expect("a walk is in progress");
-        let columns = &mut block.columns;
-        let shot = cx.style().shot(columns.elapsed[lane], columns.threshold[lane], true);
-        *progress = Progress { shot, calls: 1 };
-        columns.calls[lane].left -= 1;
-        columns.calls[lane]
     }
 
     /// Begins the next call of the timer at the cursor, if it is due for one.

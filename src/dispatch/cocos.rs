@@ -3,7 +3,9 @@
 use super::guard::{Destroyed, Guard};
 use super::lease::Lease;
 use super::state::State;
-use crate::cocos::{BURST, Context, Onward, Progress, Style, TimerColumns, Timers, UpdateColumns};
+use crate::cocos::{
+    BURST, Context, Due, Onward, Progress, Style, TimerColumns, Timers, UpdateColumns,
+};
 use crate::error::rarely;
 use crate::registry::{EntryId, Warnings};
 use crate::rules::{Firing, UpdateRemoval};
@@ -28,7 +30,18 @@ impl List {
 
 #[inline(always)]
 pub fn walk(guard: &mut Guard) -> Walked {
-    on_unwind(guard, walk_all, abandon_tick).inspect_err(|Destroyed| abandon_tick(guard))
+    let walked = guard.apart(
+        #[inline(always)]
+        |guard| {
+            on_unwind(
+                guard,
+                #[inline(always)]
+                |guard| guard.apart(walk_all),
+                abandon_tick,
+            )
+        },
+    );
+    walked.inspect_err(|Destroyed| guard.apart(abandon_tick))
 }
 
 #[cold]
@@ -43,11 +56,7 @@ fn abandon_tick(guard: &mut Guard) {
 fn walk_all(guard: &mut Guard) -> Walked {
     walk_updates(guard)?;
     if guard.state().pending().warnings == Warnings::All {
-        guard.state_mut().cocos_mut().warn_of_stalled_timer();
-        guard.settle()?;
-        guard.state_mut().cocos_mut().watch_tick();
-        guard.log_findings();
-        guard.settle()?;
+        guard.apart(look_for_traps)?;
     }
     walk_timers(guard, List::Groups)?;
     let cocos = guard.state_mut().cocos_mut();
@@ -55,7 +64,16 @@ fn walk_all(guard: &mut Guard) -> Walked {
         cocos.updates.unlock();
         return Ok(());
     }
-    finish_walk(guard)
+    guard.apart(finish_walk)
+}
+
+#[cold]
+fn look_for_traps(guard: &mut Guard) -> Walked {
+    guard.state_mut().cocos_mut().warn_of_stalled_timer();
+    guard.settle()?;
+    guard.state_mut().cocos_mut().watch_tick();
+    guard.log_findings();
+    guard.settle()
 }
 
 /// Calls the script entries and removes the cancelled updates, in the engine's order.
@@ -92,7 +110,7 @@ fn walk_updates(guard: &mut Guard) -> Walked {
             (columns.0[lane].0, columns.0[lane].1, dt)
         };
         if is_observed {
-            observe_update(guard, dt);
+            guard.apart(|guard| observe_update(guard, dt));
         } else if let Some(mut lease) = lease.call_each(lanes, read) {
             match lease.block().next() {
                 Some(_) => continue,
@@ -118,7 +136,7 @@ fn observe_update(guard: &mut Guard, dt: f32) {
 #[inline(always)]
 fn walk_timers(guard: &mut Guard, list: List) -> Walked {
     let (timers, cx) = list.of(guard.state_mut());
-    if timers.list.begin_walk(cx.dt) { walk_list(guard, list) } else { Ok(()) }
+    if timers.list.begin_walk(cx.dt) { guard.apart(|guard| walk_list(guard, list)) } else { Ok(()) }
 }
 
 #[inline(never)]
@@ -128,8 +146,18 @@ fn walk_list(guard: &mut Guard, list: List) -> Walked {
         timers.abandon_walk(cx, progress);
     };
     let walk = &mut (guard, &mut Progress::default());
-    on_unwind(walk, |(guard, progress)| visit_timers(guard, list, progress), abandon)
-        .inspect_err(|Destroyed| abandon(walk))
+    on_unwind(
+        walk,
+        #[inline(always)]
+        |(guard, progress)| {
+            guard.apart(
+                #[inline(always)]
+                |guard| visit_timers(guard, list, progress),
+            )
+        },
+        abandon,
+    )
+    .inspect_err(|Destroyed| abandon(walk))
 }
 
 #[inline(always)]
@@ -138,17 +166,25 @@ fn visit_timers(guard: &mut Guard, list: List, progress: &mut Progress) -> Walke
     let (style, most) = (cx.style(), if timers.are_scripts { 1 } else { BURST });
     loop {
         let is_observed = guard.state().is_observed;
-        let Some((lease, plain)) = guard.lease(|state| list.of(state).0.seek()) else { break };
-        let may_be_due = if plain == 0 || is_observed {
-            visit_special(guard, list, progress)
+        let Some((lease, due)) = guard.lease(|state| list.of(state).0.seek()) else { break };
+        let may_be_due = if is_observed || due == Due::Start {
+            progress.calls = 0;
+            let (timers, cx) = list.of(guard.state_mut());
+            timers.arrive(cx, due)
         } else {
-            let all_called = match (style.firing, style.keeps_remainder) {
-                (Firing::CatchUp, _) => call_plain::<true, false>(lease, plain, most, progress),
-                (Firing::Once, false) => call_plain::<false, false>(lease, plain, most, progress),
-                (Firing::Once, true) => call_plain::<false, true>(lease, plain, most, progress),
-            };
-            if all_called.is_some() {
-                continue;
+            if let Due::Interval(lanes) = due {
+                let all_called = match (style.firing, style.keeps_remainder) {
+                    (Firing::CatchUp, _) => call_plain::<true, false>(lease, lanes, most, progress),
+                    (Firing::Once, false) => {
+                        call_plain::<false, false>(lease, lanes, most, progress)
+                    }
+                    (Firing::Once, true) => call_plain::<false, true>(lease, lanes, most, progress),
+                };
+                if all_called.is_some() {
+                    continue;
+                }
+            } else {
+                call_delayed(lease, style, progress);
             }
             let (timers, cx) = list.of(guard.state_mut());
             timers.end_call(cx, progress)
@@ -156,7 +192,7 @@ fn visit_timers(guard: &mut Guard, list: List, progress: &mut Progress) -> Walke
         guard.settle()?;
         let (timers, cx) = list.of(guard.state_mut());
         if (may_be_due || !timers.goes_straight_on(cx))
-            && !finish_visit(guard, list, progress, may_be_due)?
+            && !guard.apart(|guard| finish_visit(guard, list, progress, may_be_due))?
         {
             break;
         }
@@ -167,20 +203,17 @@ fn visit_timers(guard: &mut Guard, list: List, progress: &mut Progress) -> Walke
 
 type TimerLease<'a> = Lease<'a, Block<TimerColumns>>;
 
-/// Begins the visit to the timer at the cursor, which `call_plain` cannot make. Returns whether it
-/// may be due for a call, or for another.
+/// Makes the call that ends the delay of the timer at the cursor. The caller must end it.
 #[inline(always)]
-fn visit_special(guard: &mut Guard, list: List, progress: &mut Progress) -> bool {
-    let is_observed = guard.state().is_observed;
-    let (timers, cx) = list.of(guard.state_mut());
-    if is_observed || timers.list.was_fresh() {
-        progress.calls = 0;
-        return timers.arrive(cx);
-    }
-    let calls = timers.begin_delayed_call(cx, progress);
-    guard.call_plainly(calls.call, calls.target, progress.shot.dt);
-    let (timers, cx) = list.of(guard.state_mut());
-    timers.end_call(cx, progress)
+fn call_delayed(mut lease: TimerLease, style: Style, progress: &mut Progress) {
+    let block = lease.block();
+    let lane = block.cursor_lane();
+    let shot = style.shot(block.columns.elapsed[lane], block.columns.threshold[lane], true);
+    *progress = Progress { shot, calls: 1 };
+    let calls = &mut block.columns.calls[lane];
+    calls.left -= 1;
+    let (call, target) = (calls.call, calls.target);
+    lease.call(call, target, shot.dt);
 }
 
 /// Returns `None` as `Lease::call` does, and after the timer's last call.
@@ -267,7 +300,6 @@ fn finish_visit(
     mut may_be_due: bool,
 ) -> Result<bool, Destroyed> {
     loop {
-        guard.settle()?;
         let (timers, cx) = list.of(guard.state_mut());
         if may_be_due {
             may_be_due = false;
@@ -277,6 +309,7 @@ fn finish_visit(
                 let (timers, cx) = list.of(guard.state_mut());
                 may_be_due = timers.end_call(cx, progress);
             }
+            guard.settle()?;
             continue;
         }
         match timers.onward(cx) {

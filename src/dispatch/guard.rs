@@ -17,6 +17,7 @@ use crate::host::{Call, Target, pointer_to};
 use crate::sync::{AtomicUsize, compiler_fence};
 use crate::unwind::finally;
 use std::cell::{Cell, UnsafeCell};
+use std::mem::ManuallyDrop;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::time::Duration;
 
@@ -230,6 +231,15 @@ impl<'a> Guard<'a> {
         (&self.scheduler, unsafe { &mut *self.scheduler.locked.state.get() })
     }
 
+    /// Runs `work` with a copy of this guard. Whatever is not inlined needs its guard in memory, and
+    /// this way the caller's can stay in registers.
+    #[inline(always)]
+    pub(super) fn apart<T>(&mut self, work: impl FnOnce(&mut Guard) -> T) -> T {
+        // SAFETY: the copy is never dropped, and this guard is not used while it exists.
+        let scheduler = unsafe { Scheduler::new(self.scheduler.as_ptr()) };
+        work(&mut ManuallyDrop::new(Guard { scheduler, caller: self.caller }))
+    }
+
     #[inline]
     pub(super) fn is_outermost(&self) -> bool {
         self.caller == self.shared().locked.library()
@@ -287,12 +297,28 @@ impl<'a> Guard<'a> {
         self.shared().requests.raise();
     }
 
+    /// Ends the stay.
+    #[inline(always)]
+    pub(super) fn leave(self) {
+        let guard = ManuallyDrop::new(self);
+        let shared = guard.shared();
+        if !guard.is_outermost() {
+            shared.locked.running.store(guard.caller, Release);
+        } else if shared.is_destroyed() {
+            // SAFETY: this takes the place of `guard.scheduler`, which is not used again.
+            Self::leave_destroyed(unsafe { Scheduler::new(guard.scheduler.as_ptr()) });
+        } else {
+            // SAFETY: the outermost guard has the lock.
+            unsafe { shared.lock.unlock() };
+        }
+    }
+
     /// Leaves a scheduler that has been destroyed, and empties it if nobody has yet.
     #[cold]
     #[inline(never)]
     fn leave_destroyed(scheduler: Scheduler) {
         let caller = scheduler.locked.library();
-        let mut guard = std::mem::ManuallyDrop::new(Guard { scheduler, caller });
+        let mut guard = ManuallyDrop::new(Guard { scheduler, caller });
         let is_first = !std::mem::replace(&mut guard.state_mut().is_torn_down, true);
         let leave = |guard: &mut Guard| {
             if is_first {
@@ -310,18 +336,16 @@ impl<'a> Guard<'a> {
     }
 }
 
+/// Most calls end with `leave`. This is for the rest, and for exceptions.
 impl Drop for Guard<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        let shared = self.shared();
-        if !self.is_outermost() {
-            shared.locked.running.store(self.caller, Release);
-        } else if shared.is_destroyed() {
-            // SAFETY: this takes the place of `self.scheduler`, which is not used again.
-            Self::leave_destroyed(unsafe { Scheduler::new(self.scheduler.as_ptr()) });
-        } else {
-            // SAFETY: the outermost guard has the lock.
-            unsafe { shared.lock.unlock() };
+        #[cold]
+        #[inline(never)]
+        fn leave(scheduler: Scheduler, caller: usize) {
+            Guard { scheduler, caller }.leave();
         }
+        // SAFETY: this takes the place of `self.scheduler`, which is not used again.
+        leave(unsafe { Scheduler::new(self.scheduler.as_ptr()) }, self.caller);
     }
 }

@@ -73,33 +73,36 @@ impl Scheduler<'_> {
 impl Guard<'_> {
     /// Ends a call: logs a refusal, runs the hooks that are owed, and if `wakes`, wakes the host.
     #[inline(always)]
-    pub(super) fn finish(self, name: &str, wakes: bool, result: Result<()>) -> Result<()> {
+    pub(super) fn finish(mut self, name: &str, wakes: bool, result: Result<()>) -> Result<()> {
         if let Err(error) = result {
-            self.finish_refused(name, error);
-        } else if self.state().pending().any() || wakes && self.shared().locked.is_asleep.get() {
-            self.finish_slowly(wakes);
+            return Err(self.finish_refused(name, error));
         }
-        result
+        self.run_hooks();
+        if wakes && self.shared().locked.is_asleep.get() {
+            self.finish_and_wake();
+        } else {
+            self.leave();
+        }
+        Ok(())
     }
 
     #[cold]
-    fn finish_refused(mut self, name: &str, error: Error) {
+    fn finish_refused(mut self, name: &str, error: Error) -> Error {
         if error.is_logged() {
             let hooks = self.shared().options.hooks;
             self.host(|| hooks.refuse(name, error));
         }
         self.run_hooks();
+        error
     }
 
-    #[inline(never)]
-    fn finish_slowly(mut self, wakes: bool) {
-        self.run_hooks();
-        if wakes && self.shared().locked.is_asleep.replace(false) {
-            // The hook may take a lock that the sleeper holds while it waits for its own turn.
-            let reference = self.scheduler().reference();
-            drop(self);
-            reference.options.hooks.wake();
-        }
+    #[cold]
+    fn finish_and_wake(self) {
+        self.shared().locked.is_asleep.set(false);
+        // The hook may take a lock that the sleeper holds while it waits for its own turn.
+        let reference = self.scheduler().reference();
+        drop(self);
+        reference.options.hooks.wake();
     }
 
     /// What a walk does between two callbacks: runs the hooks that are owed, and applies other
@@ -107,7 +110,11 @@ impl Guard<'_> {
     #[inline(always)]
     pub(super) fn settle(&mut self) -> std::result::Result<(), Destroyed> {
         self.run_hooks();
-        if self.shared().requests.is_raised() { self.settle_requests() } else { Ok(()) }
+        if self.shared().requests.is_raised() {
+            self.apart(|guard| guard.settle_requests())
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
@@ -123,14 +130,17 @@ impl Guard<'_> {
     #[inline(always)]
     pub(super) fn run_hooks(&mut self) {
         if self.state().pending().any() {
-            self.run_owed_hooks();
+            self.apart(|guard| guard.run_owed_hooks());
         }
     }
 
     #[inline(never)]
     fn run_owed_hooks(&mut self) {
         if self.state().hook_depth < MOST_DEPTH {
-            self.one_deeper(|_| {})
+            self.one_deeper(
+                #[inline(always)]
+                |guard| guard.run_lone_hook(),
+            )
         } else {
             self.retain_and_warn()
         }
@@ -138,18 +148,47 @@ impl Guard<'_> {
 
     /// Runs `destructors`, and then all that is owed, one level deeper in the nest of destructors.
     #[inline(always)]
-    pub(super) fn one_deeper(&mut self, destructors: impl FnOnce(&mut Self)) {
+    pub(super) fn one_deeper(&mut self, destructors: impl FnOnce(&mut Guard)) {
         let depth = self.state().hook_depth + 1;
         self.state_mut().hook_depth = depth;
-        let work = |guard: &mut Self| {
-            destructors(guard);
-            while guard.state().pending().any()
-                || depth == MOST_DEPTH && guard.destroy_deferred_posts()
-            {
-                guard.run_batch();
-            }
-        };
-        finally(self, work, |guard| guard.state_mut().hook_depth = depth - 1);
+        finally(
+            self,
+            #[inline(always)]
+            |guard| {
+                guard.apart(destructors);
+                if guard.state().pending().any() || depth == MOST_DEPTH {
+                    guard.run_batches(depth);
+                }
+            },
+            |guard| guard.state_mut().hook_depth = depth - 1,
+        );
+    }
+
+    /// Most calls owe one hook at most, and that needs no batch.
+    #[inline(always)]
+    fn run_lone_hook(&mut self) {
+        match self.state_mut().pending_mut().take_lone() {
+            Some(Hook::Retain(target)) => self.hold(self.shared().options.hooks.retain, target),
+            Some(hook) => self.run_queued(hook),
+            None => {}
+        }
+    }
+
+    #[inline(never)]
+    fn run_batches(&mut self, depth: u32) {
+        while self.state().pending().any() || depth == MOST_DEPTH && self.destroy_deferred_posts() {
+            self.run_batch();
+        }
+    }
+
+    #[inline(always)]
+    fn run_queued(&mut self, hook: Hook) {
+        match hook {
+            // SAFETY: the host gave the two together, and each hook is run once.
+            Hook::Destroy(destroy, context) => self.host(|| unsafe { destroy(context) }),
+            Hook::Retain(target) => self.retain_restored(target),
+            Hook::Release(target) => self.hold(self.shared().options.hooks.release, target),
+        }
     }
 
     #[inline(always)]
@@ -159,14 +198,7 @@ impl Guard<'_> {
         let run = |(guard, rest): &mut (&mut Self, std::ops::Range<usize>)| {
             guard.retain_and_warn();
             for place in rest {
-                match guard.state().pending().hook(place) {
-                    // SAFETY: the host gave the two together, and each hook is run once.
-                    Hook::Destroy(destroy, context) => guard.host(|| unsafe { destroy(context) }),
-                    Hook::Retain(target) => guard.retain_restored(target),
-                    Hook::Release(target) => {
-                        guard.hold(guard.shared().options.hooks.release, target)
-                    }
-                }
+                guard.run_queued(guard.state().pending().hook(place));
             }
         };
         finally(&mut (self, start..end), run, |(guard, rest)| {

@@ -111,7 +111,11 @@ impl Guard<'_> {
 
     #[inline]
     pub(super) fn run_posts(&mut self) -> std::result::Result<(), Destroyed> {
-        if self.shared().posts.is_wanted() { self.run_waiting_posts() } else { Ok(()) }
+        if self.shared().posts.is_wanted() {
+            self.apart(|guard| guard.run_waiting_posts())
+        } else {
+            Ok(())
+        }
     }
 
     #[inline(never)]

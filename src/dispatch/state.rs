@@ -305,7 +305,7 @@ impl State {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_target_paused(&self, target: Target) -> bool {
         either!(&self.family, family => family.is_target_paused(target))
     }

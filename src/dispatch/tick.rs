@@ -25,7 +25,17 @@ impl Guard<'_> {
         shared.locked.is_asleep.set(false);
         shared.locked.is_in_post.set(false);
         // A tick that destroys its scheduler has succeeded.
-        let _ = on_unwind(self, Self::run_tick, move |guard| guard.end_tick(is_in_post));
+        let _ = on_unwind(
+            self,
+            #[inline(always)]
+            |guard| {
+                guard.apart(
+                    #[inline(always)]
+                    |guard| guard.run_tick(),
+                )
+            },
+            move |guard| guard.end_tick(is_in_post),
+        );
         self.end_tick(is_in_post);
         Ok(())
     }
@@ -40,7 +50,7 @@ impl Guard<'_> {
     fn run_tick(&mut self) -> std::result::Result<(), Destroyed> {
         match self.state().family {
             Family::Cocos(_) => cocos::walk(self),
-            Family::Native(_) => native::walk(self),
+            Family::Native(_) => self.apart(native::walk),
         }?;
         self.run_posts()?;
         self.state_mut().tidy();

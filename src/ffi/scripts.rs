@@ -42,15 +42,22 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_script(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        let mut id = out(id);
-        id.set(0);
-        schedule(scheduler, "ccsched_schedule_script", desc, handle, |state, desc| {
-            boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED)?;
-            let entry = boundary::entry!(desc, ptr::null_mut(), ptr::null());
-            let (made, chosen) = state.schedule_script(entry, desc.interval, desc.id)?;
-            id.set(chosen);
-            Ok(made)
-        })
+        out(id).set(0);
+        schedule(
+            scheduler,
+            "ccsched_schedule_script",
+            desc,
+            handle,
+            |desc| {
+                boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED)?;
+                Ok((boundary::entry!(desc, ptr::null_mut(), ptr::null()), desc.interval, desc.id))
+            },
+            |state, &(entry, interval, wanted)| {
+                let (made, chosen) = state.schedule_script(entry, interval, wanted)?;
+                out(id).set(chosen);
+                Ok(made)
+            },
+        )
     }
 }
 

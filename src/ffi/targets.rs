@@ -49,10 +49,16 @@ pub unsafe extern "C-unwind" fn ccsched_is_target_paused(
     // SAFETY: the module's contract.
     unsafe {
         let arguments = move || out(paused).require().and(boundary::target(target));
-        question(scheduler, "ccsched_is_target_paused", arguments, move |state, target| {
-            out(paused).set(state.is_target_paused(target));
-            super::CCSCHED_OK
-        })
+        question(
+            scheduler,
+            "ccsched_is_target_paused",
+            arguments,
+            #[inline(always)]
+            move |state, target| {
+                out(paused).set(state.is_target_paused(target));
+                super::CCSCHED_OK
+            },
+        )
     }
 }
 

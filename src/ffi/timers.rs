@@ -3,6 +3,7 @@
 use super::boundary::{self, change, find, remove, schedule};
 use super::{CCSCHED_FLAG_PAUSED, ccsched_status, ccsched_t};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
+use crate::dispatch::State;
 use crate::error::{Error, Result, ensure, required};
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
 use crate::spec::{EntrySpec, Missed, Selector, SelectorKind, TimerOptions, TimerSpec};
@@ -135,8 +136,10 @@ unsafe fn find_timer<'a>(
 
 #[inline(always)]
 fn missed(desc: &ccsched_timer_desc) -> Result<Missed> {
+    if desc.missed | desc.max_burst == CCSCHED_MISSED_MERGE {
+        return Ok(Missed::Merge);
+    }
     match (desc.missed, desc.max_burst) {
-        (CCSCHED_MISSED_MERGE, 0) => Ok(Missed::Merge),
         (CCSCHED_MISSED_RESTART, 0) => Ok(Missed::Restart),
         (CCSCHED_MISSED_BURST, 0) => Ok(Missed::Burst(8)),
         (CCSCHED_MISSED_BURST, most @ ..=CCSCHED_MAX_CALLS_PER_TICK) => Ok(Missed::Burst(most)),
@@ -217,7 +220,8 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer_ex(
             desc,
             handle,
             #[inline(always)]
-            |state, desc| state.schedule_timer(&spec(desc)?),
+            |desc| spec(desc),
+            State::schedule_timer,
         )
     }
 }

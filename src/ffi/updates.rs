@@ -73,13 +73,14 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_update_ex(
             desc,
             handle,
             #[inline(always)]
-            |state, desc| {
+            |desc| {
                 boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_FIXED_STEP)?;
                 let entry = boundary::entry!(desc, desc.target, desc.target_name);
                 let is_fixed = desc.flags & CCSCHED_FLAG_FIXED_STEP != 0;
                 let kind = if is_fixed { Kind::FixedUpdate } else { Kind::Update };
-                state.schedule_update(&UpdateSpec { entry, priority: desc.priority, kind })
+                Ok(UpdateSpec { entry, priority: desc.priority, kind })
             },
+            State::schedule_update,
         )
     }
 }

@@ -37,7 +37,8 @@ impl Native {
         let wants_lane = agenda.make_room(&timer, reading, &mut self.registry.timers)?;
         let flags = inherited | Flags::asked_by(&spec.entry);
         let serial = self.registry.next_serial();
-        let id = self.registry.add_timer(lists, spec, flags, timer)?;
+        let admitted = self.registry.admit_timer(lists, spec)?;
+        let id = self.registry.add_timer(admitted, lists, spec, flags, timer);
         if wants_lane {
             agenda.lanes().add(id, &mut self.registry.timers);
         }

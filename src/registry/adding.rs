@@ -12,6 +12,13 @@ use crate::limits::{CCSCHED_MAX_ADDED_PER_TICK, CCSCHED_MAX_ENTRIES};
 use crate::spec::{EntrySpec, TimerSpec};
 use std::num::NonZeroU64;
 
+/// Shows that there is room for a timer, and says where it was made.
+#[must_use]
+pub struct Admitted {
+    is_indexed: bool,
+    has_texts: bool,
+}
+
 impl<U, T> Registry<U, T> {
     /// Checks the limits, and makes the room that any new entry needs.
     #[inline(always)]
@@ -27,7 +34,7 @@ impl<U, T> Registry<U, T> {
     fn admit_with_care(&mut self, lists: Lists<U, T>, spec: &EntrySpec) -> Result<()> {
         ensure(self.len() < CCSCHED_MAX_ENTRIES as usize, Error::Limit(&"CCSCHED_MAX_ENTRIES"))?;
         if spec.target.is_some() && lists.is_empty() {
-            self.targets.reserve(1)?;
+            self.targets.reserve_one()?;
         }
         self.admit_context(spec)
     }
@@ -97,7 +104,7 @@ impl<U, T> Registry<U, T> {
                 .flatten();
             entry::link(&mut self.updates, id, last_update, lists.updates);
             if last_update.is_none() {
-                self.targets.set(target, lists, Lists { updates: Some(id), ..lists });
+                self.targets.add_to(target, lists, |lists| lists.updates = Some(id));
             }
         }
         if has_texts {
@@ -105,34 +112,46 @@ impl<U, T> Registry<U, T> {
         }
     }
 
-    /// As `add_update`, for a timer or a script entry.
+    /// Whether it is a timer with a target and a selector, and has no texts to keep.
+    #[inline(always)]
+    pub fn is_plain(spec: &TimerSpec) -> bool {
+        let EntrySpec { target, name, target_name, .. } = spec.entry;
+        let is_short = spec.selector.is_some_and(|selector| !selectors::is_long(&selector.bytes));
+        is_short && !spec.is_script() && target.is_some() && name.or(target_name).is_none()
+    }
+
+    /// Makes the room for a timer or a script entry, which `add_timer` must then add. If it fails,
+    /// nothing has changed, so the caller should make it the last step that can.
+    #[inline(always)]
+    pub fn admit_timer(&mut self, lists: Lists<U, T>, spec: &TimerSpec) -> Result<Admitted> {
+        self.admit(lists, &spec.entry)?;
+        self.timers.reserve_one()?;
+        let is_indexed =
+            (spec.is_script() || lists.timers.is_some()) && self.admit_to_index(lists)?;
+        let long_key = spec.selector.map(|selector| selector.bytes).filter(selectors::is_long);
+        let has_texts = self.texts.prepare(&spec.entry, long_key)?;
+        Ok(Admitted { is_indexed, has_texts })
+    }
+
+    /// Adds a timer to the target whose lists these are. The caller retains the target.
     #[inline(always)]
     pub fn add_timer(
         &mut self,
+        Admitted { is_indexed, has_texts }: Admitted,
         lists: Lists<U, T>,
         spec: &TimerSpec,
         flags: Flags,
         data: T,
-    ) -> Result<TimerId<T>> {
+    ) -> TimerId<T> {
         let kind = if spec.is_script() { Kind::Script } else { Kind::Timer };
-        self.admit(lists, &spec.entry)?;
-        self.timers.reserve_one()?;
-        let is_indexed =
-            (kind == Kind::Script || lists.timers.is_some()) && self.admit_to_index(lists)?;
-        let long_key = spec.selector.map(|selector| selector.bytes).filter(selectors::is_long);
-        let has_texts = self.texts.prepare(&spec.entry, long_key)?;
-
-        let data = TimerData { selector: StoredSelector::NONE, own: data };
+        let data = TimerData { selector: StoredSelector::new(spec.selector), own: data };
         let entry = self.new_entry(&spec.entry, kind, flags, data).before(lists.timers);
-        let (id, timer) = self.timers.insert(entry);
-        if let Some(selector) = spec.selector {
-            timer.data.selector.set(selector);
-        }
+        let (id, _) = self.timers.insert(entry);
         if let Some(older) = lists.timers {
             self.timers[older].set_prev(id);
         }
         if let Some(target) = spec.entry.target {
-            self.targets.set(target, lists, Lists { timers: Some(id), ..lists });
+            self.targets.add_to(target, lists, |lists| lists.timers = Some(id));
         }
         if has_texts {
             let flags = self.texts.commit(TextOf::Timer(id.number()), spec.entry.target);
@@ -141,7 +160,7 @@ impl<U, T> Registry<U, T> {
         if is_indexed {
             self.index.insert(&mut self.timers, id);
         }
-        Ok(id)
+        id
     }
 
     /// Gives an update a new handle, so that the older ones are stale.

@@ -150,7 +150,10 @@ impl<U, T> Registry<U, T> {
     /// The heads of the target's lists. Both are empty if it has no entries, or is `None`.
     #[inline(always)]
     pub fn find(&self, target: Option<Target>) -> Lists<U, T> {
-        target.and_then(|target| self.targets.get(target)).unwrap_or(Lists::EMPTY)
+        match target {
+            Some(target) => self.targets.get(target),
+            None => Lists::EMPTY,
+        }
     }
 
     /// Every target that has entries, in no stated order.

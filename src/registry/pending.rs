@@ -247,6 +247,19 @@ impl Pending {
         self.warning.take()
     }
 
+    /// Takes the hook that is owed, if it is the only one and not the retain of a restore.
+    #[inline(always)]
+    pub fn take_lone(&mut self) -> Option<Hook> {
+        let hook = match (self.queue.len() - self.taken, self.retain) {
+            _ if self.has_warning() || self.retains_owed > 0 => return None,
+            (0, Some(_)) => self.retain.take().map(Hook::Retain),
+            (1, None) => self.queue.pop(),
+            _ => return None,
+        };
+        self.any = false;
+        hook
+    }
+
     /// Takes the queued hooks as a batch, so that a call made by one of them runs only its own.
     /// Returns their places in the queue.
     #[inline]

@@ -116,13 +116,10 @@ impl<U, T> Registry<U, T> {
         flags: Flags,
         own: T,
     ) -> Result<TimerId<T>> {
-        let data = TimerData { selector: StoredSelector::NONE, own };
-        let entry = self.timers.insert_at(id, Entry::new(serial, spec, kind, flags, data));
-        if let Some(selector) = selector {
-            entry.data.selector.set(selector);
-            if selectors::is_long(&selector.bytes) {
-                self.put_long_key(id, selector.bytes)?;
-            }
+        let data = TimerData { selector: StoredSelector::new(selector), own };
+        self.timers.insert_at(id, Entry::new(serial, spec, kind, flags, data));
+        if let Some(key) = selector.map(|selector| selector.bytes).filter(selectors::is_long) {
+            self.put_long_key(id, key)?;
         }
         Ok(id)
     }
@@ -146,7 +143,7 @@ impl<U, T> Registry<U, T> {
     pub fn list_updates(&mut self) -> Result<()> {
         for id in self.updates.ids() {
             let Some(&Entry { target: Some(target), .. }) = self.updates.get(id) else { continue };
-            self.targets.reserve(1)?;
+            self.targets.reserve_one()?;
             let lists = self.targets.get_or_add(target);
             match lists.updates {
                 None => lists.updates = Some(id),
@@ -179,7 +176,7 @@ impl<U, T> Registry<U, T> {
         let Some(target) = entry.target.filter(|_| entry.is_first()) else {
             return if entry.kind == Kind::Script { self.index_script(id) } else { Ok(()) };
         };
-        self.targets.reserve(1)?;
+        self.targets.reserve_one()?;
         let lists = self.targets.get_or_add(target);
         let agrees =
             |update| !(self.updates[update].flags ^ entry.flags).contains(Flags::TARGET_PAUSED);
@@ -234,7 +231,6 @@ impl<U, T> Registry<U, T> {
     }
 
     pub fn release_targets_of(&mut self, old: &Self) {
-        self.pending
-            .release_all(old.targets.iter().map(|(target, _)| target), self.targets.iter().len());
+        self.pending.release_all(old.targets.iter().map(|(target, _)| target), self.targets.len());
     }
 }

@@ -8,7 +8,9 @@ use super::{Entry, Flags, Lists, Registry, TimerData, TimerId};
 use crate::error::{Error, Result};
 use crate::host::{Target, pointer_to};
 use crate::spec::{Selector, SelectorKind};
-use crate::store::{Heap, Slab, Table, add_to_table, hash_bytes, reserve_table, trim_table};
+use crate::store::{
+    Heap, Slab, Table, add_to_table, hash_bytes, hash_word, reserve_table, trim_table,
+};
 
 /// A target with this many timers is indexed before it gets another.
 pub const FEW: usize = 8;
@@ -21,23 +23,19 @@ const LONG: u8 = u8::MAX;
 type Found<'a, T> = (TimerId<T>, &'a Entry<TimerData<T>>);
 type Timers<T> = Slab<Entry<TimerData<T>>>;
 
+/// A selector's bytes padded with zeros, and then a byte each for its length and its kind. It is made
+/// and compared as three words, since a call of `memcpy` or `memcmp` would cost as much as the rest
+/// of a look-up.
 #[derive(Clone, Copy)]
-pub struct StoredSelector {
-    bytes: [u8; SHORT],
-    len: u8,
-    kind: Option<SelectorKind>,
-}
+pub struct StoredSelector([[u8; 8]; 3]);
 
 pub fn is_long(bytes: &&[u8]) -> bool {
     bytes.len() > SHORT
 }
 
-/// The first eight bytes, padded with zeros.
+/// Up to eight bytes as a word, padded with zeros.
 #[inline(always)]
-fn first_word(bytes: &[u8]) -> u64 {
-    if let Some(&word) = bytes.first_chunk() {
-        return u64::from_le_bytes(word);
-    }
+fn short_word(bytes: &[u8]) -> u64 {
     match bytes.first_chunk().zip(bytes.last_chunk()) {
         Some((&low, &high)) => {
             let (low, high) = (u32::from_le_bytes(low), u32::from_le_bytes(high));
@@ -47,42 +45,64 @@ fn first_word(bytes: &[u8]) -> u64 {
     }
 }
 
-impl StoredSelector {
-    pub const NONE: Self = Self { bytes: [0; SHORT], len: 0, kind: None };
+/// The three words of a selector that is not long.
+#[inline(always)]
+fn words_of(Selector { kind, bytes }: Selector) -> [u64; 3] {
+    let (len, tail) = (bytes.len(), tail_of(bytes.len() as u8, kind));
+    let (Some((&first, rest)), Some(&last)) = (bytes.split_first_chunk(), bytes.last_chunk())
+    else {
+        return [short_word(bytes), 0, tail];
+    };
+    let (first, last) = (u64::from_le_bytes(first), u64::from_le_bytes(last));
+    match rest.first_chunk() {
+        Some(_) if len == 16 => [first, last, tail],
+        Some(&second) => [first, u64::from_le_bytes(second), last >> (8 * (24 - len)) | tail],
+        None if len == 8 => [first, 0, tail],
+        None => [first, last >> (8 * (16 - len)), tail],
+    }
+}
 
-    /// Fills a selector that is `NONE`. Like `is`, it does whole words where it can, since a call of
-    /// `memcpy` or `memcmp` would cost as much as the rest of a look-up.
+/// The last two bytes, in their place in the last word.
+#[inline(always)]
+fn tail_of(len: u8, kind: SelectorKind) -> u64 {
+    (u64::from(len) | (kind as u64) << 8) << 48
+}
+
+impl StoredSelector {
     #[inline(always)]
-    pub fn set(&mut self, Selector { kind, bytes }: Selector) {
-        (self.kind, self.len) = (Some(kind), bytes.len() as u8);
-        self.bytes[..8].copy_from_slice(&first_word(bytes).to_le_bytes());
-        match bytes.len() {
-            ..=8 => {}
-            len @ ..=16 => self.bytes[len - 8..len].copy_from_slice(&bytes[len - 8..]),
-            len @ ..=SHORT => self.bytes[..len].copy_from_slice(bytes),
-            _ => {
-                self.bytes[..8].copy_from_slice(&hash_bytes(0, bytes).to_ne_bytes());
-                self.len = LONG;
+    pub fn new(selector: Option<Selector>) -> Self {
+        let words = match selector {
+            None => [0, 0, u64::from(u8::MAX) << 56],
+            Some(Selector { kind, bytes }) if is_long(&bytes) => {
+                [hash_bytes(0, bytes), 0, tail_of(LONG, kind)]
             }
-        }
+            Some(selector) => words_of(selector),
+        };
+        Self([words[0].to_le_bytes(), words[1].to_le_bytes(), words[2].to_le_bytes()])
     }
 
-    /// Whether it is this selector, which is short and has this first word.
     #[inline(always)]
-    fn is(&self, Selector { kind, bytes }: Selector, word: u64) -> bool {
-        first_word(&self.bytes) == word
-            && usize::from(self.len) == bytes.len()
-            && self.kind == Some(kind)
-            && match bytes.len() {
-                ..=8 => true,
-                len @ ..=16 => self.bytes[..len].last_chunk::<8>() == bytes.last_chunk(),
-                len => self.bytes.get(..len) == Some(bytes),
-            }
+    fn is(&self, words: [u64; 3]) -> bool {
+        let [first, second, third] = self.0;
+        u64::from_le_bytes(first) == words[0]
+            && u64::from_le_bytes(second) == words[1]
+            && u64::from_le_bytes(third) == words[2]
+    }
+
+    fn kind(&self) -> Option<SelectorKind> {
+        use SelectorKind::{Function, Key, Member, Script};
+        [Function, Member, Key, Script].get(usize::from(self.0.as_flattened()[SHORT + 1])).copied()
+    }
+
+    /// `None` if it is long.
+    fn bytes(&self) -> Option<&[u8]> {
+        let stored = self.0.as_flattened();
+        stored.get(..stored[SHORT].into())
     }
 
     fn hash(&self, target: Option<Target>) -> u64 {
-        let len = if self.len == LONG { 8 } else { self.len.into() };
-        hash_bytes(pointer_to(target).addr() as u64, &self.bytes[..len])
+        let seed = hash_word(pointer_to(target).addr() as u64);
+        self.0.iter().fold(seed, |hash, &word| hash_word(hash ^ u64::from_le_bytes(word)))
     }
 }
 
@@ -109,7 +129,7 @@ impl<T> SelectorIndex<T> {
     /// There must be room. A timer without a selector gets only the flag, which speaks for its list.
     pub fn insert(&mut self, timers: &mut Timers<T>, id: TimerId<T>) {
         timers[id].flags |= Flags::INDEXED;
-        if timers[id].data.selector.kind.is_some() {
+        if timers[id].data.selector.kind().is_some() {
             add_to_table(&mut self.0, id, hash_of(timers));
         }
     }
@@ -143,11 +163,8 @@ impl<U, T> Registry<U, T> {
         timer: &'a Entry<TimerData<T>>,
     ) -> Option<Selector<'a>> {
         let stored = &timer.data.selector;
-        let bytes = match stored.len {
-            LONG => self.texts.get(TextOf::Key(id.number()))?,
-            len => &stored.bytes[..len.into()],
-        };
-        Some(Selector { kind: stored.kind?, bytes })
+        let bytes = stored.bytes().or_else(|| self.texts.get(TextOf::Key(id.number())))?;
+        Some(Selector { kind: stored.kind()?, bytes })
     }
 
     /// The oldest of a target's timers with this selector. There can be two: a cocos timer in its
@@ -165,9 +182,9 @@ impl<U, T> Registry<U, T> {
         if timer.flags.contains(Flags::INDEXED) || is_long(&selector.bytes) {
             return self.timer_except(id, selector.kind, selector.bytes, None);
         }
-        let (word, mut oldest) = (first_word(selector.bytes), None);
+        let (words, mut oldest) = (words_of(selector), None);
         loop {
-            if timer.data.selector.is(selector, word) {
+            if timer.data.selector.is(words) {
                 oldest = Some((id, timer));
             }
             let Some(next) = timer.next() else { return oldest };
@@ -201,8 +218,7 @@ impl<U, T> Registry<U, T> {
         selector: Selector,
         except: Option<TimerId<T>>,
     ) -> Option<TimerId<T>> {
-        let mut stored = StoredSelector::NONE;
-        stored.set(selector);
+        let stored = StoredSelector::new(Some(selector));
         let matches = self.index.0.iter_hash(stored.hash(target)).copied().filter(|&id| {
             self.timers[id].target == target
                 && self.selector(id) == Some(selector)
@@ -283,13 +299,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_short_selector_is_read_back_as_it_was_given() {
+        use SelectorKind::{Function, Key, Member, Script};
+        let bytes: [u8; SHORT] = std::array::from_fn(|at| 200 + at as u8);
+        for (len, kind) in (0..=SHORT).zip([Function, Member, Key, Script].into_iter().cycle()) {
+            let stored = StoredSelector::new(Some(Selector { kind, bytes: &bytes[..len] }));
+            assert_eq!((stored.kind(), stored.bytes()), (Some(kind), Some(&bytes[..len])));
+        }
+    }
+
+    #[test]
     fn selectors_that_differ_in_their_kind_or_length_or_in_any_one_byte_are_different() {
         let key = |bytes| Selector { kind: SelectorKind::Key, bytes };
         let zeros = [0; SHORT + 1];
         for len in 0..=SHORT {
-            let mut stored = StoredSelector::NONE;
-            stored.set(key(&zeros[..len]));
-            let is = |other: Selector| stored.is(other, first_word(other.bytes));
+            let stored = StoredSelector::new(Some(key(&zeros[..len])));
+            let is = |other: Selector| stored.0 == StoredSelector::new(Some(other)).0;
             assert!(is(key(&zeros[..len])) && !is(key(&zeros[..=len])));
             assert!(!is(Selector { kind: SelectorKind::Member, bytes: &zeros[..len] }));
             for at in 0..len {

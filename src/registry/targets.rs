@@ -47,23 +47,19 @@ impl<U, T> Targets<U, T> {
         Self(Table::new_in(heap))
     }
 
-    #[inline(always)]
-    pub fn get(&self, target: Target) -> Option<Lists<U, T>> {
-        self.0.find(hash(target), |record| record.0 == target).map(|record| record.1)
+    pub fn len(&self) -> usize {
+        self.0.len()
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Record<U, T>> {
+    /// The target's lists, which are empty if it has no entries.
+    #[inline(always)]
+    pub fn get(&self, target: Target) -> Lists<U, T> {
+        let found = self.0.find(hash(target), |record| record.0 == target);
+        found.map_or(Lists::EMPTY, |record| record.1)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Record<U, T>> {
         self.0.iter().copied()
-    }
-
-    /// Replaces the target's lists, which were `old`. If those were empty, there must be room.
-    #[inline(always)]
-    pub fn set(&mut self, target: Target, old: Lists<U, T>, new: Lists<U, T>) {
-        if old.is_empty() {
-            add_to_table(&mut self.0, (target, new), rehash);
-        } else {
-            self.change(target, |lists| *lists = new);
-        }
     }
 
     /// Changes the target's lists, if it has any. Returns whether that has emptied them.
@@ -90,8 +86,8 @@ impl<U, T> Targets<U, T> {
     }
 
     #[inline]
-    pub fn reserve(&mut self, extra: usize) -> Result<()> {
-        reserve_table(&mut self.0, extra, rehash)
+    pub fn reserve_one(&mut self) -> Result<()> {
+        reserve_table(&mut self.0, 1, rehash)
     }
 
     /// The room that `targets` need however they come and go. Removals leave marks in the table,
@@ -101,15 +97,34 @@ impl<U, T> Targets<U, T> {
     }
 
     pub fn reserve_total(&mut self, targets: usize) -> Result<()> {
-        self.reserve(Self::room_for(targets).saturating_sub(self.0.len()))
+        let extra = Self::room_for(targets).saturating_sub(self.len());
+        reserve_table(&mut self.0, extra, rehash)
     }
 
     /// The target's lists, which are empty if it is new. There must be room, and the caller must not
     /// leave them empty.
     #[inline(always)]
     pub fn get_or_add(&mut self, target: Target) -> &mut Lists<U, T> {
-        let entry = self.0.entry(hash(target), |record| record.0 == target, rehash);
+        let entry =
+            self.0.entry(hash(target), |record| record.0 == target, &rehash as &dyn Fn(&_) -> u64);
         &mut entry.or_insert((target, Lists::EMPTY)).into_mut().1
+    }
+
+    /// Changes the target's lists, which were `old`, and leaves them with an entry. If `old` is
+    /// empty, there must be room.
+    #[inline(always)]
+    pub fn add_to(
+        &mut self,
+        target: Target,
+        mut old: Lists<U, T>,
+        change: impl FnOnce(&mut Lists<U, T>),
+    ) {
+        if old.is_empty() {
+            change(&mut old);
+            add_to_table(&mut self.0, (target, old), rehash);
+        } else if let Some(record) = self.0.find_mut(hash(target), |record| record.0 == target) {
+            change(&mut record.1);
+        }
     }
 
     pub fn clear(&mut self) {

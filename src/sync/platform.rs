@@ -17,7 +17,7 @@ mod imp {
         let id;
         // SAFETY: the ABI keeps the thread pointer there. Reading it saves a call.
         unsafe {
-            std::arch::asm!("mov {}, fs:0", out(reg) id, options(nostack, readonly, preserves_flags))
+            std::arch::asm!("mov {}, fs:0", out(reg) id, options(pure, nomem, nostack, preserves_flags))
         };
         id
     }

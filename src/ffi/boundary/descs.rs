@@ -1,6 +1,7 @@
 //! Scheduling from a descriptor, whose context is the library's from the first moment.
 
-use super::{REFUSED, change, guarded, out, read_sized};
+use super::values::is_whole;
+use super::{REFUSED, change, configure, guarded, out, read_sized};
 use crate::dispatch::State;
 use crate::error::Result;
 use crate::ffi::{ccsched_context_fn, ccsched_handle, ccsched_status, ccsched_t};
@@ -38,47 +39,67 @@ macro_rules! desc {
 }
 pub(crate) use desc;
 
-/// Schedules from a descriptor, and destroys its context unless the state takes it.
+/// Schedules from a descriptor, and destroys its context unless the state takes it. `check` makes a
+/// spec of the descriptor, and `work` schedules that.
 #[inline(always)]
-pub unsafe fn schedule<D: Desc>(
+pub unsafe fn schedule<'a, D: Desc + 'a, S>(
     scheduler: *mut ccsched_t,
     name: &str,
     desc: *const D,
     handle: *mut ccsched_handle,
-    work: impl FnOnce(&mut State, &D) -> Result<Scheduled>,
+    check: impl Fn(&'a D) -> Result<S> + Copy,
+    work: impl Fn(&mut State, &S) -> Result<Scheduled> + Copy,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
-    guarded(|| unsafe {
-        let copy;
-        let (desc, size) = if !desc.is_null() && desc.cast::<usize>().read() == size_of::<D>() {
-            (&*desc, Ok(()))
-        } else {
-            copy = read_sized(desc, D::LEAST);
-            (&copy.0, copy.1)
-        };
-        let context = desc.context();
-        let mut handle = out(handle);
-        handle.set(REFUSED);
-        // No reference outlives `work`, since a destructor or hook may free the descriptor.
-        let desc = std::ptr::from_ref(desc);
-        change(scheduler, name, |state| {
-            size?;
-            // The compiler makes a lean copy of `work` for plain descriptors.
-            let desc = &*desc;
-            let scheduled =
-                if desc.is_plain() { work(state, desc) } else { apart(state, desc, work) }?;
-            if scheduled.took_context {
-                context.hand_over();
+    guarded(
+        #[inline(always)]
+        || unsafe {
+            // The compiler makes a lean copy of `check` for plain descriptors.
+            if is_whole(desc)
+                && (*desc).is_plain()
+                && let Ok(spec) = &check(&*desc)
+            {
+                let context = (*desc).context();
+                out(handle).set(REFUSED);
+                return change(
+                    scheduler,
+                    name,
+                    #[inline(always)]
+                    |state| work(state, spec).map(|scheduled| context.follow(scheduled, handle)),
+                );
             }
-            handle.set(scheduled.handle.into());
-            Ok(())
-        })
-    })
+            schedule_any(scheduler, name, desc, handle, move |state, desc| {
+                work(state, &check(&*desc)?)
+            })
+        },
+    )
 }
 
 #[inline(never)]
-fn apart<D, T>(state: &mut State, desc: &D, work: impl FnOnce(&mut State, &D) -> T) -> T {
-    work(state, desc)
+unsafe fn schedule_any<D: Desc>(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    desc: *const D,
+    handle: *mut ccsched_handle,
+    work: impl Fn(&mut State, *const D) -> Result<Scheduled>,
+) -> ccsched_status {
+    // SAFETY: the contract of every C function. No reference to the descriptor is used after `work`,
+    // since a destructor or hook may free it.
+    unsafe {
+        let copy;
+        let (desc, size) = if is_whole(desc) {
+            (desc, Ok(()))
+        } else {
+            copy = read_sized(desc, D::LEAST);
+            (&raw const copy.0, copy.1)
+        };
+        let context = (*desc).context();
+        out(handle).set(REFUSED);
+        configure(scheduler, name, |state| {
+            size?;
+            work(state, desc).map(|scheduled| context.follow(scheduled, handle))
+        })
+    }
 }
 
 /// A context that is destroyed on drop, unless it has been handed over.
@@ -96,6 +117,16 @@ impl Owned {
 
     pub fn hand_over(&self) {
         self.destroy.set(None);
+    }
+
+    /// Hands the context over if the state has taken it, and gives the host its handle.
+    #[inline(always)]
+    unsafe fn follow(&self, scheduled: Scheduled, handle: *mut ccsched_handle) {
+        if scheduled.took_context {
+            self.hand_over();
+        }
+        // SAFETY: the contract of every C function.
+        unsafe { out(handle) }.set(scheduled.handle.into());
     }
 }
 

@@ -57,12 +57,19 @@ pub unsafe fn read_sized<T: Copy + Default>(source: *const T, least: usize) -> (
     }
 }
 
+/// Whether a struct that begins with its size is there, and has all the fields that we know.
+#[inline(always)]
+pub unsafe fn is_whole<T>(source: *const T) -> bool {
+    // SAFETY: the host's struct is null or has its size.
+    !source.is_null() && unsafe { source.cast::<usize>().read() } == size_of::<T>()
+}
+
 /// As `read_sized`, for a struct that brings no context.
 #[inline(always)]
 pub unsafe fn read_whole<T: Copy + Default>(source: *const T, least: usize) -> Result<T> {
     // SAFETY: the host's struct has the `size` bytes that it claims.
     unsafe {
-        if !source.is_null() && source.cast::<usize>().read() == size_of::<T>() {
+        if is_whole(source) {
             return Ok(source.read());
         }
         let (value, size) = read_sized(source, least);

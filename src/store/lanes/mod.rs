@@ -222,6 +222,22 @@ impl<C: Columns> Lanes<C> {
         self.put_cursor(to.block(), to.lane());
     }
 
+    /// As `move_cursor`, to another live lane of the block that the walk is in.
+    #[inline(always)]
+    pub fn step_cursor(&mut self, lane: usize) -> Option<&mut Block<C>> {
+        let block = &mut self.blocks[self.walked?];
+        let left = block.cursor_lane();
+        if self.has_placeholder {
+            self.has_placeholder = false;
+            if block.id(left).is_none() && !block.is_marked(left) {
+                block.live &= !(1 << left);
+                self.len -= 1;
+            }
+        }
+        block.cursor = lane as u8;
+        Some(block)
+    }
+
     /// As `set_cursor`, and returns the block.
     #[inline(always)]
     pub fn move_cursor(&mut self, id: BlockId, lane: usize) -> &mut Block<C> {
