@@ -313,3 +313,99 @@ TEST(a_refused_clock_is_stale_rather_than_the_default_one) {
     CHECK_EQ(ccsched_create_clock(rig, &clock), CCSCHED_OUT_OF_MEMORY);
     CHECK_EQ(ccsched_pause_clock(rig, clock), CCSCHED_NOT_FOUND);
 }
+
+// A host may tick between the calls, only ask for the next deadline, or do neither.
+TEST(clocks_that_come_and_go_need_bounded_memory) {
+    const std::function<void(Rig &)> visits[] = {[](Rig &rig) { rig.tick(); },
+                                                 [](Rig &rig) { rig.deadline(); }, [](Rig &) {}};
+    for (const auto &visit : visits) {
+        Rig rig(native, Rig::no_holds);
+        rig.heap.cap = 256 << 10;
+        for (int i = 0; i < 1000; ++i) {
+            const ccsched_clock clock = rig.new_clock();
+            rig.add("t", on_clock(clock, every(0)));
+            visit(rig);
+            CHECK_OK(ccsched_destroy_clock(rig, clock));
+        }
+    }
+}
+
+TEST(an_interval_above_zero_is_set_with_no_memory_at_all) {
+    Scene scene;
+    const ccsched_handle timer = scene.add("t", every(9));
+    scene.heap.budget = 0;
+    CHECK_OK(ccsched_set_interval(scene, timer, 0.5));
+    CHECK_EQ(scene.ticks(2, 0.25), "|t(0.5)|");
+}
+
+TEST_PROFILES(memory_comes_back_after_a_quiet_scene_of_only_updates_or_only_named_timers) {
+    const uintptr_t count = 5000;
+    for (const bool updates : {true, false}) {
+        Rig rig(profile, Rig::no_holds);
+        auto timer = named("blink", nullptr, every(1e6));
+        timer.callback = do_nothing;
+        for (uintptr_t i = 1; i <= count; ++i) {
+            timer.target = address(i);
+            CHECK_OK(updates ? ccsched_schedule_update(rig, address(i), do_nothing, 0)
+                             : ccsched_schedule_timer_ex(rig, &timer, nullptr));
+        }
+        rig.ticks(3, 1);
+        const size_t peak = rig.heap.bytes;
+        for (uintptr_t i = 1; i <= count; ++i) CHECK_OK(ccsched_clear_target(rig, address(i)));
+        rig.ticks(100, 1);
+        CHECK(rig.heap.bytes < peak / 10);
+    }
+}
+
+TEST_PROFILES(clearing_a_big_scene_gives_its_memory_back_without_a_tick) {
+    std::vector<long> calls(5000);
+    Rig rig(profile, Rig::no_holds);
+    add_crowd(rig, calls.data(), 5000);
+    const size_t peak = rig.heap.bytes;
+    CHECK_OK(ccsched_clear_from(rig, INT32_MIN));
+    CHECK(rig.heap.bytes < peak / 10);
+}
+
+TEST_PROFILES(contexts_and_holds_that_come_and_go_need_bounded_memory) {
+    Node node;
+    auto timer = every(1);
+    timer.callback = do_nothing;
+    timer.destroy = [](void *) {};
+    for (const bool holds : {true, false}) {
+        Rig rig(profile, holds ? Rig::Tweak() : Rig::no_holds);
+        rig.update(rig.node(), "u").on_call = [&] {
+            for (Node *target : {&node, static_cast<Node *>(nullptr)}) {
+                ccsched_handle handle = {};
+                timer.target = target;
+                CHECK_OK(ccsched_schedule_timer_ex(rig, &timer, &handle));
+                CHECK_OK(ccsched_cancel(rig, handle));
+            }
+        };
+        rig.ticks(3, 1);
+        rig.heap.budget = 0;
+        rig.ticks(300, 1);
+    }
+}
+
+TEST_PROFILES(what_is_reserved_covers_the_destructors_and_releases_too) {
+    Rig rig(profile);
+    CHECK_OK(ccsched_reserve(rig, 100, 0));
+    rig.heap.budget = 0;
+    for (int i = 0; i < 100; ++i) rig.add("u", on_target(rig.node(), at_priority(0)));
+}
+
+TEST_PROFILES(reserving_nothing_needs_no_memory) {
+    Rig rig(profile);
+    rig.heap.budget = 0;
+    CHECK_OK(ccsched_reserve(rig, 0, 0));
+}
+
+TEST_PROFILES(destroying_gives_the_memory_back_though_a_reference_is_left) {
+    Rig rig(profile);
+    CHECK_OK(ccsched_reserve(rig, 5000, 5000));
+    const size_t peak = rig.heap.bytes;
+    CHECK_OK(ccsched_ref(rig));
+    CHECK_OK(ccsched_destroy(rig));
+    CHECK(rig.heap.bytes < peak / 10);
+    CHECK_OK(ccsched_unref(rig));
+}

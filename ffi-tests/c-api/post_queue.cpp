@@ -85,6 +85,26 @@ TEST_PROFILES(destructors_that_cancel_the_next_post_or_entry_do_not_nest_without
     }
 }
 
+TEST(a_post_that_is_cancelled_64_destructors_deep_waits_even_if_posts_are_dropped) {
+    Rig rig(native);
+    for (size_t i = 0; i < 63; ++i) {
+        rig.timer(rig.node(), "link", 9).on_death = [&, i] {
+            CHECK_OK(ccsched_cancel(rig, rig.probes[i + 1].handle));
+        };
+    }
+    Probe &innermost = rig.timer(rig.node(), "innermost", 9);
+    // The tick has taken both posts by then, so dropping does not concern the second.
+    rig.post("first", {}, [&] { CHECK_OK(ccsched_cancel(rig, rig.probes[0].handle)); });
+    Probe &post = rig.post("second");
+    innermost.on_death = [&] {
+        CHECK_OK(ccsched_cancel(rig, post.handle));
+        CHECK_OK(ccsched_drop_posts(rig));
+        CHECK_EQ(post.deaths, 0);
+    };
+    CHECK_EQ(rig.tick(), "first");
+    CHECK_EQ(post.deaths, 1);
+}
+
 TEST(destructors_that_post_and_drop_posts_do_not_nest_without_limit) {
     Nesting nesting;
     Rig rig(native);
@@ -96,5 +116,23 @@ TEST(destructors_that_post_and_drop_posts_do_not_nest_without_limit) {
     };
     post_and_drop();
     CHECK_EQ(rig.contexts_destroyed(), chain_length);
+    CHECK_EQ(nesting.deepest, 64);
+}
+
+TEST(posts_that_are_dropped_too_deep_still_wait_while_other_destructors_run) {
+    Nesting nesting;
+    Rig rig(native);
+    Node *node = rig.node();
+    int links = 0;
+    Action post_and_drop;
+    post_and_drop = [&] {
+        if (++links == 100) return;
+        rig.post("link").on_death = [&] { nesting.run(post_and_drop); };
+        CHECK_OK(ccsched_drop_posts(rig));
+        rig.update(node, "u");
+        CHECK_OK(ccsched_clear_target(rig, node));
+    };
+    post_and_drop();
+    CHECK_EQ(links, 100);
     CHECK_EQ(nesting.deepest, 64);
 }

@@ -54,6 +54,17 @@ TEST(a_callback_may_join_a_worker_that_removes_other_targets) {
     }
 }
 
+TEST(a_callback_may_join_a_remover_whose_destructors_then_run_before_the_next_callback) {
+    Rig rig(cocos3, queueing);
+    Node *node = rig.node();
+    rig.update(rig.node(), "joiner").on_call = [&] {
+        on_another_thread([&] { CHECK_OK(ccsched_clear_target(rig, node)); });
+    };
+    rig.update(rig.node(), "next");
+    rig.update(node, "victim").on_death = [&] { rig.note("death"); };
+    CHECK_EQ(rig.tick(), "joiner death next");
+}
+
 TEST(a_post_or_a_destructor_may_join_such_a_worker_too) {
     for (const bool in_destructor : {false, true}) {
         Rig rig(cocos3, queueing);

@@ -130,6 +130,10 @@ TEST(the_cocos_profiles_have_one_clock_and_cannot_pause_it) {
         CHECK_EQ(ccsched_resume_clock(scene.s, CCSCHED_DEFAULT_CLOCK), CCSCHED_UNSUPPORTED);
         CHECK_EQ(scene.errors().size(), 3);
         CHECK(scene.try_add("t", on_clock(1, every(0))) != CCSCHED_OK);
+        CHECK(scene.try_add("v", on_clock(1, at_priority(0))) != CCSCHED_OK);
+        auto info = sized<ccsched_clock_info>();
+        CHECK_EQ(ccsched_get_clock(scene.s, 1, &info), CCSCHED_UNSUPPORTED);
+        CHECK_EQ(ccsched_set_time_scale(scene.s, 1, 2), CCSCHED_UNSUPPORTED);
         CHECK_EQ(scene.ticks(2, 1), "u(1)|u(1)|");
     }
 }

@@ -117,7 +117,24 @@ TEST(a_node_that_is_never_added) {
     }
 }
 
+TEST(setting_the_same_diagnostics_again_forgets_nothing) {
+    check_warns("never been resumed", [](Game &game) {
+        game.make(&game.a);
+        uint32_t flags = 0;
+        CHECK_OK(ccsched_get_diagnostics(game, &flags));
+        CHECK_OK(ccsched_set_diagnostics(game, flags));
+        game.play(11);
+    });
+}
+
 TEST(nodes_that_wait_for_a_reason) {
+    check_quiet([](Game &game) { // Preloaded, and spared when others are cleared.
+        game.make_with_update(&game.a);
+        game.play(1);
+        CHECK_OK(ccsched_clear_from(game, 1));
+        game.resume(&game.a);
+        game.play(1);
+    });
     check_quiet([](Game &game) { // Preloaded.
         game.make(&game.a);
         game.make(&game.b);
@@ -190,6 +207,13 @@ TEST(a_timer_that_is_always_restarted) {
     check_warns("never comes due", [](Game &game) {
         const auto timer = game.schedule(&game.a, every(1));
         game.play(20, 16, [&] { CHECK_OK(ccsched_restart_entry(game, timer)); });
+    });
+    check_warns("never comes due", [](Game &game) {
+        auto timer = game.schedule(&game.a, every(1));
+        game.play(20, 16, [&] {
+            CHECK_OK(ccsched_cancel(game, timer));
+            timer = game.schedule(&game.a, every(1));
+        });
     });
     for (double interval : {0, 1}) {
         check_warns("never comes due", [=](Game &game) {

@@ -73,3 +73,32 @@ TEST(ordinary_native_calls_raise_no_warning) {
     };
     check_warning(now_and_then(10, pause_and_resume), nullptr);
 }
+
+TEST(pausing_a_handle_whose_target_is_paused_raises_no_warning) {
+    const Game game = [](Scene &scene) {
+        const auto attack = add_attack(scene);
+        CHECK_OK(ccsched_pause_target(scene, &scene.a));
+        CHECK_OK(ccsched_pause_entry(scene, attack));
+    };
+    check_warning(game, nullptr);
+}
+
+TEST(it_takes_restarts_in_fifty_ticks_without_a_call_to_raise_the_warning) {
+    const auto restarting = [](int times, int ticks_between, bool paused) -> Game {
+        return [=](Scene &scene) {
+            const auto attack = add_attack(scene);
+            scene.tick(0.25);
+            if (paused) CHECK_OK(ccsched_pause_entry(scene, attack));
+            for (int i = 0; i < times; ++i) {
+                scene.ticks(ticks_between, 0.25);
+                restart(scene, attack);
+            }
+        };
+    };
+    check_warning(restarting(49, 1, false), nullptr);
+    check_warning(restarting(50, 1, false), "never comes due");
+    check_warning(restarting(60, 0, false), nullptr);
+    check_warning(restarting(60, 1, true), nullptr);
+    // The timer is called in the fourth of each five ticks.
+    check_warning(restarting(60, 5, false), nullptr);
+}

@@ -116,3 +116,13 @@ TEST_PROFILES(names_are_wanted_while_any_diagnostic_or_call_hook_is_on) {
     CHECK_OK(ccsched_set_call_hooks(rig, nullptr, nullptr, nullptr));
     CHECK(!ccsched_wants_names(rig));
 }
+
+TEST_PROFILES(a_value_is_not_asked_for_its_name_while_no_names_are_wanted) {
+    auto type = letter_type;
+    type.name = [](void *) -> const char * { check_fail(__FILE__, __LINE__, "asked"); };
+    Tally tally;
+    Rig rig(profile);
+    Letter letter = {&rig, &tally, nullptr, "sound"};
+    CHECK_OK(ccsched_post_value(rig, &type, &letter));
+    CHECK_EQ(rig.tick(), "sound");
+}

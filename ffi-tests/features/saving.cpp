@@ -26,6 +26,14 @@ void check_nothing_changes(const std::function<void(Battle &, const Bytes &)> &r
     CHECK_EQ(battle.play(25, 40), twin.play(25, 40));
 }
 
+// Saves an army with so many owners, and nothing else.
+Bytes save_of_owners(int count) {
+    Army army;
+    ccsched_handle owner = {};
+    for (int i = 0; i < count; ++i) CHECK_OK(ccsched_create_owner(army, nullptr, &owner));
+    return army.save();
+}
+
 } // namespace
 
 TEST(another_scheduler_goes_on_as_if_nothing_had_happened) {
@@ -172,7 +180,9 @@ TEST(any_one_entry_may_be_unknown_to_the_host) {
         for (size_t unknown = 0; unknown < battle.entries().size(); ++unknown) {
             battle.tamper = [&](ccsched_binding &) { return asked++ != unknown; };
             asked = 0;
+            const int orders = battle.orders;
             CHECK_EQ(battle.restore(bytes), CCSCHED_UNKNOWN_ID);
+            CHECK_EQ(battle.orders, orders);
             asked = 0;
             CHECK_EQ(ccsched_save(battle, Army::to_ids, &battle, room.data(), room.size(), &length),
                      CCSCHED_UNKNOWN_ID);
@@ -229,5 +239,110 @@ TEST(saving_and_restoring_are_refused_during_a_tick) {
             CHECK_EQ(army.restore(bytes), CCSCHED_NESTED);
         };
         CHECK_EQ(army.tick(), "x");
+    }
+}
+
+TEST(all_but_owners_have_a_callback_and_need_it_again) {
+    check_nothing_changes([](Battle &battle, const Bytes &bytes) {
+        for (const uint32_t kind : {CCSCHED_KIND_UPDATE, CCSCHED_KIND_SCRIPT}) {
+            battle.tamper = [&](ccsched_binding &entry) {
+                CHECK_EQ(entry.callback == nullptr, entry.kind == CCSCHED_KIND_OWNER);
+                if (entry.kind == kind) entry.callback = nullptr;
+                return true;
+            };
+            CHECK_EQ(battle.restore(bytes), CCSCHED_UNKNOWN_ID);
+        }
+        battle.tamper = [](ccsched_binding &entry) {
+            return (entry.callback == nullptr) == (entry.kind == CCSCHED_KIND_OWNER);
+        };
+        CHECK(battle.save().size() == bytes.size());
+    });
+}
+
+TEST(a_context_that_the_hook_gives_to_an_owner_is_destroyed_by_the_restore) {
+    static std::vector<void *> destroyed;
+    for (void *context : {address(8), address(0)}) {
+        Army army;
+        ccsched_handle owner = {};
+        CHECK_OK(ccsched_create_owner(army, &army.units[0], &owner));
+        const Bytes bytes = army.save();
+        army.tamper = [&](ccsched_binding &entry) {
+            entry.context = context;
+            entry.destroy = [](void *given) { destroyed.push_back(given); };
+            return true;
+        };
+        destroyed.clear();
+        CHECK_OK(army.restore(bytes));
+        CHECK(destroyed == std::vector<void *>{context});
+        CHECK(army.lives(owner));
+    }
+}
+
+TEST(a_third_restore_needs_no_memory_even_for_names_and_long_keys) {
+    const Bytes bytes = Battle().save();
+    Army army;
+    for (int restores = 0; restores < 4; ++restores) {
+        if (restores == 2) army.heap.budget = 0;
+        CHECK_OK(army.restore(bytes));
+    }
+}
+
+TEST(what_is_reserved_is_still_there_after_a_restore) {
+    std::vector<Node> targets(1000);
+    Army army;
+    CHECK_OK(ccsched_reserve(army, targets.size(), targets.size()));
+    CHECK_OK(army.restore(army.save()));
+    army.heap.budget = 0;
+    for (int round = 0; round < 2; ++round) {
+        for (Node &target : targets) {
+            CHECK_OK(ccsched_schedule_update(army, &target, do_nothing, 0));
+            CHECK_OK(ccsched_schedule_timer(army, &target, do_nothing, 1, 0, 0));
+        }
+        CHECK_OK(ccsched_clear_from(army, INT32_MIN));
+    }
+}
+
+TEST(the_memory_of_clocks_that_later_restores_do_not_need_comes_back) {
+    Army army;
+    const Bytes bytes = army.save();
+    for (int i = 0; i < 1000; ++i) army.new_clock();
+    const size_t peak = army.heap.bytes;
+    CHECK_OK(army.restore(bytes));
+    CHECK_OK(army.restore(bytes));
+    CHECK(army.heap.bytes < peak / 2);
+}
+
+TEST(a_big_scene_that_a_restore_has_replaced_keeps_its_memory_only_while_it_comes_back) {
+    const Bytes big = save_of_owners(5000), small = save_of_owners(1);
+    Army army;
+    for (int round = 0; round < 4; ++round) {
+        if (round == 2) army.heap.budget = 0;
+        CHECK_OK(army.restore(big));
+        army.ticks(3, 1);
+        CHECK_OK(army.restore(small));
+        army.tick();
+    }
+    army.heap.budget = -1;
+    const size_t peak = army.heap.bytes;
+    army.ticks(100, 1);
+    CHECK(army.heap.bytes < peak / 4);
+}
+
+TEST(each_allocation_may_fail_when_a_target_with_many_timers_is_restored) {
+    Army saved;
+    for (const char *key : {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j"}) {
+        auto timer = keyed(&saved.units[0], key, every(1));
+        timer.callback = do_nothing;
+        CHECK_OK(ccsched_schedule_timer_ex(saved, &timer, nullptr));
+    }
+    saved.tamper = [](ccsched_binding &entry) { return entry.callback_id = 1, true; };
+    const Bytes bytes = saved.save();
+    long budget = 0;
+    for (ccsched_status status = -1; status != CCSCHED_OK; ++budget) {
+        Army army;
+        army.heap.budget = budget;
+        status = army.restore(bytes);
+        CHECK_EQ(status, army.heap.failures > 0 ? CCSCHED_OUT_OF_MEMORY : CCSCHED_OK);
+        CHECK_EQ(army.entries().size(), status == CCSCHED_OK ? 10 : 0);
     }
 }

@@ -136,6 +136,67 @@ TEST(a_burst_of_catch_up_calls) {
     check_trap(CCSCHED_PROFILE_COCOS2, game, "3", nullptr);
 }
 
+TEST(a_burst_is_more_than_ten_calls_of_one_timer_whatever_the_callback_does) {
+    for (const bool makes_a_change : {false, true}) {
+        for (const int calls : {6, 10, 11}) {
+            Scene scene(cocos3);
+            CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TRAPS));
+            for (void *target : {&scene.a, &scene.b}) {
+                scene.add("t", on_target(target, every(1)), [&] {
+                    if (makes_a_change) scene.add("new", every(1000));
+                });
+            }
+            scene.start();
+            scene.tick(calls);
+            CHECK_EQ(scene.warnings().size(), calls > 10 ? 2 : 0);
+        }
+    }
+}
+
+TEST(the_log_hook_may_end_the_burst_that_it_hears_of) {
+    for (const bool clears : {false, true}) {
+        Scene scene(cocos3);
+        CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TRAPS));
+        int calls = 0;
+        const auto timer = scene.add("t", attack(scene, every(1)), [&] { ++calls; });
+        scene.on_log = [&] {
+            CHECK_OK(clears ? ccsched_clear_target(scene.s, &scene.a)
+                            : ccsched_restart_entry(scene.s, timer));
+            // The callback is not running, so its context need not wait.
+            CHECK_EQ(scene.contexts_destroyed(), clears ? 1 : 0);
+        };
+        scene.start();
+        scene.tick(20);
+        CHECK_EQ(calls, 10);
+    }
+}
+
+TEST(a_one_shot_that_schedules_another_timer_again_has_not_re_armed_itself) {
+    const auto game = [](Scene &scene) {
+        schedule(scene, plain<'x'>, every(2));
+        scene.add("once", every(1, 0), [&] { schedule(scene, plain<'x'>, every(3)); });
+        scene.start();
+        return scene.ticks(3, 1);
+    };
+    check_trap(CCSCHED_PROFILE_COCOS2, game, "once(1)||x|", nullptr);
+}
+
+TEST(a_stalled_timer_is_reported_before_the_other_findings_of_its_tick) {
+    const FloatMode mode("nearest");
+    Scene scene(cocos3);
+    CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TRAPS));
+    scene.add("t", every(1048577));
+    scene.start();
+    scene.tick(1048576);
+    scene.add("p", attack(scene, every(1, CCSCHED_FOREVER, 0, CCSCHED_FLAG_PAUSED)));
+    scene.tick(0);
+    CHECK_OK(ccsched_clear_target(scene.s, &scene.a));
+    scene.tick(1.0 / 60);
+    const auto warnings = scene.warnings();
+    CHECK_EQ(warnings.size(), 2);
+    CHECK(contains(warnings[0], "elapsed") && contains(warnings[1], "is freed"));
+}
+
 TEST(each_entry_has_a_warning_of_its_own) {
     for (uint32_t profile : cocos_profiles) {
         Scene scene(profile);
@@ -166,6 +227,13 @@ TEST(ordinary_calls_raise_no_warning) {
         return calls;
     };
     for (uint32_t profile : cocos_profiles) check_trap(profile, game, "u t o|u t|", nullptr);
+}
+
+TEST(other_diagnostics_do_not_switch_the_warnings_on) {
+    Scene scene(cocos3);
+    CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TIMINGS));
+    CHECK_EQ(rescheduling(every(1), plain<'y'>, every(1))(scene), "x|x|x|");
+    CHECK_EQ(scene.warnings().size(), 0);
 }
 
 TEST(warnings_need_a_log_hook) {

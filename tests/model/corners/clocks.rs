@@ -10,10 +10,14 @@ fn on_clock(clock: usize, target: Target, interval: f64) -> Op {
     Op::Timer(Timer { clock, interval, ..every_tick(target, 0) })
 }
 
-/// What the library gives as the next deadline. The comparison takes all long times to be equal.
 fn deadline_after(scene: &[Op]) -> f64 {
-    let program = Program { steps: [scene, &[Op::NextDeadline]].concat(), ..Program::default() };
-    let record = crate::harness::compare(&program).library;
+    first_deadline(&Program { steps: [scene, &[Op::NextDeadline]].concat(), ..Program::default() })
+}
+
+/// The library's own answer, since the comparison takes all long times to be equal, and accepts an
+/// early deadline in a callback.
+fn first_deadline(program: &Program) -> f64 {
+    let record = report::check(program, "this program").library;
     let answer = record.into_iter().find_map(|line| match line.event {
         Event::Returned(Ok(Answer::Seconds(seconds))) => Some(seconds.0),
         _ => None,
@@ -56,20 +60,23 @@ fn each_of_a_series_of_clocks_lives_its_whole_life() {
 #[test]
 fn destroying_a_clock_removes_just_the_entries_that_are_left_on_it() {
     let mut steps = vec![Op::CreateClock];
-    steps.extend((1..900).map(|target| on_clock(1, target, 9.0)));
-    steps.extend((1..900).rev().filter(|target| target % 9 != 0).map(Op::Clear));
+    steps.extend((1..14).map(|target| on_clock(1, target, 9.0)));
+    // Each visitor's record goes to a timer of the default clock, so the next gets another.
+    let visit = |target| [on_clock(1, target, 9.0), Op::Clear(target), on_clock(0, target, 9.0)];
+    steps.extend((14..600).flat_map(visit));
     check_crowd([steps, vec![Op::DestroyClock(1), Op::Visit]].concat());
 }
 
 #[test]
 fn a_deadline_that_the_parent_cannot_live_to_see_hides_no_other() {
-    let beyond = 2_f64.powi(61) / 705_600_000.0 + 1.0;
+    let beyond = 2_f64.powi(61) * UNIT + 1.0;
     let clocks = [Op::CreateChildClock(0), Op::CreateChildClock(0), Op::Scale(1, 0.25)];
     let timers = [on_clock(1, 1, beyond), on_clock(2, 2, 20.0), on_clock(0, 3, 30.0)];
     let scene = [&clocks[..], &timers, &[Op::Tick(10.0), Op::NextDeadline]].concat();
     check(Profile::Native, &scene, Vec::new());
 }
 
+// The manual does not say where "near" begins. This test and the next hold it where it is.
 #[test]
 fn a_deadline_is_infinite_from_near_the_end_of_the_doubles_on() {
     let least = f64::MIN_POSITIVE;
@@ -103,8 +110,36 @@ fn a_paused_clock_keeps_the_time_that_it_has_gathered_for_steps() {
 }
 
 #[test]
-fn a_clock_that_is_resumed_in_a_tick_has_nothing_due_in_it() {
-    let scene = [Op::CreateClock, timer(1, 0), on_clock(1, 2, 0.25), Op::PauseClock(0, true)];
+fn a_paused_timer_has_no_deadline_on_a_clock_that_is_resumed_in_a_tick() {
+    let scene = [Op::CreateClock, once(1, 0.0), on_clock(1, 2, 0.25), Op::PauseClock(0, true)];
     let ops = [Op::PauseTarget(1, true), Op::PauseClock(0, false), Op::NextDeadline];
-    check(Profile::Native, &scene, vec![on(name(2, 0), 1, &ops)]);
+    let (steps, rules) = ([&scene[..], &[TICK]].concat(), vec![on(name(2, 0), 1, &ops)]);
+    assert_eq!(first_deadline(&Program { steps, rules, ..Program::default() }), 0.25);
+}
+
+#[test]
+fn a_clock_whose_only_due_timers_run_on_every_tick_stays_awake() {
+    // Only a clock with many timers keeps those of every tick in lanes.
+    let slow = (1..20).map(|target| on_clock(1, target, 9.0));
+    let scene: Vec<_> = [Op::CreateClock].into_iter().chain(slow).collect();
+    check(Profile::Native, &[&scene[..], &[on_clock(1, 20, 0.0)]].concat(), Vec::new());
+}
+
+#[test]
+fn a_tick_that_one_clock_is_too_old_for_leaves_its_reading_as_it_was() {
+    let ticks = [Op::Tick(1.0), Op::Tick(10.0), Op::GetClock(1)];
+    check_crowd([&[Op::CreateClock, Op::Scale(1, 30.0 * YEAR)], &ticks[..]].concat());
+}
+
+#[test]
+fn a_sleeping_child_wakes_when_its_reading_rounds_up_to_a_deadline() {
+    let child = [Op::CreateChildClock(0), Op::Scale(1, 0.25), on_clock(1, 1, 10.0 * UNIT)];
+    let ticks = [Op::Tick(37.0 * UNIT), Op::Tick(UNIT)];
+    check_crowd([&child[..], &ticks].concat());
+}
+
+#[test]
+fn a_tolerance_above_half_a_step_counts_as_half_a_step() {
+    let steps = [fixed_update(1), Op::FixedStep(0, 0.25, 8), Op::StepTolerance(0, 1.0)];
+    check_crowd([&steps[..], &[Op::Tick(0.15); 4]].concat());
 }

@@ -75,3 +75,40 @@ fn timers_keep_their_time_when_a_new_one_packs_thin_blocks_in_the_midst_of_the_w
         report::check(&program, "this program");
     }
 }
+
+#[test]
+fn a_group_that_has_become_empty_is_still_paused_and_cleared_while_the_walk_is_in_it() {
+    let empty = Op::Untimer(1, Selector::Key(0));
+    for profile in settings::engines() {
+        let ops = [empty, Op::PauseTarget(1, true), Op::IsPaused(1), timer(1, 1)];
+        check(profile, &[timer(1, 0)], vec![on(name(1, 0), 1, &ops)]);
+        let ops = [empty, Op::ClearFrom(0)];
+        check(profile, &[timer(1, 0), update(1, -5)], vec![on(name(1, 0), 1, &ops)]);
+    }
+}
+
+#[test]
+fn a_paused_timer_that_the_walk_has_yet_to_reach_answers_with_its_own_time() {
+    let slow = Op::Timer(Timer { interval: 9.0, ..every_tick(2, 0) });
+    let scene = [timer(1, 0), slow, TICK, TICK, Op::PauseTarget(2, true)];
+    let ask = Op::GetEntry(Pick::Latest(name(2, 0)));
+    for profile in settings::engines() {
+        check(profile, &scene, vec![on(name(1, 0), 2, &[ask])]);
+    }
+}
+
+#[test]
+fn a_timer_whose_elapsed_time_comes_to_minus_one_only_starts_again_in_the_next_tick() {
+    let short = Op::Timer(Timer { repeat: 3, ..every_tick(1, 0) });
+    for profile in settings::engines() {
+        check(profile, &[short, TICK, TICK, Op::Tick(-1.0)], Vec::new());
+    }
+}
+
+#[test]
+fn an_update_that_is_added_between_ticks_comes_before_its_equals_that_wait() {
+    let rules = vec![on(Name::Update(1), 1, &[update(2, 0)])];
+    for profile in settings::engines() {
+        check(profile, &[update(1, 0), TICK, update(3, 0)], rules.clone());
+    }
+}

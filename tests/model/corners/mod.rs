@@ -3,6 +3,7 @@
 
 mod clocks;
 mod cocos;
+mod hooks;
 mod queues;
 mod restoring;
 
@@ -13,6 +14,8 @@ use ccsched::{
     CCSCHED_FLAG_START_NEXT_TICK, CCSCHED_FOREVER, CCSCHED_MAX_CLOCK_DEPTH,
 };
 
+/// The least time that a native clock counts, in seconds.
+const UNIT: f64 = 1.0 / 705_600_000.0;
 const TICK: Op = Op::Tick(0.25);
 
 fn every_tick(target: Target, key: u8) -> Timer {
@@ -21,6 +24,10 @@ fn every_tick(target: Target, key: u8) -> Timer {
 
 fn timer(target: Target, key: u8) -> Op {
     Op::Timer(every_tick(target, key))
+}
+
+fn once(target: Target, interval: f64) -> Op {
+    Op::Timer(Timer { interval, repeat: 0, form: Form::Bare, ..every_tick(target, 0) })
 }
 
 fn name(target: Target, key: u8) -> Name {
@@ -187,6 +194,23 @@ fn the_destructor_of_a_replaced_context_runs_outside_the_call() {
 }
 
 #[test]
+fn an_update_whose_call_has_returned_is_not_running_when_its_old_context_removes_it() {
+    let rules = vec![
+        on(Name::Update(1), 1, &[update(1, 0)]),
+        Rule::once(Trigger::AnyDestructor, 1, &[Op::Unupdate(1), Op::GetCall]),
+    ];
+    check(Profile::Native, &[update(1, 0)], rules);
+}
+
+#[test]
+fn a_post_may_tick_more_than_once() {
+    let rules = vec![on(Name::Post(0), 1, &[TICK, TICK])];
+    for &profile in settings::profiles() {
+        check(profile, &[update(1, 0), Op::Post(0, None)], rules.clone());
+    }
+}
+
+#[test]
 fn a_callback_may_not_tick_even_in_the_tick_of_a_post() {
     let rules = vec![on(Name::Post(0), 1, &[TICK]), on(Name::Update(1), 2, &[TICK])];
     for &profile in settings::profiles() {
@@ -306,8 +330,7 @@ fn an_update_can_make_a_timer_due_or_put_it_off_on_any_clock() {
 
 #[test]
 fn setting_the_same_scale_again_loses_no_fraction_of_a_unit() {
-    let one_unit = Op::Tick(1.0 / 705_600_000.0);
-    let rounds = [Op::Scale(1, 0.3), one_unit].repeat(10);
+    let rounds = [Op::Scale(1, 0.3), Op::Tick(UNIT)].repeat(10);
     let scene = [&[Op::CreateChildClock(0)], &rounds[..], &[Op::GetClock(1)]].concat();
     check(Profile::Native, &scene, Vec::new());
 }

@@ -3,12 +3,8 @@
 use super::*;
 
 /// A slot of the wheel's fine ring, and one of its coarse ring, in seconds.
-const FINE: f64 = (1 << 23) as f64 / 705_600_000.0;
+const FINE: f64 = (1 << 23) as f64 * UNIT;
 const COARSE: f64 = 256.0 * FINE;
-
-fn once(target: Target, interval: f64) -> Op {
-    Op::Timer(Timer { interval, repeat: 0, form: Form::Bare, ..every_tick(target, 0) })
-}
 
 /// Makes the default clock keep its timers in a wheel.
 const WHEEL: Op = Op::Reserve(0, 200);
@@ -68,4 +64,31 @@ fn a_timer_in_a_lane_has_missed_its_turn_if_a_later_timer_outside_the_lanes_resu
 fn resuming_a_timer_that_is_not_paused_costs_it_no_turn() {
     let resume = Op::Pause(Pick::Latest(name(2, 0)), false);
     check(Profile::Native, &[timer(1, 0), timer(2, 0)], vec![on(name(1, 0), 2, &[resume])]);
+}
+
+#[test]
+fn a_wheel_without_timers_keeps_up_with_its_clock() {
+    check_crowd(vec![WHEEL, TICK, once(1, 0.0), Op::NextDeadline, TICK]);
+}
+
+#[test]
+fn timers_that_are_due_before_the_wheels_first_slot_have_their_deadlines_in_any_order() {
+    let timers = [(1, 0.2), (2, 0.8), (3, 0.5), (4, 0.6)].map(|(n, wait)| once(n, wait * FINE));
+    let alphabet = [Op::NextDeadline, Op::Tick(0.3 * FINE), Op::Clear(1)];
+    for ops in sequences(&alphabet, 3) {
+        check_crowd([&[WHEEL], &timers[..], &ops, &[TICK]].concat());
+    }
+}
+
+#[test]
+fn a_tick_of_centuries_turns_the_wheel_only_once() {
+    check_crowd(vec![WHEEL, once(1, 1.0), once(2, 100.0), once(3, 1e4), Op::Tick(6e9)]);
+}
+
+#[test]
+fn a_burst_that_is_cut_short_takes_no_calls_from_the_next() {
+    let (missed, interval) = (ccsched::CCSCHED_MISSED_BURST, 0.01);
+    let burst =
+        |target| Op::Timer(Timer { interval, missed, max_burst: 3, ..every_tick(target, 0) });
+    check(Profile::Native, &[burst(1), burst(2)], vec![on(name(1, 0), 2, &[Op::Clear(1)])]);
 }

@@ -47,3 +47,16 @@ fn steady_steps_that_run_ahead_to_the_end_of_time_can_be_saved() {
     let ticks = [Op::Tick(3e9), Op::Tick(3e9), Op::Reload(false)];
     check(Profile::Native, &[steps, ticks].concat(), Vec::new());
 }
+
+#[test]
+fn a_scheduler_that_is_restored_into_its_old_pages_takes_more_updates() {
+    let (first, more) = ((1..=64).map(|n| update(n, 0)), (65..99).map(|n| update(n, 0)));
+    check_crowd(first.chain([Op::Reload(false); 2]).chain(more).chain([TICK]).collect());
+}
+
+#[test]
+fn the_destructor_of_a_replaced_update_may_restore_and_then_schedule() {
+    let rules =
+        vec![Rule::once(Trigger::AnyDestructor, 1, &[Op::Restore(0, Flaw::None), timer(2, 0)])];
+    check(Profile::Native, &[Op::Save(Flaw::None), update(1, 0), update(1, 0)], rules);
+}

@@ -139,6 +139,6 @@ impl PartialEq for Seconds {
         a == b
             || (a.is_nan() && b.is_nan())
             || a.min(b) > CENTURY
-            || (a - b).abs() <= 1e-6 * a.abs().min(b.abs())
+            || ((a - b).is_finite() && (a - b).abs() <= 1e-6 * a.abs().min(b.abs()))
     }
 }
