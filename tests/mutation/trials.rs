@@ -8,18 +8,21 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-/// The programs of `ffi-tests` that see what the model cannot: warnings, messages, limits, memory
-/// and floating-point exceptions.
-const PROGRAMS: [&str; 6] = [
-    "c-api/promises",
-    "c-api/unwinding",
-    "features/diagnostics",
-    "features/float_modes",
-    "features/gameplay",
-    "features/scheduling",
+/// The programs of `ffi-tests` that see what the model cannot: warnings, messages, limits, memory,
+/// other threads and floating-point exceptions. Only the tests with the given text in their names
+/// take part, which leaves out those that are huge or depend on timing.
+const PROGRAMS: [(&str, &str); 8] = [
+    ("c-api/limits", "cocos3"),
+    ("c-api/promises", ""),
+    ("c-api/threads", "may_join"),
+    ("c-api/unwinding", ""),
+    ("features/diagnostics", ""),
+    ("features/float_modes", ""),
+    ("features/gameplay", ""),
+    ("features/scheduling", ""),
 ];
 
-/// A mutant that has a reason to survive is spared the tests that take longer than this.
+/// A mutant that has a reason to survive, or any in a quick run, is spared the slower tests.
 const QUICK: Duration = Duration::from_millis(200);
 
 struct Trial {
@@ -46,9 +49,10 @@ impl Trials {
         for test in listing.lines().filter_map(|line| line.strip_suffix(": test")) {
             written.push(Trial::survey(&judge, &["--exact", test])?);
         }
-        for name in PROGRAMS {
+        for (name, word) in PROGRAMS {
             let program = copy::build_program(name)?;
-            for test in output_of(Command::new(&program).env("CHECK_LIST", "1"))?.lines() {
+            let listing = output_of(Command::new(&program).env("CHECK_LIST", "1"))?;
+            for test in listing.lines().filter(|test| test.contains(word)) {
                 written.push(Trial::survey(&program, &[test])?);
             }
         }
@@ -81,7 +85,7 @@ impl Trial {
     fn survey(program: &Path, arguments: &[&str]) -> Result<Self> {
         fs::write("met", "")?;
         let start = Instant::now();
-        output_of(Command::new(program).args(arguments).env("CCSCHED_MET", "met"))?;
+        output_of(limited(program, arguments, 120).env("CCSCHED_MET", "met"))?;
         let time = start.elapsed();
         let met = fs::read_to_string("met")?.lines().flat_map(str::parse).collect();
         let arguments = arguments.iter().map(ToString::to_string).collect();
@@ -89,13 +93,17 @@ impl Trial {
     }
 }
 
-/// A mutant fails too if it hangs, takes all the memory, or has used the processor for `seconds`.
-fn passes(id: usize, program: &Path, arguments: &[impl AsRef<str>], seconds: u64) -> Result<bool> {
+/// A command that is ended if it hangs, takes all the memory, or has used the processor for `seconds`.
+fn limited(program: &Path, arguments: &[impl AsRef<str>], seconds: u64) -> Command {
     let limits = format!("ulimit -c 0; ulimit -t {seconds}; ulimit -v 2000000");
-    let status = Command::new("sh")
-        .args(["-c", &format!("{limits}; exec timeout {} \"$@\"", 10 * seconds), "sh"])
-        .arg(program)
-        .args(arguments.iter().map(AsRef::as_ref))
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("{limits}; exec timeout {} \"$@\"", 10 * seconds), "sh"]);
+    command.arg(program).args(arguments.iter().map(AsRef::as_ref));
+    command
+}
+
+fn passes(id: usize, program: &Path, arguments: &[impl AsRef<str>], seconds: u64) -> Result<bool> {
+    let status = limited(program, arguments, seconds)
         .env("CCSCHED_MUTANT", id.to_string())
         .env("MODEL_NO_SHRINK", "1")
         .env("RUST_BACKTRACE", "0")

@@ -8,9 +8,9 @@ FUZZER ?= programs
 FUZZ_RUNS ?= 1000000
 # The files with the rules. The containers, the vector code, the lock and the diagnostics have
 # tests of their own.
-MUTATED ?= $(filter-out %/check.rs %/kernel.rs %/links.rs,$(wildcard src/cocos/*.rs src/native/*.rs)) \
-    $(wildcard src/native/*/*.rs) $(addprefix src/dispatch/,cocos.rs native.rs save.rs tick.rs) \
-    $(addprefix src/registry/,removing.rs restoring.rs)
+MUTATED ?= $(filter-out %/check.rs %/kernel.rs,$(wildcard src/cocos/*.rs src/native/*.rs)) \
+    $(wildcard src/native/*/*.rs) $(addprefix src/registry/,entry.rs pending.rs removing.rs restoring.rs) \
+    $(addprefix src/dispatch/,cocos.rs hooks.rs lease.rs native.rs posts.rs save.rs state.rs tick.rs)
 
 .PHONY: model fuzz mutants
 
