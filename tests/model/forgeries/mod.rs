@@ -70,6 +70,7 @@ fn each_field_of_a_clock_is_checked() {
     for (field, range) in [
         ("paused", 0..=1),
         ("time", 0..=NEVER - 1),
+        ("ticks", 0..=NEVER / 2),
         ("step", 1..=NEVER - 1),
         ("tolerance", 0..=NEVER),
         ("gathered", -NEVER / 2..=NEVER + NEVER / 2 - 1),
@@ -78,10 +79,20 @@ fn each_field_of_a_clock_is_checked() {
     ] {
         bounded(range, BAD_CLOCK, |value| save(&[clock(0).with(field, value)]));
     }
-    // The clock is paused, or the ticks that follow the restore would take it past the limit.
-    let paused = clock(0).with("paused", 1);
-    bounded(0..=NEVER / 2, BAD_CLOCK, |value| save(&[paused.clone().with("ticks", value)]));
     refused(&save(&[clock(0).with("scale", bits(f64::INFINITY))]), BAD_CLOCK);
+}
+
+#[test]
+fn a_count_that_is_forged_to_be_at_its_limit_does_not_change_the_calls() {
+    let calls = |next_serial, ticks| {
+        let timers = (1..=8).map(|serial| timer(serial).with("target_id", serial));
+        let records: Vec<_> = [clock(0).with("ticks", ticks)].into_iter().chain(timers).collect();
+        let header = counting(header().with("next_serial", next_serial), &records);
+        try_restoring(&sealed(&header, &records)).unwrap()
+    };
+    assert!(calls(100, NOW).len() > 8);
+    assert_eq!(calls((1 << 55) - 1, NOW), calls(100, NOW));
+    assert_eq!(calls(100, NEVER / 2), calls(100, NOW));
 }
 
 #[test]

@@ -35,7 +35,9 @@ pub fn try_restoring(bytes: &[u8]) -> Result<Vec<(usize, u32)>, String> {
         assert_eq!(twin.restore(&scheduler.save()), CCSCHED_OK);
         let calls = scheduler.play();
         assert_eq!(calls, twin.play());
-        assert_eq!(twin.restore(&scheduler.save()), CCSCHED_OK);
+        let played = scheduler.save();
+        let status = twin.restore(&played);
+        assert!(status == CCSCHED_OK || status == CCSCHED_DAMAGED && has_huge_count(&played));
         Ok(calls)
     } else {
         let expected = [CCSCHED_DAMAGED, CCSCHED_TOO_NEW, CCSCHED_UNKNOWN_ID, CCSCHED_LIMIT];
@@ -46,6 +48,15 @@ pub fn try_restoring(bytes: &[u8]) -> Result<Vec<(usize, u32)>, String> {
     drop(scheduler);
     assert_eq!(CONTEXTS.take(), 0, "each context is destroyed once");
     outcome
+}
+
+/// Whether a save has more serials or ticks than any game could use. If a forged count is near its
+/// limit, play takes it past that. The offsets are those of docs/saved-state.md.
+fn has_huge_count(save: &[u8]) -> bool {
+    let word = |at: usize| u64::from_le_bytes(*save[at..].first_chunk().unwrap());
+    let (next_serial, clocks) = (word(36), word(56) as u32 as usize);
+    let ticks = (0..clocks).map(|clock| word(68 + 92 * clock + 32));
+    ticks.chain([next_serial]).any(|count| count >= 1 << 55)
 }
 
 /// Gives the status of scheduling from a destructor that a restore of the bytes calls.
