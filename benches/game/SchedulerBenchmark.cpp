@@ -361,7 +361,7 @@ class Layered : public Actor {
 };
 
 template <int milliseconds> class Timed : public Actor {
-    void init() { every(milliseconds / 1000.0F, METHOD(Actor::think)); }
+    void init() { every(static_cast<float>(milliseconds) / 1000, METHOD(Actor::think)); }
 };
 
 class Thinking : public Actor {
