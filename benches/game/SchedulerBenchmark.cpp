@@ -715,8 +715,9 @@ int usage(const char *program) {
 } // namespace
 
 int main(int argc, char **argv) {
-#ifdef HAS_LAMBDAS
-    // Every real game has threads, and locks and the allocator cost more once there has been one.
+#if defined(HAS_LAMBDAS) && !defined(__EMSCRIPTEN__)
+    // Outside a browser every real game has threads, and locks and the allocator cost more once
+    // there has been one.
     std::thread([] {}).join();
 #endif
     double sample_seconds = default_sample_seconds;

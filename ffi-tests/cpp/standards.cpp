@@ -10,6 +10,7 @@ struct Counter {
     int calls = 0;
     void count(float /*dt*/) noexcept { ++calls; }
     void count_lvalue() & { ++calls; }
+    void count_double(double /*dt*/) { ++calls; }
 };
 
 // Unusual arguments that must compile without a word. The constants have no definition.
@@ -37,6 +38,7 @@ struct Unusual {
         scheduler.schedule_timer(array, &Counter::count, second);
         scheduler.after(array, second, &Counter::count);
         scheduler.after(*this, second, [](double /*dt*/) {});
+        scheduler.after(array, second, &Counter::count_double);
     }
 };
 

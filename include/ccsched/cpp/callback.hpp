@@ -18,6 +18,12 @@ namespace detail {
 // The library never reads through a target, so a const one is as good as any.
 inline void *address(const void *target) noexcept { return const_cast<void *>(target); }
 
+// A callback may take its dt as a double, and Clang would warn here about passing it a float.
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdouble-promotion"
+#endif
+
 template <class Object, class Member> struct Bound {
     Object *object;
     Member member;
@@ -28,6 +34,15 @@ template <class Object, class Member> struct Bound {
         return (object->*member)(dt...);
     }
 };
+
+template <class F> auto call(F &function, float dt, int) -> decltype(void(function(dt))) {
+    static_cast<void>(function(dt));
+}
+template <class F> void call(F &function, float /*dt*/, long) { static_cast<void>(function()); }
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 
 template <class F> using IsMember = std::is_member_function_pointer<typename std::decay<F>::type>;
 
@@ -47,11 +62,6 @@ template <class F> bool is_null(const std::function<F> &function) noexcept { ret
 template <class Object, class Member> bool is_null(const Bound<Object, Member> &bound) noexcept {
     return !bound.object || !bound.member;
 }
-
-template <class F> auto call(F &function, float dt, int) -> decltype(void(function(dt))) {
-    static_cast<void>(function(dt));
-}
-template <class F> void call(F &function, float /*dt*/, long) { static_cast<void>(function()); }
 
 // A callable as a context. The C call takes it over even when it refuses, so we never delete one.
 template <class F> struct Box {
@@ -88,8 +98,7 @@ public:
         : kind_(CCSCHED_SELECTOR_KEY), key_(key.data()), length_(key.size()) {}
 
     // Virtual functions of two bases can have the same bytes, so the base's offset is added. It
-    // gets
-    // four bytes, which keeps the selector short enough to need no memory of its own.
+    // gets four bytes, which keeps the selector short enough to need no memory of its own.
     template <class Object, class Signature, class Class>
     Selector(Object *target, Signature Class::*member) noexcept
         : kind_(CCSCHED_SELECTOR_MEMBER), length_(sizeof member + sizeof(std::uint32_t)) {

@@ -18,8 +18,7 @@ public:
     enum Manner {
         // It is queued, and is recorded as if the running callback had made it. It waits briefly
         // while a destructor runs, because the player cannot bring about every destructor, and
-        // while
-        // a callback runs whose target it removes.
+        // while a callback runs whose target it removes.
         Queues,
         Waits,
         // It also lets the threads that are waiting go first.
