@@ -7,7 +7,7 @@ mod harness;
 mod saves;
 mod traces;
 
-use harness::event::Event;
+use harness::event::{Event, Seconds};
 use harness::generate::{self, Dice, Size};
 use harness::{report, settings};
 
@@ -42,6 +42,15 @@ fn parties_agree_with_the_model() {
 #[test]
 fn crowds_agree_with_the_model() {
     compare_programs(Size::Crowd, 5);
+}
+
+#[test]
+fn a_long_time_agrees_only_with_another_long_time() {
+    assert_eq!(Seconds(1e10), Seconds(f64::INFINITY));
+    for other in [1.0, f64::NAN, f64::NEG_INFINITY] {
+        assert_ne!(Seconds(f64::INFINITY), Seconds(other));
+        assert_ne!(Seconds(other), Seconds(1e10));
+    }
 }
 
 #[test]

@@ -138,7 +138,7 @@ impl PartialEq for Seconds {
         let (a, b) = (self.0, other.0);
         a == b
             || (a.is_nan() && b.is_nan())
-            || a.min(b) > CENTURY
+            || (a > CENTURY && b > CENTURY)
             || ((a - b).is_finite() && (a - b).abs() <= 1e-6 * a.abs().min(b.abs()))
     }
 }

@@ -52,6 +52,9 @@ pub fn try_restoring(bytes: &[u8]) -> Result<Vec<(usize, u32)>, String> {
 
 /// Whether a save has more serials or ticks than any game could use. If a forged count is near its
 /// limit, play takes it past that. The offsets are those of docs/saved-state.md.
+///
+/// The bound on ticks lies below their limit of 2^61, because a running child's record holds only a
+/// part of its count. The rest is in the records of its ancestors.
 fn has_huge_count(save: &[u8]) -> bool {
     let word = |at: usize| u64::from_le_bytes(*save[at..].first_chunk().unwrap());
     let (next_serial, clocks) = (word(36), word(56) as u32 as usize);
