@@ -186,7 +186,7 @@ impl Cocos {
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
         let (id, record) =
             self.groups.find(&self.cx, self.registry().find(Some(target)), selector)?;
-        Some(Handle::of_timer(record.serial(), id.number()))
+        Some(record.handle(id))
     }
 
     /// Unschedules an entry as the engine does, which may be to cancel it for now.

@@ -132,7 +132,7 @@ impl Timers {
         if let Some(selector) = spec.selector
             && let Some((id, record)) = self.find(cx, lists, selector)
         {
-            let handle = Handle::of_timer(record.serial(), id.number());
+            let handle = record.handle(id);
             self.schedule_again(cx, id, record.data.own, record.flags, spec);
             return Ok(Scheduled { handle, took_context: false });
         }
@@ -162,7 +162,7 @@ impl Timers {
             Some(paused) if paused != spec.entry.paused => self.warn(cx, id, Trap::PauseMismatch),
             Some(_) => {}
         }
-        let handle = Handle::of_timer(cx.registry.last_serial(), id.number());
+        let handle = cx.registry.last_handle(Handle::TIMERS, id.number());
         Ok(Scheduled { handle, took_context: true })
     }
 

@@ -142,7 +142,7 @@ impl Updates {
             self.skip_if_before_stop(cx, id, at);
         }
         cx.registry.pending.retain(entry.target);
-        let handle = Handle::of_update(cx.registry.last_serial(), id.number());
+        let handle = cx.registry.last_handle(Handle::UPDATES, id.number());
         Ok(Scheduled { handle, took_context: true })
     }
 

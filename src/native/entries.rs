@@ -32,7 +32,7 @@ impl Native {
             old => self.add_update(lists, spec, update, old)?,
         };
         self.note_target(lists, &spec.entry);
-        let handle = Handle::of_update(self.registry.last_serial(), id.number());
+        let handle = self.registry.last_handle(Handle::UPDATES, id.number());
         Ok(Scheduled { handle, took_context: true })
     }
 
@@ -122,7 +122,7 @@ impl Native {
     #[inline(always)]
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
         let (id, timer) = self.registry.record_in(self.registry.find(Some(target)), selector)?;
-        Some(Handle::of_timer(timer.serial(), id.number()))
+        Some(timer.handle(id))
     }
 
     #[inline]

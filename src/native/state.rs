@@ -97,7 +97,7 @@ impl Native {
 
     pub fn create_clock(&mut self, parent: Option<u64>) -> Result<u64> {
         let parent = parent.map(|parent| self.clocks.resolve(parent)).transpose()?;
-        let id = self.clocks.create(parent, Agenda::new(self.heap))?;
+        let id = self.clocks.create(parent, self.registry.tag(), Agenda::new(self.heap))?;
         Ok(self.clocks.public_id(id))
     }
 

@@ -36,9 +36,9 @@ impl Native {
         }
         let wants_lane = agenda.make_room(&timer, reading, &mut self.registry.timers)?;
         let flags = inherited | Flags::asked_by(&spec.entry);
-        let serial = self.registry.next_serial();
         let admitted = self.registry.admit_timer(lists, spec)?;
         let id = self.registry.add_timer(admitted, lists, spec, flags, timer);
+        let handle = self.registry.last_handle(Handle::TIMERS, id.number());
         if wants_lane {
             agenda.lanes().add(id, &mut self.registry.timers);
         }
@@ -49,7 +49,7 @@ impl Native {
             self.replace_timer(old, id);
         }
         self.note_target(lists, &spec.entry);
-        Ok(Scheduled { handle: Handle::of_timer(serial, id.number()), took_context: true })
+        Ok(Scheduled { handle, took_context: true })
     }
 
     /// How far back a new timer starts if it counts from the running call's deadline.

@@ -63,7 +63,7 @@ impl<U, T> Registry<U, T> {
     fn new_entry<D>(&mut self, spec: &EntrySpec, kind: Kind, flags: Flags, data: D) -> Entry<D> {
         self.usage.note(self.len() + 1);
         self.pending.promise_destructor(spec.destroy);
-        Entry::new(self.take_serial(), spec, kind, flags, data)
+        Entry::new((self.take_serial(), self.tag), spec, kind, flags, data)
     }
 
     /// Adds an update or an owner to the target whose lists these are. If it fails, nothing has
@@ -165,7 +165,9 @@ impl<U, T> Registry<U, T> {
 
     /// Gives an update a new handle, so that the older ones are stale.
     pub fn renew_handle(&mut self, id: UpdateId<U>) {
-        self.updates[id].serial = self.take_serial();
+        let serial = self.take_serial();
+        let update = &mut self.updates[id];
+        (update.serial, update.tag) = (serial, self.tag);
     }
 
     /// Gives an update a new handle, and the context and names of `spec`. `object` is what its old

@@ -2,7 +2,7 @@
 
 use super::Hook;
 use super::selectors::StoredSelector;
-use crate::handle::Kind;
+use crate::handle::{Handle, Kind, Tag};
 use crate::host::{ContextFn, Pointer, Target};
 use crate::spec::EntrySpec;
 use crate::store::{Id, Slab};
@@ -61,6 +61,8 @@ impl Flags {
 pub struct Entry<D> {
     /// It grows with each entry and is never reused, so it tells a live handle from a stale one.
     pub(super) serial: NonZeroU64,
+    /// That of the scheduler which gave it its serial.
+    pub(super) tag: Tag,
     pub destroy: Option<ContextFn>,
     pub target: Option<Target>,
     /// Its neighbours in its target's list.
@@ -101,7 +103,7 @@ impl<U, T> Clone for EntryId<U, T> {
 impl<D> Entry<D> {
     #[inline]
     pub(super) fn new(
-        serial: NonZeroU64,
+        (serial, tag): (NonZeroU64, Tag),
         spec: &EntrySpec,
         kind: Kind,
         mut flags: Flags,
@@ -109,12 +111,30 @@ impl<D> Entry<D> {
     ) -> Self {
         flags.set(Flags::HAS_CONTEXT, spec.has_context);
         let (destroy, target) = (spec.destroy, spec.target);
-        Self { serial, destroy, target, prev: None, next: None, kind, flags, restarts: 0, data }
+        Self {
+            serial,
+            tag,
+            destroy,
+            target,
+            prev: None,
+            next: None,
+            kind,
+            flags,
+            restarts: 0,
+            data,
+        }
     }
 
     #[inline]
     pub fn serial(&self) -> u64 {
         self.serial.get()
+    }
+
+    /// Its handle, given its id.
+    pub fn handle(&self, id: Id<Self>) -> Handle {
+        let is_timer = matches!(self.kind, Kind::Timer | Kind::Script);
+        let table = if is_timer { Handle::TIMERS } else { Handle::UPDATES };
+        Handle::new(table, self.tag, self.serial(), id.number())
     }
 
     /// The next entry in its target's list, which is an older one.

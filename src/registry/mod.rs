@@ -27,7 +27,7 @@ pub use targets::Lists;
 pub use usage::Reserved;
 
 use crate::error::{Error, Result};
-use crate::handle::{Handle, Kind};
+use crate::handle::{Handle, Kind, Tag};
 use crate::host::Target;
 use crate::store::{Heap, Id, Slab};
 use removing::Outlived;
@@ -45,6 +45,8 @@ pub struct Registry<U, T> {
     next_serial: NonZeroU64,
     /// `next_serial` when the outermost call began.
     call_serial: NonZeroU64,
+    /// What the handles of new entries carry.
+    tag: Tag,
     usage: Usage,
     targets: Targets<U, T>,
     /// Updates, fixed updates and owners.
@@ -71,6 +73,7 @@ impl<U, T> Registry<U, T> {
             usage: Usage::default(),
             next_serial: NonZeroU64::MIN,
             call_serial: NonZeroU64::MIN,
+            tag: Tag::NONE,
             next_script_id: 1,
         }
     }
@@ -83,10 +86,13 @@ impl<U, T> Registry<U, T> {
         self.next_serial.get()
     }
 
-    /// The serial of the entry that was added last.
-    #[inline]
-    pub fn last_serial(&self) -> u64 {
-        self.next_serial() - 1
+    pub fn tag(&self) -> Tag {
+        self.tag
+    }
+
+    /// The handle of the entry that was added last, without looking it up.
+    pub fn last_handle(&self, table: u32, index: u32) -> Handle {
+        Handle::new(table, self.tag, self.next_serial() - 1, index)
     }
 
     /// Starts the count against `CCSCHED_MAX_ADDED_PER_TICK`.
@@ -100,10 +106,10 @@ impl<U, T> Registry<U, T> {
     pub fn resolve(&self, handle: Handle) -> Result<EntryId<U, T>> {
         fn live<D>(slab: &Slab<Entry<D>>, handle: Handle) -> Option<Id<Entry<D>>> {
             let id = Id::new(handle.index)?;
-            slab.get(id).filter(|entry| entry.is_live() && entry.serial() == handle.serial)?;
-            Some(id)
+            let entry = slab.get(id).filter(|entry| entry.is_live())?;
+            (entry.serial() == handle.serial && entry.tag == handle.tag()).then_some(id)
         }
-        match handle.table {
+        match handle.table() {
             Handle::UPDATES => live(&self.updates, handle).map(EntryId::Update),
             Handle::TIMERS => live(&self.timers, handle).map(EntryId::Timer),
             _ => None,
@@ -120,12 +126,12 @@ impl<U, T> Registry<U, T> {
 
     #[inline]
     pub fn update_handle(&self, id: UpdateId<U>) -> Handle {
-        Handle::of_update(self.updates[id].serial(), id.number())
+        self.updates[id].handle(id)
     }
 
     #[inline]
     pub fn timer_handle(&self, id: TimerId<T>) -> Handle {
-        Handle::of_timer(self.timers[id].serial(), id.number())
+        self.timers[id].handle(id)
     }
 
     pub fn handle(&self, id: EntryId<U, T>) -> Handle {
@@ -141,7 +147,7 @@ impl<U, T> Registry<U, T> {
             slab.ids_after(after).find(|&id| slab.get(id).is_some_and(Entry::is_live))
         }
         let timer = |after| next(&self.timers, after).map(|id| self.timer_handle(id));
-        if after.table == Handle::TIMERS {
+        if after.table() == Handle::TIMERS {
             return timer(after.index);
         }
         next(&self.updates, after.index).map(|id| self.update_handle(id)).or_else(|| timer(0))

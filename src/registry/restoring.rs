@@ -7,7 +7,7 @@ use super::selectors::{self, StoredSelector};
 use super::texts::TextOf;
 use super::{Entry, EntryId, Flags, Lists, Registry, TimerData, TimerId, UpdateId, entry};
 use crate::error::{Error, Result, require_intact};
-use crate::handle::{Handle, Kind};
+use crate::handle::{Handle, Kind, Tag};
 use crate::host::{Call, Target};
 use crate::limits::CCSCHED_MAX_ENTRIES;
 use crate::spec::{EntrySpec, Selector};
@@ -21,6 +21,7 @@ const CLASH: &&str =
 pub struct Vacancy<D> {
     id: Id<Entry<D>>,
     serial: NonZeroU64,
+    tag: Tag,
 }
 
 impl<D> Vacancy<D> {
@@ -31,7 +32,7 @@ impl<D> Vacancy<D> {
         let both = id.zip(NonZeroU64::new(handle.serial));
         let (id, serial) = both.ok_or(Error::Damaged(&"a handle is out of range"))?;
         slab.reserve_at(id)?;
-        Ok(Self { id, serial })
+        Ok(Self { id, serial, tag: handle.tag() })
     }
 }
 
@@ -102,7 +103,7 @@ impl<U, T> Registry<U, T> {
         flags: Flags,
         data: U,
     ) -> UpdateId<U> {
-        self.updates.insert_at(at.id, Entry::new(at.serial, spec, kind, flags, data));
+        self.updates.insert_at(at.id, Entry::new((at.serial, at.tag), spec, kind, flags, data));
         at.id
     }
 
@@ -110,14 +111,14 @@ impl<U, T> Registry<U, T> {
     #[inline(always)]
     pub fn put_timer(
         &mut self,
-        Vacancy { id, serial }: Vacancy<TimerData<T>>,
+        Vacancy { id, serial, tag }: Vacancy<TimerData<T>>,
         (spec, selector): (&EntrySpec, Option<Selector>),
         kind: Kind,
         flags: Flags,
         own: T,
     ) -> Result<TimerId<T>> {
         let data = TimerData { selector: StoredSelector::new(selector), own };
-        self.timers.insert_at(id, Entry::new(serial, spec, kind, flags, data));
+        self.timers.insert_at(id, Entry::new((serial, tag), spec, kind, flags, data));
         if let Some(key) = selector.map(|selector| selector.bytes).filter(selectors::is_long) {
             self.put_long_key(id, key)?;
         }

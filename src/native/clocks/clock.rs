@@ -106,6 +106,8 @@ pub struct Family {
 pub struct Clock<A> {
     /// Clocks with lower serials are older.
     pub(super) serial: u64,
+    /// What the host knows it by. A restored clock keeps the one that it was saved with.
+    pub(super) public_id: u64,
     pub(super) family: Family,
     /// As the host gave it.
     pub(super) scale: f64,
@@ -136,6 +138,7 @@ impl<A> Clock<A> {
     pub(super) fn new(serial: u64, agenda: A) -> Self {
         Self {
             serial,
+            public_id: 0,
             family: Family::default(),
             scale: 1.0,
             ratio: Ratio::ONE,

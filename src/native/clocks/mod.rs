@@ -24,15 +24,13 @@ pub use saved::SavedClock;
 use super::time::{self, Ratio};
 use crate::error::{Error, Result};
 use crate::float::narrow;
+use crate::handle::{CLOCK_PLACE_BITS as PLACE_BITS, Tag};
 use crate::limits::{CCSCHED_MAX_CLOCK_DEPTH, CCSCHED_MAX_CLOCKS};
 use crate::store::{self, Heap, Id, Slab, Vec};
 use clock::{ClockTable, Family, Source};
 use lines::Lines;
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
-
-/// The host's id for a clock has its place in so many low bits, and its serial above them.
-const PLACE_BITS: u32 = 24;
 
 /// `A` is what is scheduled on a clock.
 pub struct Clocks<A> {
@@ -111,11 +109,7 @@ impl<A> Clocks<A> {
     }
 
     pub fn public_id(&self, id: ClockId) -> u64 {
-        if id == ClockId::DEFAULT {
-            0
-        } else {
-            self[id].serial << PLACE_BITS | u64::from(id.0.get())
-        }
+        self[id].public_id
     }
 
     /// The clock, its parent, and so on.
@@ -124,7 +118,7 @@ impl<A> Clocks<A> {
         successors(Some(&self[id]), |clock| clock.parent().map(|parent| &self[parent]))
     }
 
-    pub fn create(&mut self, parent: Option<ClockId>, agenda: A) -> Result<ClockId> {
+    pub fn create(&mut self, parent: Option<ClockId>, tag: Tag, agenda: A) -> Result<ClockId> {
         let records = self.table.others.len() + 1;
         let has_id = records < 1 << (PLACE_BITS - 1) && self.next_serial < u64::MAX >> PLACE_BITS;
         if self.len >= CCSCHED_MAX_CLOCKS as usize || !has_id {
@@ -138,6 +132,7 @@ impl<A> Clocks<A> {
         self.table.others.reserve_one()?;
         let clock = store::boxed(Clock::new(self.next_serial, agenda), *self.awake.allocator())?;
         let id = ClockId::of(self.table.others.insert(clock).0);
+        self[id].public_id = tag.clock_id(self.next_serial, id.number());
         self.len += 1;
         self.next_serial += 1;
         self.adopt(id, parent);

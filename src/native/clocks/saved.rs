@@ -112,6 +112,7 @@ impl<A> Clocks<A> {
         self.len += 1;
         let clock = &mut self[id];
         clock.reset(serial);
+        clock.public_id = saved.id;
         (clock.scale, clock.origin, clock.now) = (saved.scale, saved.origin, saved.origin);
         self.adopt(id, parent);
         if !saved.paused {
