@@ -46,7 +46,7 @@ inline bool allocated(const void *context, ccsched_log_fn log) {
 
 // Finding names takes time and reads the target, so it is done only for diagnostics and recordings.
 inline bool wants_names(ccsched_t *core) {
-    return CCSCHED_DROPIN_GIVES_NAMES && (CCSCHED_DROPIN_RECORD || ccsched_wants_names(core));
+    return CCSCHED_DROPIN_GIVES_NAMES && (Library::is_recording() || ccsched_wants_names(core));
 }
 
 // The scheduler
@@ -57,13 +57,11 @@ inline ccsched_t *create(ccsched_options options) {
     // The engine's methods cannot report that a removal was refused, so none may be.
     options.flags = (CCSCHED_DROPIN_OPTIONS) | CCSCHED_OPTION_QUEUE_REMOVALS;
     ccsched_t *core = NULL;
-    const ccsched_status status = Library::create(options, &core);
+    const ccsched_status status = Library::create(options, initial_cures(options.log), &core);
     if (!require(status == CCSCHED_OK, options.log, "no scheduler was made; nothing will run")) {
         options.log(NULL, CCSCHED_LOG_ERROR, ccsched_status_message(status));
         return NULL;
     }
-    ccsched_set_cures(core, CCSCHED_DROPIN_CURES);
-    ccsched_set_max_dt(core, CCSCHED_DROPIN_MAX_DT);
     ccsched_set_diagnostics(core, initial_diagnostics(options.log));
     if (diagnostics(core) & CCSCHED_DIAGNOSE_TIMINGS) Reports::print_timings_at_end(core);
     return core;

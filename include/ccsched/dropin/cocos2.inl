@@ -149,8 +149,10 @@ void CCScheduler::setTimeScale(float timeScale) {
 }
 
 void CCScheduler::update(float dt) {
-#if CCSCHED_DROPIN_RECORD
-    if (CCDirector::sharedDirector()->getScheduler() == this) Library::note_directors(m_pCore);
+#if CCSCHED_DROPIN_EXPERIMENTS
+    if (Library::is_recording() && CCDirector::sharedDirector()->getScheduler() == this) {
+        Library::note_directors(m_pCore);
+    }
 #endif
     ccsched_dropin::tick(m_pCore, dt, m_fTimeScale, m_fAppliedTimeScale);
 }

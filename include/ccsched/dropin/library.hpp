@@ -6,16 +6,11 @@
 #ifndef CCSCHED_DROPIN_LIBRARY_HPP
 #define CCSCHED_DROPIN_LIBRARY_HPP
 
-#include "../../ccsched.h"
+#include "settings.hpp"
 
 #include <limits.h>
 
-// Define it as 1 to record the game's play. See docs/recording.md.
-#ifndef CCSCHED_DROPIN_RECORD
-#define CCSCHED_DROPIN_RECORD 0
-#endif
-
-#if CCSCHED_DROPIN_RECORD
+#if CCSCHED_DROPIN_EXPERIMENTS
 #include "recording/recorded.hpp"
 #endif
 
@@ -24,8 +19,15 @@ namespace ccsched_dropin {
 // Most results are dropped here. The engine's methods return void, and the library has already
 // sent the reason for a refusal to the log hook.
 struct Direct {
-    static ccsched_status create(const ccsched_options &options, ccsched_t **core) {
-        return ccsched_create(&options, core);
+    static bool is_recording() { return false; }
+
+    static ccsched_status create(const ccsched_options &options, const Cures &cures,
+                                 ccsched_t **core) {
+        const ccsched_status status = ccsched_create(&options, core);
+        if (status != CCSCHED_OK) return status;
+        ccsched_set_cures(*core, cures.flags);
+        ccsched_set_max_dt(*core, cures.max_dt);
+        return status;
     }
     // As in the engine, everything is cleared while the scheduler still works, because the
     // destructor of one target may unschedule another.
@@ -87,7 +89,7 @@ struct Direct {
     }
 };
 
-#if CCSCHED_DROPIN_RECORD
+#if CCSCHED_DROPIN_EXPERIMENTS
 typedef ccsched_recording::Recorded<Direct> Library;
 #else
 typedef Direct Library;

@@ -13,14 +13,17 @@ namespace ccsched_recording {
 // A call is written before it is made, since the destructors that it causes come after it.
 template <class Direct> class Recorded {
 public:
-    static ccsched_status create(ccsched_options options, ccsched_t **core) {
+    static bool is_recording() { return Recorder::get().is_recording(); }
+
+    static ccsched_status create(ccsched_options options, const ccsched_dropin::Cures &cures,
+                                 ccsched_t **core) {
         Recorder &recorder = Recorder::get();
         const Lock::Held held(recorder.lock);
         Session *session = recorder.new_session(options.log);
-        if (!session) return Direct::create(options, core);
+        if (!session) return Direct::create(options, cures, core);
 
         ReleaseWatcher::replace_hooks(options, *session);
-        const ccsched_status status = Direct::create(options, core);
+        const ccsched_status status = Direct::create(options, cures, core);
         if (status != CCSCHED_OK) {
             session->release();
             return status;
@@ -29,9 +32,8 @@ public:
         Event open = with_count(Event::Open, options.profile);
         open.flags = options.quirks;
         session->write(open);
-        const uint32_t cures = CCSCHED_DROPIN_CURES;
-        const Event cap = with_seconds(Event::MaxDt, Name(), CCSCHED_DROPIN_MAX_DT);
-        if (cures != 0) session->write(with_count(Event::Cures, cures));
+        const Event cap = with_seconds(Event::MaxDt, Name(), cures.max_dt);
+        if (cures.flags != 0) session->write(with_count(Event::Cures, cures.flags));
         if (cap.seconds > 0) session->write(cap);
         return status;
     }

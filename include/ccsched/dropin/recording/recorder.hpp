@@ -30,6 +30,11 @@ public:
         return is_recording_ ? new Session(lines, ++schedulers_) : NULL;
     }
 
+    bool is_recording() {
+        const Lock::Held held(lock);
+        return is_recording_;
+    }
+
     Session *find(ccsched_t *core) const {
         const Sessions::const_iterator found = sessions.find(core);
         return found == sessions.end() ? NULL : found->second;
@@ -62,7 +67,7 @@ private:
     void start(ccsched_log_fn log_hook) {
         log_ = log_hook;
         std::string wanted = ccsched_dropin::environment_variable("CCSCHED_RECORD");
-        if (wanted.empty()) wanted = CCSCHED_DROPIN_RECORD_FILE;
+        if (wanted.empty()) wanted = CCSCHED_DROPIN_RECORD ? CCSCHED_DROPIN_RECORD_FILE : "off";
         if (wanted == "off") return;
         if (!open_unused_file(wanted)) return complain(errno);
         log(CCSCHED_LOG_WARNING, "recording to " + path_);
