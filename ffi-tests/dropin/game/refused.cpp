@@ -9,9 +9,9 @@ CHECK_MAIN
 TEST(the_options_reach_the_library_and_a_refusal_is_logged_and_harmless) {
     Actor a("a");
     Scheduler s;
-    CHECK(contains(standin::take_log(), "ccsched error: no scheduler was made"));
     schedule_update(s, &a, 0, false);
     schedule(s, walk, &a, 0);
     frame(s);
+    CHECK(contains(standin::take_log(), "ccsched error: no scheduler was made"));
     CHECK_EQ(frame(s), "");
 }

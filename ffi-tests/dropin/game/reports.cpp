@@ -73,6 +73,8 @@ void leak_a_scheduler() {
     clear_all(*leaked);
 }
 
+void exit_before_a_tick() { leaked = started_with("timing"); }
+
 void end_tidily() { log_of_a_game("all"); }
 
 } // namespace
@@ -97,6 +99,19 @@ TEST(an_unknown_word_in_the_environment_is_an_error_and_switches_nothing_on) {
     CHECK_EQ(log_of_a_game("timings,%s"),
              "ccsched error: CCSCHED_DIAGNOSE is ignored, since it may list only traps, timings, "
              "leftovers, names and all\n");
+}
+
+TEST(the_constructor_logs_nothing_and_the_next_tick_does) {
+    Scheduler *s = started_with("timing");
+    CHECK_EQ(standin::take_log(), "");
+    frame(*s);
+    CHECK(contains(standin::take_log(), "CCSCHED_DIAGNOSE is ignored"));
+    CHECK_EQ(log_at_end(s), "");
+}
+
+TEST(a_held_line_comes_out_although_no_tick_follows) {
+    CHECK(contains(log_at_end(started_with("timing")), "CCSCHED_DIAGNOSE is ignored"));
+    CHECK(contains(stderr_of(exit_before_a_tick), "CCSCHED_DIAGNOSE is ignored"));
 }
 
 TEST(a_scheduler_that_called_nothing_prints_no_timings) {

@@ -115,6 +115,7 @@ TEST(a_time_that_is_not_finite_is_refused_aloud) {
     SlowMotion s;
     schedule_update(s, &a, 0, false);
     s.setTimeScale(2);
+    frame(s);
 
     s.setTimeScale(nan);
     CHECK(contains(standin::take_log(), "ccsched error: "));

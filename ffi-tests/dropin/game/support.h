@@ -47,10 +47,14 @@ inline bool contains(const std::string &text, const char *part) {
 class Stage : public Scheduler {
 public:
     Stage() {
+        update(0); // Lines are held back until a thread has ticked.
         events();
         standin::take_log();
     }
-    ~Stage() { CHECK_EQ(standin::take_log(), ""); }
+    ~Stage() {
+        Scheduler().update(0); // It brings out the lines of other threads.
+        CHECK_EQ(standin::take_log(), "");
+    }
 };
 
 // One on the stack must be declared before its scheduler, which in 2.x releases it.

@@ -8,6 +8,7 @@ TEST(workers_may_use_the_scheduler) {
 }
 #else
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <functional>
@@ -34,6 +35,20 @@ struct Foreman : Node {
 };
 
 } // namespace
+
+TEST(a_workers_lines_wait_for_the_next_tick_and_none_is_lost_in_silence) {
+    Stage s;
+    std::thread([&s] {
+        for (int i = 0; i < 1005; ++i) schedule(s, walk, nullptr, 0);
+    }).join();
+    CHECK_EQ(standin::take_log(), "");
+    frame(s);
+    const std::string log = standin::take_log();
+    CHECK_EQ(log.find("ccsched error: a timer needs a target"), 0);
+    CHECK_EQ(std::count(log.begin(), log.end(), '\n'), 1001);
+    CHECK(
+        contains(log, "error: 5 more lines came between two ticks and were left out, of which 5"));
+}
 
 TEST(workers_may_post_while_the_game_ticks) {
     const long each = check_scaled(2000);

@@ -3,14 +3,17 @@
 //
 // Games keep the CCScheduler.cpp that they once copied, and compile it with this folder as it is
 // today. So whatever a released CCScheduler.cpp calls must stay, with the same parameters.
+// That is why a few functions take the engine's log, and leave it to `Log`.
 
 #ifndef CCSCHED_DROPIN_CALLS_HPP
 #define CCSCHED_DROPIN_CALLS_HPP
 
 #include "identities.hpp"
 #include "library.hpp"
+#include "log.hpp"
 #include "member_pointer.hpp"
 #include "names.hpp"
+#include "outdated.hpp"
 #include "pool.hpp"
 #include "reports.hpp"
 #include "settings.hpp"
@@ -35,13 +38,13 @@ template <class Context> void delete_context(void *context) {
 }
 
 // Returns `condition`, and logs `message` if it is false.
-inline bool require(bool condition, ccsched_log_fn log, const char *message) {
-    if (!condition) log(NULL, CCSCHED_LOG_ERROR, message);
+inline bool require(bool condition, const char *message) {
+    if (!condition) Log::error(message);
     return condition;
 }
 
-inline bool allocated(const void *context, ccsched_log_fn log) {
-    return require(context != NULL, log, "out of memory; nothing was scheduled");
+inline bool allocated(const void *context) {
+    return require(context != NULL, "out of memory; nothing was scheduled");
 }
 
 // Finding names takes time and reads the target, so it is done only for diagnostics and recordings.
@@ -56,10 +59,12 @@ inline bool wants_names(ccsched_t *core) {
 inline ccsched_t *create(ccsched_options options) {
     // The engine's methods cannot report that a removal was refused, so none may be.
     options.flags = (CCSCHED_DROPIN_OPTIONS) | CCSCHED_OPTION_QUEUE_REMOVALS;
+    const Log::Constructing constructing(options.log);
+    options.log = Log::write;
     ccsched_t *core = NULL;
     const ccsched_status status = Library::create(options, initial_cures(options.log), &core);
-    if (!require(status == CCSCHED_OK, options.log, "no scheduler was made; nothing will run")) {
-        options.log(NULL, CCSCHED_LOG_ERROR, ccsched_status_message(status));
+    if (!require(status == CCSCHED_OK, "no scheduler was made; nothing will run")) {
+        Log::error(ccsched_status_message(status));
         return NULL;
     }
     ccsched_set_diagnostics(core, initial_diagnostics(options.log));
@@ -67,10 +72,11 @@ inline ccsched_t *create(ccsched_options options) {
     return core;
 }
 
-inline void destroy(ccsched_t *core, ccsched_log_fn log) {
-    Reports::destroying(core, log);
+inline void destroy(ccsched_t *core) {
+    Reports::destroying(core);
     Library::destroy(core);
     Reports::destroyed(core);
+    Log::flush();
     free_spare_blocks();
 }
 
@@ -82,6 +88,7 @@ inline void set_time_scale(ccsched_t *core, float scale, float &shown, float &ap
 
 CCSCHED_DROPIN_COLD inline void prepare_and_tick(ccsched_t *core, float dt, float &shown,
                                                  float &applied) {
+    Log::ticking();
     // Only a subclass that writes to the member can make them differ.
     if (shown != applied) set_time_scale(core, shown, shown, applied);
     Reports::ticking(core);
@@ -89,7 +96,7 @@ CCSCHED_DROPIN_COLD inline void prepare_and_tick(ccsched_t *core, float dt, floa
 }
 
 inline void tick(ccsched_t *core, float dt, float &shown, float &applied) {
-    if (shown != applied || Reports::any_cleared())
+    if (shown != applied || !Log::is_settled() || Reports::any_cleared())
         return prepare_and_tick(core, dt, shown, applied);
     Library::tick(core, dt);
 }
@@ -99,8 +106,8 @@ inline void tick(ccsched_t *core, float dt, float &shown, float &applied) {
 inline uint32_t entry_flags(bool paused) { return paused ? CCSCHED_FLAG_PAUSED : 0; }
 
 // Without a target the library would make an update that no engine call could reach again.
-inline bool has_update_target(const void *target, ccsched_log_fn log) {
-    return require(target != NULL, log, "an update needs a target");
+inline bool has_update_target(const void *target) {
+    return require(target != NULL, "an update needs a target");
 }
 
 inline ccsched_update_desc update_desc(void *target, ccsched_callback callback, int priority,
@@ -116,16 +123,6 @@ inline ccsched_update_desc update_desc(void *target, ccsched_callback callback, 
 inline void name_update(ccsched_update_desc &desc, const char *target_name) {
     desc.name = "update";
     desc.target_name = target_name;
-}
-
-// Only the 3.x drop-in of version 1.0 calls this. `desc` comes with its callback and context.
-inline void schedule_update(ccsched_t *core, ccsched_update_desc desc, void *target,
-                            const std::type_info *type, int priority, bool paused) {
-    if (wants_names(core)) name_update(desc, class_name(type));
-    desc.target = target;
-    desc.priority = priority;
-    desc.flags = entry_flags(paused);
-    Library::schedule_update(core, desc);
 }
 
 // Timers
@@ -175,10 +172,10 @@ template <class Object> CCSCHED_DROPIN_COLD void name_member(ccsched_timer_desc 
 }
 
 template <class Object>
-inline void schedule_member(ccsched_t *core, ccsched_log_fn log,
-                            void (Object::*const &member)(float), Object *target, float interval,
-                            unsigned int repeat, float delay, bool paused) {
-    if (!require(target && member, log, "a timer needs a target and a selector")) return;
+inline void schedule_member(ccsched_t *core, ccsched_log_fn, void (Object::*const &member)(float),
+                            Object *target, float interval, unsigned int repeat, float delay,
+                            bool paused) {
+    if (!require(target && member, "a timer needs a target and a selector")) return;
     ccsched_timer_desc desc = timer_desc(target, interval, repeat, delay, paused);
     select_member(desc.selector, member);
     desc.callback = plain_function(member);
@@ -187,7 +184,7 @@ inline void schedule_member(ccsched_t *core, ccsched_log_fn log,
         desc.callback = &MemberCall<Object>::run;
         desc.destroy = &delete_context<MemberCall<Object> >;
         desc.context = new MemberCall<Object>(target, member);
-        if (!allocated(desc.context, log)) return;
+        if (!allocated(desc.context)) return;
     }
     Library::schedule_timer(core, desc);
 } // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the analyser misses the pool's operator delete
@@ -203,9 +200,9 @@ template <class Entry> void release_entry(void *entry) { static_cast<Entry *>(en
 // The engine's entry object gives out the id, and removes the handler when it dies. Its own timer
 // stands still: the library keeps the time.
 template <class Entry>
-unsigned int schedule_script(ccsched_t *core, ccsched_log_fn log, Entry *entry,
-                             ccsched_callback callback, float interval, bool paused) {
-    if (!allocated(entry, log)) return 0;
+unsigned int schedule_script(ccsched_t *core, Entry *entry, ccsched_callback callback,
+                             float interval, bool paused) {
+    if (!allocated(entry)) return 0;
     entry->retain();
     ccsched_script_desc desc = sized<ccsched_script_desc>();
     desc.callback = callback;
@@ -306,19 +303,12 @@ struct IndirectPost {
     const std::type_info *type;
 };
 
-inline void post(ccsched_t *core, ccsched_log_fn log, IndirectPost value) {
+inline void post(ccsched_t *core, ccsched_log_fn, IndirectPost value) {
     static const ccsched_post_type type = {sizeof type,           sizeof value,
                                            IndirectPost::move,    IndirectPost::run,
                                            IndirectPost::destroy, IndirectPost::name};
-    if (!allocated(value.callable, log)) return;
+    if (!allocated(value.callable)) return;
     if (!Library::post(core, type, &value)) IndirectPost::destroy(&value);
-}
-
-// Only the drop-ins of version 1.0 call this.
-inline void post(ccsched_t *core, ccsched_log_fn log, ccsched_context_fn function, void *context,
-                 ccsched_context_fn destroy) {
-    const IndirectPost value = {function, context, destroy, NULL, NULL};
-    post(core, log, value);
 }
 
 } // namespace ccsched_dropin

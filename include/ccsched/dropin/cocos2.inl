@@ -1,7 +1,7 @@
 // Part of the drop-in CCScheduler.cpp, and no interface for games. C++98, without exceptions.
 // The methods that all 2.x versions share. The file that includes this one has included the
 // engine's headers, and defines the `version` functions. It may be the CCScheduler.cpp of an older
-// release of ccsched, so this file may use only the members that every release's header declares.
+// release of ccsched, so this file may use only the members that the header of 1.1 declares.
 
 #include "calls.hpp"
 
@@ -140,7 +140,7 @@ void CCTimer::update(float dt) {
 
 CCScheduler::CCScheduler() : m_fTimeScale(1), m_fAppliedTimeScale(1), m_pCore(create_core()) {}
 
-CCScheduler::~CCScheduler() { ccsched_dropin::destroy(m_pCore, log_line); }
+CCScheduler::~CCScheduler() { ccsched_dropin::destroy(m_pCore); }
 
 ccsched_t *CCScheduler::getCCSched() const { return m_pCore; }
 
@@ -164,7 +164,7 @@ void CCScheduler::scheduleSelector(SEL_SCHEDULE selector, CCObject *target, floa
 }
 
 void CCScheduler::scheduleUpdateForTarget(CCObject *target, int priority, bool paused) {
-    if (!ccsched_dropin::has_update_target(target, log_line)) return;
+    if (!ccsched_dropin::has_update_target(target)) return;
     ccsched_update_desc desc =
         ccsched_dropin::update_desc(target, version::update_callback(priority), priority, paused);
     if (ccsched_dropin::wants_names(m_pCore)) {
@@ -177,8 +177,7 @@ void CCScheduler::scheduleUpdateForTarget(CCObject *target, int priority, bool p
 unsigned int CCScheduler::scheduleScriptFunc(unsigned int handler, float interval, bool paused) {
     CCSchedulerScriptHandlerEntry *entry =
         CCSchedulerScriptHandlerEntry::create(static_cast<int>(handler), interval, paused);
-    return ccsched_dropin::schedule_script(m_pCore, log_line, entry, call_script_entry, interval,
-                                           paused);
+    return ccsched_dropin::schedule_script(m_pCore, entry, call_script_entry, interval, paused);
 }
 
 void CCScheduler::unscheduleSelector(SEL_SCHEDULE selector, CCObject *target) {
@@ -214,7 +213,7 @@ CCSet *CCScheduler::pauseAllTargetsWithMinPriority(int minPriority) {
 }
 
 void CCScheduler::resumeTargets(CCSet *targets) {
-    if (!ccsched_dropin::require(targets != NULL, log_line, "resumeTargets needs a set")) return;
+    if (!ccsched_dropin::require(targets != NULL, "resumeTargets needs a set")) return;
     for (CCSetIterator it = targets->begin(); it != targets->end(); ++it) resumeTarget(*it);
 }
 

@@ -8,6 +8,13 @@
 #include <intrin.h>
 #endif
 
+// Keeps code that seldom runs out of the way of the rest.
+#ifdef __GNUC__
+#define CCSCHED_DROPIN_COLD __attribute__((cold, noinline))
+#else
+#define CCSCHED_DROPIN_COLD
+#endif
+
 namespace ccsched_dropin {
 
 // It has no constructor, so a static one is clear before any code runs and usable until the end.
@@ -25,7 +32,20 @@ struct Flag {
     volatile long value;
 };
 
-// It spins, so only diagnostics use it, and they run no code of the game's while they hold it.
+// For a pointer that is only compared, so it orders nothing.
+struct AtomicPointer {
+#if defined(_MSC_VER) && !defined(__clang__)
+    const void *get() const { return value; }
+    void set(const void *pointer) { value = pointer; }
+#else
+    const void *get() const { return __atomic_load_n(&value, __ATOMIC_RELAXED); }
+    void set(const void *pointer) { __atomic_store_n(&value, pointer, __ATOMIC_RELAXED); }
+#endif
+
+    const void *volatile value;
+};
+
+// It spins, so only diagnostics and the log use it, and no code of the game's runs under it.
 class SpinLock {
 public:
     explicit SpinLock(Flag &flag) : flag_(flag) {

@@ -59,12 +59,11 @@ struct FunctionCall : Pooled<FunctionCall> {
 };
 
 // Makes a copy of `callback` the context of a timer or an update.
-template <class Desc>
-inline bool keep_function(Desc &desc, const TimeFunction &callback, ccsched_log_fn log) {
+template <class Desc> inline bool keep_function(Desc &desc, const TimeFunction &callback) {
     desc.callback = FunctionCall::run;
     desc.destroy = &delete_context<FunctionCall>;
     desc.context = new FunctionCall(callback);
-    return allocated(desc.context, log);
+    return allocated(desc.context);
 }
 
 // The result points into `key`.
@@ -84,8 +83,7 @@ inline const char *class_name(ClassFinder find_class, void *target) {
 }
 
 // The code comes before the key, because the library cuts a long name short.
-CCSCHED_DROPIN_COLD inline void schedule_named_function(ccsched_t *core, ccsched_log_fn log,
-                                                        ccsched_timer_desc &desc,
+CCSCHED_DROPIN_COLD inline void schedule_named_function(ccsched_t *core, ccsched_timer_desc &desc,
                                                         const TimeFunction &callback,
                                                         ClassFinder find_class) {
     std::string name;
@@ -99,14 +97,14 @@ CCSCHED_DROPIN_COLD inline void schedule_named_function(ccsched_t *core, ccsched
         desc.name = name.append("]").c_str();
     }
     desc.target_name = class_name(find_class, desc.target);
-    if (keep_function(desc, callback, log)) Library::schedule_timer(core, desc);
+    if (keep_function(desc, callback)) Library::schedule_timer(core, desc);
 }
 
 // `desc` comes with its key.
-inline void schedule_function(ccsched_t *core, ccsched_log_fn log, ccsched_timer_desc &desc,
+inline void schedule_function(ccsched_t *core, ccsched_timer_desc &desc,
                               const TimeFunction &callback, ClassFinder find_class) {
-    if (wants_names(core)) return schedule_named_function(core, log, desc, callback, find_class);
-    if (keep_function(desc, callback, log)) Library::schedule_timer(core, desc);
+    if (wants_names(core)) return schedule_named_function(core, desc, callback, find_class);
+    if (keep_function(desc, callback)) Library::schedule_timer(core, desc);
 }
 
 // Posts

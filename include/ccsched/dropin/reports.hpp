@@ -10,32 +10,16 @@
 #define CCSCHED_DROPIN_REPORTS_HPP
 
 #include "../../ccsched.h"
-#include "flag.hpp"
+#include "log.hpp"
 
 #include <limits.h>
 #include <map>
 #include <sstream>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string>
 #include <vector>
 
-// Keeps code that seldom runs out of the way of the rest.
-#ifdef __GNUC__
-#define CCSCHED_DROPIN_COLD __attribute__((cold, noinline))
-#else
-#define CCSCHED_DROPIN_COLD
-#endif
-
 namespace ccsched_dropin {
-
-// The log level of a line that is neither an error nor a warning.
-enum { log_timings = 0 };
-
-inline const char *level_name(uint32_t level) {
-    if (level == log_timings) return "timings";
-    return level == CCSCHED_LOG_ERROR ? "error" : "warning";
-}
 
 inline uint32_t diagnostics(ccsched_t *core) {
     uint32_t flags = 0;
@@ -75,11 +59,11 @@ public:
         if (any_cleared()) forget_cleared(core, target, kind);
     }
 
-    static void destroying(ccsched_t *core, ccsched_log_fn log) {
+    static void destroying(ccsched_t *core) {
         Report report = take_report(core);
         const uint32_t flags = diagnostics(core);
         if (flags & CCSCHED_DIAGNOSE_LEFTOVERS) ccsched_visit_entries(core, add, &report.cleared);
-        print(core, report, log);
+        print(core, report);
     }
 
     // Destructors may have called the scheduler while it was being destroyed.
@@ -182,32 +166,28 @@ private:
         static_cast<std::vector<std::string> *>(lines)->push_back(line);
     }
 
-    static void print(ccsched_t *core, const Report &report, ccsched_log_fn log) {
+    static void print(ccsched_t *core, const Report &report) {
         const Leftovers &leftovers = report.cleared;
         for (Leftovers::const_iterator it = leftovers.begin(); it != leftovers.end(); ++it) {
-            log(NULL, CCSCHED_LOG_WARNING, it->second.line.c_str());
+            Log::write(NULL, CCSCHED_LOG_WARNING, it->second.line.c_str());
         }
         std::vector<std::string> table;
         if (report.prints_timings) ccsched_print_timings(core, add_line, &table);
         // The first line is the heading, which is not worth printing alone.
         if (table.size() < 2) return;
-        for (size_t i = 0; i < table.size(); ++i) log(NULL, log_timings, table[i].c_str());
-    }
-
-    static void log_to_stderr(void *, uint32_t level, const char *line) {
-        fprintf(stderr, "ccsched %s: %s\n", level_name(level), line);
+        for (size_t i = 0; i < table.size(); ++i) Log::write(NULL, log_timings, table[i].c_str());
     }
 
     // Many games never destroy their scheduler: they call exit, or leak a node that retains it.
-    // The engine's log is no use by now, since in 3.x it would make a new Director.
     static void print_at_exit() {
+        Log::exiting();
         ReportMap reports;
         {
             const SpinLock lock(shared().in_use);
             reports.swap(*shared().reports);
         }
         for (ReportMap::const_iterator it = reports.begin(); it != reports.end(); ++it) {
-            print(it->first, it->second, log_to_stderr);
+            print(it->first, it->second);
         }
     }
 };

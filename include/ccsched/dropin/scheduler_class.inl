@@ -51,7 +51,7 @@ const int Scheduler::PRIORITY_NON_SYSTEM_MIN = INT_MIN + 1;
 
 Scheduler::Scheduler() : _timeScale(1), _appliedTimeScale(1), _core(create_core()) {}
 
-Scheduler::~Scheduler() { ccsched_dropin::destroy(_core, log_line); }
+Scheduler::~Scheduler() { ccsched_dropin::destroy(_core); }
 
 ccsched_t *Scheduler::getCCSched() const { return _core; }
 
@@ -66,7 +66,7 @@ void Scheduler::scheduleKeyed(const ccSchedulerFunc &callback, void *target, flo
                               ClassFinder findClass) {
     auto desc = ccsched_dropin::timer_desc(target, interval, repeat, delay, paused);
     desc.selector = ccsched_dropin::key_selector(key);
-    ccsched_dropin::schedule_function(_core, log_line, desc, callback, findClass);
+    ccsched_dropin::schedule_function(_core, desc, callback, findClass);
 }
 
 void Scheduler::schedule(const ccSchedulerFunc &callback, void *target, float interval,
@@ -93,7 +93,7 @@ void Scheduler::schedule(SEL_SCHEDULE selector, SchedulerTarget *target, float i
 
 void Scheduler::scheduleDirectUpdate(void (*call)(void *, float), void *target, int priority,
                                      bool paused, ClassFinder findClass) {
-    if (!ccsched_dropin::has_update_target(target, log_line)) return;
+    if (!ccsched_dropin::has_update_target(target)) return;
     auto desc = ccsched_dropin::update_desc(target, call, priority, paused);
     if (ccsched_dropin::wants_names(_core)) {
         ccsched_dropin::name_update(desc, ccsched_dropin::class_name(findClass, target));
@@ -103,10 +103,10 @@ void Scheduler::scheduleDirectUpdate(void (*call)(void *, float), void *target, 
 
 void Scheduler::schedulePerFrame(const ccSchedulerFunc &callback, void *target, int priority,
                                  bool paused) {
-    if (!ccsched_dropin::has_update_target(target, log_line)) return;
+    if (!ccsched_dropin::has_update_target(target)) return;
     auto desc = ccsched_dropin::update_desc(target, nullptr, priority, paused);
     if (ccsched_dropin::wants_names(_core)) desc.name = ccsched_dropin::name_of(callback);
-    if (!ccsched_dropin::keep_function(desc, callback, log_line)) return;
+    if (!ccsched_dropin::keep_function(desc, callback)) return;
     Library::schedule_update(_core, desc);
 }
 
@@ -133,8 +133,7 @@ void Scheduler::unscheduleAllWithMinPriority(int minPriority) {
 #if CCSCHED_DROPIN_SCRIPTS
 unsigned int Scheduler::scheduleScriptFunc(unsigned int handler, float interval, bool paused) {
     auto *entry = SchedulerScriptHandlerEntry::create(static_cast<int>(handler), interval, paused);
-    return ccsched_dropin::schedule_script(_core, log_line, entry, call_script_entry, interval,
-                                           paused);
+    return ccsched_dropin::schedule_script(_core, entry, call_script_entry, interval, paused);
 }
 
 void Scheduler::unscheduleScriptEntry(unsigned int id) { Library::unschedule_script(_core, id); }

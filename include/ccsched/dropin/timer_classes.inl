@@ -71,8 +71,8 @@ void Timer::update(float dt) {
         if (_aborted) return;
 #endif
         if (calls == CCSCHED_MAX_CALLS_PER_TICK) {
-            log_line(nullptr, CCSCHED_LOG_WARNING,
-                     "a Timer cannot catch up; its backlog is dropped");
+            ccsched_dropin::Log::write(nullptr, CCSCHED_LOG_WARNING,
+                                       "a Timer cannot catch up; its backlog is dropped");
             _elapsed = 0;
             return;
         }
