@@ -1,4 +1,7 @@
-// CCScheduler.h for cocos2d-x 3.0 to 3.1.1, backed by ccsched (MIT licence). See its docs/swap.md.
+// Generated from tools/codegen/Scheduler.h.in. Do not edit it; run "make dropin-headers".
+// clang-format off
+// CCScheduler.h for cocos2d-x 3.0 to 3.1.1.
+// It is backed by ccsched (MIT licence). See its docs/swap.md.
 //
 // Every game file includes this header, and on Windows the game does not link the library. So it
 // includes nothing of ccsched's, and nothing inline here calls it.
@@ -6,7 +9,7 @@
 #ifndef CCSCHED_DROPIN_CCSCHEDULER_H
 #define CCSCHED_DROPIN_CCSCHEDULER_H
 
-// Engine files count on getting <mutex>, CCVector.h and uthash.h from this header.
+// Engine files count on getting <mutex> and the engine's containers from this header.
 #include <climits>
 #include <functional>
 #include <mutex>

@@ -1,5 +1,7 @@
-// CCScheduler.h for cocos2d-x 3.15 and 3.15.1, backed by ccsched (MIT licence). See its
-// docs/swap.md.
+// Generated from tools/codegen/Scheduler.h.in. Do not edit it; run "make dropin-headers".
+// clang-format off
+// CCScheduler.h for cocos2d-x 3.15 and 3.15.1.
+// It is backed by ccsched (MIT licence). See its docs/swap.md.
 //
 // Every game file includes this header, and on Windows the game does not link the library. So it
 // includes nothing of ccsched's, and nothing inline here calls it.
@@ -7,7 +9,7 @@
 #ifndef CCSCHED_DROPIN_CCSCHEDULER_H
 #define CCSCHED_DROPIN_CCSCHEDULER_H
 
-// Engine files count on getting <mutex>, CCVector.h and uthash.h from this header.
+// Engine files count on getting <mutex> and the engine's containers from this header.
 #include <climits>
 #include <functional>
 #include <mutex>
@@ -182,8 +184,9 @@ public:
     std::set<void *> pauseAllTargetsWithMinPriority(int minPriority);
     void resumeTargets(const std::set<void *> &targets);
 
-    /** Any thread may call these two. The function runs once, at the end of a tick. */
+    /** Any thread may call this. The function runs once, at the end of a tick. */
     void performFunctionInCocosThread(const std::function<void()> &function);
+    /** Any thread may call this too. */
     void removeAllFunctionsToBePerformedInCocosThread();
 
     // The names of 2.x, which 3.x still offers.

@@ -10,3 +10,7 @@
 #define CCSCHED_DROPIN_PROFILE CCSCHED_PROFILE_COCOS3_8
 #define CCSCHED_DROPIN_RELEASE 308
 #include "ccsched/dropin/cocos3.inl"
+
+void cocos2d::Scheduler::removeAllFunctionsToBePerformedInCocosThread() {
+    ccsched_dropin::Library::drop_posts(_core);
+}

@@ -1,4 +1,7 @@
-// Scheduler.h for axmol 2.2 and later, backed by ccsched (MIT licence). See its docs/swap.md.
+// Generated from tools/codegen/Scheduler.h.in. Do not edit it; run "make dropin-headers".
+// clang-format off
+// Scheduler.h for axmol 2.2 and later.
+// It is backed by ccsched (MIT licence). See its docs/swap.md.
 //
 // Every game file includes this header, and on Windows the game does not link the library. So it
 // includes nothing of ccsched's, and nothing inline here calls it.
@@ -73,8 +76,8 @@ protected:
 class AX_DLL TimerTargetSelector : public Timer {
 public:
     TimerTargetSelector();
-    bool initWithSelector(Scheduler *scheduler, SEL_SCHEDULE selector, Object *target,
-                          float seconds, unsigned int repeat, float delay);
+    bool initWithSelector(Scheduler *scheduler, SEL_SCHEDULE selector, Object *target, float seconds,
+                          unsigned int repeat, float delay);
     SEL_SCHEDULE getSelector() const { return _selector; }
     void trigger(float dt) override;
     void cancel() override;

@@ -2,3 +2,7 @@
 CHECKS += swap/command
 swap/command:
 	@python3 -B swap/test_swap.py --quiet
+
+CHECKS += swap/generated-headers
+swap/generated-headers:
+	@python3 ../tools/codegen/dropin_headers.py --check
