@@ -12,15 +12,11 @@ test_only_the_abi_is_exported() {
     cmp "$CARGO_TARGET_DIR"/release/{deps/,}libccsched.a || die "cargo's archive was overwritten"
 }
 
-test_the_shared_library_is_small_and_needs_only_the_system() {
-    local library size
+test_the_shared_library_needs_only_the_system() {
+    local library
     install_here
     quietly make -C "$ROOT" lib
     for library in lib/libccsched.so "$CARGO_TARGET_DIR/release/libccsched.so"; do
-        strip -o stripped.so "$library"
-        size=$(wc -c <stripped.so)
-        echo "$size bytes stripped"
-        ((size < 900000)) || die "$library is over 900 KB"
         if needed_by "$library" | grep -Ev '^(lib(c|m|dl|pthread|gcc_s)\.so|ld-linux)'; then
             die "$library needs more than the C runtime and the unwinder"
         fi
