@@ -34,6 +34,8 @@ class Swap(unittest.TestCase):
                 text = f"#define CCSCHED_DROPIN // {folder}{suffix}\n"
                 write(self.dropins / folder / (name + suffix), text)
         shutil.copy(DROPINS / "swap.py", self.dropins)
+        shutil.copytree(DROPINS / "swapper", self.dropins / "swapper")
+        write(self.dropins / "shipped.txt", "")
         # The fingerprints are written out, because a change to them would outdate releases.txt.
         write(
             self.dropins / "releases.txt",

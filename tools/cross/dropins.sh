@@ -29,11 +29,11 @@ compile_for_each_abi() {
 from_make() { make --silent --eval "print: ; @echo $1" print; }
 
 check_dropins() {
-    local object=$PWD/dropin.o folder version flags
+    local object=$PWD/dropin.o header folder version flags
     need_debian clang llvm g++-{aarch64-linux-gnu,arm-linux-gnueabihf,i686-linux-gnu}
     cd "$ROOT/ffi-tests" || die "no folder"
-    for folder in ../dropin/*/; do
-        folder=${folder%/}
+    for header in ../dropin/*/*Scheduler.h; do
+        folder=${header%/*}
         version=$(from_make "\$(lastword \$(foreach name,\$(sort \$(filter dropin_folder.%,\$(.VARIABLES))), \
             \$(if \$(filter $folder,\$(\$(name))),\$(name:dropin_folder.%=%))))")
         [[ $version ]] || die "ffi-tests/dropin/tests.mk has no stand-in engine for $folder"

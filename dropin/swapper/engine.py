@@ -1,0 +1,68 @@
+"""Finds the engine in the folder that the user names."""
+
+import os
+import re
+
+from swapper.files import Refusal, read_text, walk
+
+# What the names of the engine's own two files end in while they are swapped out.
+BACKUP = ".stock"
+SUFFIXES = (".h", ".cpp")
+
+
+class Engine(object):
+    """An engine's source tree."""
+
+    def __init__(self, stem, game):
+        # type: (str, str) -> None
+        # The folder that the user named.
+        self.game = game
+        # The scheduler's folder, and the name of its files: CCScheduler or Scheduler.
+        self.folder, self.name = os.path.split(stem)
+        # The header and the source that a build compiles.
+        self.files = [stem + suffix for suffix in SUFFIXES]
+        # The folder that holds cocos, cocos2dx or core.
+        self.root = os.path.dirname(self.folder)
+        if os.path.basename(self.folder) in ("base", "2d"):
+            self.root = os.path.dirname(self.root)
+
+    def stock_files(self):
+        # type: () -> list[str]
+        """Returns the engine's own header and source, whether it is swapped or not."""
+        return [path + BACKUP if os.path.isfile(path + BACKUP) else path for path in self.files]
+
+    def is_compiled_by(self, path):
+        # type: (str) -> bool
+        """Tells whether a build file lists the scheduler's source."""
+        return bool(re.search(r"\b%s\.(cpp|o)\b" % self.name, read_text(path)))
+
+
+def stems_in(folder):
+    # type: (str) -> list[str]
+    """Returns the path of the scheduler's files without their suffixes, if they are here."""
+    # The name of axmol's files is common in games too, so there the folder's name counts as well.
+    in_axmol = folder.endswith((os.path.join("core", "base"), os.path.join("axmol", "base")))
+    stem = os.path.join(folder, "Scheduler" if in_axmol else "CCScheduler")
+    found = all(os.path.isfile(stem + s) or os.path.isfile(stem + s + BACKUP) for s in SUFFIXES)
+    return [stem] if found else []
+
+
+def find_engine(top):
+    # type: (str) -> Engine
+    if not os.path.isdir(top):
+        raise Refusal("%s is not a folder." % top)
+    stems = [stem for folder, _ in walk(top) for stem in stems_in(folder)]
+    if not stems and os.path.isdir(os.path.join(top, "Classes")):
+        # A 2.x game lies inside its engine's folder, as projects/MyGame does.
+        for depth in (1, 2, 3):
+            engine = os.path.normpath(os.path.join(top, *[os.pardir] * depth))
+            stems = stems or stems_in(os.path.join(engine, "cocos2dx"))
+    if not stems:
+        raise Refusal(
+            "There is no scheduler's source in %s.\nIf the game uses a prebuilt engine, or one "
+            "elsewhere such as $AX_ROOT, give the folder of that engine's source." % top
+        )
+    if len(stems) > 1:
+        folders = "\n  ".join(os.path.dirname(stem) for stem in stems)
+        raise Refusal("There are several schedulers. Give one of these folders:\n  " + folders)
+    return Engine(stems[0], top)
