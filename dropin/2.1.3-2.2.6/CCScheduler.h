@@ -16,6 +16,8 @@
 
 // Lets a game that must also build with the stock scheduler guard its use of getCCSched().
 #define CCSCHED_DROPIN 1
+// The same for logTimings and the other helps of docs/diagnostics.md.
+#define CCSCHED_DROPIN_DIAGNOSES 1
 
 // The priority of the engine's own updates, and the lowest that a game should use.
 #define kCCPrioritySystem INT_MIN
@@ -78,6 +80,9 @@ public:
      * it must be a CCObject * or NULL, since it is retained.
      */
     ccsched_t *getCCSched() const;
+
+    /** Logs the table of timings, if they are on. */
+    void logTimings();
 
     float getTimeScale() { return m_fTimeScale; }
     void setTimeScale(float timeScale);
@@ -148,6 +153,35 @@ private:
 
     float m_fAppliedTimeScale;
     ccsched_t *m_pCore;
+};
+
+/** Times the rest of its block. `swap.py --actions` puts these into the engine's action files. */
+class CC_DLL SchedulerActionTimer {
+public:
+    /** For one step of an action. */
+    template <class Action> explicit SchedulerActionTimer(Action *action) : _timing(NULL) {
+        if (!isWanted() || !action->getTarget()) return;
+        beginStep(action->getTarget()->getScheduler(), action->getTarget(), action);
+    }
+    /** For the method that a CCCallFunc calls in such a step. */
+    template <class Method>
+    SchedulerActionTimer(CCObject *object, const Method &method) : _timing(NULL) {
+        beginMethod(object, &method);
+    }
+    ~SchedulerActionTimer() {
+        if (_timing) end();
+    }
+
+private:
+    SchedulerActionTimer(const SchedulerActionTimer &);
+    SchedulerActionTimer &operator=(const SchedulerActionTimer &);
+
+    static bool isWanted();
+    void beginStep(CCScheduler *scheduler, CCObject *node, CCObject *action);
+    void beginMethod(CCObject *object, const void *method);
+    void end();
+
+    void *_timing;
 };
 
 NS_CC_END

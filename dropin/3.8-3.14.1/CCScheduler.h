@@ -24,6 +24,8 @@
 
 // Lets a game that must also build with the stock scheduler guard its use of getCCSched().
 #define CCSCHED_DROPIN 1
+// The same for logTimings and the other helps of docs/diagnostics.md.
+#define CCSCHED_DROPIN_DIAGNOSES 1
 
 struct ccsched_t;
 
@@ -119,6 +121,15 @@ public:
 
     /** The C scheduler, for the functions of ccsched.h. This object owns it. */
     ccsched_t *getCCSched() const;
+
+    /** Logs the table of timings, if they are on. */
+    void logTimings();
+
+    /** Lets diagnostics name Lua code. Give it the LuaStack, before the first script runs. */
+    template <class LuaStack> void diagnoseLua(LuaStack *stack) {
+        offerToLua(stack->getLuaState());
+        stack->executeString(luaModule());
+    }
 
     float getTimeScale() { return _timeScale; }
     void setTimeScale(float timeScale);
@@ -245,8 +256,60 @@ private:
                        unsigned int repeat, float delay, bool paused, const std::string &key,
                        ClassFinder findClass);
 
+    // These are templates so that only a game that has Lua compiles them.
+    template <class State> static void offerToLua(State *lua) {
+        luaL_newmetatable(lua, "ccsched");
+        lua_pushcclosure(lua, &callFromLua<State>, 0);
+        lua_setfield(lua, -2, "ask");
+        lua_settop(lua, -2);
+    }
+    template <class State> static int callFromLua(State *lua) {
+        const auto text = [lua](int place) { return luaL_optlstring(lua, place, "", nullptr); };
+        lua_pushnumber(lua, answerLua(text(1), text(2), text(3), luaL_optnumber(lua, 4, 0)));
+        return 1;
+    }
+    const char *luaModule();
+    static double answerLua(const char *request, const char *text, const char *node, double number);
+
     float _appliedTimeScale;
     ccsched_t *_core;
+};
+
+/** Times the rest of its block. `swap.py --actions` puts these into the engine's action files. */
+class CC_DLL SchedulerActionTimer {
+public:
+    /** For one step of an action. */
+    template <class Action> explicit SchedulerActionTimer(Action *action) {
+        if (!isWanted() || !action->getTarget()) return;
+        beginStep(action->getTarget()->getScheduler(), action->getTarget(), action);
+    }
+    /** For the code that a CallFunc calls in such a step. */
+    template <class Call> explicit SchedulerActionTimer(const std::function<Call> &function) {
+#if defined(__GXX_RTTI) || defined(_CPPRTTI)
+        if (!isWanted()) return;
+        beginFunction(&function, function.target_type(), function.template target<Call *>());
+#else
+        (void)function;
+#endif
+    }
+    template <class Method> SchedulerActionTimer(Ref *object, const Method &method) {
+        beginMethod(object, &method);
+    }
+    ~SchedulerActionTimer() {
+        if (_timing) end();
+    }
+
+private:
+    SchedulerActionTimer(const SchedulerActionTimer &) = delete;
+    SchedulerActionTimer &operator=(const SchedulerActionTimer &) = delete;
+
+    static bool isWanted();
+    void beginStep(Scheduler *scheduler, Ref *node, Ref *action);
+    void beginFunction(const void *function, const std::type_info &type, const void *pointer);
+    void beginMethod(Ref *object, const void *method);
+    void end();
+
+    void *_timing = nullptr;
 };
 
 NS_CC_END
