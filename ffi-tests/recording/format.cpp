@@ -69,10 +69,11 @@ const char *const all_the_same = "0 6 calls in 2 frames, all the same\n"
                                  "(3 callbacks, and 3 calls into the scheduler)\n";
 
 std::string with_checks(const std::string &text) {
-    Lines lines;
+    Sheet sheet;
+    Lines lines(sheet);
     std::istringstream stream(text.substr(text.find('\n') + 1));
     for (std::string line; std::getline(stream, line);) lines.add(line);
-    return lines.take();
+    return sheet.text;
 }
 
 TEST(a_recording_that_matches_is_counted_and_timed) {
@@ -254,15 +255,45 @@ TEST(a_file_that_cannot_be_played_gets_a_message_with_its_line) {
     CHECK(has(answer(by_hand("cocos2", deep)), "more than 1,000 deep"));
 }
 
+TEST(the_sheet_holds_every_event_as_soon_as_it_is_written) {
+    const std::string source = example();
+    const Recording recording(source);
+    EventReader reader(recording, recording.schedulers().at(1));
+    Sheet sheet;
+    Lines lines(sheet);
+    lines.text_number("blink");
+    lines.text_number("Player");
+    EventWriter writer(lines, 1);
+    std::vector<Event> written;
+    for (Event event = {}; reader.read(event);) {
+        writer.write(event);
+        written.push_back(event);
+        const std::string padded = sheet.text + "    ";
+        const Recording so_far(padded);
+        EventReader again(so_far, so_far.schedulers().at(1));
+        std::vector<Event> read;
+        while (again.read(event)) read.push_back(event);
+        CHECK(so_far.error().empty() && read == written);
+    }
+    CHECK_EQ(written.size(), 14);
+}
+
+TEST(the_callback_that_never_returned_is_named) {
+    const std::string text = example().substr(0, example().rfind(", return, done")) + '\n';
+    CHECK(has(answer(text), "cut off after line 10, and was played up to there\n"
+                            "it ends inside t1.k1 (key \"blink\", \"Player\"), in frame 2\n"));
+    CHECK(answer(replaced(example(), "end\n", "")).find("inside") == std::string::npos);
+}
+
 TEST(every_byte_of_a_key_survives) {
     std::string key;
     for (int byte = 0; byte < 256; ++byte) key += static_cast<char>(byte);
-    Lines lines;
+    Sheet sheet;
+    Lines lines(sheet);
     CHECK_EQ(lines.text_number(key), 1);
     CHECK_EQ(lines.text_number(""), 2);
     CHECK_EQ(lines.text_number(key), 1);
-    const std::string text = lines.take();
-    CHECK(Recording(text).texts() == std::vector<std::string>({"", key, ""}));
+    CHECK(Recording(sheet.text).texts() == std::vector<std::string>({"", key, ""}));
 }
 
 TEST(every_float_survives) {

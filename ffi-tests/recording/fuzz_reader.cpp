@@ -53,15 +53,14 @@ bool read_all(const Recording &recording, std::map<uint32_t, std::vector<Event>>
 // Whatever can be read is written and read again to the same events.
 void check_round_trip(const Recording &recording,
                       const std::map<uint32_t, std::vector<Event>> &events) {
-    Lines lines;
+    Sheet sheet;
+    Lines lines(sheet);
     for (size_t i = 1; i < recording.texts().size(); ++i) lines.text_number(spell_number(i));
     for (const auto &scheduler : events) {
         EventWriter writer(lines, scheduler.first);
         for (const Event &event : scheduler.second) writer.write(event);
-        writer.end_line();
     }
-    const std::string text = lines.take();
-    const Recording again(text);
+    const Recording again(sheet.text);
     CHECK_EQ(again.error(), "");
     std::map<uint32_t, std::vector<Event>> read_again;
     CHECK(read_all(again, read_again));

@@ -15,6 +15,11 @@
 #include <stdexcept>
 #include <thread>
 
+#ifndef _WIN32
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
+
 namespace {
 
 using namespace GAME;
@@ -295,20 +300,40 @@ void abuse() {
     s->update(1);
 }
 
-// The last callback hangs for a second, and then the process ends without any cleaning up.
+// The last callback kills the process, while a worker is in the middle of its calls.
 void crash(unsigned long frames) {
     Thing thing;
     Scheduler s;
     schedule_update(s, &thing, 0, false);
+    std::thread([&] {
+        for (;;) s.isTargetPaused(&thing);
+    }).detach();
     for (unsigned long frame = 0; frame < frames; ++frame) tick(s, frame_time());
     thing.on_call = [] {
         std::printf("%lu\n", callbacks.load());
         std::fflush(stdout);
-        std::this_thread::sleep_for(std::chrono::seconds(1));
         std::_Exit(0);
     };
     tick(s, frame_time());
 }
+
+#ifndef _WIN32
+// The game forks halfway. Only the parent's callbacks are counted.
+void forking(unsigned long frames) {
+    Thing thing;
+    Scheduler s;
+    schedule_update(s, &thing, 0, false);
+    tick(s, frame_time());
+    const pid_t child = fork();
+    if (child != 0) waitpid(child, nullptr, 0);
+    for (unsigned long frame = 0; frame < (child == 0 ? 2 * frames : frames); ++frame) {
+        tick(s, frame_time());
+    }
+    if (child != 0) return;
+    std::fputs(standin::take_log().c_str(), stderr);
+    std::exit(0);
+}
+#endif
 
 } // namespace
 
@@ -320,6 +345,9 @@ int main(int argc, char **argv) {
         {"busy", [=] { busy(frames, 1); }},    {"frantic", [=] { busy(frames, 10); }},
         {"threads", [=] { threads(frames); }}, {"abuse", abuse},
         {"crash", [=] { crash(frames); }},
+#ifndef _WIN32
+        {"forking", [=] { forking(frames); }},
+#endif
     };
     scenes.at(argc > 1 ? argv[1] : "")();
     std::printf("%lu\n", callbacks.load());

@@ -41,12 +41,18 @@ $(foreach version,2.0.4 4.0 axmol,$(eval $(call recording_round_trip,$(version))
 # The recorder is compiled as the engine is, in 2.x as C++98. Only the game needs more.
 recording/game.cpp.flags := -std=c++17 -fexceptions
 
-CHECKS += recording/amalgamation recording/not-shipped
+# The settings of a build for experiments, which is told that it runs on a phone, and of one to ship.
+PROGRAMS += recording/experiments recording/shipping
+recording/experiments.sources := $(dropin_engine.3.2) recording/uneven.cpp
+recording/experiments.flags = $(dropin/3.2.flags) -DCCSCHED_DROPIN_EXPERIMENTS=1 \
+    -DCCSCHED_DROPIN_RECORD_IN_WRITABLE_FOLDER=1
+recording/shipping.sources := $(recording/experiments.sources)
+recording/shipping.flags = $(dropin/3.2.flags)
+CHECKS += recording/settings
+recording/settings: $(patsubst %,$(OUT)/recording/%$(EXE),experiments shipping replay)
+	@recording/check-settings $(abspath $^)
+
+CHECKS += recording/amalgamation
 recording/amalgamation:
 	@../tools/player/amalgamate | cmp -s - ../tools/player/SchedulerPlayer.cpp || \
 	    { echo 'tools/player/SchedulerPlayer.cpp is stale: run "make player"' >&2; exit 1; }
-
-# Without the macro, a drop-in holds nothing of the recorder.
-recording/not-shipped: build/recording/player-4.0 build/recording/game-4.0
-	@grep -q CCSCHED_RECORD $(OUT)/recording/game-4.0$(EXE)
-	@! grep -q -e CCSCHED_RECORD -e ccsched_recording $(OUT)/recording/player-4.0$(EXE)

@@ -1532,9 +1532,14 @@ inline std::string spell_signed(int64_t value) {
     return (value < 0 ? "-" : "") + spell_number(static_cast<uint64_t>(value < 0 ? -value : value));
 }
 
+// Digit 0 is the lowest.
+inline char hex_digit(uint32_t value, int digit) {
+    return "0123456789abcdef"[value >> (4 * digit) & 15];
+}
+
 inline std::string spell_hex(uint32_t value, int digits) {
     std::string text;
-    while (digits-- > 0) text += "0123456789abcdef"[value >> (4 * digits) & 15];
+    while (digits-- > 0) text += hex_digit(value, digits);
     return text;
 }
 
@@ -1637,16 +1642,18 @@ inline bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 // The check at the end of a line: FNV-1a of its words, folded to 16 bits. It starts from the check
 // of the line before, so a line that is missing or out of order shows too.
-inline uint32_t line_check(uint32_t previous, const char *begin, const char *end) {
+inline uint32_t first_hash(uint32_t previous_check) { return 2166136261U ^ previous_check; }
+inline uint32_t check_of(uint32_t hash) { return (hash ^ hash >> 16) & 0xffff; }
+
+inline uint32_t hash_words(uint32_t hash, const char *begin, const char *end) {
     const uint32_t prime = 16777619U;
-    uint32_t hash = 2166136261U ^ previous;
     for (const char *at = begin; at != end; ++at) {
         if (is_blank(*at)) continue;
         hash = (hash ^ static_cast<unsigned char>(*at)) * prime;
         const bool ends_word = at + 1 == end || is_blank(at[1]) || at[1] == ',' || *at == ',';
         if (ends_word) hash = (hash ^ ' ') * prime;
     }
-    return (hash ^ hash >> 16) & 0xffff;
+    return hash;
 }
 
 } // namespace scheduler_player
@@ -1898,7 +1905,7 @@ private:
         if (checked_) {
             if (is_last && written.size() < 4 && after_mark.at_end_of_line()) return "";
             uint32_t check = 0;
-            check_ = line_check(check_, line.begin, line.end);
+            check_ = check_of(hash_words(first_hash(check_), line.begin, line.end));
             if (!parse_hex(written, 4, check) || check != check_ || !after_mark.at_end_of_line()) {
                 return "the recording is damaged: this line has changed, or the one before it is "
                        "missing";
@@ -2437,7 +2444,10 @@ public:
 
     void note(const Event &event) {
         if (event.opens_scope()) scopes_.push_back(event);
-        if (event.closes_scope()) scopes_.pop_back();
+        if (event.closes_scope()) {
+            if (scopes_.back().name.kind == Name::Post) callbacks_.erase(scopes_.back().name);
+            scopes_.pop_back();
+        }
         if (outline_.profile == cocos2) note_empty_group(event);
         switch (event.verb) {
         case Event::Cures: is_cured_ = is_cured_ || event.count != 0; break;
@@ -2491,6 +2501,18 @@ public:
         }
     }
 
+    // The callbacks and destructors that are running, from the innermost outwards.
+    std::string running() const {
+        std::string text;
+        for (size_t i = scopes_.size(); i-- > 0;) {
+            if (scopes_[i].verb == Event::Tick) continue;
+            text += text.empty() ? "inside " : ", inside ";
+            if (scopes_[i].verb == Event::Destroy) text += "the destructor of ";
+            text += describe(scopes_[i].name);
+        }
+        return text;
+    }
+
 private:
     struct Callback {
         uint32_t label, repeats_left;
@@ -2531,7 +2553,6 @@ private:
         calls_in_a_row_ = name == last_call_ ? calls_in_a_row_ + 1 : 1;
         last_call_ = name;
         last_was_unscheduled_ = false;
-        if (name.kind == Name::Post) callbacks_.erase(name);
         if (name.kind != Name::Method || outline_.profile != cocos2) return;
         Callback &timer = callbacks_[name];
         timer.is_spent = timer.repeats_left == 0;
@@ -2701,7 +2722,7 @@ public:
             }
         }
         const Report failure = {CannotPlay, error_ + '\n'};
-        const Report report = {verdict_, findings_ + summary() + timings()};
+        const Report report = {verdict_, findings_ + summary() + unfinished_ + timings()};
         return error_.empty() ? report : failure;
     }
 
@@ -2734,7 +2755,21 @@ private:
             }
         }
         error_ = reader.error();
+        if (reader.depth() > 0 && error_.empty()) note_unfinished(part);
         return part;
+    }
+
+    // After a crash or a hang, this is the culprit.
+    void note_unfinished(const Part &part) {
+        Explainer explainer(part.outline, recording_.texts(), stage_.is_stock());
+        EventReader reader(recording_, *part.lines);
+        uint64_t frames = 0;
+        for (; frame_.read(reader); ++frames) {
+            for (size_t i = 0; i + 1 < frame_.events.size(); ++i) explainer.note(frame_.events[i]);
+        }
+        if (explainer.running().empty()) return;
+        unfinished_ += "it ends " + explainer.running() + ", in frame " + spell_number(frames) +
+                       of(part) + '\n';
     }
 
     bool can(const char *problem, size_t line) {
@@ -2821,7 +2856,8 @@ private:
     }
 
     std::string of(const Part &part) const {
-        return parts_.size() > 1 ? " of scheduler " + spell_number(part.number) : "";
+        return recording_.schedulers().size() > 1 ? " of scheduler " + spell_number(part.number)
+                                                  : "";
     }
 
     std::string summary() const {
@@ -2872,7 +2908,7 @@ private:
     Frame frame_;
     size_t frame_number_;
     const Playback *playback_;
-    std::string error_, findings_;
+    std::string error_, findings_, unfinished_;
     Verdict verdict_;
     bool has_stopped_;
     uint64_t callbacks_, other_calls_, frames_, moved_destructors_;

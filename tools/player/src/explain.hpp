@@ -17,7 +17,10 @@ public:
 
     void note(const Event &event) {
         if (event.opens_scope()) scopes_.push_back(event);
-        if (event.closes_scope()) scopes_.pop_back();
+        if (event.closes_scope()) {
+            if (scopes_.back().name.kind == Name::Post) callbacks_.erase(scopes_.back().name);
+            scopes_.pop_back();
+        }
         if (outline_.profile == cocos2) note_empty_group(event);
         switch (event.verb) {
         case Event::Cures: is_cured_ = is_cured_ || event.count != 0; break;
@@ -71,6 +74,18 @@ public:
         }
     }
 
+    // The callbacks and destructors that are running, from the innermost outwards.
+    std::string running() const {
+        std::string text;
+        for (size_t i = scopes_.size(); i-- > 0;) {
+            if (scopes_[i].verb == Event::Tick) continue;
+            text += text.empty() ? "inside " : ", inside ";
+            if (scopes_[i].verb == Event::Destroy) text += "the destructor of ";
+            text += describe(scopes_[i].name);
+        }
+        return text;
+    }
+
 private:
     struct Callback {
         uint32_t label, repeats_left;
@@ -111,7 +126,6 @@ private:
         calls_in_a_row_ = name == last_call_ ? calls_in_a_row_ + 1 : 1;
         last_call_ = name;
         last_was_unscheduled_ = false;
-        if (name.kind == Name::Post) callbacks_.erase(name);
         if (name.kind != Name::Method || outline_.profile != cocos2) return;
         Callback &timer = callbacks_[name];
         timer.is_spent = timer.repeats_left == 0;

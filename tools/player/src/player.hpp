@@ -49,7 +49,7 @@ public:
             }
         }
         const Report failure = {CannotPlay, error_ + '\n'};
-        const Report report = {verdict_, findings_ + summary() + timings()};
+        const Report report = {verdict_, findings_ + summary() + unfinished_ + timings()};
         return error_.empty() ? report : failure;
     }
 
@@ -82,7 +82,21 @@ private:
             }
         }
         error_ = reader.error();
+        if (reader.depth() > 0 && error_.empty()) note_unfinished(part);
         return part;
+    }
+
+    // After a crash or a hang, this is the culprit.
+    void note_unfinished(const Part &part) {
+        Explainer explainer(part.outline, recording_.texts(), stage_.is_stock());
+        EventReader reader(recording_, *part.lines);
+        uint64_t frames = 0;
+        for (; frame_.read(reader); ++frames) {
+            for (size_t i = 0; i + 1 < frame_.events.size(); ++i) explainer.note(frame_.events[i]);
+        }
+        if (explainer.running().empty()) return;
+        unfinished_ += "it ends " + explainer.running() + ", in frame " + spell_number(frames) +
+                       of(part) + '\n';
     }
 
     bool can(const char *problem, size_t line) {
@@ -169,7 +183,8 @@ private:
     }
 
     std::string of(const Part &part) const {
-        return parts_.size() > 1 ? " of scheduler " + spell_number(part.number) : "";
+        return recording_.schedulers().size() > 1 ? " of scheduler " + spell_number(part.number)
+                                                  : "";
     }
 
     std::string summary() const {
@@ -220,7 +235,7 @@ private:
     Frame frame_;
     size_t frame_number_;
     const Playback *playback_;
-    std::string error_, findings_;
+    std::string error_, findings_, unfinished_;
     Verdict verdict_;
     bool has_stopped_;
     uint64_t callbacks_, other_calls_, frames_, moved_destructors_;

@@ -88,7 +88,7 @@ private:
         if (checked_) {
             if (is_last && written.size() < 4 && after_mark.at_end_of_line()) return "";
             uint32_t check = 0;
-            check_ = line_check(check_, line.begin, line.end);
+            check_ = check_of(hash_words(first_hash(check_), line.begin, line.end));
             if (!parse_hex(written, 4, check) || check != check_ || !after_mark.at_end_of_line()) {
                 return "the recording is damaged: this line has changed, or the one before it is "
                        "missing";

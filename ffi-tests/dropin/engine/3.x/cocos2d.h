@@ -19,6 +19,15 @@ public:
 
 using AutoreleasePool = standin::Pool;
 
+class FileUtils {
+public:
+    static FileUtils *getInstance() {
+        static FileUtils files;
+        return &files;
+    }
+    std::string getWritablePath() const { return "writable/"; }
+};
+
 class CC_DLL Director {
 public:
     static Director *getInstance();

@@ -13,7 +13,7 @@ namespace ccsched_recording {
 // A call is written before it is made, since the destructors that it causes come after it.
 template <class Direct> class Recorded {
 public:
-    static bool is_recording() { return Recorder::get().is_recording(); }
+    static bool is_recording() { return Recorder::get().output.is_on(); }
 
     static ccsched_status create(ccsched_options options, const ccsched_dropin::Cures &cures,
                                  ccsched_t **core) {
@@ -61,11 +61,11 @@ public:
     static void tick(ccsched_t *core, float dt) {
         const Turn turn(core, Turn::Ticks);
         if (turn.is_refused()) return;
+        Recorder::get().output.before_tick();
         if (!turn.is_recorded()) return Direct::tick(core, dt);
         Scope scope(&turn.session(), with_seconds(Event::Tick, Name(), dt));
         turn.result(ccsched_tick(core, dt));
         scope.end_with(Event::Done);
-        Recorder::get().after_tick();
     }
 
     static bool set_time_scale(ccsched_t *core, float scale) {

@@ -3,16 +3,16 @@
 #ifndef CCSCHED_RECORDING_SESSION_HPP
 #define CCSCHED_RECORDING_SESSION_HPP
 
-#include "system.hpp"
-#include "writer.hpp"
+#include "output.hpp"
 
 namespace ccsched_recording {
 
 class Session {
 public:
-    Session(Lines &lines, uint32_t number)
-        : waiting_threads(0), is_directors(false), writer_(lines, number), is_open_(true),
-          references_(1), depth_(0), thread_(), scripts_(0), posts_(0) {}
+    Session(Output &output, uint32_t number)
+        : waiting_threads(0), is_directors(false), output_(output), writer_(output.lines, number),
+          is_open_(true), references_(1), depth_(0), thread_(), scripts_(0), posts_(0),
+          calls_in_a_row_(0) {}
 
     // Callbacks can outlive their scheduler, so each holds a reference.
     Session *retain() {
@@ -45,13 +45,17 @@ public:
     uint32_t new_post_number() { return ++posts_; }
 
     void write(const Event &event) {
-        if (!is_open_) return;
+        if (!is_open_ || !output_.is_on()) return;
+        output_.begin_event();
         // Most destructors never call the scheduler, so one is written only when it does.
         if (!scopes_.empty() && !scopes_.back().is_written) {
             scopes_.back().is_written = true;
             writer_.write(scopes_.back().event);
         }
         writer_.write(event);
+        // A callback may hang in a loop that calls the scheduler, and be killed during any event.
+        calls_in_a_row_ = event.opens_scope() || event.closes_scope() ? 0 : calls_in_a_row_ + 1;
+        if (calls_in_a_row_ == 100) output_.lines.end_line();
     }
 
     void begin_scope(const Event &event) {
@@ -89,12 +93,7 @@ public:
     bool has_this_thread_inside() const { return depth_ > 0 && is_this_thread(thread_); }
     bool has_another_thread_inside() const { return depth_ > 0 && !is_this_thread(thread_); }
 
-    void end_line() { writer_.end_line(); }
-    bool is_open() const { return is_open_; }
-    void close() {
-        end_line();
-        is_open_ = false;
-    }
+    void close() { is_open_ = false; }
 
     int waiting_threads;
     bool is_directors;
@@ -107,6 +106,7 @@ private:
         bool is_written;
     };
 
+    Output &output_;
     EventWriter writer_;
     bool is_open_;
     size_t references_;
@@ -115,7 +115,7 @@ private:
     std::vector<Scope> scopes_;
     std::map<const void *, uint32_t> targets_;
     std::map<std::string, uint32_t> methods_;
-    uint32_t scripts_, posts_;
+    uint32_t scripts_, posts_, calls_in_a_row_;
 };
 
 } // namespace ccsched_recording

@@ -65,9 +65,14 @@ inline std::string spell_signed(int64_t value) {
     return (value < 0 ? "-" : "") + spell_number(static_cast<uint64_t>(value < 0 ? -value : value));
 }
 
+// Digit 0 is the lowest.
+inline char hex_digit(uint32_t value, int digit) {
+    return "0123456789abcdef"[value >> (4 * digit) & 15];
+}
+
 inline std::string spell_hex(uint32_t value, int digits) {
     std::string text;
-    while (digits-- > 0) text += "0123456789abcdef"[value >> (4 * digits) & 15];
+    while (digits-- > 0) text += hex_digit(value, digits);
     return text;
 }
 
@@ -170,16 +175,18 @@ inline bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 // The check at the end of a line: FNV-1a of its words, folded to 16 bits. It starts from the check
 // of the line before, so a line that is missing or out of order shows too.
-inline uint32_t line_check(uint32_t previous, const char *begin, const char *end) {
+inline uint32_t first_hash(uint32_t previous_check) { return 2166136261U ^ previous_check; }
+inline uint32_t check_of(uint32_t hash) { return (hash ^ hash >> 16) & 0xffff; }
+
+inline uint32_t hash_words(uint32_t hash, const char *begin, const char *end) {
     const uint32_t prime = 16777619U;
-    uint32_t hash = 2166136261U ^ previous;
     for (const char *at = begin; at != end; ++at) {
         if (is_blank(*at)) continue;
         hash = (hash ^ static_cast<unsigned char>(*at)) * prime;
         const bool ends_word = at + 1 == end || is_blank(at[1]) || at[1] == ',' || *at == ',';
         if (ends_word) hash = (hash ^ ' ') * prime;
     }
-    return (hash ^ hash >> 16) & 0xffff;
+    return hash;
 }
 
 } // namespace ccsched_recording

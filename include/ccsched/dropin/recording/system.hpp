@@ -9,7 +9,6 @@
 #include <windows.h>
 #else
 #include <pthread.h>
-#include <signal.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
@@ -22,19 +21,9 @@ namespace ccsched_recording {
 typedef DWORD ThreadId;
 inline ThreadId this_thread() { return GetCurrentThreadId(); }
 inline bool is_this_thread(ThreadId id) { return id == this_thread(); }
-inline unsigned long this_process() { return GetCurrentProcessId(); }
+inline void after_fork_in_child(void (*)()) {}
 inline uint32_t milliseconds_now() { return GetTickCount(); }
 inline void sleep_milliseconds(int count) { Sleep(static_cast<DWORD>(count)); }
-
-template <void (*Function)()> DWORD WINAPI thread_main(void *) {
-    Function();
-    return 0;
-}
-
-template <void (*Function)()> bool start_thread() {
-    const HANDLE thread = CreateThread(NULL, 0, thread_main<Function>, NULL, 0, NULL);
-    return thread && CloseHandle(thread);
-}
 
 class RecursiveMutex {
 public:
@@ -51,7 +40,7 @@ private:
 typedef pthread_t ThreadId;
 inline ThreadId this_thread() { return pthread_self(); }
 inline bool is_this_thread(ThreadId id) { return pthread_equal(id, this_thread()) != 0; }
-inline unsigned long this_process() { return static_cast<unsigned long>(getpid()); }
+inline void after_fork_in_child(void (*function)()) { pthread_atfork(NULL, NULL, function); }
 
 // Only differences count, and they may wrap around.
 inline uint32_t milliseconds_now() {
@@ -64,21 +53,6 @@ inline uint32_t milliseconds_now() {
 inline void sleep_milliseconds(int count) {
     const timespec time = {0, count * 1000000L};
     nanosleep(&time, NULL);
-}
-
-template <void (*Function)()> void *thread_main(void *) {
-    // The game's signals are for the game's threads.
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, NULL);
-    Function();
-    return NULL;
-}
-
-template <void (*Function)()> bool start_thread() {
-    pthread_t thread;
-    return pthread_create(&thread, NULL, thread_main<Function>, NULL) == 0 &&
-           pthread_detach(thread) == 0;
 }
 
 class RecursiveMutex {

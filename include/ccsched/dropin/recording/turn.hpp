@@ -36,8 +36,9 @@ public:
         // The limits are the library's own.
         is_refused_ = !wait(manner == Queues ? 100 : 2000, manner, removed) && manner != Queues;
         if (is_refused_) {
-            recorder_.log(CCSCHED_LOG_ERROR, "another thread kept the scheduler busy for too "
-                                             "long; the call was refused");
+            recorder_.output.log(CCSCHED_LOG_ERROR,
+                                 "another thread kept the scheduler busy for too "
+                                 "long; the call was refused");
         }
         has_entered_ = !session_->has_another_thread_inside();
         if (has_entered_) session_->enter();
@@ -66,7 +67,7 @@ public:
         const bool is_key = selector.kind == CCSCHED_SELECTOR_KEY;
         Name name = target(address, is_key ? Name::Key : Name::Method);
         name.selector =
-            is_key ? recorder_.lines.text_number(bytes) : session_->method_number(bytes);
+            is_key ? recorder_.output.lines.text_number(bytes) : session_->method_number(bytes);
         return name;
     }
 
@@ -75,7 +76,7 @@ public:
         std::string text = target_name ? target_name : "";
         if (name) text += (text.empty() ? "" : " ") + std::string(name);
         text = text.substr(0, text.find(" ["));
-        return text.empty() ? 0 : recorder_.lines.text_number(text);
+        return text.empty() ? 0 : recorder_.output.lines.text_number(text);
     }
 
     void write(const Event &event) const {

@@ -8,20 +8,37 @@
 
 namespace ccsched_recording {
 
-// The lines of all schedulers, in the order of the file.
-class Lines {
+// Room to write in, which is blank at first. This one is in memory.
+class Sheet {
 public:
-    Lines() : check_(0), scheduler_(1) { add("recording " + spell_number(format_version)); }
+    virtual ~Sheet() {}
 
-    void add(const std::string &line) {
-        check_ = line_check(check_, line.data(), line.data() + line.size());
-        unwritten_.append(line).append(" ~").append(spell_hex(check_, 4)) += '\n';
+    // The bytes from `offset` on, until the next call. NULL if they cannot be had.
+    virtual char *at(uint64_t offset, size_t size) {
+        const size_t start = static_cast<size_t>(offset);
+        if (text.size() < start + size) text.resize(start + size, ' ');
+        return &text[start];
     }
 
-    void add(uint32_t scheduler, const std::string &line) {
-        if (scheduler != scheduler_) add("scheduler " + spell_number(scheduler));
-        scheduler_ = scheduler;
-        add(line);
+    std::string text;
+};
+
+// The lines of all schedulers. The sheet holds a valid recording at every moment, so the process
+// may die at any. The last line is open: it is written again with each event, and is a comment
+// while that is going on.
+class Lines {
+public:
+    explicit Lines(Sheet &sheet)
+        : sheet_(sheet), start_(0), settled_(start_of_line(0)), shown_(settled_), run_(0),
+          scheduler_(1) {
+        add("recording " + spell_number(format_version));
+    }
+
+    // A line of its own.
+    void add(const std::string &line) {
+        end_line();
+        show(line.data(), line.size());
+        end_line();
     }
 
     // The number of a key or a label, which is defined the first time.
@@ -34,41 +51,108 @@ public:
         return number;
     }
 
-    // The lines that were added since the last call.
-    std::string take() {
-        std::string taken;
-        taken.swap(unwritten_);
-        return taken;
+    // The items that follow belong to this scheduler.
+    void turn_to(uint32_t scheduler) {
+        if (scheduler != scheduler_) add("scheduler " + spell_number(scheduler));
+        scheduler_ = scheduler;
     }
 
+    void add_item(const std::string &item) {
+        const size_t width = 200;
+        if (shown_.size + item.size() > width) end_line();
+        settle();
+        show(item.data(), item.size());
+    }
+
+    // Counts an event that was guessed right.
+    void add_guess() {
+        if (run_ == 0 || run_ == endless) settle();
+        char digits[10];
+        char *first = digits + sizeof digits;
+        for (uint32_t rest = ++run_; rest != 0; rest /= 10) *--first = char('0' + rest % 10);
+        show(first, static_cast<size_t>(digits + sizeof digits - first));
+    }
+
+    // What has been written so far is never touched again.
+    void end_line() {
+        if (shown_.size == 0) return;
+        start_ += shown_.size + check_size;
+        shown_ = start_of_line(check_of(shown_.hash));
+        settle();
+    }
+
+    // The size of the lines that have ended.
+    uint64_t size() const { return start_; }
+
 private:
-    std::string unwritten_;
-    uint32_t check_, scheduler_;
+    // The first bytes of the open line.
+    struct Part {
+        size_t size;
+        uint32_t hash;
+    };
+
+    // Such as " ~589c\n".
+    static const size_t check_size = 7;
+
+    static Part start_of_line(uint32_t previous_check) {
+        const Part part = {0, first_hash(previous_check)};
+        return part;
+    }
+
+    void settle() {
+        settled_ = shown_;
+        run_ = 0;
+    }
+
+    // Puts `item` after the settled part, in the place of one that is no longer.
+    void show(const char *item, size_t size) {
+        const char comma = ',';
+        const bool is_first = settled_.size == 0;
+        shown_.size = settled_.size + (is_first ? 0 : 1) + size;
+        shown_.hash = is_first ? settled_.hash : hash_words(settled_.hash, &comma, &comma + 1);
+        shown_.hash = hash_words(shown_.hash, item, item + size);
+
+        // The order of the stores matters.
+        volatile char *const line = sheet_.at(start_, shown_.size + check_size);
+        if (!line) return;
+        const char first = is_first ? item[0] : line[0];
+        line[0] = '#';
+        volatile char *to = line + settled_.size + 1;
+        if (!is_first) to[-1] = comma;
+        for (size_t i = is_first ? 1 : 0; i < size; ++i) *to++ = item[i];
+        *to++ = ' ';
+        *to++ = '~';
+        for (int digit = 4; digit-- > 0;) *to++ = hex_digit(check_of(shown_.hash), digit);
+        *to = '\n';
+        line[0] = first;
+    }
+
+    Sheet &sheet_;
+    // Where the open line starts.
+    uint64_t start_;
+    // The open line without its last item, and with it.
+    Part settled_, shown_;
+    // The last item, if that is a number of right guesses.
+    uint32_t run_;
+    uint32_t scheduler_;
     std::map<std::string, uint32_t> texts_;
 };
 
 // The events of one scheduler.
 class EventWriter {
 public:
-    EventWriter(Lines &lines, uint32_t scheduler) : lines_(lines), scheduler_(scheduler), run_(0) {}
+    EventWriter(Lines &lines, uint32_t scheduler) : lines_(lines), scheduler_(scheduler) {}
 
     void write(const Event &event) {
         const Event guess = forecast_.guess();
+        lines_.turn_to(scheduler_);
         if (guess == event) {
-            if (++run_ == endless) end_run();
+            lines_.add_guess();
         } else {
-            end_run();
-            if (event.verb == Event::Tick) end_line();
-            add(correction(guess, event));
+            if (event.verb == Event::Tick) lines_.end_line();
+            lines_.add_item(correction(guess, event));
         }
         forecast_.note(event);
-    }
-
-    // Hands over everything that has happened so far.
-    void end_line() {
-        end_run();
-        if (!line_.empty()) lines_.add(scheduler_, line_);
-        line_.clear();
     }
 
 private:
@@ -82,25 +166,9 @@ private:
         return guess == event ? target + ' ' + spell_float(event.seconds) : spell_event(event);
     }
 
-    void end_run() {
-        const uint32_t run = run_;
-        run_ = 0;
-        if (run != 0) add(spell_number(run));
-    }
-
-    void add(const std::string &item) {
-        const size_t width = 200;
-        if (line_.size() + item.size() > width) end_line();
-        if (!line_.empty()) line_ += ',';
-        line_ += item;
-    }
-
     Lines &lines_;
     const uint32_t scheduler_;
     Forecast forecast_;
-    // How many events in a row were guessed right, and are not in `line_` yet.
-    uint32_t run_;
-    std::string line_;
 };
 
 } // namespace ccsched_recording
