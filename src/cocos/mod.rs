@@ -283,6 +283,15 @@ impl Cocos {
         self.groups.group_flag(&self.cx, Some(target), lists).unwrap_or(update_flag)
     }
 
+    /// Which of `PAUSED` and `TARGET_PAUSED` apply to an entry.
+    pub fn pauses(&self, id: EntryId<Slot, Slot>) -> Flags {
+        let flags = match id {
+            EntryId::Update(id) => self.registry().updates[id].flags,
+            EntryId::Timer(id) => self.registry().timers[id].flags,
+        };
+        flags & (Flags::PAUSED | Flags::TARGET_PAUSED)
+    }
+
     /// Gives `list` each target that pausing from `least` would list, once.
     pub fn targets_from(&self, least: i32, list: &mut dyn FnMut(Target)) {
         let has_group = |target| {

@@ -144,7 +144,8 @@ impl<U, T> Registry<U, T> {
     /// The handle of the first live entry, in some fixed order, behind the place of `after`.
     pub fn handle_after(&self, after: Handle) -> Option<Handle> {
         fn next<D>(slab: &Slab<Entry<D>>, after: u32) -> Option<Id<Entry<D>>> {
-            slab.ids_after(after).find(|&id| slab.get(id).is_some_and(Entry::is_live))
+            successors(slab.first_after(after), |id| slab.first_after(id.number()))
+                .find(|&id| slab[id].is_live())
         }
         let timer = |after| next(&self.timers, after).map(|id| self.timer_handle(id));
         if after.table() == Handle::TIMERS {

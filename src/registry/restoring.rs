@@ -217,8 +217,6 @@ impl<U, T> Registry<U, T> {
 
     /// This restored registry takes over from the old one, and has its targets retained.
     pub fn succeed(&mut self, old: &mut Self, next_serial: u64, next_script_id: u32) {
-        self.updates.relink();
-        self.timers.relink();
         std::mem::swap(&mut self.pending, &mut old.pending);
         std::mem::swap(&mut self.usage, &mut old.usage);
         // No serial is used twice, so the handles made since the save stay stale.

@@ -71,8 +71,6 @@ impl Heap {
 
 // SAFETY: copies of a `Heap` are the same allocator, and a block is valid until it is given back.
 unsafe impl Allocator for Heap {
-    // One copy of each serves every container, which keeps the library small.
-    #[inline(never)]
     fn allocate(&self, layout: Layout) -> std::result::Result<NonNull<[u8]>, AllocError> {
         let block = match layout.size() {
             0 => NonNull::new(ptr::without_provenance_mut(layout.align())),
@@ -81,7 +79,6 @@ unsafe impl Allocator for Heap {
         block.map(|block| NonNull::slice_from_raw_parts(block, layout.size())).ok_or(AllocError)
     }
 
-    #[inline(never)]
     unsafe fn deallocate(&self, block: NonNull<u8>, layout: Layout) {
         if layout.size() > 0 {
             // SAFETY: the block came from `take` with this layout.

@@ -3,6 +3,7 @@
 //! Growing is split from adding. A `reserve` can fail, and then changes nothing that shows; the
 //! adding that follows cannot fail. Removing never allocates, and spare room is kept until `trim`.
 
+mod bits;
 mod buffers;
 mod heap;
 mod lanes;
@@ -26,15 +27,15 @@ pub fn boxed<T>(value: T, heap: Heap) -> Result<Box<T>> {
 }
 
 /// Makes room for `extra` more items, so that pushing them cannot allocate.
-#[inline]
 pub fn reserve<T>(items: &mut Vec<T>, extra: usize) -> Result<()> {
-    if extra <= items.capacity() - items.len() { Ok(()) } else { grow(items, extra) }
+    items.try_reserve(extra).map_err(|_| Error::OutOfMemory)
 }
 
-#[cold]
-#[inline(never)]
-fn grow<T>(items: &mut Vec<T>, extra: usize) -> Result<()> {
-    items.try_reserve(extra).map_err(|_| Error::OutOfMemory)
+/// Adds default items until there are at least `len`.
+fn lengthen<T: Default>(items: &mut Vec<T>, len: usize) -> Result<()> {
+    reserve(items, len.saturating_sub(items.len()))?;
+    items.resize_with(len.max(items.len()), T::default);
+    Ok(())
 }
 
 pub fn copy_of(bytes: &[u8], heap: Heap) -> Result<Vec<u8>> {
@@ -46,19 +47,10 @@ pub fn copy_of(bytes: &[u8], heap: Heap) -> Result<Vec<u8>> {
 
 /// Gives back the room beyond `keep` items, if that at least halves it. Shrinking needs a new
 /// block, and if there is none the old one stays.
-#[inline(never)]
 pub fn trim<T>(items: &mut Vec<T>, keep: usize) {
     let (keep, mut smaller) = (keep.max(items.len()), Vec::new_in(*items.allocator()));
     if keep <= items.capacity() / 2 && smaller.try_reserve_exact(keep).is_ok() {
         smaller.append(items);
         *items = smaller;
     }
-}
-
-/// Ends a look-up that must not fail. `expect` would store the place of each of its hundreds of
-/// callers, which adds tens of kilobytes to the library.
-#[cold]
-#[inline(never)]
-fn missing() -> ! {
-    panic!("a record or page that should be in use is not")
 }

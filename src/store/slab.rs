@@ -1,8 +1,13 @@
 //! Records with stable ids, in pages that go back to the allocator when they are empty.
+//!
+//! A new record gets the lowest free id. So the ids depend only on which records there are, and not
+//! on what has been reserved, trimmed or restored.
 
+use super::Heap;
+use super::bits::BitSet;
 use super::pages::Pages;
-use super::{Heap, Vec, missing};
 use crate::error::{Error, Result, require_intact};
+use std::iter::successors;
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
@@ -14,18 +19,15 @@ const PAGE: usize = u32::BITS as usize;
 pub struct Id<T>(NonZeroU32, PhantomData<fn() -> T>);
 
 impl<T> Id<T> {
-    #[inline]
     pub fn new(number: u32) -> Option<Self> {
         NonZeroU32::new(number).map(|number| Self(number, PhantomData))
     }
 
-    #[inline]
     pub fn number(self) -> u32 {
         self.0.get()
     }
 
     /// Its page, and its place in that.
-    #[inline]
     fn split(self) -> (usize, usize) {
         (self.number() as usize / PAGE, self.number() as usize % PAGE)
     }
@@ -48,28 +50,28 @@ impl<T> PartialEq for Id<T> {
 
 impl<T> Eq for Id<T> {}
 
-/// The free places of one page.
-#[derive(Clone, Copy, Default)]
-struct Vacancies {
-    /// A bit for each place. A page that is not there has none.
-    places: u32,
-    /// The next page with a free place, or 0.
-    next: u32,
+struct Page<T> {
+    /// A bit for each record.
+    used: u32,
+    records: [Option<T>; PAGE],
 }
 
 pub struct Slab<T> {
-    pages: Pages<[Option<T>; PAGE]>,
-    /// By page number.
-    vacancies: Vec<Vacancies>,
-    /// The first page with a free place, or 0.
-    open: u32,
+    pages: Pages<Page<T>>,
+    /// The pages that hold records.
+    occupied: BitSet,
+    /// The pages that are there and are not full.
+    open: BitSet,
+    /// The first of `open`, or `usize::MAX`.
+    first_open: usize,
     len: usize,
     capacity: usize,
 }
 
 impl<T> Slab<T> {
     pub fn new(heap: Heap) -> Self {
-        Self { pages: Pages::new(heap), vacancies: Vec::new_in(heap), open: 0, len: 0, capacity: 0 }
+        let (pages, occupied, open) = (Pages::new(heap), BitSet::new(heap), BitSet::new(heap));
+        Self { pages, occupied, open, first_open: usize::MAX, len: 0, capacity: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -80,171 +82,167 @@ impl<T> Slab<T> {
         self.capacity
     }
 
-    /// Every id that may be in use. It borrows nothing, so the slab may change meanwhile.
+    /// Every id that may be in use. It borrows nothing, so the slab may change meanwhile. Where the
+    /// records may be few and far apart, `first_after` is quicker.
     pub fn ids(&self) -> impl Iterator<Item = Id<T>> + use<T> {
-        self.ids_after(PAGE as u32 - 1)
+        let end = self.occupied.last().map_or(0, |page| (page + 1) * PAGE);
+        (PAGE as u32..end as u32).filter_map(Id::new)
     }
 
-    /// As `ids`, for those whose numbers are above `number`.
-    pub fn ids_after(&self, number: u32) -> impl Iterator<Item = Id<T>> + use<T> {
-        (number + 1..(self.pages.end() * PAGE) as u32).filter_map(Id::new)
+    /// The first id in use whose number is above `number`.
+    pub fn first_after(&self, number: u32) -> Option<Id<T>> {
+        let mut page = number as usize / PAGE;
+        let mut used = self.pages.get(page).map_or(0, |page| page.used);
+        used &= !1 << (number as usize % PAGE);
+        if used == 0 {
+            page = self.occupied.first_from(page + 1)?;
+            used = self.pages[page].used;
+        }
+        Id::new((page * PAGE) as u32 + used.trailing_zeros())
     }
 
+    /// The records in the order of their ids.
     pub fn iter(&self) -> impl Iterator<Item = (Id<T>, &T)> {
-        self.pages.iter().flat_map(|(page, records)| {
-            let ids = ((page * PAGE) as u32..).map(Id::new);
-            records.iter().zip(ids).filter_map(|(record, id)| Some((id?, record.as_ref()?)))
+        let pages =
+            successors(self.occupied.first_from(0), |page| self.occupied.first_from(page + 1));
+        pages.flat_map(|page| {
+            let records = self.pages[page].records.iter().zip((page * PAGE) as u32..);
+            records.filter_map(|(record, number)| Some((Id::new(number)?, record.as_ref()?)))
         })
     }
 
-    #[inline]
     pub fn get(&self, id: Id<T>) -> Option<&T> {
         let (page, place) = id.split();
-        self.pages.get(page)?[place].as_ref()
+        self.pages.get(page)?.records[place].as_ref()
     }
 
-    #[inline]
     pub fn get_mut(&mut self, id: Id<T>) -> Option<&mut T> {
         let (page, place) = id.split();
-        self.pages.get_mut(page)?[place].as_mut()
+        self.pages.get_mut(page)?.records[place].as_mut()
     }
 
     /// Makes room for one `insert`.
-    #[inline]
     pub fn reserve_one(&mut self) -> Result<()> {
-        if self.open == 0 { self.grow() } else { Ok(()) }
+        let missing = self.pages.free_number();
+        if missing < self.first_open { self.add_page(missing) } else { Ok(()) }
     }
 
     /// Makes room for `total` records in all.
     pub fn reserve_total(&mut self, total: usize) -> Result<()> {
-        while self.capacity < total {
-            self.grow()?;
+        while let missing = self.pages.free_number()
+            && missing <= total.div_ceil(PAGE)
+        {
+            self.add_page(missing)?;
         }
         Ok(())
-    }
-
-    #[cold]
-    fn grow(&mut self) -> Result<()> {
-        let page = self.pages.free_number();
-        self.add_page(page)
-    }
-
-    #[cold]
-    fn add_page(&mut self, page: usize) -> Result<()> {
-        let extra = (page + 1).saturating_sub(self.vacancies.len());
-        super::reserve(&mut self.vacancies, extra)?;
-        self.pages.add(page, [const { None }; PAGE])?;
-        self.vacancies.extend((0..extra).map(|_| Vacancies::default()));
-        self.vacancies[page] = Vacancies { places: u32::MAX, next: self.open };
-        self.open = page as u32;
-        self.capacity += PAGE;
-        Ok(())
-    }
-
-    /// Adds a record. There must be room.
-    #[inline(always)]
-    pub fn insert(&mut self, record: T) -> (Id<T>, &mut T) {
-        let page = self.open as usize;
-        let vacancies = &mut self.vacancies[page];
-        let place = vacancies.places.trailing_zeros() as usize % PAGE;
-        vacancies.places &= vacancies.places - 1;
-        if vacancies.places == 0 {
-            self.open = vacancies.next;
-        }
-        self.len += 1;
-        let id = Id::new((page * PAGE + place) as u32).expect("room was reserved");
-        (id, self.pages[page][place].insert(record))
     }
 
     /// Makes room for a record with this id, which must be free.
-    #[inline]
     pub fn reserve_at(&mut self, id: Id<T>) -> Result<()> {
-        let (page, place) = id.split();
-        match self.pages.get(page) {
-            Some(records) => require_intact(records[place].is_none(), &"an id is used twice"),
-            None if page == 0 => Err(Error::Damaged(&"an id is out of range")),
-            None => self.add_page(page),
+        require_intact(self.get(id).is_none(), &"an id is used twice")?;
+        match id.split().0 {
+            0 => Err(Error::Damaged(&"an id is out of range")),
+            page if self.pages.get(page).is_none() => self.add_page(page),
+            _ => Ok(()),
         }
     }
 
-    /// Adds a record with the id that room was made for. `relink` must come before any `insert`.
-    #[inline(always)]
-    pub fn insert_at(&mut self, id: Id<T>, record: T) -> &mut T {
-        let (page, place) = id.split();
-        self.vacancies[page].places &= !(1 << place);
-        self.len += 1;
-        self.pages[page][place].insert(record)
+    fn add_page(&mut self, page: usize) -> Result<()> {
+        self.occupied.reserve(page + 1)?;
+        self.open.reserve(page + 1)?;
+        self.pages.add(page, Page { used: 0, records: [const { None }; PAGE] })?;
+        self.capacity += PAGE;
+        self.reopen(page);
+        Ok(())
     }
 
-    /// Finds the pages that have free places again.
-    pub fn relink(&mut self) {
-        self.open = 0;
-        for (page, vacancies) in self.vacancies.iter_mut().enumerate().rev() {
-            if vacancies.places != 0 {
-                vacancies.next = std::mem::replace(&mut self.open, page as u32);
-            }
+    fn reopen(&mut self, page: usize) {
+        self.open.insert(page);
+        self.first_open = self.first_open.min(page);
+    }
+
+    /// Takes a page that is full or gone out of `open`.
+    fn close(&mut self, page: usize) {
+        self.open.remove(page);
+        self.first_open = self.open.first_from(self.first_open).unwrap_or(usize::MAX);
+    }
+
+    /// Adds a record. There must be room.
+    pub fn insert(&mut self, record: T) -> (Id<T>, &mut T) {
+        let place = self.pages[self.first_open].used.trailing_ones();
+        let id = Id::new((self.first_open * PAGE) as u32 + place).expect("pages count from 1");
+        (id, self.insert_at(id, record))
+    }
+
+    /// Adds a record with an id that room was made for.
+    pub fn insert_at(&mut self, id: Id<T>, record: T) -> &mut T {
+        let (page, place) = id.split();
+        let used = self.pages[page].used;
+        if used == 0 {
+            self.occupied.insert(page);
+        } else if used | 1 << place == u32::MAX {
+            self.close(page);
+        }
+        self.len += 1;
+        let page = &mut self.pages[page];
+        page.used |= 1 << place;
+        page.records[place].insert(record)
+    }
+
+    pub fn remove(&mut self, id: Id<T>) {
+        let (number, place) = id.split();
+        let page = &mut self.pages[number];
+        debug_assert!(page.records[place].is_some());
+        let was_full = page.used == u32::MAX;
+        page.used &= !(1 << place);
+        page.records[place] = None;
+        self.len -= 1;
+        if page.used == 0 {
+            self.occupied.remove(number);
+        } else if was_full {
+            self.reopen(number);
         }
     }
 
     /// Removes all records, and keeps the pages.
     pub fn clear(&mut self) {
-        for (page, vacancies) in self.vacancies.iter_mut().enumerate() {
-            if let Some(records) = self.pages.get_mut(page).filter(|_| vacancies.places != u32::MAX)
-            {
-                records.iter_mut().for_each(|record| *record = None);
-                vacancies.places = u32::MAX;
-            }
+        while let Some(number) = self.occupied.first_from(0) {
+            let page = &mut self.pages[number];
+            page.used = 0;
+            page.records.fill_with(|| None);
+            self.occupied.remove(number);
+            self.reopen(number);
         }
         self.len = 0;
-        self.relink();
     }
 
-    #[inline(always)]
-    pub fn remove(&mut self, id: Id<T>) {
-        let (page, place) = id.split();
-        debug_assert!(self.get(id).is_some());
-        self.pages[page][place] = None;
-        let vacancies = &mut self.vacancies[page];
-        if vacancies.places == 0 {
-            vacancies.next = std::mem::replace(&mut self.open, page as u32);
-        }
-        vacancies.places |= 1 << place;
-        self.len -= 1;
-    }
-
-    /// Gives back empty pages, last first, while there is room for `keep` records. Each is counted
+    /// Gives back empty pages, last first, but keeps the room for `keep` records. Each is counted
     /// off `budget`, and it stops when that is used up.
-    #[inline(never)]
     pub fn trim(&mut self, keep: usize, budget: &mut usize) {
-        for (page, vacancies) in self.vacancies.iter_mut().enumerate().rev() {
-            if vacancies.places == u32::MAX && self.capacity - PAGE >= keep && *budget > 0 {
-                vacancies.places = 0;
+        for page in (keep.div_ceil(PAGE) + 1..self.pages.end()).rev() {
+            if *budget > 0 && self.pages.get(page).is_some_and(|page| page.used == 0) {
                 self.pages.remove(page);
+                self.close(page);
                 self.capacity -= PAGE;
                 *budget -= 1;
             }
         }
-        self.relink();
         self.pages.trim();
-        self.vacancies.truncate(self.pages.end());
-        super::trim(&mut self.vacancies, 0);
+        self.occupied.trim(self.pages.end());
+        self.open.trim(self.pages.end());
     }
 }
 
 impl<T> Index<Id<T>> for Slab<T> {
     type Output = T;
-    #[inline(always)]
     fn index(&self, id: Id<T>) -> &T {
-        let (page, place) = id.split();
-        self.pages[page][place].as_ref().unwrap_or_else(|| missing())
+        self.get(id).expect("the id is in use")
     }
 }
 
 impl<T> IndexMut<Id<T>> for Slab<T> {
-    #[inline(always)]
     fn index_mut(&mut self, id: Id<T>) -> &mut T {
-        let (page, place) = id.split();
-        self.pages[page][place].as_mut().unwrap_or_else(|| missing())
+        self.get_mut(id).expect("the id is in use")
     }
 }
 
@@ -258,17 +256,19 @@ mod tests {
     }
 
     #[test]
-    fn trimming_keeps_records_and_their_ids_are_used_again() {
+    fn trimming_keeps_records_and_the_lowest_ids_are_used_again() {
         let mut slab = Slab::new(Heap::SYSTEM);
-        let ids: std::vec::Vec<_> = (0..32 * PAGE).map(|n| add(&mut slab, n)).collect();
+        let ids: Vec<_> = (0..32 * PAGE).map(|n| add(&mut slab, n)).collect();
         ids.iter().filter(|&&id| id != ids[500]).for_each(|&id| slab.remove(id));
         let mut budget = 3;
         slab.trim(0, &mut budget);
         assert_eq!((budget, slab.capacity()), (0, 29 * PAGE));
         slab.trim(PAGE + 1, &mut 100);
-        assert_eq!(slab.capacity(), 2 * PAGE);
+        assert_eq!(slab.capacity(), 3 * PAGE);
         slab.trim(0, &mut 100);
         assert_eq!((slab.len(), slab.capacity(), slab[ids[500]]), (1, PAGE, 500));
-        assert!((1..16 * PAGE).all(|n| add(&mut slab, n).number() as usize / PAGE <= 16));
+        assert!(slab.first_after(0) == Some(ids[500]));
+        assert!(slab.first_after(ids[500].number()).is_none());
+        assert!(ids.iter().filter(|&&id| id != ids[500]).all(|&id| add(&mut slab, 0) == id));
     }
 }

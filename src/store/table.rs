@@ -2,6 +2,7 @@
 
 use super::Heap;
 use crate::error::{Error, Result};
+use twox_hash::XxHash3_64;
 
 pub type Table<T> = hashbrown::HashTable<T, Heap>;
 
@@ -9,47 +10,33 @@ const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// Mixes every bit of `word` into both ends of the result, since the table uses both. No stride of
 /// addresses collides.
-#[inline]
 pub fn hash_word(word: u64) -> u64 {
     let product = u128::from(word) * u128::from(GOLDEN_RATIO);
     product as u64 ^ (product >> 64) as u64
 }
 
 pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
-    let (words, rest) = bytes.as_chunks();
-    let last = rest.iter().fold(1, |word, &byte| word << 8 | u64::from(byte));
-    let words = words.iter().map(|&word| u64::from_le_bytes(word));
-    words.chain([last]).fold(hash_word(seed), |hash, word| hash_word(hash ^ word))
+    XxHash3_64::oneshot_with_seed(seed, bytes)
 }
 
 /// Makes room for `extra` more items, so that inserting them cannot allocate.
-#[inline]
 pub fn reserve_table<T>(
     table: &mut Table<T>,
     extra: usize,
     hash: impl Fn(&T) -> u64,
 ) -> Result<()> {
-    if extra <= table.capacity() - table.len() { Ok(()) } else { grow(table, extra, &hash) }
-}
-
-/// Rehashing is a lot of code. With the hash behind a pointer, one copy serves all tables of a type.
-#[cold]
-#[inline(never)]
-fn grow<T>(table: &mut Table<T>, extra: usize, hash: &dyn Fn(&T) -> u64) -> Result<()> {
     table.try_reserve(extra, hash).map_err(|_| Error::OutOfMemory)
 }
 
 /// Adds an item that the table does not have. There must be room.
-#[inline]
 pub fn add_to_table<T>(table: &mut Table<T>, item: T, hash: impl Fn(&T) -> u64) {
-    table.insert_unique(hash(&item), item, &hash as &dyn Fn(&T) -> u64);
+    table.insert_unique(hash(&item), item, hash);
 }
 
 /// Gives back the room beyond `keep` items, as `trim` does for a vector.
-#[inline(never)]
 pub fn trim_table<T>(table: &mut Table<T>, keep: usize, hash: impl Fn(&T) -> u64) {
     let (keep, mut smaller) = (keep.max(table.len()), Table::new_in(*table.allocator()));
-    if keep < table.capacity() / 2 && grow(&mut smaller, keep, &hash).is_ok() {
+    if keep < table.capacity() / 2 && reserve_table(&mut smaller, keep, &hash).is_ok() {
         for item in table.drain() {
             add_to_table(&mut smaller, item, &hash);
         }

@@ -65,9 +65,9 @@ impl Cocos {
                         && lanes.key(update.data) >= least
                 }
             };
-            let flags = cocos.flags(id);
+            let (pauses, flags) = (cocos.pauses(id), cocos.flags(id));
             if is_listed && !flags.contains(Flags::LISTED) {
-                let is_paused = flags.contains(Flags::TARGET_PAUSED);
+                let is_paused = pauses.contains(Flags::TARGET_PAUSED);
                 flags.set(Flags::LISTED_PAUSED, is_paused);
                 *flags |= Flags::LISTED | if is_paused { Flags::empty() } else { Flags::TENDED };
             }

@@ -144,7 +144,6 @@ impl<A> Clocks<A> {
                 self.table.others.remove(slot);
             }
         }
-        self.table.others.relink();
         require_intact(self.len > 0, &"it has no clock")
     }
 
