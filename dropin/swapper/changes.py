@@ -33,8 +33,6 @@ class Changes(object):
     def __init__(self):
         # type: () -> None
         self.notes = []  # type: list[str]
-        # Each file that the plan makes or alters.
-        self.touched = []  # type: list[str]
         self._steps = []  # type: list[Callable[[], None]]
         self._drafts = []  # type: list[tuple[str, bytes, bool]]
 
@@ -43,13 +41,11 @@ class Changes(object):
         """Makes a file, or replaces one that holds nothing of the user's that `data` lacks."""
         self._drafts.append((path, data, keep_mode))
         self._steps.append(lambda: replace(draft_of(path), path))
-        self.touched.append(path)
 
     def move(self, old, new):
         # type: (str, str) -> None
         """Renames a file, and likewise replaces what has the new name."""
         self._steps.append(lambda: replace(old, new))
-        self.touched.append(new)
 
     def touch(self, path):
         # type: (str) -> None
@@ -73,6 +69,15 @@ class Changes(object):
             self.write(aside, read_bytes(path))
             self.notes.append("An older or edited file is kept as %s." % aside)
 
+    def update(self, path, data, ours):
+        # type: (str, bytes, Container[str]) -> bool
+        """Brings a file of ours up to date without losing an edit, and tells if it was not."""
+        if os.path.isfile(path) and digest(read_bytes(path)) == digest(data):
+            return False
+        self.keep_if_edited(path, ours)
+        self.write(path, data)
+        return True
+
     def set_added_lines(self, path, additions):
         # type: (str, Sequence[tuple[str, Sequence[str]]]) -> bool
         """Makes these the only lines that we have added to a file, and tells if that changes it.
@@ -93,6 +98,10 @@ class Changes(object):
         if edited != text:
             self.write(path, mark + edited.encode(encoding), keep_mode=True)
         return edited != text
+
+    def is_empty(self):
+        # type: () -> bool
+        return not self._steps
 
     def apply(self):
         # type: () -> None

@@ -9,9 +9,9 @@ import argparse
 import os
 import sys
 
-from swapper import advice, scheduler
+from swapper import advice, builds, kit, libraries, minimums, scheduler
 from swapper.changes import Changes, Unfinished
-from swapper.engine import Engine, find_engine  # noqa: F401
+from swapper.engine import BACKUP, DROPIN, Engine, find_engine  # noqa: F401
 from swapper.files import Refusal
 
 
@@ -22,28 +22,94 @@ def parse_arguments():
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--use", metavar="DROPIN", help="swap in this drop-in, such as 3.16-4.0")
     choice.add_argument("--undo", action="store_true", help="put the engine's own files back")
-    return parser.parse_args()
+    parser.add_argument(
+        "--convert",
+        action="store_true",
+        help="also edit the build files, and put the library for this machine into the engine",
+    )
+    parser.add_argument(
+        "--target",
+        action="append",
+        default=[],
+        metavar="RUST_TARGET",
+        help="convert this platform, such as aarch64-linux-android; may be repeated",
+    )
+    parser.add_argument(
+        "--prebuilt",
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="convert the platform of this unpacked archive of ccsched, which needs no Rust",
+    )
+    arguments = parser.parse_args()
+    arguments.converts = bool(arguments.convert or arguments.target or arguments.prebuilt)
+    if arguments.undo and arguments.converts:
+        parser.error("--undo takes everything back, so it goes with no other option")
+    return arguments
 
 
 def swap(engine, arguments):
     # type: (Engine, argparse.Namespace) -> None
     scheduler.check_backups(engine)
+    folder = scheduler.choose_dropin(engine, arguments.use)
     changes = Changes()
-    scheduler.swap(engine, scheduler.choose_dropin(engine, arguments.use), changes)
+    converts = arguments.converts or kit.is_converted(engine)
+    if converts:
+        scheduler.require_backups(engine)
+        builds.add(engine, changes)
+        found = libraries.gather(
+            engine.kit, arguments.convert, arguments.target, arguments.prebuilt
+        )
+        files = kit.scheduler_files(engine, folder, sorted(found))
+        kit.install(engine, found, files, changes)
+    else:
+        files = scheduler.plain_files(engine, folder)
+    stale = scheduler.swap(engine, files, kit.written(engine), changes)
+    changes.notes.append("The drop-in %s is %s in place." % (folder, "now" if stale else "already"))
+    paragraphs = advice.after_conversion(engine) if converts else advice.after_swap(engine)
+    shortfalls = minimums.shortfalls(engine)
+    if shortfalls:
+        title = "These settings must be raised before their platform can have the drop-in:"
+        paragraphs.append(advice.block(title, *shortfalls))
     changes.apply()
-    advice.print_build_lines(engine)
+    for paragraph in paragraphs + (summary(engine) if converts else []):
+        print("\n" + paragraph)
+
+
+def summary(engine):
+    # type: (Engine) -> list[str]
+    """Returns the last paragraphs of a conversion."""
+    paragraphs = [
+        "Converted: %s. Every other platform keeps the stock scheduler.\n"
+        "Build the game as usual, and commit all new and changed files, with %s."
+        % (", ".join(sorted(libraries.libraries_in(engine.kit))) or "nothing", engine.kit)
+    ]
+    if not list(builds.additions(engine)):
+        paragraphs.append(
+            "No CMake, make or Android.mk file compiles the scheduler. In your own build, define "
+            "CCSCHED_SWAP=1 for every file, and use that folder's include/ and library."
+        )
+    beside = [path + end for path in engine.files for end in ("", BACKUP, DROPIN)]
+    ignored = kit.ignored_by_git(engine, beside)
+    if ignored:
+        title = "Warning: git ignores these files in %s. Use git add -f on them:" % engine.root
+        paragraphs.append(advice.block(title, *ignored.splitlines()))
+    return paragraphs
 
 
 def undo(engine):
     # type: (Engine) -> None
     scheduler.check_backups(engine)
     changes = Changes()
-    was_swapped = scheduler.swap_back(engine, changes)
-    changes.apply()
-    if was_swapped:
-        print("The engine's own scheduler is back. Remove ccsched's build lines, and rebuild.")
-    else:
+    by_hand = "" if kit.is_converted(engine) else " Remove the build lines that you added."
+    builds.remove(engine, changes)
+    scheduler.swap_back(engine, kit.written(engine), changes)
+    kit.remove(engine, changes)
+    if changes.is_empty():
         print("This engine is not swapped, so there is nothing to undo.")
+        return
+    changes.apply()
+    print("The engine's own scheduler is back.%s Rebuild everything." % by_hand)
 
 
 def fail(message):

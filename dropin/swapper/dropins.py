@@ -23,7 +23,7 @@ def is_dropin(path):
     # type: (str) -> bool
     """Tells whether a file is a drop-in of any version, even one that has been edited."""
     return os.path.isfile(path) and bool(
-        re.search("CCSCHED_DROPIN|ccsched/dropin", read_text(path))
+        re.search("CCSCHED_DROPIN|CCSCHED_SWAP|ccsched/dropin", read_text(path))
     )
 
 

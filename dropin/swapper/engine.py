@@ -3,10 +3,12 @@
 import os
 import re
 
-from swapper.files import Refusal, read_text, walk
+from swapper.files import Refusal, all_files, matching, read_text, walk
 
 # What the names of the engine's own two files end in while they are swapped out.
 BACKUP = ".stock"
+# In a converted engine, the same for the drop-in's two files.
+DROPIN = ".dropin"
 SUFFIXES = (".h", ".cpp")
 
 
@@ -25,16 +27,37 @@ class Engine(object):
         self.root = os.path.dirname(self.folder)
         if os.path.basename(self.folder) in ("base", "2d"):
             self.root = os.path.dirname(self.root)
+        # Not in external/, which the engine's download-deps.py empties.
+        self.kit = os.path.join(self.root, "ccsched-dropin")
+        self._game_paths = []  # type: list[str]
+        self._paths = []  # type: list[str]
 
     def stock_files(self):
         # type: () -> list[str]
         """Returns the engine's own header and source, whether it is swapped or not."""
         return [path + BACKUP if os.path.isfile(path + BACKUP) else path for path in self.files]
 
-    def is_compiled_by(self, path):
-        # type: (str) -> bool
-        """Tells whether a build file lists the scheduler's source."""
-        return bool(re.search(r"\b%s\.(cpp|o)\b" % self.name, read_text(path)))
+    def find(self, pattern):
+        # type: (str) -> list[str]
+        """Returns the engine's files whose paths match."""
+        self._paths = self._paths or all_files(self.root)
+        return matching(self._paths, pattern)
+
+    def find_in_game(self, pattern):
+        # type: (str) -> list[str]
+        """Returns the game's own files whose paths match: none, if the user named the engine."""
+        inside = os.path.join(self.root, "")
+        if not self._game_paths and self.game != self.root:
+            is_in_engine = self.game.startswith(inside)
+            paths = all_files(self.game)
+            self._game_paths = [p for p in paths if is_in_engine or not p.startswith(inside)]
+        return matching(self._game_paths, pattern)
+
+    def builds(self, pattern):
+        # type: (str) -> list[str]
+        """Returns the build files whose paths match, and that list the scheduler's source."""
+        listed = r"\b%s\.(cpp|o)\b" % self.name
+        return [path for path in self.find(pattern) if re.search(listed, read_text(path))]
 
 
 def stems_in(folder):

@@ -71,17 +71,32 @@ def read_table(path, columns):
     return [line.split(None, columns - 1) for line in lines if line and not line.startswith("#")]
 
 
+def relative(path, start):
+    # type: (str, str) -> str
+    """Returns a path as build files and git spell it on every system."""
+    return os.path.relpath(path, start).replace(os.sep, "/")
+
+
 def walk(top):
     # type: (str) -> Iterator[tuple[str, list[str]]]
     """Yields each folder and its files once. It follows links, since an engine is often one."""
     seen = set()
     for folder, folders, files in os.walk(top, followlinks=True):
-        is_ccsched = "ccsched.h" in files or os.path.isfile(
-            os.path.join(folder, "dropin", "swap.py")
-        )
+        is_ccsched = os.path.isfile(os.path.join(folder, "dropin", "swap.py"))
         if is_ccsched or os.path.realpath(folder) in seen:
             del folders[:]
             continue
         seen.add(os.path.realpath(folder))
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield folder, sorted(files)
+
+
+def all_files(top):
+    # type: (str) -> list[str]
+    return [os.path.join(folder, name) for folder, names in walk(top) for name in names]
+
+
+def matching(paths, pattern):
+    # type: (list[str], str) -> list[str]
+    """Returns the files whose paths, spelt with slashes, match a regular expression."""
+    return [p for p in paths if re.search(pattern, p.replace(os.sep, "/")) and os.path.isfile(p)]

@@ -6,7 +6,7 @@ import os
 
 from swapper.changes import Changes  # noqa: F401
 from swapper.dropins import dropin_file, dropins_for, is_dropin, unedited
-from swapper.engine import BACKUP, Engine  # noqa: F401
+from swapper.engine import BACKUP, DROPIN, Engine  # noqa: F401
 from swapper.files import Refusal, digest, read_bytes
 from swapper.releases import recognise
 
@@ -32,10 +32,10 @@ def check_backups(engine):
 def installed_dropin(engine):
     # type: (Engine) -> str | None
     """Returns the folder of the drop-in that is in place, if its files tell."""
-    folders = {
-        unedited(path).get(digest(read_bytes(path))) if os.path.isfile(path) else None
-        for path in engine.files
-    }
+    folders = set()
+    for path in engine.files:
+        copy = path + DROPIN if os.path.isfile(path + DROPIN) else path
+        folders.add(unedited(path).get(digest(read_bytes(copy))) if os.path.isfile(copy) else None)
     return folders.pop() if len(folders) == 1 else None
 
 
@@ -58,39 +58,54 @@ def choose_dropin(engine, wanted):
     return recognise(engine)
 
 
-def keep_if_edited(path, changes):
-    # type: (str, Changes) -> None
-    if not equals_backup(path):
-        changes.keep_if_edited(path, unedited(path))
+def plain_files(engine, folder):
+    # type: (Engine, str) -> dict[str, bytes]
+    """Returns the files of a swap that leaves the build files to the user."""
+    return {path: read_bytes(dropin_file(folder, path)) for path in engine.files}
 
 
-def swap(engine, folder, changes):
-    # type: (Engine, str, Changes) -> None
+def replaceable(path, written):
+    # type: (str, set[str]) -> set[str]
+    """Returns the digests of what may be replaced at one of the scheduler's paths."""
+    backup = [digest(read_bytes(path))] if equals_backup(path) else []
+    return written.union(unedited(path), backup)
+
+
+def swap(engine, files, written, changes):
+    # type: (Engine, dict[str, bytes], set[str], Changes) -> bool
+    """Puts `files` in place, and tells if any was not. `written` are digests of earlier ones."""
     stale = False
     for path in engine.files:
-        data = read_bytes(dropin_file(folder, path))
-        if os.path.isfile(path) and digest(read_bytes(path)) == digest(data):
-            continue
-        stale = True
+        ours = replaceable(path, written)
+        if path + DROPIN in files:
+            stale |= changes.update(path + DROPIN, files[path + DROPIN], ours)
         if is_dropin(path) or os.path.lexists(path + BACKUP):
-            keep_if_edited(path, changes)
+            stale |= changes.update(path, files[path], ours)
         else:
             changes.move(path, path + BACKUP)
             changes.notes.append("The engine's own file is kept as %s." % (path + BACKUP))
-        changes.write(path, data)
-    changes.notes.append("The drop-in %s is %s in place." % (folder, "now" if stale else "already"))
+            changes.write(path, files[path])
+            stale = True
+    return stale
 
 
-def swap_back(engine, changes):
-    # type: (Engine, Changes) -> bool
-    """Tells whether the engine was swapped."""
+def require_backups(engine):
+    # type: (Engine) -> None
     for path in engine.files:
         if is_dropin(path) and not os.path.isfile(path + BACKUP):
             raise Refusal("There is no backup of %s. Restore it from the engine's release." % path)
-    paths = [path for path in engine.files if os.path.isfile(path + BACKUP)]
-    for path in paths:
-        keep_if_edited(path, changes)
-        # With its old date, the file would look to a build as if it were already compiled.
-        changes.touch(path + BACKUP)
-        changes.move(path + BACKUP, path)
-    return bool(paths)
+
+
+def swap_back(engine, written, changes):
+    # type: (Engine, set[str], Changes) -> None
+    require_backups(engine)
+    for path in engine.files:
+        ours = replaceable(path, written)
+        if os.path.isfile(path + BACKUP):
+            changes.keep_if_edited(path, ours)
+            # With its old date, the file would look to a build as if it were already compiled.
+            changes.touch(path + BACKUP)
+            changes.move(path + BACKUP, path)
+        if os.path.isfile(path + DROPIN):
+            changes.keep_if_edited(path + DROPIN, ours)
+            changes.remove(path + DROPIN)

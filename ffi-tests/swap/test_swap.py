@@ -192,18 +192,19 @@ class Swap(unittest.TestCase):
         write(engine / "cocos" / "CMakeLists.txt", "# add_library(no)\nadd_library(inner ${ALL})")
         write(engine / "external" / "Android.mk", "TaskScheduler.cpp")
         for name in "cocos/base/CMakeLists.txt", "a.xcodeproj/project.pbxproj", "a.vcxproj":
-            write(engine / name, "base/CCScheduler.cpp")
+            write(engine / name, "base/CCScheduler.cpp in Sources")
         output = self.swap()
         for line in "target_link_libraries(inner ccsched::ccsched)", "Xcode:", "Visual Studio:":
             self.assertIn(line, output)
         self.assertIn(f'add_subdirectory("{self.top}/ccsched" ccsched)', output)
-        self.assertNotIn("Android.mk", output)
+        self.assertNotIn("Android.mk:", output)
 
     def test_an_installed_copy_points_at_its_own_prefix(self) -> None:
         prefix = self.top / "it's $mine"
         self.dropins = shutil.copytree(self.dropins, prefix / "share" / "ccsched" / "dropin")
-        for name in "CMakeLists.txt", "proj.linux/Makefile", "Android.mk":
+        for name in "proj.linux/Makefile", "Android.mk":
             write(self.game / "cocos2d" / name, "CCScheduler.o")
+        write(self.game / "cocos2d" / "CMakeLists.txt", "add_library(a CCScheduler.cpp)")
         output = self.swap()
         self.assertIn(f'find_package(ccsched REQUIRED PATHS "{self.top}/it\'s \\$mine")', output)
         self.assertIn(f"INCLUDES += -I'{self.top}/it'\\''s $$mine/include'", output)

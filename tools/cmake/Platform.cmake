@@ -1,27 +1,8 @@
 # Asks the game's compiler for its platform, sets ccsched_target to the matching Rust target, and
 # says what to change if Rust does not support that platform. `host` is Rust's own platform.
 
-# Sets `result` to each VALUE that the compiled probe spells as FACT[VALUE].
-function(ccsched_read_probe fact result)
-  set(found "")
-  if(ccsched_probe_built)
-    file(STRINGS "${probe}/target.bin" found REGEX "${fact}\\[")
-  endif()
-  string(REGEX MATCHALL "${fact}\\[[a-z0-9_?-]+\\]" found "${found}")
-  string(REGEX REPLACE "${fact}\\[([a-z0-9_?-]+)\\]" "\\1" found "${found}")
-  list(REMOVE_DUPLICATES found)
-  set(${result} "${found}" PARENT_SCOPE)
-endfunction()
-
-string(REPLACE "CXX" "cpp" extension ${ccsched_language})
-string(TOLOWER "${extension}" extension)
-set(probe "${PROJECT_BINARY_DIR}/probe")
-configure_file(tools/cmake/rust-target.c.in "${probe}/target.${extension}" COPYONLY)
-set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
-try_compile(ccsched_probe_built "${probe}" "${probe}/target.${extension}"
-  COPY_FILE "${probe}/target.bin")
-ccsched_read_probe(rust-target found)
-ccsched_read_probe(android-api android_api)
+include(dropin/kit/Probe.cmake)
+ccsched_probe(${ccsched_language} "${PROJECT_BINARY_DIR}/probe" found android_api)
 
 if(CCSCHED_RUST_TARGET)
   set(ccsched_target "${CCSCHED_RUST_TARGET}")

@@ -7,7 +7,11 @@ my-dir = $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 CLEAR_VARS = $(eval LOCAL_MODULE :=)$(eval LOCAL_SRC_FILES :=)
 PREBUILT_STATIC_LIBRARY = $(eval kind := static)$(this)
 PREBUILT_SHARED_LIBRARY = $(eval kind := shared)$(this)
-include $(abspath $(dir $(this))../../Android.mk)
+# A module that is built from sources prints nothing.
+BUILD_STATIC_LIBRARY =
+host-mkdir = mkdir -p $1
+APP_BUILD_SCRIPT ?= $(abspath $(dir $(this))../../Android.mk)
+include $(APP_BUILD_SCRIPT)
 all: ; @:
 else
 $(if $(wildcard $(LOCAL_EXPORT_C_INCLUDES)/ccsched.h),,$(error $(LOCAL_MODULE) exports no header))

@@ -57,7 +57,7 @@ test_each_compiler_selects_its_rust_target() {
     local clang rust
     while read -r clang rust; do
         prints "rust-target[$rust]" bash -c "clang --target=$clang -x c -c -o - - |
-            grep -ao 'rust-target\[[^]]*\]'" <"$ROOT/tools/cmake/rust-target.c.in"
+            grep -ao 'rust-target\[[^]]*\]'" <"$ROOT/dropin/kit/rust-target.c.in"
     done <<'END'
 aarch64-linux-android21 aarch64-linux-android
 armv7a-linux-androideabi21 armv7-linux-androideabi
