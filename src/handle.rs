@@ -45,6 +45,11 @@ impl Tag {
         Self(((start + count) % u64::from(Self::LAST)) as u32 + 1)
     }
 
+    /// Whether a restore takes the scheduler's serials back to those of the save.
+    pub fn is_repeatable(self) -> bool {
+        self == Self::NONE
+    }
+
     pub fn from_number(number: u32) -> Option<Self> {
         (number <= Self::LAST).then_some(Self(number))
     }

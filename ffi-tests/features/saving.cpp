@@ -19,6 +19,7 @@ struct Battle : Army {
 void check_nothing_changes(const std::function<void(Battle &, const Bytes &)> &refusals) {
     Battle battle, twin;
     const Bytes bytes = battle.save();
+    CHECK_OK(twin.restore(bytes));
     CHECK_EQ(battle.play(20, 5), twin.play(20, 5));
     refusals(battle, bytes);
     battle.tamper = nullptr;

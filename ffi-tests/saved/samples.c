@@ -5,16 +5,27 @@
  * frames, as one version of the format stored it. So a restored sample must go on exactly as the
  * scene does when it is built afresh. Change neither the scene nor a sample.
  *
- * `samples --write FILE` writes the sample of a new version.
+ * `samples --write FILE >IDS` writes the sample of a new version, and the handles and clock ids that
+ * a game would have kept with it. Version 1 was written by release 1.1.0.
  */
 #include "ccsched.h"
 #include "check.h"
 
+#include <inttypes.h>
+
+enum { TARGETS = 6, HANDLES = 16, CLOCKS = 4, ROOM = 8192 };
+
+typedef struct Ids {
+    ccsched_handle handles[HANDLES];
+    ccsched_clock clocks[CLOCKS];
+} Ids;
+
 static const unsigned char version_1[] = {
 #include "version-1.inc"
 };
-
-enum { TARGETS = 6, HANDLES = 20, ROOM = 8192 };
+static const Ids version_1_ids = {
+#include "version-1.ids"
+};
 
 typedef struct Game {
     ccsched_t *scheduler;
@@ -27,7 +38,7 @@ typedef struct Game {
 static Game game;
 static ccsched_handle handles[HANDLES];
 static int handle_count;
-static ccsched_clock clocks[4];
+static ccsched_clock clocks[CLOCKS];
 
 static const char long_key[] = "a key that is too long to lie in the timer's own record";
 static const char member[16] = "member pointer";
@@ -75,9 +86,6 @@ static bool from_ids(void *user, ccsched_binding *binding) {
         binding->selector.bytes = member;
         binding->selector.length = sizeof member;
     }
-    /* A game would have saved its handles itself. */
-    CHECK(handle_count < HANDLES);
-    handles[handle_count++] = binding->handle;
     return binding->callback_id == 0x0123456789abcdef;
 }
 
@@ -167,30 +175,28 @@ static void build_scene(void) {
     CHECK(ccsched_pause_entry(s, paused) == CCSCHED_OK);
     play(10);
     timer((Timer){.interval = 0.2, .repeat = 2, .flags = CCSCHED_FLAG_START_NEXT_TICK});
+    CHECK(handle_count == HANDLES);
 }
 
 /* Plays on, resumes what is paused, and plays again. The hash covers what each entry reports. */
 static Game future(void) {
-    uint64_t reports = 0;
-    ccsched_clock stopped = CCSCHED_DEFAULT_CLOCK;
-    for (int i = 0; i < handle_count; ++i) {
+    game.hash = 0;
+    for (int i = 0; i < HANDLES; ++i) {
         ccsched_entry_info info = {.size = sizeof info};
         CHECK(ccsched_get_entry(game.scheduler, handles[i], &info) == CCSCHED_OK);
-        game.hash = 0;
         mix(&info.remaining, sizeof info.remaining);
         mix(&info.script_id, sizeof info.script_id);
         mix(info.name, strlen(info.name));
         mix(info.target_name, strlen(info.target_name));
-        /* A sum, since the handles come in another order after a restore. */
-        reports += game.hash;
-        stopped = info.clock_paused ? info.clock : stopped;
+        for (int clock = 0; clock < CLOCKS; ++clock) {
+            if (info.clock == clocks[clock]) mix(&clock, sizeof clock);
+        }
     }
-    game.hash = reports;
     game.calls = 0;
     play(30);
-    CHECK(ccsched_resume_clock(game.scheduler, stopped) == CCSCHED_OK);
+    CHECK(ccsched_resume_clock(game.scheduler, clocks[3]) == CCSCHED_OK);
     CHECK(ccsched_resume_target(game.scheduler, game.targets + 4) == CCSCHED_OK);
-    for (int i = 0; i < handle_count; ++i) ccsched_resume_entry(game.scheduler, handles[i]);
+    for (int i = 0; i < HANDLES; ++i) ccsched_resume_entry(game.scheduler, handles[i]);
     play(200);
     CHECK(ccsched_destroy(game.scheduler) == CCSCHED_OK);
     return game;
@@ -204,13 +210,32 @@ static void write_sample(const char *path) {
     CHECK(ccsched_destroy(game.scheduler) == CCSCHED_OK);
     FILE *file = fopen(path, "wb");
     CHECK(file && fwrite(bytes, 1, length, file) == length && fclose(file) == 0);
+    printf("{\n");
+    for (int i = 0; i < HANDLES; ++i) {
+        printf("    {%" PRIu64 ", %" PRIu32 ", %" PRIu32 "U},\n", handles[i].generation,
+               handles[i].index, handles[i].revision);
+    }
+    printf("}, {\n");
+    for (int i = 0; i < CLOCKS; ++i) printf("    %" PRIu64 "U,\n", clocks[i]);
+    printf("}\n");
 }
 
-static void check_sample(const unsigned char *bytes, size_t length) {
+static void check_sample(const unsigned char *bytes, size_t length, const Ids *ids) {
     build_scene();
     const Game unbroken = future();
-    start();
+
+    /* The same scene was running before the load, so its ids are the likeliest to be confused. */
+    build_scene();
     CHECK(ccsched_restore(game.scheduler, from_ids, NULL, bytes, length) == CCSCHED_OK);
+    for (int i = 0; i < HANDLES; ++i) {
+        CHECK(ccsched_cancel(game.scheduler, handles[i]) == CCSCHED_NOT_FOUND);
+    }
+    for (int i = 1; i < CLOCKS; ++i) {
+        CHECK(ccsched_destroy_clock(game.scheduler, clocks[i]) == CCSCHED_NOT_FOUND);
+    }
+
+    memcpy(handles, ids->handles, sizeof handles);
+    memcpy(clocks, ids->clocks, sizeof clocks);
     const Game restored = future();
     CHECK(unbroken.calls > 500);
     CHECK(restored.calls == unbroken.calls && restored.hash == unbroken.hash);
@@ -221,6 +246,6 @@ int main(int argc, char **argv) {
         write_sample(argv[2]);
         return 0;
     }
-    check_sample(version_1, sizeof version_1);
+    check_sample(version_1, sizeof version_1, &version_1_ids);
     return 0;
 }

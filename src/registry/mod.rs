@@ -22,7 +22,7 @@ mod usage;
 pub use describe::{CurrentCall, Description, Timing};
 pub use entry::{Entry, EntryId, Flags, TimerData, TimerId, UpdateId};
 pub use pending::{Hook, Pending, Warnings};
-pub use restoring::Vacancy;
+pub use restoring::Restored;
 pub use targets::Lists;
 pub use usage::Reserved;
 
@@ -73,7 +73,7 @@ impl<U, T> Registry<U, T> {
             usage: Usage::default(),
             next_serial: NonZeroU64::MIN,
             call_serial: NonZeroU64::MIN,
-            tag: Tag::NONE,
+            tag: Tag::fresh(),
             next_script_id: 1,
         }
     }

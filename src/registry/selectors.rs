@@ -122,10 +122,6 @@ impl<T> SelectorIndex<T> {
         self.0.len()
     }
 
-    pub fn reserve(&mut self, timers: &Timers<T>, extra: usize) -> Result<()> {
-        reserve_table(&mut self.0, extra, hash_of(timers))
-    }
-
     /// There must be room. A timer without a selector gets only the flag, which speaks for its list.
     pub fn insert(&mut self, timers: &mut Timers<T>, id: TimerId<T>) {
         timers[id].flags |= Flags::INDEXED;

@@ -101,15 +101,6 @@ impl<U, T> Targets<U, T> {
         reserve_table(&mut self.0, extra, rehash)
     }
 
-    /// The target's lists, which are empty if it is new. There must be room, and the caller must not
-    /// leave them empty.
-    #[inline(always)]
-    pub fn get_or_add(&mut self, target: Target) -> &mut Lists<U, T> {
-        let entry =
-            self.0.entry(hash(target), |record| record.0 == target, &rehash as &dyn Fn(&_) -> u64);
-        &mut entry.or_insert((target, Lists::EMPTY)).into_mut().1
-    }
-
     /// Changes the target's lists, which were `old`, and leaves them with an entry. If `old` is
     /// empty, there must be room.
     #[inline(always)]

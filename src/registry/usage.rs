@@ -42,6 +42,12 @@ impl Usage {
         (self.recent, self.untidy) = (self.recent.max(entries), true);
     }
 
+    /// A restore may move the next serial either way, and that adds no entries.
+    pub fn note_restore(&mut self, entries: usize, next_serial: u64) {
+        self.note(entries);
+        self.serial = next_serial;
+    }
+
     #[inline]
     pub fn note_removal(&mut self) {
         self.untidy = true;

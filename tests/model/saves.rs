@@ -51,20 +51,9 @@ fn no_altered_byte_does_harm() {
 #[test]
 fn a_save_that_lacks_an_entry_or_is_padded_is_refused() {
     let save = save();
-    // The names come last, and a save is whole without them. The first has 16 bytes at most before it.
-    let names = save.windows(4).position(|text| text == b"hero").expect("a name") - 16..save.len();
     for length in (0..save.len() + 100).filter(|&length| length != save.len()) {
         let mut bytes = save.clone();
         bytes.resize(length, 0);
-        assert!(!try_saved_bytes(&bytes) || names.contains(&length), "{length} bytes");
+        assert!(!try_saved_bytes(&bytes), "{length} bytes");
     }
-}
-
-#[test]
-fn a_targets_name_is_saved_once() {
-    // The first entry has a name for itself and one for its target, and the second has neither.
-    let update = Op::Update(Update { target: 1, ..Update::default() });
-    let steps = vec![update, Op::Owner(1), Op::Save(Flaw::None)];
-    let save = saves_of(&Program { steps, ..Program::default() }).pop().expect("a save");
-    assert_eq!(save.windows(4).filter(|text| text == b"hero").count(), 2);
 }

@@ -12,10 +12,13 @@ const BAD_CLOCK: &&str = &"a clock is out of range";
 
 pub struct SavedClock {
     pub id: u64,
+    pub serial: u64,
     /// Its parent's place, or 0.
     pub parent: u32,
     pub paused: bool,
     pub scale: f64,
+    pub max_dt: f64,
+    pub owes_step: bool,
     /// Its reading. For a child that is not paused, it is the one at `parent_origin`.
     pub origin: Reading,
     pub parent_origin: Reading,
@@ -39,7 +42,9 @@ impl<A> Clocks<A> {
 
     fn visit_tree(&self, id: ClockId, visit: &mut dyn FnMut(ClockId)) {
         visit(id);
-        let children = successors(self[id].family.first_child, |&id| self[id].family.next_sibling);
+        // Oldest first, since restoring puts each child in front of those before it.
+        let oldest = successors(self[id].family.first_child, |&id| self[id].family.next_sibling);
+        let children = successors(oldest.last(), |&id| self[id].family.prev_sibling);
         children.for_each(|child| self.visit_tree(child, visit));
     }
 
@@ -52,9 +57,12 @@ impl<A> Clocks<A> {
         let (id, parent) = (self.public_id(id), clock.parent().map_or(0, ClockId::number));
         SavedClock {
             id,
+            serial: clock.serial,
             parent,
             paused: clock.is_paused(),
             scale: clock.scale,
+            max_dt: f64::INFINITY,
+            owes_step: false,
             origin,
             parent_origin,
         }
@@ -91,12 +99,13 @@ impl<A> Clocks<A> {
 
     /// Adds a clock. The default one must come first, and each parent before its children.
     pub fn restore(&mut self, saved: SavedClock, agenda: impl FnOnce() -> A) -> Result<ClockId> {
-        let (serial, place) = (saved.id >> PLACE_BITS, saved.id as u32 % (1 << PLACE_BITS));
+        let (serial, place) = (saved.serial, saved.id as u32 % (1 << PLACE_BITS));
         let parent = self.at_place(saved.parent).filter(|_| self.len > 0);
         let parent_now = parent.map_or(Reading::default(), |parent| self.read(parent).0);
         let oldest = Reading { time: NEVER - 1, ticks: NEVER / 2 };
         let is_sound = (saved.id == 0) == (self.len == 0)
-            && (saved.id == 0 || serial > 0 && self.at_place(place).is_none())
+            && (saved.id == 0) == (serial == 0)
+            && (saved.id == 0 || self.at_place(place).is_none())
             && serial < self.next_serial
             && self.len < CCSCHED_MAX_CLOCKS as usize
             && parent.map_or(saved.parent == 0, |parent| {

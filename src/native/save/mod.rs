@@ -4,9 +4,9 @@
 //! old one is emptied and kept, so the next restore needs no memory.
 
 mod binding;
-mod bytes;
 mod format;
 mod read;
+mod restore;
 mod write;
 
 pub use binding::{Binding, Bound, FromIds, Ids};

@@ -11,6 +11,7 @@ use std::ops::RangeInclusive;
 const BAD_HEADER: &str = "its header is out of range";
 const BAD_CLOCK: &str = "a clock is out of range";
 const BAD_ENTRY: &str = "an entry is out of range";
+const BAD_HANDLE: &str = "a handle is out of range";
 const CLASH: &str = "two entries clash";
 const MOST_CALLS: i64 = CCSCHED_MAX_CALLS_PER_TICK as i64;
 const ENDLESS: i64 = u32::MAX as i64;
@@ -76,6 +77,8 @@ fn each_field_of_a_clock_is_checked() {
         ("gathered", -NEVER / 2..=NEVER + NEVER / 2 - 1),
         ("simulated", 0..=NEVER - 1),
         ("max_steps", 1..=MOST_CALLS),
+        ("clock_max_dt", 1..=bits(f64::INFINITY)),
+        ("owes_step", 0..=1),
     ] {
         bounded(range, BAD_CLOCK, |value| save(&[clock(0).with(field, value)]));
     }
@@ -108,6 +111,7 @@ fn a_child_clock_must_fit_its_parents_reading() {
 fn the_clocks_must_make_a_tree_that_begins_with_the_default_one() {
     for clocks in [
         &[clock(1)][..],
+        &[clock(0).with("clock_serial", 1)],
         &[clock(0), clock(0)],
         &[clock(0).with("parent", 1)],
         &[clock(0), clock(1), clock(1)],
@@ -115,7 +119,7 @@ fn the_clocks_must_make_a_tree_that_begins_with_the_default_one() {
     ] {
         refused(&save(clocks), BAD_CLOCK);
     }
-    let with_serial = |serial| save(&[clock(0), clock(1).with("id", serial << 24 | place(1))]);
+    let with_serial = |serial| save(&[clock(0), clock(1).with("clock_serial", serial)]);
     bounded(1..=299_999, BAD_CLOCK, with_serial);
 
     let mut line = vec![clock(0), clock(1)];
@@ -127,34 +131,29 @@ fn the_clocks_must_make_a_tree_that_begins_with_the_default_one() {
 #[test]
 fn a_save_may_not_have_more_clocks_than_the_limit() {
     let most = i64::from(ccsched::CCSCHED_MAX_CLOCKS);
-    let mut bytes = sealed(&header().with("clocks", most + 1), &[clock(0)]);
-    let first = bytes.len() - 92;
-    for serial in 1..=most {
-        let start = bytes.len();
-        bytes.extend_from_within(first..first + 92);
-        bytes[start..start + 8].copy_from_slice(&(serial << 24 | place(serial)).to_le_bytes());
-    }
-    ccsched::testing::reseal(&mut bytes);
-    refused(&bytes, BAD_CLOCK);
+    refused(&save(&(0..=most).map(clock).collect::<Vec<_>>()), BAD_CLOCK);
 }
 
 #[test]
 fn what_every_entry_begins_with_is_checked() {
     let forge = |field, value| entries(&[update(1).with(field, value)]);
-    accepted(&forge("serial", 99));
-    refused(&forge("serial", 100), BAD_ENTRY);
-    for flags in 0..=8 {
-        // Only a target can be paused as a target.
-        match flags {
-            2 | 3 | 8 => refused(&forge("flags", flags), BAD_ENTRY),
-            _ => accepted(&forge("flags", flags)),
+    bounded(1..=99, BAD_HANDLE, |value| forge("serial", value));
+    bounded(0..=(1 << 30) - 1, BAD_HANDLE, |value| forge("tag", value));
+    for flags in 0..=32_i64 {
+        let names = (flags & 24).count_ones() as usize;
+        let bytes = entries(&[named(update(1).with("flags", flags), names)]);
+        // Only a target can be paused as a target, or have a target's name.
+        if flags == 32 || flags & 4 == 0 && flags & 18 != 0 {
+            refused(&bytes, BAD_ENTRY);
+        } else {
+            accepted(&bytes);
         }
     }
     // The hook does not know this target, and it is asked once the index has been accepted.
     let at = |index| entries(&[update(1).with("target_id", -1).with("index", index)]);
     let end = i64::from(CCSCHED_MAX_ENTRIES) + 1024;
     refused(&at(end - 1), "the hook does not know");
-    refused(&at(end), "a handle is out of range");
+    refused(&at(end), BAD_HANDLE);
 }
 
 #[test]
@@ -230,8 +229,27 @@ fn the_entries_of_one_target_must_agree() {
 }
 
 #[test]
-fn a_name_is_either_an_entrys_or_its_targets() {
-    bounded(0..=1, BAD_ENTRY, |value| entries(&[update(1), name().with("is_target", value)]));
+fn only_version_1_ends_with_names() {
+    for field in ["is_timer", "is_target"] {
+        bounded(0..=1, BAD_ENTRY, |value| {
+            sealed_as_version_1(&[clock(0), update(1), timer(1), name().with(field, value)])
+        });
+    }
+    refused(&entries(&[update(1), name()]), "it goes on behind its last entry");
+}
+
+#[test]
+fn version_1_makes_the_same_calls_as_version_2() {
+    // The older clock has the higher place, and version 1 tells their ages only through their ids.
+    let older = clock(1).with("id", 1 << 24 | place(3));
+    let stepped = |serial, clock| {
+        update(serial).with("kind", 1).with("target_id", serial).with("clock", clock)
+    };
+    let (first, second) = (stepped(4, place(2)), stepped(5, place(3)));
+    let records = [clock(0), clock(2), older, first, second, keyed(2, 7), script(1, 9)];
+    let calls = try_restoring(&save(&records)).unwrap();
+    assert!(calls.len() > 4);
+    assert_eq!(try_restoring(&sealed_as_version_1(&records)), Ok(calls));
 }
 
 #[test]

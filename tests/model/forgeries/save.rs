@@ -30,6 +30,9 @@ const CLOCK: Layout = &[
     ("gathered", 8, 0),
     ("simulated", 8, 0),
     ("max_steps", 4, 8),
+    ("clock_serial", 8, 0),
+    ("clock_max_dt", 8, bits(f64::INFINITY)),
+    ("owes_step", 1, 0),
 ];
 const ENTRY: Layout = &[
     ("serial", 8, 0),
@@ -40,6 +43,7 @@ const ENTRY: Layout = &[
     ("target_id", 8, 1),
     ("callback_id", 8, 0),
     ("context_id", 8, 0),
+    ("tag", 4, 7),
 ];
 const UPDATE: Layout = &[("priority", 4, 0)];
 const TIMER: Layout = &[
@@ -57,6 +61,7 @@ const TIMER: Layout = &[
 /// A key or a script id of four bytes.
 const TEXT: Layout = &[("length", 4, 4), ("text", 4, 0)];
 const NAME: Layout = &[("index", 4, 32), ("is_timer", 1, 0), ("is_target", 1, 0)];
+const NEW_IN_VERSION_2: [&str; 4] = ["clock_serial", "clock_max_dt", "owes_step", "tag"];
 
 pub const fn bits(value: f64) -> i64 {
     value.to_bits().cast_signed()
@@ -82,7 +87,8 @@ pub fn header() -> Record {
 
 /// The clock with this serial, which is 0 for the default one.
 pub fn clock(serial: i64) -> Record {
-    Record(CLOCK.into()).with("id", if serial == 0 { 0 } else { serial << 24 | place(serial) })
+    let id = if serial == 0 { 0 } else { serial << 24 | place(serial) };
+    Record(CLOCK.into()).with("id", id).with("clock_serial", serial)
 }
 
 /// The place of the clock with this serial, or the index of such an entry.
@@ -110,7 +116,12 @@ pub fn script(serial: i64, id: i64) -> Record {
     keyed(serial, id).with("kind", 3).with("selector", 3).with("flags", 0)
 }
 
-/// The name of the update with the serial 1.
+/// The entry with so many names behind it.
+pub fn named(entry: Record, names: usize) -> Record {
+    Record([entry.0, TEXT.repeat(names)].concat())
+}
+
+/// In version 1: the name of the update with the serial 1.
 pub fn name() -> Record {
     Record([NAME, TEXT].concat())
 }
@@ -129,5 +140,16 @@ pub fn sealed(header: &Record, records: &[Record]) -> Vec<u8> {
         bytes.extend(&value.to_le_bytes()[..length]);
     }
     ccsched::testing::reseal(&mut bytes);
+    bytes
+}
+
+/// As `sealed`, with only the fields that version 1 has.
+pub fn sealed_as_version_1(records: &[Record]) -> Vec<u8> {
+    let mut records = records.to_vec();
+    for record in &mut records {
+        record.0.retain(|field| !NEW_IN_VERSION_2.contains(&field.0));
+    }
+    let mut bytes = sealed(&counting(header(), &records), &records);
+    bytes[8] = 1;
     bytes
 }

@@ -55,7 +55,12 @@ pub fn saves_of(program: &Program) -> Vec<Vec<u8>> {
 
 /// Gives the bytes a right checksum, and says whether the library then accepts them.
 pub fn try_saved_bytes(bytes: &[u8]) -> bool {
+    const VERSION_AT: usize = 8;
+    let is_version_1 = bytes.get(VERSION_AT) == Some(&1);
     let mut bytes = bytes.to_vec();
     ccsched::testing::reseal(&mut bytes);
+    if is_version_1 {
+        bytes[VERSION_AT] = 1;
+    }
     strangers::try_restoring(&bytes).is_ok()
 }

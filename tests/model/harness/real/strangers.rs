@@ -58,7 +58,7 @@ pub fn try_restoring(bytes: &[u8]) -> Result<Vec<(usize, u32)>, String> {
 fn has_huge_count(save: &[u8]) -> bool {
     let word = |at: usize| u64::from_le_bytes(*save[at..].first_chunk().unwrap());
     let (next_serial, clocks) = (word(36), word(56) as u32 as usize);
-    let ticks = (0..clocks).map(|clock| word(68 + 92 * clock + 32));
+    let ticks = (0..clocks).map(|clock| word(68 + 109 * clock + 32));
     ticks.chain([next_serial]).any(|count| count >= 1 << 55)
 }
 
