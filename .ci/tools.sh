@@ -62,6 +62,17 @@ need_pypi() {
     echo "$*" >"$prefix/installed"
 }
 
+# need_cargo PROGRAM VERSION: installs from crates.io into $CCSCHED_CACHE/cargo, and puts it on the
+# PATH. These programs only start others, so they are not worth optimising.
+need_cargo() {
+    local prefix=$CCSCHED_CACHE/cargo
+    export PATH=$prefix/bin:$PATH
+    if grep -qsF "\"$1 $2 " "$prefix/.crates.toml"; then return; fi
+    echo "installing $1 $2" >&2
+    retry env -u CARGO_TARGET_DIR cargo install --quiet --locked --debug --root "$prefix" "$1@$2" ||
+        die "could not install $1"
+}
+
 # run_each FUNCTION NAME...: calls FUNCTION with each name in a subshell that stops at its first
 # error, and fails at the end if any did. Bash would ignore `set -e` in a call under `if` or `||`.
 run_each() {

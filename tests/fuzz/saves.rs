@@ -11,11 +11,18 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     harness::try_saved_bytes(bytes);
 });
 
+/// A real save: mostly one of today's version.
+fn real_save(seed: u32) -> Option<Vec<u8>> {
+    if seed.is_multiple_of(16) {
+        return Some(include_bytes!("../../ffi-tests/saved/version-1.bin").into());
+    }
+    harness::saves_of(&generate::program(Dice::seeded(seed.into()), Size::Small)).pop()
+}
+
 // Now and then it starts afresh from a real save, so the fuzzer needs no corpus to begin with.
 libfuzzer_sys::fuzz_mutator!(|bytes: &mut [u8], length: usize, room: usize, seed: u32| {
     if seed.is_multiple_of(256)
-        && let Some(save) =
-            harness::saves_of(&generate::program(Dice::seeded(seed.into()), Size::Small)).pop()
+        && let Some(save) = real_save(seed / 256)
         && save.len() <= room
     {
         bytes[..save.len()].copy_from_slice(&save);

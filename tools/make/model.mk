@@ -1,16 +1,12 @@
 # docs/testing.md describes these.
 # make model                        twenty times the generated programs of `cargo test`, optimised
 # make fuzz FUZZER=programs|saves   coverage-guided input; add SANITIZER=address to check memory too
-# make mutants                      mutation testing of the rules
+# make mutants ONLY=regex           mutation testing of the rules, or of the mutants that match
 
 MODEL_ROUNDS ?= 20
 FUZZER ?= programs
-FUZZ_RUNS ?= 1000000
-# The files with the rules. The containers, the vector code, the lock and the diagnostics have
-# tests of their own.
-MUTATED ?= $(filter-out %/check.rs %/kernel.rs,$(wildcard src/cocos/*.rs src/native/*.rs)) \
-    $(wildcard src/native/*/*.rs) $(addprefix src/registry/,entry.rs pending.rs removing.rs restoring.rs) \
-    $(addprefix src/dispatch/,cocos.rs hooks.rs lease.rs native.rs posts.rs save.rs state.rs tick.rs)
+FUZZ_SECONDS ?= 300
+SANITIZER ?= none
 
 .PHONY: model fuzz mutants
 
@@ -21,23 +17,17 @@ model:
 	    $(CARGO) test --release --no-default-features \
 	    --target-dir '$(CARGO_TARGET_DIR)/model' --test model -- --nocapture $(ONLY)
 
-# Only the library reports its coverage. Counting the model's too would be slow, and would lead the
-# fuzzer towards code that is not under test.
-fuzz_flags = -Cpasses=sancov-module $(SANITIZER:%=-Zsanitizer=%)
-fuzz_coverage = "-Cllvm-args=-sanitizer-coverage-level=3", \
-    "-Cllvm-args=-sanitizer-coverage-inline-8bit-counters", "-Cllvm-args=-sanitizer-coverage-pc-table"
-fuzz_folder = $(CARGO_TARGET_DIR)/fuzz
-fuzz_host = $(shell rustc --print host-tuple)
+fuzz mutants: SHELL := bash
 
+# RUSTC_BOOTSTRAP lets a stable compiler use the sanitizers.
 fuzz:
-	RUSTC_BOOTSTRAP=1 RUSTFLAGS='$(strip $(fuzz_flags))' $(CARGO) build --release --target $(fuzz_host) \
-	    -Zprofile-rustflags --config 'profile.release.package.ccsched.rustflags=[$(fuzz_coverage)]' \
-	    --target-dir '$(fuzz_folder)' --manifest-path tests/fuzz/Cargo.toml --bin $(FUZZER)
-	mkdir -p '$(fuzz_folder)/corpus/$(FUZZER)'
-	'$(fuzz_folder)/$(fuzz_host)/release/$(FUZZER)' -runs=$(FUZZ_RUNS) -max_len=1024 -len_control=0 \
-	    -entropic_scale_per_exec_time=1 -verbosity=0 -print_funcs=0 -print_final_stats=1 \
-	    -artifact_prefix='$(fuzz_folder)/' '$(fuzz_folder)/corpus/$(FUZZER)'
+	. .ci/tools.sh && need_cargo cargo-fuzz 0.13.2 && \
+	RUSTC_BOOTSTRAP=1 $(CARGO) fuzz run --fuzz-dir tests/fuzz --sanitizer $(SANITIZER) \
+	    --target-dir '$(CARGO_TARGET_DIR)/fuzz' $(FUZZER) -- -max_total_time=$(FUZZ_SECONDS) \
+	    -max_len=2048 -len_control=0 -verbosity=0 -print_funcs=0 -print_final_stats=1
 
+# It builds in a copy of the tree, which must not share this one's target folder.
 mutants:
-	CARGO_TARGET_DIR='$(CARGO_TARGET_DIR)/mutation' $(CARGO) run --quiet \
-	    --manifest-path tests/mutation/Cargo.toml -- '$(CARGO_TARGET_DIR)/mutants' $(MUTATED)
+	. .ci/tools.sh && need_cargo cargo-mutants 27.1.0 && mkdir -p '$(CARGO_TARGET_DIR)' && \
+	env -u CARGO_TARGET_DIR MODEL_NO_SHRINK=1 $(CARGO) mutants --output '$(CARGO_TARGET_DIR)' \
+	    $(if $(ONLY),--re '$(ONLY)')
