@@ -25,7 +25,7 @@ recording/player-$1.sources := $(dropin_engine.$1) ../tools/player/SchedulerPlay
 recording/player-$1.flags = $$(dropin/$1.flags)
 endef
 $(foreach version,$(dropin_versions),$(eval $(call recording_player,$(version))))
-../tools/player/SchedulerPlayer.cpp.flags := -DSCHEDULER_PLAYER_MAIN
+../tools/player/SchedulerPlayer.cpp.flags := -DSCHEDULER_PLAYER_MAIN -DSCHEDULER_PLAYER_CURES
 
 # A game records itself, and both the player and the C interface play the result.
 define recording_round_trip

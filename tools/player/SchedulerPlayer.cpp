@@ -639,6 +639,12 @@ private:
 #endif
 #endif
 
+// Define it to have the drop-in apply the recording's cures. That needs ccsched's header and
+// library.
+#ifdef SCHEDULER_PLAYER_CURES
+#include "ccsched.h"
+#endif
+
 namespace scheduler_player {
 
 // It has a scheduler of its own, so that a running game's entries are neither timed nor disturbed.
@@ -676,6 +682,9 @@ public:
         texts_ = &texts;
         audience_ = &audience;
         scheduler_ = new GameScheduler;
+        // Those that the drop-in was compiled with make way for the recording's.
+        perform(make_event(Event::Cures));
+        perform(make_event(Event::MaxDt));
 #if SCHEDULER_PLAYER_ENGINE == 2
         // A stock timer that is spent unschedules itself from the director's scheduler.
         if (outline.is_directors) {
@@ -731,6 +740,10 @@ public:
         case Event::IsScheduled:
             return call.name.kind == Name::Key ? s.isScheduled(key(call.name), actor(call.name))
                                                : s.isScheduled(method(call.name), actor(call.name));
+#endif
+#ifdef SCHEDULER_PLAYER_CURES
+        case Event::Cures: ccsched_set_cures(s.getCCSched(), call.count); break;
+        case Event::MaxDt: ccsched_set_max_dt(s.getCCSched(), call.seconds); break;
 #endif
 #ifdef SCHEDULER_PLAYER_SCRIPTS
         case Event::Script:
