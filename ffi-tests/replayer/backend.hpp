@@ -2,6 +2,8 @@
 #ifndef CCSCHED_REPLAYER_BACKEND_HPP
 #define CCSCHED_REPLAYER_BACKEND_HPP
 
+#include "../../include/ccsched/dropin/recording/event.hpp"
+
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
@@ -9,17 +11,9 @@
 
 namespace replay {
 
-// The values are the CCSCHED_PROFILE_ constants.
-enum class Profile {
-    Native = 0,
-    Cocos2 = 2,
-    Cocos3 = 3,
-    Cocos3_0 = 300,
-    Cocos3_2 = 302,
-    Cocos3_8 = 308,
-    Cocos3_15 = 315,
-    Axmol = 1000
-};
+using ccsched_recording::Profile;
+// The profile that no recording has.
+const Profile native = Profile(0);
 
 // The N of tN, hN or pN. It can be any 32-bit number, so it is no index.
 using Id = std::uint32_t;
@@ -27,7 +21,7 @@ using Id = std::uint32_t;
 // Timers s0 to s7.
 const Id function_selectors = 8;
 // As a repeat count. It is the engine's own value.
-const std::uint32_t forever = UINT32_MAX - 1;
+const std::uint32_t forever = ccsched_recording::endless;
 
 // The name of a callback: t1.update, t1.s0, t1.k5, h1 or p1.
 struct Name {

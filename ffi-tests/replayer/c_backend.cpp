@@ -76,7 +76,7 @@ public:
         options.size = sizeof options;
         options.vector = settings.vector;
         options.profile = static_cast<std::uint32_t>(settings.profile);
-        if (settings.profile == Profile::Cocos2 || settings.profile == Profile::Native) {
+        if (settings.profile == Profile::cocos2 || settings.profile == native) {
             options.retain = [](void *, void *target) { ++object_at(target).holds; };
             options.release = [](void *, void *target) { --object_at(target).holds; };
         }

@@ -68,8 +68,7 @@ private:
     void tick(double dt) {
         // The first double that rounds to an infinite float.
         const double too_wide = 3.4028235677973366e38;
-        const bool finite =
-            profile_ == Profile::Native ? std::isfinite(dt) : std::abs(dt) < too_wide;
+        const bool finite = profile_ == native ? std::isfinite(dt) : std::abs(dt) < too_wide;
         const bool counts = finite && may_tick_;
         if (counts) ++ticks_;
         if (!backend_->tick(dt) && counts) --ticks_;
@@ -129,6 +128,7 @@ private:
         case Verb::IsScheduled:
         case Verb::Holds: return ask(c);
         case Verb::On: return watched_[c.name].commands[c.count].push_back(&c + 1);
+        default: return;
         }
     }
 

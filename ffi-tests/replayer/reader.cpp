@@ -1,105 +1,66 @@
+#include "../../include/ccsched/dropin/recording/spelling.hpp"
 #include "scenario.hpp"
 #include "words.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace replay {
 namespace {
 
-Verb read_verb(Words &words) {
-    static const struct {
-        const char *word;
-        Verb verb;
-    } verbs[] = {
-        {"tick", Verb::Tick},
-        {"timer", Verb::Timer},
-        {"untimer", Verb::Untimer},
-        {"update", Verb::Update},
-        {"unupdate", Verb::Unupdate},
-        {"clear", Verb::Clear},
-        {"clear-from", Verb::ClearFrom},
-        {"pause", Verb::Pause},
-        {"resume", Verb::Resume},
-        {"pause-from", Verb::PauseFrom},
-        {"script", Verb::Script},
-        {"unscript", Verb::Unscript},
-        {"post", Verb::Post},
-        {"unpost", Verb::Unpost},
-        {"scale", Verb::Scale},
-        {"paused?", Verb::IsPaused},
-        {"scheduled?", Verb::IsScheduled},
-        {"held?", Verb::Holds},
-        {"on", Verb::On},
-    };
-    const std::string word = words.word("a command");
-    for (const auto &known : verbs) {
-        if (word == known.word) return known.verb;
+const char *meaning_of_seconds(std::uint32_t verb) {
+    return verb == Verb::Tick ? "a dt" : verb == Verb::Scale ? "a time scale" : "an interval";
+}
+
+// The letters are those of spelling.hpp. A scenario has neither labels nor answers.
+void read_field(char field, Words &words, Command &command) {
+    switch (field) {
+    case 'T': command.name = words.owner('t', "a target"); break;
+    case 'M': command.name = words.timer(); break;
+    case 'H': command.name = words.owner('h', "a handler"); break;
+    case 'P': command.name = words.owner('p', "a posted function"); break;
+    case 's': command.number = words.number(meaning_of_seconds(command.verb)); break;
+    case 'd': command.delay = words.number("a delay"); break;
+    case 'r':
+        command.count = words.accept("forever")
+                            ? forever
+                            : words.count("'forever' or a repeat count", 0, UINT32_MAX);
+        break;
+    case 'i': command.priority = words.priority(); break;
+    case 'p': command.paused = words.accept("paused"); break;
+    default: break;
     }
-    throw Error("unknown command " + quoted(word));
 }
 
 Command read_command(Words &words) {
     Command command = {};
-    command.verb = read_verb(words);
-    switch (command.verb) {
-    case Verb::Timer:
-        command.name = words.timer();
-        command.number = words.number("an interval");
-        command.count = words.accept("forever")
-                            ? forever
-                            : words.count("'forever' or a repeat count", 0, UINT32_MAX);
-        command.delay = words.number("a delay");
-        command.paused = words.accept("paused");
-        break;
-    case Verb::Untimer:
-    case Verb::IsScheduled: command.name = words.timer(); break;
-    case Verb::Update:
-        command.name = words.owner('t', "a target");
-        command.priority = words.priority();
-        command.paused = words.accept("paused");
-        break;
-    case Verb::Unupdate:
-    case Verb::Clear:
-    case Verb::Pause:
-    case Verb::Resume:
-    case Verb::IsPaused:
-    case Verb::Holds: command.name = words.owner('t', "a target"); break;
-    case Verb::ClearFrom:
-    case Verb::PauseFrom: command.priority = words.priority(); break;
-    case Verb::Script:
-        command.name = words.owner('h', "a handler");
-        command.number = words.number("an interval");
-        command.paused = words.accept("paused");
-        break;
-    case Verb::Unscript: command.name = words.owner('h', "a handler"); break;
-    case Verb::Post: command.name = words.owner('p', "a posted function"); break;
-    case Verb::Unpost: break;
-    case Verb::Scale: command.number = words.number("a time scale"); break;
-    case Verb::Tick:
-        command.number = words.number("a dt");
-        command.count = words.empty() ? 1 : words.count("a number of ticks", 0, UINT64_MAX);
-        break;
-    case Verb::On:
+    const std::string word = words.word("a command");
+    if (word == "on") {
+        command.verb = Verb::On;
         command.name = words.callback();
         command.count =
             words.accept("each") ? each_call : words.count("'each' or a call", 1, UINT64_MAX);
-        break;
+    } else if (word == "held?") {
+        command.verb = Verb::Holds;
+        read_field('T', words, command);
+    } else if (ccsched_recording::parse_verb(word, command.verb) &&
+               Verb::is_call_in(command.verb)) {
+        const std::string fields = ccsched_recording::syntax_of(command.verb).fields;
+        for (const char field : fields) read_field(field, words, command);
+    } else {
+        throw Error("unknown command " + quoted(word));
+    }
+    if (command.verb == Verb::Tick) {
+        command.count = words.empty() ? 1 : words.count("a number of ticks", 0, UINT64_MAX);
     }
     return command;
 }
 
 Profile read_profile(Words &words) {
-    static const std::map<std::string, Profile> profiles = {
-        {"cocos2", Profile::Cocos2},       {"cocos3.0", Profile::Cocos3_0},
-        {"cocos3.2", Profile::Cocos3_2},   {"cocos3.8", Profile::Cocos3_8},
-        {"cocos3.15", Profile::Cocos3_15}, {"cocos3", Profile::Cocos3},
-        {"axmol", Profile::Axmol},         {"native", Profile::Native},
-    };
     const char *what = "cocos2, cocos3.0, cocos3.2, cocos3.8, cocos3.15, cocos3, axmol or native";
     const std::string word = words.word(what);
-    const auto found = profiles.find(word);
-    if (found != profiles.end()) return found->second;
+    std::uint32_t profile = 0;
+    if (word == "native") return native;
+    if (ccsched_recording::parse_profile(word, profile)) return Profile(profile);
     throw Error(std::string("expected ") + what + ", found " + quoted(word));
 }
 
@@ -134,8 +95,8 @@ public:
     }
 
 private:
-    Verb add(Command command, std::uint64_t line) {
-        const bool cocos2 = scenario_.profile == Profile::Cocos2;
+    std::uint32_t add(Command command, std::uint64_t line) {
+        const bool cocos2 = scenario_.profile == Profile::cocos2;
         if (command.name.kind == Name::Key && cocos2) throw Error("cocos2 has no string keys");
         if (command.verb == Verb::Holds && !cocos2) throw Error("'held?' is only for cocos2");
         command.line = line;

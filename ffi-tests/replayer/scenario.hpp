@@ -8,33 +8,16 @@
 
 namespace replay {
 
-enum class Verb {
-    Timer,
-    Untimer,
-    Update,
-    Unupdate,
-    Clear,
-    ClearFrom,
-    Pause,
-    Resume,
-    PauseFrom,
-    Script,
-    Unscript,
-    Post,
-    Unpost,
-    Scale,
-    Tick,
-    IsPaused,
-    IsScheduled,
-    Holds,
-    On
+// The commands are the calls into a scheduler that a recording has, and two more.
+struct Verb : ccsched_recording::Event {
+    enum : std::uint32_t { Holds = VerbCount, On };
 };
 
 // As the count of an `on`.
 const std::uint64_t each_call = 0;
 
 struct Command {
-    Verb verb;
+    std::uint32_t verb;
     // A plain target is the name of its update.
     Name name;
     // An interval, a scale or a dt.

@@ -154,6 +154,7 @@ struct Event {
     // A tick, a callback and a destructor each hold the events that happen inside them.
     bool opens_scope() const { return verb == Tick || verb == Call || verb == Destroy; }
     bool closes_scope() const { return verb == Return || verb == Throw || verb == Done; }
+    static bool is_call_in(uint32_t verb) { return verb >= Timer && verb <= IsScheduled; }
     int32_t priority() const { return static_cast<int32_t>(count); }
 
     uint32_t verb;
@@ -1480,8 +1481,8 @@ private:
 #ifndef CCSCHED_PLAYER_WORDS_HPP
 #define CCSCHED_PLAYER_WORDS_HPP
 
-// How events are written as text, the same in every locale. The player reads by the same tables.
-// C++98.
+// How events are written as text, the same in every locale. The player reads by the same tables,
+// and so does the replayer of the traces. C++98.
 
 #ifndef CCSCHED_PLAYER_SPELLING_HPP
 #define CCSCHED_PLAYER_SPELLING_HPP
@@ -1517,6 +1518,13 @@ inline const Syntax &syntax_of(uint32_t verb) {
     return table[verb];
 }
 
+inline bool parse_verb(const std::string &word, uint32_t &verb) {
+    for (verb = 0; verb < Event::VerbCount; ++verb) {
+        if (word == syntax_of(verb).word) return true;
+    }
+    return false;
+}
+
 // NULL for a number that is no profile.
 inline const char *profile_word(uint32_t profile) {
     switch (profile) {
@@ -1529,6 +1537,13 @@ inline const char *profile_word(uint32_t profile) {
     case axmol: return "axmol";
     default: return NULL;
     }
+}
+
+inline bool parse_profile(const std::string &word, uint32_t &profile) {
+    for (profile = 0; profile <= axmol; ++profile) {
+        if (profile_word(profile) && word == profile_word(profile)) return true;
+    }
+    return false;
 }
 
 inline std::string spell_number(uint64_t value) {
@@ -1746,13 +1761,6 @@ inline bool parse_priority(std::string word, uint32_t &bits) {
     if (!parse_number(word, bits) || bits > sign_bit - (negative ? 0 : 1)) return false;
     if (negative) bits = 0 - bits;
     return true;
-}
-
-inline bool parse_profile(const std::string &word, uint32_t &profile) {
-    for (profile = 0; profile <= axmol; ++profile) {
-        if (profile_word(profile) && word == profile_word(profile)) return true;
-    }
-    return false;
 }
 
 inline bool parse_name(const std::string &word, Name &name) {
@@ -2040,9 +2048,7 @@ private:
             if (has_seconds && !words_.at_end_of_item() && !read_field('s', event)) return false;
         } else {
             event = Event();
-            while (event.verb < Event::VerbCount && word != syntax_of(event.verb).word)
-                ++event.verb;
-            if (event.verb == Event::VerbCount) return require(false, "an event");
+            if (!parse_verb(word, event.verb)) return require(false, "an event");
             for (const char *field = syntax_of(event.verb).fields; *field; ++field) {
                 if (!read_field(*field, event)) return false;
             }
@@ -2833,9 +2839,7 @@ private:
         for (size_t i = 0; i < events; ++i) {
             const uint32_t verb = frame_.events[i].verb;
             if (verb == Event::Call || verb > end_of_frame) ++callbacks_;
-            if (verb >= Event::Timer && verb <= Event::IsScheduled && verb != Event::Tick) {
-                ++other_calls_;
-            }
+            if (Event::is_call_in(verb) && verb != Event::Tick) ++other_calls_;
         }
         if (as_frame && frame_.is_whole) ++frames_;
     }

@@ -4,14 +4,13 @@ std::unique_ptr<replay::Backend> replay::open_backend(const Settings &settings,
                                                       Listener &listener) {
     if (settings.vector != 0) throw Error("the engine's classes choose their own vector path");
     switch (settings.profile) {
-    case Profile::Cocos2: return cocos2_game::open(listener);
-    case Profile::Cocos3_0: return cocos3_0_game::open(listener);
-    case Profile::Cocos3_2: return cocos3_2_game::open(listener);
-    case Profile::Cocos3_8: return cocos3_8_game::open(listener);
-    case Profile::Cocos3_15: return cocos3_15_game::open(listener);
-    case Profile::Cocos3: return cocos3_game::open(listener);
-    case Profile::Axmol: return axmol_game::open(listener);
-    case Profile::Native: break;
+    case Profile::cocos2: return cocos2_game::open(listener);
+    case Profile::cocos3_0: return cocos3_0_game::open(listener);
+    case Profile::cocos3_2: return cocos3_2_game::open(listener);
+    case Profile::cocos3_8: return cocos3_8_game::open(listener);
+    case Profile::cocos3_15: return cocos3_15_game::open(listener);
+    case Profile::cocos3: return cocos3_game::open(listener);
+    case Profile::axmol: return axmol_game::open(listener);
     }
     throw Error("the engine has no native profile");
 }

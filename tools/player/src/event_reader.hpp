@@ -63,9 +63,7 @@ private:
             if (has_seconds && !words_.at_end_of_item() && !read_field('s', event)) return false;
         } else {
             event = Event();
-            while (event.verb < Event::VerbCount && word != syntax_of(event.verb).word)
-                ++event.verb;
-            if (event.verb == Event::VerbCount) return require(false, "an event");
+            if (!parse_verb(word, event.verb)) return require(false, "an event");
             for (const char *field = syntax_of(event.verb).fields; *field; ++field) {
                 if (!read_field(*field, event)) return false;
             }

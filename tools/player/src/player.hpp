@@ -147,9 +147,7 @@ private:
         for (size_t i = 0; i < events; ++i) {
             const uint32_t verb = frame_.events[i].verb;
             if (verb == Event::Call || verb > end_of_frame) ++callbacks_;
-            if (verb >= Event::Timer && verb <= Event::IsScheduled && verb != Event::Tick) {
-                ++other_calls_;
-            }
+            if (Event::is_call_in(verb) && verb != Event::Tick) ++other_calls_;
         }
         if (as_frame && frame_.is_whole) ++frames_;
     }

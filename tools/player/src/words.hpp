@@ -80,13 +80,6 @@ inline bool parse_priority(std::string word, uint32_t &bits) {
     return true;
 }
 
-inline bool parse_profile(const std::string &word, uint32_t &profile) {
-    for (profile = 0; profile <= axmol; ++profile) {
-        if (profile_word(profile) && word == profile_word(profile)) return true;
-    }
-    return false;
-}
-
 inline bool parse_name(const std::string &word, Name &name) {
     name = make_name(word.c_str()[0] == 'h' ? Name::Script : Name::Post, 0);
     if (parse_id(word, 'h', name.owner) || parse_id(word, 'p', name.owner)) return true;

@@ -97,6 +97,7 @@ struct Event {
     // A tick, a callback and a destructor each hold the events that happen inside them.
     bool opens_scope() const { return verb == Tick || verb == Call || verb == Destroy; }
     bool closes_scope() const { return verb == Return || verb == Throw || verb == Done; }
+    static bool is_call_in(uint32_t verb) { return verb >= Timer && verb <= IsScheduled; }
     int32_t priority() const { return static_cast<int32_t>(count); }
 
     uint32_t verb;

@@ -1,5 +1,5 @@
-// How events are written as text, the same in every locale. The player reads by the same tables.
-// C++98.
+// How events are written as text, the same in every locale. The player reads by the same tables,
+// and so does the replayer of the traces. C++98.
 
 #ifndef CCSCHED_RECORDING_SPELLING_HPP
 #define CCSCHED_RECORDING_SPELLING_HPP
@@ -37,6 +37,13 @@ inline const Syntax &syntax_of(uint32_t verb) {
     return table[verb];
 }
 
+inline bool parse_verb(const std::string &word, uint32_t &verb) {
+    for (verb = 0; verb < Event::VerbCount; ++verb) {
+        if (word == syntax_of(verb).word) return true;
+    }
+    return false;
+}
+
 // NULL for a number that is no profile.
 inline const char *profile_word(uint32_t profile) {
     switch (profile) {
@@ -49,6 +56,13 @@ inline const char *profile_word(uint32_t profile) {
     case axmol: return "axmol";
     default: return NULL;
     }
+}
+
+inline bool parse_profile(const std::string &word, uint32_t &profile) {
+    for (profile = 0; profile <= axmol; ++profile) {
+        if (profile_word(profile) && word == profile_word(profile)) return true;
+    }
+    return false;
 }
 
 inline std::string spell_number(uint64_t value) {
