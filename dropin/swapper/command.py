@@ -9,7 +9,7 @@ import argparse
 import os
 import sys
 
-from swapper import advice, builds, kit, libraries, minimums, scheduler
+from swapper import advice, builds, compare, kit, libraries, minimums, scheduler
 from swapper.changes import Changes, Unfinished
 from swapper.engine import BACKUP, DROPIN, Engine, find_engine  # noqa: F401
 from swapper.files import Refusal
@@ -22,6 +22,17 @@ def parse_arguments():
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--use", metavar="DROPIN", help="swap in this drop-in, such as 3.16-4.0")
     choice.add_argument("--undo", action="store_true", help="put the engine's own files back")
+    choice.add_argument(
+        "--compare",
+        nargs="+",
+        metavar="RECORDING",
+        help="change nothing, but play recordings on the stock scheduler and on the drop-in",
+    )
+    parser.add_argument(
+        "--build",
+        metavar="FOLDER",
+        help="for --compare: the game's CMake build folder, or the folder of its Makefile",
+    )
     parser.add_argument(
         "--convert",
         action="store_true",
@@ -45,6 +56,10 @@ def parse_arguments():
     arguments.converts = bool(arguments.convert or arguments.target or arguments.prebuilt)
     if arguments.undo and arguments.converts:
         parser.error("--undo takes everything back, so it goes with no other option")
+    if arguments.compare and arguments.converts:
+        parser.error("convert and build the game first, and then use --compare")
+    if arguments.build and not arguments.compare:
+        parser.error("--build goes with --compare")
     return arguments
 
 
@@ -127,12 +142,15 @@ def main():
     try:
         engine = find_engine(os.path.abspath(arguments.folder))
         print("Found the scheduler in %s." % engine.folder)
+        if arguments.compare:
+            return compare.compare(engine, arguments.compare, arguments.build)
         if arguments.undo:
             undo(engine)
         else:
             swap(engine, arguments)
     except (Refusal, EnvironmentError) as reason:
-        return fail("%s\nNothing was changed." % reason)
+        status = fail("%s\nNothing was changed." % reason)
+        return compare.CANNOT_PLAY if arguments.compare else status
     except (Unfinished, KeyboardInterrupt) as reason:
         return fail(
             "%s\nNo file is lost. Run the command again to finish, or add --undo."

@@ -25,7 +25,9 @@ VERDICTS = (
     (CANNOT_PLAY, "Nothing could be compared."),
 )
 # The engine's library holds the drop-in's classes, so the stock ones get other names.
-CLASSES = "CCScheduler CCTimer Scheduler Timer TimerTargetSelector TimerTargetCallback TimerScriptHandler"
+CLASSES = (
+    "CCScheduler CCTimer Scheduler Timer TimerTargetSelector TimerTargetCallback TimerScriptHandler"
+)
 
 
 def player_source():
@@ -50,7 +52,9 @@ def stock_side(engine, scratch):
         out.write("\n".join(lines) + "\n")
     # The script entries each hold one of the scheduler's timers.
     support = engine.name.replace("Scheduler", "ScriptSupport.cpp")
-    others = [os.path.join(folder, support) for folder, names in walk(engine.root) if support in names]
+    others = [
+        os.path.join(folder, support) for folder, names in walk(engine.root) if support in names
+    ]
     return [source] + others[:1], ["-include", prelude]
 
 

@@ -52,6 +52,11 @@ CHECKS += recording/settings
 recording/settings: $(patsubst %,$(OUT)/recording/%$(EXE),experiments shipping replay)
 	@recording/check-settings $(abspath $^)
 
+CHECKS += recording/compare
+recording/compare: $(OUT)/recording/experiments$(EXE)
+	@python3 -B recording/test_compare.py $(LIB_DIR) $< \
+	    $(filter-out %uneven.cpp.o,$(call objects,recording/experiments))
+
 CHECKS += recording/amalgamation
 recording/amalgamation:
 	@../tools/player/amalgamate | cmp -s - ../tools/player/SchedulerPlayer.cpp || \
