@@ -68,7 +68,8 @@ def dropin_side(engine):
 def build_player(program, side, compiler, linker):
     # type: (str, tuple[list[str], list[str]], Command, Command) -> None
     sources, flags = side
-    objects, steps = [], []
+    objects = []  # type: list[str]
+    steps = []
     for source in sources + [player_source()]:
         objects.append("%s-%d.o" % (program, len(objects)))
         step = compiler.instead(r"\.cpp$", ["-x", "c++", "-c", source], objects[-1])

@@ -9,10 +9,6 @@ import subprocess
 from swapper.engine import Engine  # noqa: F401
 from swapper.files import Refusal
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Iterator  # noqa: F401
-
 # Options that name a file of the build's own, which no command of ours may write.
 OUTPUTS = ("-o", "-MF", "-MT", "-MQ")
 OUTPUT_FLAGS = r"-c$|-MM?D$|-MP$|-Wl,(--dependency-file|-Map|--out-implib)"
@@ -34,7 +30,7 @@ class Command(object):
     def instead(self, old_inputs, inputs, output):
         # type: (str, list[str], str) -> Command
         """Returns this command with other inputs in the place of the first of its own."""
-        words = []
+        words = []  # type: list[str]
         for before, word in zip([""] + self.words, self.words):
             if before in OUTPUTS or word in OUTPUTS or re.match(OUTPUT_FLAGS, word):
                 continue
@@ -87,7 +83,8 @@ def dry_run(build):
 
 
 def parse(text, top):
-    # type: (str, str) -> Iterator[Command]
+    # type: (str, str) -> list[Command]
+    commands = []  # type: list[Command]
     folders = [top]
     for line in text.replace("\\\n", " ").splitlines():
         moved = re.match(r"\S*make\S*: (Entering|Leaving) directory .(.*).$", line)
@@ -106,17 +103,17 @@ def parse(text, top):
             elif "cmake_link_script" in words:
                 script = os.path.join(folder, words[words.index("cmake_link_script") + 1])
                 with open(script) as lines:
-                    for command in parse(lines.read(), folder):
-                        yield command
+                    commands += parse(lines.read(), folder)
             else:
-                yield Command(folder, words)
+                commands.append(Command(folder, words))
+    return commands
 
 
 def read_build(engine, build):
     # type: (Engine, str) -> tuple[Command, Command]
     """Returns a command that compiles with the engine's settings, and one that links with it."""
     text = dry_run(build)
-    commands = list(parse(text, build))
+    commands = parse(text, build)
     compiles = [c for c in commands if "-c" in c.words and c.has(r"\.cpp$")]
     # The makefile of a 2.x game does not compile the engine, but has the engine's settings.
     compiles = [c for c in compiles if c.has(r"(^|/)%s\.cpp$" % engine.name)] or compiles

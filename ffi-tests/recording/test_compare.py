@@ -6,6 +6,7 @@ is the drop-in once more, which is like a real one in that it gets no cures.
 
 from __future__ import annotations
 
+import importlib
 import os
 import shutil
 import subprocess
@@ -17,9 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 LIBRARY, GAME, *OBJECTS = (Path(argument).resolve() for argument in sys.argv[1:])
 sys.path.insert(0, str(ROOT / "dropin"))
-
-from swapper.engine import find_engine  # noqa: E402
-from swapper.toolchain import parse  # noqa: E402
+parse = importlib.import_module("swapper.toolchain").parse
 
 MAKEFILE = f"""
 game: main.o libcocos2d.a
@@ -78,8 +77,8 @@ class Compare(unittest.TestCase):
         (self.build / "Makefile").write_text(MAKEFILE.replace("-std=c++11", "-std=none"))
         (self.build / "libcocos2d.a").touch()
         self.assertIn("could not be built", self.compare(2, "play.txt"))
-        for path in find_engine(str(self.game)).stock_files():
-            os.remove(path)
+        for path in list(self.game.rglob("*.stock")):
+            path.unlink()
         self.assertIn("not swapped", self.compare(2, "play.txt"))
 
     def test_cmakes_commands_are_understood(self) -> None:
