@@ -162,6 +162,15 @@ TEST(a_cocos3_period_too_small_to_change_the_elapsed_time) {
     CHECK_EQ(calls, CCSCHED_MAX_CALLS_PER_TICK);
 }
 
+TEST(a_cocos3_timer_that_can_catch_up_does_so_however_many_calls_that_takes) {
+    long calls = 0;
+    Rig rig(cocos3);
+    CHECK_OK(ccsched_schedule_timer(rig, &calls, count_call, 1.0 / 64, CCSCHED_FOREVER, 0));
+    rig.tick();
+    rig.tick(8 * 3600);
+    CHECK_EQ(calls, 8L * 3600 * 64);
+}
+
 TEST(a_cocos3_timer_with_a_delay_that_keeps_rescheduling_itself) {
     Rig rig(cocos3);
     Rearming timer = {rig, 0};

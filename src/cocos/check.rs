@@ -1,10 +1,8 @@
 //! The cocos invariants, for tests.
 
 use super::Cocos;
-use super::lane::IDLE;
 use crate::handle::Kind;
 use crate::registry::Flags;
-use crate::store::lanes_in;
 
 impl Cocos {
     /// Panics unless lanes and entries agree.
@@ -20,19 +18,13 @@ impl Cocos {
             assert_eq!(lanes[at].is_active(at.lane()), update.flags.is_active());
             assert_eq!(lanes.is_marked(at), is_cancelled || self.updates.is_waiting(&self.cx, at));
         }
-        for list in [&self.groups.list, &self.scripts.list] {
-            list.lanes.check(|id| registry.timers[id].data.own);
-            for (_, block) in list.lanes.blocks() {
-                let idle =
-                    |lane| (block.columns.elapsed[lane], block.columns.threshold[lane]) == IDLE;
-                assert!(lanes_in(!block.active()).all(idle));
-            }
-        }
+        self.groups.lanes.check(|id| registry.timers[id].data.own);
+        self.scripts.lanes.check(|id| registry.timers[id].data.own);
         for (id, timer) in registry.timers.iter().filter(|(_, timer)| timer.is_live()) {
-            let timers = if timer.kind == Kind::Script { &self.scripts } else { &self.groups };
-            let (list, at) = (&timers.list, timer.data.own);
-            assert!(list.lanes.id(at) == Some(id) && list.target(at) == timer.target);
-            assert_eq!(list.get(at).active, timer.flags.is_active());
+            let (list, at) = (self.list(id), timer.data.own);
+            assert!(list.lanes.id(at) == Some(id) && list.timer(at).target == timer.target);
+            let flag = list.group_flag(&self.cx, timer.target, registry.find(timer.target));
+            assert_eq!(list.pauses(at).contains(Flags::TARGET_PAUSED), flag == Some(true));
             // A group's lanes are neighbours, oldest first.
             let mut earlier =
                 std::iter::successors(list.lanes.before(at), |&at| list.lanes.before(at));

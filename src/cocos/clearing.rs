@@ -55,8 +55,8 @@ impl Cocos {
 
     /// The first lane of a group other than the visited one, if that has been `passed`.
     fn first_group(&self, passed: Option<Target>) -> Option<Slot> {
-        let (list, visited) = (&self.groups.list, self.groups.visited());
-        list.lanes.slots().find(|&at| match list.target(at) {
+        let (list, visited) = (&self.groups, self.groups.visited());
+        list.lanes.slots().find(|&at| match list.timer(at).target {
             target @ Some(_) if target == visited => target != passed,
             _ => list.lanes.id(at).is_some(),
         })
@@ -64,7 +64,7 @@ impl Cocos {
 
     fn clear_first_group(&mut self, mut passed: Option<Target>) -> Clearing {
         let Some(at) = self.first_group(passed) else { return Clearing::WaitingUpdates };
-        match (self.groups.list.target(at), self.groups.list.lanes.id(at)) {
+        match (self.groups.timer(at).target, self.groups.lanes.id(at)) {
             (Some(target), _) => {
                 passed = passed.or(self.groups.visited().filter(|&visited| visited == target));
                 self.clear_target(target);
@@ -110,7 +110,7 @@ impl Cocos {
     fn clear_scripts(&mut self) {
         let newest_first = self.cx.rules.clears_newest_script_first;
         loop {
-            let lanes = &self.scripts.list.lanes;
+            let lanes = &self.scripts.lanes;
             let end = if newest_first { lanes.first() } else { lanes.last() };
             let step = |&at: &Slot| if newest_first { lanes.after(at) } else { lanes.before(at) };
             let Some(id) = successors(end, step).find_map(|at| lanes.id(at)) else { return };

@@ -1,7 +1,4 @@
 //! The firing rule: which `dt` a due timer gets, and what is left of its time afterwards.
-//!
-//! These are pure functions. The loop over a block of due timers calls them, and so do the steps
-//! that deal with one timer at a time.
 
 use crate::rules::Firing;
 
@@ -22,17 +19,21 @@ pub struct Shot {
     remainder: f32,
 }
 
-/// How far the visit to one timer has come.
-#[derive(Clone, Copy, Default)]
-pub struct Progress {
-    /// The call in progress, or the last one.
-    pub shot: Shot,
-    pub calls: u32,
+impl Shot {
+    /// Whether a timer that catches up, and has this much time left, gets the same call again.
+    pub fn repeats(self, elapsed: f32) -> bool {
+        elapsed >= self.dt && elapsed > 0.0
+    }
+
+    /// Whether repeating it would never use up this much time. The second test is for rounding
+    /// downwards, which takes a little off however small the call is.
+    pub fn is_futile(self, elapsed: f32) -> bool {
+        elapsed - self.dt >= elapsed || self.dt < elapsed * (f32::EPSILON / 4.0)
+    }
 }
 
 impl Style {
     /// The call for a timer whose elapsed time has reached its threshold.
-    #[inline]
     pub fn shot(self, elapsed: f32, threshold: f32, waiting: bool) -> Shot {
         let keeps = self.keeps_remainder && !waiting && threshold > 0.0 && elapsed.is_finite();
         let (dt, remainder) = match self.firing {
@@ -44,19 +45,12 @@ impl Style {
     }
 
     /// The elapsed time once the call has returned, given the timer's fields as they are then.
-    #[inline]
     pub fn elapsed_after(self, shot: Shot, elapsed: f32, delay: f32) -> f32 {
         match self.firing {
             _ if shot.ends_delay => elapsed - delay,
             Firing::Once => shot.remainder,
             Firing::CatchUp => elapsed - shot.dt,
         }
-    }
-
-    /// Whether a timer that has this much time left gets the same call again.
-    #[inline]
-    pub fn repeats(self, shot: Shot, elapsed: f32) -> bool {
-        self.firing == Firing::CatchUp && elapsed >= shot.dt && elapsed > 0.0
     }
 }
 

@@ -1,8 +1,9 @@
-//! Advancing a block of timers and finding those that need a visit, on each vector path.
+//! Passing over the timers that only need this tick's time added, sixteen at once.
 //!
-//! Every path does the same IEEE addition and comparisons on each lane, so all give the same bits.
-//! A lane needs a visit if its elapsed time is -1, or has reached its threshold after the addition.
-//! Gaps and paused lanes hold infinities that do neither, and raise no floating-point exception.
+//! A timer needs a visit if its elapsed time is -1, or reaches its threshold with this tick's time.
+//! Sixteen lanes are *quiet* if none of them does. Every path makes the same IEEE addition and
+//! comparisons, so all give the same bits. Gaps and paused lanes count as zeros, so they raise no
+//! floating-point exception.
 //!
 //! Unsafe code: a `Vector` is made only for instructions that the processor has, and loads and
 //! stores stay within the arrays that they are given.
@@ -10,266 +11,166 @@
 #![allow(unsafe_code)]
 
 use super::lane::{FRESH, TimerColumns};
-use crate::store::{BlockId, LANES, Lanes};
+use crate::store::{BlockId, LANES, Lanes, lanes_in};
 
-/// Where to begin, and where to leave the earlier times of the block that is found.
-pub struct Pass<'a> {
-    pub lanes: &'a mut Lanes<TimerColumns>,
-    pub before: &'a mut [f32; LANES],
-    pub first: BlockId,
-    /// Whether to stop at the first block even if it has no lanes to visit.
-    pub only_first: bool,
-}
+pub const WIDTH: usize = u16::BITS as usize;
 
-/// A block with lanes to visit.
-#[derive(Clone, Copy)]
-pub struct Found {
-    pub block: BlockId,
-    pub lanes: u64,
-    /// Those of them that had not started.
-    pub fresh: u64,
-}
+type Times = [f32; WIDTH];
+type TimerLanes = Lanes<TimerColumns>;
+/// A block, and some of its lanes.
+type Stretch = (BlockId, u64);
 
-/// `WIDTH` lanes at once.
-trait Simd: Copy {
-    const WIDTH: usize;
-    type Flags: Copy;
-
-    unsafe fn splat(value: f32) -> Self;
-    unsafe fn load(from: *const f32) -> Self;
-    unsafe fn store(self, to: *mut f32);
-    unsafe fn add(self, other: Self) -> Self;
-    unsafe fn at_least(self, other: Self) -> Self::Flags;
-    unsafe fn equal(self, other: Self) -> Self::Flags;
-    unsafe fn either(a: Self::Flags, b: Self::Flags) -> Self::Flags;
-    unsafe fn bits(flags: Self::Flags) -> u64;
-}
-
-/// A block whose lanes all lie below this, as in a small scene, is advanced only that far.
-const FEW_LANES: usize = 16;
-
-/// Advances blocks up to and including the first with lanes to visit. It is inlined into a function
-/// for each set of instructions.
-#[inline(always)]
-unsafe fn advance<V: Simd>(pass: &mut Pass, dt: f32) -> Option<Found> {
-    let mut id = pass.first;
+/// The loop of every path. `advance` gets the elapsed times and thresholds of sixteen lanes, and
+/// which of them run. If those are quiet, it adds the tick's time to them and returns true.
+#[inline(always)] // It must be compiled with the instructions of the path that calls it.
+fn pass_quiet(
+    lanes: &mut TimerLanes,
+    (mut id, mut allowed): Stretch,
+    advance: impl Fn(&mut Times, &Times, u16) -> bool,
+) -> Option<Stretch> {
     loop {
-        let block = &mut pass.lanes[id];
-        let (is_small, next) = (block.live() >> FEW_LANES == 0, block.next());
-        let (columns, before, always) = (&mut block.columns, &mut *pass.before, pass.only_first);
-        // SAFETY: the caller has the instructions.
-        let found = unsafe {
-            if is_small {
-                advance_block::<V, FEW_LANES>(columns, dt, before, always)
-            } else {
-                advance_block::<V, LANES>(columns, dt, before, always)
+        let block = &mut lanes[id];
+        let runnable = block.runnable() & allowed;
+        let TimerColumns { elapsed, threshold, .. } = &mut block.columns;
+        let (elapsed, threshold) = (elapsed.as_chunks_mut().0, threshold.as_chunks().0);
+        for part in 0..LANES / WIDTH {
+            let runs = (runnable >> (part * WIDTH)) as u16;
+            if runs != 0 && !advance(&mut elapsed[part], &threshold[part], runs) {
+                return Some((id, u64::from(runs) << (part * WIDTH)));
             }
-        };
-        match found {
-            Some((due, fresh)) => return Some(Found { block: id, lanes: due | fresh, fresh }),
-            None => id = next?,
         }
+        (id, allowed) = (block.next()?, u64::MAX);
     }
 }
 
-/// Advances the first `N` lanes. If any needs a visit, or `always`, it leaves their earlier times in
-/// `before`, and returns those that are due and those that had not started.
-#[inline(always)]
-unsafe fn advance_block<V: Simd, const N: usize>(
-    columns: &mut TimerColumns,
-    dt: f32,
-    before: &mut [f32; LANES],
-    always: bool,
-) -> Option<(u64, u64)> {
-    // SAFETY: the caller has the instructions, and each offset is at most `LANES - WIDTH`.
-    unsafe {
-        let (dt, unstarted) = (V::splat(dt), V::splat(FRESH));
-        let offsets = || (0..N / V::WIDTH).map(|step| step * V::WIDTH);
-        let (elapsed, threshold) = (columns.elapsed.as_mut_ptr(), columns.threshold.as_ptr());
-        let none = unstarted.equal(V::splat(0.0));
-        let (mut any_due, mut any_fresh) = (none, none);
-        for at in offsets() {
-            let old = V::load(elapsed.add(at));
-            any_due = V::either(any_due, old.add(dt).at_least(V::load(threshold.add(at))));
-            any_fresh = V::either(any_fresh, old.equal(unstarted));
+fn plain(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
+    pass_quiet(lanes, from, |elapsed, threshold, runs| {
+        let is_quiet = !lanes_in(runs.into())
+            .any(|lane| elapsed[lane] == FRESH || elapsed[lane] + dt >= threshold[lane]);
+        if is_quiet {
+            lanes_in(runs.into()).for_each(|lane| elapsed[lane] += dt);
         }
-        if V::bits(V::either(any_due, any_fresh)) == 0 && !always {
-            for at in offsets() {
-                V::load(elapsed.add(at)).add(dt).store(elapsed.add(at));
-            }
-            return None;
-        }
-        let (mut due, mut fresh) = (0, 0);
-        // Hidden from the compiler, which would otherwise keep every value from the loop above for
-        // this one, and spill them on the quiet path.
-        let (elapsed, before) = (std::hint::black_box(elapsed), before.as_mut_ptr());
-        for at in offsets() {
-            let old = V::load(elapsed.add(at));
-            due |= V::bits(old.add(dt).at_least(V::load(threshold.add(at)))) << at;
-            old.store(before.add(at));
-            old.add(dt).store(elapsed.add(at));
-        }
-        if V::bits(any_fresh) != 0 {
-            for at in offsets() {
-                fresh |= V::bits(V::load(before.add(at)).equal(unstarted)) << at;
-            }
-        }
-        Some((due, fresh))
-    }
+        is_quiet
+    })
 }
 
-/// Writes `Simd` for one register type, from an expression for each operation.
-macro_rules! simd {
-    ($type:ty, $width:expr, $flags:ty, $splat:expr, $load:expr, $store:expr, $add:expr,
-     $at_least:expr, $equal:expr, $either:expr, $bits:expr) => {
-        #[allow(unsafe_op_in_unsafe_fn, clippy::redundant_closure_call)]
-        impl Simd for $type {
-            const WIDTH: usize = $width;
-            type Flags = $flags;
-            #[inline(always)]
-            unsafe fn splat(value: f32) -> Self {
-                $splat(value)
-            }
-            #[inline(always)]
-            unsafe fn load(from: *const f32) -> Self {
-                $load(from)
-            }
-            #[inline(always)]
-            unsafe fn store(self, to: *mut f32) {
-                $store(to, self)
-            }
-            #[inline(always)]
-            unsafe fn add(self, other: Self) -> Self {
-                $add(self, other)
-            }
-            #[inline(always)]
-            unsafe fn at_least(self, other: Self) -> $flags {
-                $at_least(self, other)
-            }
-            #[inline(always)]
-            unsafe fn equal(self, other: Self) -> $flags {
-                $equal(self, other)
-            }
-            #[inline(always)]
-            unsafe fn either(a: $flags, b: $flags) -> $flags {
-                $either(a, b)
-            }
-            #[inline(always)]
-            unsafe fn bits(flags: $flags) -> u64 {
-                $bits(flags) as u64
-            }
-        }
-    };
-}
-
-simd!(
-    f32,
-    1,
-    bool,
-    f32::from,
-    std::ptr::read,
-    std::ptr::write,
-    std::ops::Add::add,
-    |a, b| a >= b,
-    |a, b| a == b,
-    |a, b| a | b,
-    u8::from
-);
-
-#[derive(Clone, Copy)]
-pub struct Vector(unsafe fn(&mut Pass, f32) -> Option<Found>);
+/// The bit of each lane, for turning a mask into a vector.
+#[cfg(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64"))]
+const BITS: [u32; WIDTH] =
+    [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768];
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod x86 {
-    use super::{Found, Pass, Simd, advance};
+    use super::{BITS, FRESH, Stretch, TimerLanes, pass_quiet};
     #[cfg(target_arch = "x86")]
     use std::arch::x86::*;
     #[cfg(target_arch = "x86_64")]
     use std::arch::x86_64::*;
 
-    simd!(
-        __m128,
-        4,
-        __m128,
-        _mm_set1_ps,
-        _mm_loadu_ps,
-        _mm_storeu_ps,
-        _mm_add_ps,
-        _mm_cmpge_ps,
-        _mm_cmpeq_ps,
-        _mm_or_ps,
-        _mm_movemask_ps
-    );
-    simd!(
-        __m256,
-        8,
-        __m256,
-        _mm256_set1_ps,
-        _mm256_loadu_ps,
-        _mm256_storeu_ps,
-        _mm256_add_ps,
-        _mm256_cmp_ps::<_CMP_GE_OQ>,
-        _mm256_cmp_ps::<_CMP_EQ_OQ>,
-        _mm256_or_ps,
-        _mm256_movemask_ps
-    );
-
-    simd!(
-        __m512,
-        16,
-        __mmask16,
-        _mm512_set1_ps,
-        _mm512_loadu_ps,
-        _mm512_storeu_ps,
-        _mm512_add_ps,
-        _mm512_cmp_ps_mask::<_CMP_GE_OQ>,
-        _mm512_cmp_ps_mask::<_CMP_EQ_OQ>,
-        |a, b| a | b,
-        u16::from
-    );
-
     #[target_feature(enable = "avx512f")]
-    pub unsafe fn avx512(pass: &mut Pass, dt: f32) -> Option<Found> {
-        // SAFETY: the caller has AVX-512.
-        unsafe { advance::<__m512>(pass, dt) }
-    }
-
-    #[target_feature(enable = "sse2")]
-    pub unsafe fn sse2(pass: &mut Pass, dt: f32) -> Option<Found> {
-        // SAFETY: the caller has SSE2.
-        unsafe { advance::<__m128>(pass, dt) }
+    pub fn avx512(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
+        // SAFETY: see the top of the file.
+        pass_quiet(lanes, from, |elapsed, threshold, runs| unsafe {
+            let old = _mm512_loadu_ps(elapsed.as_ptr());
+            let masked = _mm512_maskz_mov_ps(runs, old);
+            let new = _mm512_add_ps(masked, _mm512_set1_ps(dt));
+            let limit = _mm512_loadu_ps(threshold.as_ptr());
+            let visits = _mm512_mask_cmp_ps_mask::<_CMP_GE_OQ>(runs, new, limit)
+                | _mm512_cmp_ps_mask::<_CMP_EQ_OQ>(masked, _mm512_set1_ps(FRESH));
+            if visits == 0 {
+                _mm512_storeu_ps(elapsed.as_mut_ptr(), _mm512_mask_blend_ps(runs, old, new));
+            }
+            visits == 0
+        })
     }
 
     #[target_feature(enable = "avx2")]
-    pub unsafe fn avx2(pass: &mut Pass, dt: f32) -> Option<Found> {
-        // SAFETY: the caller has AVX2.
-        unsafe { advance::<__m256>(pass, dt) }
+    pub fn avx2(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
+        // SAFETY: see the top of the file.
+        pass_quiet(lanes, from, |elapsed, threshold, runs| unsafe {
+            let (runs, mut visits) = (_mm256_set1_epi32(runs.into()), _mm256_setzero_ps());
+            let times = [0, 8].map(|at| {
+                let bits = _mm256_loadu_si256(BITS[at..].as_ptr().cast());
+                let mask =
+                    _mm256_castsi256_ps(_mm256_cmpeq_epi32(_mm256_and_si256(runs, bits), bits));
+                let old = _mm256_loadu_ps(elapsed[at..].as_ptr());
+                let new = _mm256_add_ps(_mm256_and_ps(old, mask), _mm256_set1_ps(dt));
+                let limit = _mm256_and_ps(_mm256_loadu_ps(threshold[at..].as_ptr()), mask);
+                let is_due = _mm256_cmp_ps::<_CMP_GE_OQ>(new, limit);
+                let is_fresh = _mm256_cmp_ps::<_CMP_EQ_OQ>(old, _mm256_set1_ps(FRESH));
+                visits = _mm256_or_ps(visits, _mm256_and_ps(_mm256_or_ps(is_due, is_fresh), mask));
+                (at, _mm256_blendv_ps(old, new, mask))
+            });
+            let is_quiet = _mm256_movemask_ps(visits) == 0;
+            if is_quiet {
+                for (at, new) in times {
+                    _mm256_storeu_ps(elapsed[at..].as_mut_ptr(), new);
+                }
+            }
+            is_quiet
+        })
+    }
+
+    #[target_feature(enable = "sse2")]
+    pub fn sse2(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
+        // SAFETY: see the top of the file.
+        pass_quiet(lanes, from, |elapsed, threshold, runs| unsafe {
+            let (runs, mut visits) = (_mm_set1_epi32(runs.into()), _mm_setzero_ps());
+            let times = [0, 4, 8, 12].map(|at| {
+                let bits = _mm_loadu_si128(BITS[at..].as_ptr().cast());
+                let mask = _mm_castsi128_ps(_mm_cmpeq_epi32(_mm_and_si128(runs, bits), bits));
+                let old = _mm_loadu_ps(elapsed[at..].as_ptr());
+                let new = _mm_add_ps(_mm_and_ps(old, mask), _mm_set1_ps(dt));
+                let limit = _mm_and_ps(_mm_loadu_ps(threshold[at..].as_ptr()), mask);
+                let is_fresh = _mm_cmpeq_ps(old, _mm_set1_ps(FRESH));
+                let needs_visit = _mm_or_ps(_mm_cmpge_ps(new, limit), is_fresh);
+                visits = _mm_or_ps(visits, _mm_and_ps(needs_visit, mask));
+                (at, _mm_or_ps(_mm_and_ps(mask, new), _mm_andnot_ps(mask, old)))
+            });
+            let is_quiet = _mm_movemask_ps(visits) == 0;
+            if is_quiet {
+                for (at, new) in times {
+                    _mm_storeu_ps(elapsed[at..].as_mut_ptr(), new);
+                }
+            }
+            is_quiet
+        })
     }
 }
 
 // Not on 32-bit ARM, whose NEON flushes denormals to zero and so would give other bits.
 #[cfg(target_arch = "aarch64")]
-mod arm {
-    use super::Simd;
+#[target_feature(enable = "neon")]
+fn neon(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
     use std::arch::aarch64::*;
-
-    simd!(
-        float32x4_t,
-        4,
-        uint32x4_t,
-        vdupq_n_f32,
-        vld1q_f32,
-        vst1q_f32,
-        vaddq_f32,
-        vcgeq_f32,
-        vceqq_f32,
-        vorrq_u32,
-        |flags| vaddvq_u32(vandq_u32(flags, vld1q_u32([1, 2, 4, 8].as_ptr())))
-    );
+    // SAFETY: see the top of the file.
+    pass_quiet(lanes, from, |elapsed, threshold, runs| unsafe {
+        let (runs, zero) = (vdupq_n_u32(runs.into()), vdupq_n_f32(0.0));
+        let mut visits = vdupq_n_u32(0);
+        let times = [0, 4, 8, 12].map(|at| {
+            let mask = vtstq_u32(runs, vld1q_u32(BITS[at..].as_ptr()));
+            let old = vld1q_f32(elapsed[at..].as_ptr());
+            let new = vaddq_f32(vbslq_f32(mask, old, zero), vdupq_n_f32(dt));
+            let limit = vbslq_f32(mask, vld1q_f32(threshold[at..].as_ptr()), zero);
+            let needs_visit = vorrq_u32(vcgeq_f32(new, limit), vceqq_f32(old, vdupq_n_f32(FRESH)));
+            visits = vorrq_u32(visits, vandq_u32(needs_visit, mask));
+            (at, vbslq_f32(mask, new, old))
+        });
+        let is_quiet = vmaxvq_u32(visits) == 0;
+        if is_quiet {
+            for (at, new) in times {
+                vst1q_f32(elapsed[at..].as_mut_ptr(), new);
+            }
+        }
+        is_quiet
+    })
 }
 
+#[derive(Clone, Copy)]
+pub struct Vector(unsafe fn(&mut TimerLanes, Stretch, f32) -> Option<Stretch>);
+
 impl Vector {
-    pub const PLAIN: Self = Self(advance::<f32>);
+    pub const PLAIN: Self = Self(plain);
 
     pub fn sse2() -> Option<Self> {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -298,7 +199,7 @@ impl Vector {
     pub fn neon() -> Option<Self> {
         #[cfg(target_arch = "aarch64")]
         if cfg!(target_feature = "neon") {
-            return Some(Self(advance::<std::arch::aarch64::float32x4_t>));
+            return Some(Self(neon));
         }
         None
     }
@@ -311,9 +212,15 @@ impl Vector {
             .unwrap_or(Self::PLAIN)
     }
 
-    #[inline]
-    pub(super) fn advance(self, pass: &mut Pass, dt: f32) -> Option<Found> {
+    /// Adds `dt` to the running timers of `from` and of the blocks after it, up to the first sixteen
+    /// lanes that are not quiet. It leaves those as they are, and returns the ones that run.
+    pub(super) fn pass_quiet(
+        self,
+        lanes: &mut TimerLanes,
+        from: Stretch,
+        dt: f32,
+    ) -> Option<Stretch> {
         // SAFETY: the constructors checked for the instructions.
-        unsafe { self.0(pass, dt) }
+        unsafe { self.0(lanes, from, dt) }
     }
 }

@@ -8,20 +8,17 @@ mod clearing;
 mod firing;
 mod kernel;
 mod lane;
-mod list;
 mod timers;
 mod updates;
-mod visit;
+mod walk;
 mod watch;
 
 pub use clearing::Clearing;
-pub use firing::{Progress, Style};
 pub use kernel::Vector;
 pub use lane::TimerColumns;
-pub use list::Due;
 pub use timers::Timers;
 pub use updates::UpdateColumns;
-pub use visit::{BURST, Onward};
+pub use walk::{Stop, TimerWalk};
 pub use watch::Event;
 
 use crate::error::{Error, Result, ensure};
@@ -33,8 +30,7 @@ use crate::rules::{Cures, Rules, TimerAgain};
 use crate::spec::{EntrySpec, Scheduled, Selector, TimerSpec, UpdateSpec};
 use crate::store::{Block, Heap, Slot};
 use crate::traps::Trap;
-use lane::FRESH;
-use list::TimerList;
+use lane::{FRESH, TimerRow};
 use updates::Updates;
 use watch::Watch;
 
@@ -63,16 +59,7 @@ pub struct Context {
 }
 
 impl Context {
-    #[inline]
-    pub fn style(&self) -> Style {
-        Style {
-            firing: self.rules.firing,
-            keeps_remainder: self.cures.contains(Cures::KEEP_REMAINDER),
-        }
-    }
-
     /// Whether a timer is spent as soon as its last call begins.
-    #[inline]
     fn counts_calls_early(&self) -> bool {
         self.rules.timer_again == TimerAgain::Restarts || self.cures.contains(Cures::REARM)
     }
@@ -95,11 +82,8 @@ fn finite(value: f32, why: &'static &'static str) -> Result<f32> {
 }
 
 impl Cocos {
-    #[cold]
-    #[inline(never)]
     pub fn new(rules: Rules, vector: Vector, heap: Heap, pending: Pending) -> Self {
-        let timers =
-            |are_scripts| Timers::new(TimerList::new(heap, rules.firing, vector), are_scripts);
+        let timers = |are_scripts| Timers::new(heap, vector, are_scripts);
         let registry = Registry::new(heap, pending);
         Self {
             cx: Context {
@@ -117,17 +101,20 @@ impl Cocos {
         }
     }
 
-    #[inline]
     pub fn registry(&self) -> &Registry {
         &self.cx.registry
     }
 
-    #[inline]
     pub fn registry_mut(&mut self) -> &mut Registry {
         &mut self.cx.registry
     }
 
     /// The list that a timer is in.
+    fn list(&self, id: TimerId) -> &Timers {
+        if self.registry().timers[id].kind == Kind::Script { &self.scripts } else { &self.groups }
+    }
+
+    /// As `list`, with what changing it needs.
     fn list_of(&mut self, id: TimerId) -> (&mut Timers, &mut Context) {
         let is_script = self.cx.registry.timers[id].kind == Kind::Script;
         (if is_script { &mut self.scripts } else { &mut self.groups }, &mut self.cx)
@@ -138,7 +125,6 @@ impl Cocos {
         Ok(())
     }
 
-    #[inline(always)]
     pub fn begin_tick(&mut self, dt: f64) -> Result<()> {
         const WHY: &&str = &"dt, and dt times the scale, must be finite as floats";
         ensure(fits_float(dt), Error::Invalid(WHY))?;
@@ -148,23 +134,11 @@ impl Cocos {
         Ok(())
     }
 
-    #[inline(never)]
     pub fn schedule_update(&mut self, spec: &UpdateSpec) -> Result<Scheduled> {
         self.updates.schedule(&mut self.cx, spec)
     }
 
-    #[inline(never)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
-        // The compiler makes a lean copy for the timers that an engine's methods schedule.
-        if Registry::is_plain(spec) {
-            self.groups.schedule(&mut self.cx, spec)
-        } else {
-            self.schedule_any_timer(spec)
-        }
-    }
-
-    #[inline(never)]
-    fn schedule_any_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
         let timers = if spec.is_script() { &mut self.scripts } else { &mut self.groups };
         timers.schedule(&mut self.cx, spec)
     }
@@ -182,7 +156,6 @@ impl Cocos {
         Ok(registry.update_handle(id))
     }
 
-    #[inline(always)]
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
         let (id, record) =
             self.groups.find(&self.cx, self.registry().find(Some(target)), selector)?;
@@ -204,18 +177,10 @@ impl Cocos {
         }
     }
 
-    #[inline(always)]
     pub fn clear_target(&mut self, target: Target) {
         // An update that is only cancelled stays in its target's list.
         let is_detached = !self.updates.cancels(&self.cx);
         let lists = self.cx.registry.detach(target, is_detached);
-        if !lists.is_empty() {
-            self.clear_entries(target, lists, is_detached);
-        }
-    }
-
-    #[inline(never)]
-    fn clear_entries(&mut self, target: Target, lists: Lists, is_detached: bool) {
         if let Some(newest) = lists.timers {
             self.groups.clear_group(&mut self.cx, target, newest);
         }
@@ -245,21 +210,12 @@ impl Cocos {
         Ok(())
     }
 
-    #[inline(always)]
     pub fn set_target_paused(&mut self, target: Target, paused: bool) {
-        // The engine pauses and resumes every node, and most have nothing scheduled.
         let lists = self.registry().find(Some(target));
-        if !lists.is_empty() || self.groups.visit.is_some() {
-            self.pause_entries(target, lists, paused);
-        }
-    }
-
-    #[inline(never)]
-    fn pause_entries(&mut self, target: Target, lists: Lists, paused: bool) {
         if let Some(id) = self.registry().update_in(lists, Kind::Update) {
             self.updates.set_flag(&mut self.cx, id, Flags::TARGET_PAUSED, paused);
         }
-        self.groups.pause_group(&mut self.cx, target, lists, paused);
+        self.groups.pause_group(&self.cx, target, lists, paused);
     }
 
     pub fn set_entry_paused(&mut self, id: EntryId<Slot, Slot>, paused: bool) {
@@ -267,12 +223,11 @@ impl Cocos {
             EntryId::Update(id) => self.updates.set_flag(&mut self.cx, id, Flags::PAUSED, paused),
             EntryId::Timer(id) => {
                 let (timers, cx) = self.list_of(id);
-                timers.set_flag(cx, id, Flags::PAUSED, paused);
+                timers.lanes.set_marked(cx.registry.timers[id].data.own, paused);
             }
         }
     }
 
-    #[inline(always)]
     pub fn is_target_paused(&self, target: Target) -> bool {
         let (registry, lists) = (self.registry(), self.registry().find(Some(target)));
         let update = registry
@@ -285,11 +240,12 @@ impl Cocos {
 
     /// Which of `PAUSED` and `TARGET_PAUSED` apply to an entry.
     pub fn pauses(&self, id: EntryId<Slot, Slot>) -> Flags {
-        let flags = match id {
-            EntryId::Update(id) => self.registry().updates[id].flags,
-            EntryId::Timer(id) => self.registry().timers[id].flags,
-        };
-        flags & (Flags::PAUSED | Flags::TARGET_PAUSED)
+        match id {
+            EntryId::Update(id) => {
+                self.registry().updates[id].flags & (Flags::PAUSED | Flags::TARGET_PAUSED)
+            }
+            EntryId::Timer(id) => self.list(id).pauses(self.registry().timers[id].data.own),
+        }
     }
 
     /// Gives `list` each target that pausing from `least` would list, once.
@@ -317,15 +273,7 @@ impl Cocos {
     }
 
     pub fn pause_from(&mut self, least: i32) {
-        for id in self.registry().timers.ids() {
-            let timer = self.registry().timers.get(id).filter(|timer| timer.is_live());
-            if timer.is_some_and(|timer| timer.target.is_some()) {
-                self.groups.set_flag(&mut self.cx, id, Flags::TARGET_PAUSED, true);
-            }
-        }
-        if let Some(visit) = self.groups.visited().and(self.groups.visit.as_mut()) {
-            visit.is_paused = true;
-        }
+        self.groups.pause_all();
         let mut from = self.updates.lanes.first_with(least);
         while let Some((at, id)) = self.updates.listed_from(&self.cx, from) {
             let has_target = self.updates.lanes.row(at).1.is_some();
@@ -345,19 +293,26 @@ impl Cocos {
                 }
             }
             EntryId::Update(id) => self.updates.describe(&self.cx, id),
-            EntryId::Timer(id) if self.registry().timers[id].kind == Kind::Script => {
-                self.scripts.describe(&self.cx, id)
-            }
-            EntryId::Timer(id) => self.groups.describe(&self.cx, id),
+            EntryId::Timer(id) => self.list(id).describe(&self.cx, id),
         }
     }
 
+    /// The entry that is being called, unless it has been removed.
+    fn running(&self) -> Option<EntryId<Slot, Slot>> {
+        let timer = self.groups.running().or(self.scripts.running());
+        self.updates.running().map(EntryId::Update).or(timer.map(EntryId::Timer))
+    }
+
+    pub fn describe_running(&self) -> Description {
+        self.describe(self.running().expect("a call has just begun"))
+    }
+
     pub fn current_call(&self) -> Option<CurrentCall> {
-        let timer = [&self.groups, &self.scripts].into_iter().find_map(|timers| {
-            timers.list.lanes.id(timers.running.and(timers.list.lanes.cursor())?)
-        });
-        let running = self.updates.running().map(EntryId::Update).or(timer.map(EntryId::Timer));
-        self.registry().current_call(running)
+        self.registry().current_call(self.running())
+    }
+
+    fn counting_timers(&self) -> impl Iterator<Item = (TimerId, TimerRow)> {
+        self.groups.counting().chain(self.scripts.counting())
     }
 
     pub fn next_deadline(&self) -> f64 {
@@ -372,14 +327,13 @@ impl Cocos {
             return 0.0;
         }
         let mut soonest = f64::INFINITY;
-        for (_, timer) in self.groups.active().chain(self.scripts.active()) {
-            let threshold = timer.threshold(self.cx.rules.firing);
-            if timer.elapsed == FRESH || timer.elapsed >= threshold {
+        for (_, TimerRow { elapsed, threshold, .. }) in self.counting_timers() {
+            if elapsed == FRESH || elapsed >= threshold {
                 return 0.0;
             }
             if self.scale > 0.0 {
                 // Rounded up, so that narrowing it cannot leave the timer just short.
-                let wait = narrow(f64::from(threshold) - f64::from(timer.elapsed)).next_up();
+                let wait = narrow(f64::from(threshold) - f64::from(elapsed)).next_up();
                 soonest = soonest.min(f64::from(wait) / f64::from(self.scale));
             }
         }
@@ -387,13 +341,12 @@ impl Cocos {
     }
 
     /// Warns of one timer, at most, to which a tenth of this tick's `dt` is lost in rounding.
-    #[cold]
     pub fn warn_of_stalled_timer(&mut self) {
         let dt = self.cx.dt;
-        let stalled = self.groups.active().chain(self.scripts.active()).find(|&(id, timer)| {
+        let stalled = self.counting_timers().find(|&(id, timer)| {
             timer.elapsed >= LARGE
                 && timer.elapsed.is_finite()
-                && timer.threshold(self.cx.rules.firing).is_finite()
+                && timer.threshold.is_finite()
                 && (timer.elapsed + dt - timer.elapsed - dt).abs() > dt.abs() / 10.0
                 && !self.registry().timers[id].flags.contains(Flags::WARNED)
         });
@@ -405,21 +358,21 @@ impl Cocos {
 
     pub fn reserve(&mut self, reserved: Reserved) -> Result<()> {
         self.updates.lanes.reserve_total(reserved.updates)?;
-        self.groups.list.lanes.reserve_total(reserved.timers)
+        self.groups.lanes.reserve_total(reserved.timers)
     }
 
     /// Does one tick's share of closing gaps. Returns whether there may be more to do.
     pub fn compact(&mut self) -> bool {
         let registry = &mut self.cx.registry;
         self.updates.compact(registry)
-            | self.groups.list.compact(registry)
-            | self.scripts.list.compact(registry)
+            | self.groups.compact(registry)
+            | self.scripts.compact(registry)
     }
 
     /// Gives back memory beyond what is reserved, and counts each block off `budget`.
     pub fn trim(&mut self, reserved: Reserved, budget: &mut usize) {
         self.updates.lanes.trim(reserved.updates, budget);
-        self.groups.list.lanes.trim(reserved.timers, budget);
-        self.scripts.list.lanes.trim(0, budget);
+        self.groups.lanes.trim(reserved.timers, budget);
+        self.scripts.lanes.trim(0, budget);
     }
 }

@@ -2,18 +2,19 @@
 //!
 //! The timers of one target are a *group*, and lie in neighbouring lanes. The engine counts through
 //! the group that it visits with an index. Here the lanes' cursor stands for that index: the timers
-//! up to the cursor have been passed, and those behind it have not.
+//! up to the cursor have been passed, and those after it have not.
 
-use super::lane::{FRESH, Timer};
-use super::list::{Place, TimerList};
-use super::{Context, Lists, Record, TimerId, narrow};
+use super::kernel::Vector;
+use super::lane::{FRESH, Timer, TimerColumns, TimerRow};
+use super::{Context, Lists, Record, Registry, TimerId};
 use crate::error::{Error, Result, ensure};
+use crate::float::narrow;
 use crate::handle::Handle;
-use crate::host::Target;
+use crate::host::{Pointer, Target};
 use crate::registry::{Description, EntryId, Flags, Timing};
 use crate::rules::TimerAgain;
-use crate::spec::{Missed, Scheduled, Selector, SelectorKind, TimerSpec};
-use crate::store::Slot;
+use crate::spec::{EntrySpec, Missed, Scheduled, Selector, SelectorKind, TimerSpec};
+use crate::store::{Columns, Heap, Lane, Lanes, Slot, lanes_after, lanes_in};
 use crate::traps::Trap;
 use std::iter::successors;
 
@@ -39,7 +40,8 @@ pub struct Running {
 
 /// The groups of timers, or the script entries.
 pub struct Timers {
-    pub list: TimerList,
+    pub lanes: Lanes<TimerColumns>,
+    pub vector: Vector,
     /// A script entry is called at most once in a tick.
     pub are_scripts: bool,
     /// Set while the walk is in the group at the cursor.
@@ -48,62 +50,84 @@ pub struct Timers {
     pub running: Option<Running>,
 }
 
+/// Tells a timer that its lane has moved.
+fn moved(registry: &mut Registry) -> impl FnMut(TimerId, Slot) {
+    |id, slot| registry.timers[id].data.own = slot
+}
+
 impl Timers {
-    pub fn new(list: TimerList, are_scripts: bool) -> Self {
-        Self { list, are_scripts, visit: None, running: None }
+    pub fn new(heap: Heap, vector: Vector, are_scripts: bool) -> Self {
+        Self { lanes: Lanes::new(heap), vector, are_scripts, visit: None, running: None }
     }
 
-    #[inline]
-    pub fn is_running(&self, at: Slot) -> bool {
-        self.running.is_some() && self.list.lanes[at].has_cursor_at(at.lane())
+    pub fn timer(&self, at: Slot) -> &Timer {
+        &self.lanes[at].columns.timers[at.lane()]
+    }
+
+    /// Which of `PAUSED` and `TARGET_PAUSED` apply to a timer.
+    pub fn pauses(&self, at: Slot) -> Flags {
+        let mut flags = Flags::empty();
+        flags.set(Flags::PAUSED, self.lanes.is_marked(at));
+        flags.set(Flags::TARGET_PAUSED, self.is_group_paused(at));
+        flags
+    }
+
+    /// The timers for which time counts.
+    pub fn counting(&self) -> impl Iterator<Item = (TimerId, TimerRow)> {
+        self.lanes.blocks().flat_map(|(_, block)| {
+            let timer = |lane| Some((block.id(lane)?, block.columns.get(lane)));
+            lanes_in(block.runnable()).filter_map(timer)
+        })
+    }
+
+    /// The timer that is being called, unless it has been removed.
+    pub fn running(&self) -> Option<TimerId> {
+        self.running.and(self.lanes.id_at_cursor())
     }
 
     /// The cursor, if the walk is in this target's group.
-    #[inline(always)]
     fn cursor_in(&self, target: Option<Target>) -> Option<Slot> {
-        let id = self.visit.and(self.list.lanes.walked_block())?;
-        let block = &self.list.lanes[id];
-        let lane = block.cursor_lane();
-        (block.columns.calls[lane].target == target && target.is_some()).then(|| id.slot(lane))
+        self.visit?;
+        self.lanes.cursor().filter(|&at| self.timer(at).target == target && target.is_some())
     }
 
     /// The visit, if the walk is in this target's group.
-    #[inline]
     fn visit_of(&mut self, target: Option<Target>) -> Option<&mut Visit> {
         self.cursor_in(target).and(self.visit.as_mut())
     }
 
     /// The target of the group that the walk is in.
     pub fn visited(&self) -> Option<Target> {
-        self.list.target(self.visit.and(self.list.lanes.cursor())?)
+        self.timer(self.visit.and(self.lanes.cursor())?).target
     }
 
     /// The next lane of the group that `at` is in.
-    #[inline]
     pub fn next_in_group(&self, at: Slot) -> Option<Slot> {
-        let target = self.list.target(at);
-        target.and(self.list.lanes.after(at)).filter(|&next| self.list.target(next) == target)
+        let target = self.timer(at).target;
+        target.and(self.lanes.after(at)).filter(|&next| self.timer(next).target == target)
     }
 
     /// The visited group's timers that the walk has passed.
     fn passed(&self, cursor: Slot) -> impl Iterator<Item = TimerId> {
-        let target = self.list.target(cursor);
-        successors(Some(cursor), |&at| self.list.lanes.before(at))
-            .take_while(move |&at| self.list.target(at) == target)
-            .filter_map(|at| self.list.lanes.id(at))
+        let target = self.timer(cursor).target;
+        successors(Some(cursor), |&at| self.lanes.before(at))
+            .take_while(move |&at| self.timer(at).target == target)
+            .filter_map(|at| self.lanes.id(at))
+    }
+
+    fn is_group_paused(&self, at: Slot) -> bool {
+        !self.lanes[at].is_active(at.lane())
     }
 
     /// The pause flag of the target's group, if it has one.
-    #[inline(always)]
     pub fn group_flag(&self, cx: &Context, target: Option<Target>, lists: Lists) -> Option<bool> {
         match lists.timers {
-            Some(id) => Some(cx.registry.timers[id].flags.contains(Flags::TARGET_PAUSED)),
+            Some(id) => Some(self.is_group_paused(cx.registry.timers[id].data.own)),
             None => self.cursor_in(target).and(self.visit).map(|visit| visit.is_paused),
         }
     }
 
     /// The target's first timer with this selector that is not spent. Only a running one can be.
-    #[inline(always)]
     pub fn find<'a>(
         &self,
         cx: &'a Context,
@@ -118,12 +142,10 @@ impl Timers {
         cx.registry.timer_except(newest, selector.kind, selector.bytes, Some(id))
     }
 
-    #[inline]
     fn is_spent(&self, cx: &Context, at: Slot) -> bool {
-        self.list.lanes[at].columns.calls[at.lane()].left == 0 && cx.counts_calls_early()
+        self.timer(at).left == 0 && cx.counts_calls_early()
     }
 
-    #[inline(always)]
     pub fn schedule(&mut self, cx: &mut Context, spec: &TimerSpec) -> Result<Scheduled> {
         ensure(spec.entry.clock == 0, super::NO_CLOCKS)?;
         let is_plain = spec.missed == Missed::Merge && spec.options.is_empty();
@@ -133,81 +155,77 @@ impl Timers {
             && let Some((id, record)) = self.find(cx, lists, selector)
         {
             let handle = record.handle(id);
-            self.schedule_again(cx, id, record.data.own, record.flags, spec);
+            self.schedule_again(cx, id, record.data.own, spec);
             return Ok(Scheduled { handle, took_context: false });
         }
         self.add(cx, lists, spec)
     }
 
-    #[inline(always)]
     fn add(&mut self, cx: &mut Context, lists: Lists, spec: &TimerSpec) -> Result<Scheduled> {
-        self.list.reserve_one(&mut cx.registry)?;
+        self.lanes.reserve_one(moved(&mut cx.registry))?;
         let admitted = cx.registry.admit_timer(lists, spec)?;
-        let newest = lists.timers.map(|id| cx.registry.timers[id].data.own);
-        let group_flag = self.group_flag(cx, spec.entry.target, lists);
-        let mut flags = Flags::asked_by(&spec.entry);
-        if let Some(paused) = group_flag {
-            flags.set(Flags::TARGET_PAUSED, paused);
-        }
-        let place = match group_flag {
-            Some(_) => self.place_in_group(spec.entry.target, newest),
-            None if spec.is_script() => Place::First,
-            None => Place::Last,
+        let EntrySpec { target, paused, .. } = spec.entry;
+        let group_flag = self.group_flag(cx, target, lists);
+        let before = match group_flag {
+            Some(_) => {
+                self.join_group(target, lists.timers.map(|id| cx.registry.timers[id].data.own))
+            }
+            None if self.are_scripts => None,
+            None => self.lanes.last(),
         };
-        let at = self.list.open(place, &mut cx.registry);
-        let id = cx.registry.add_timer(admitted, lists, spec, flags, at);
-        self.list.fill(at, id, &Timer::new(spec, flags.is_active()));
+        let id = cx.registry.add_timer(admitted, lists, spec, Flags::empty(), Slot::NONE);
+        let lane = Lane {
+            id: Some(id),
+            key: (),
+            row: Timer::new(spec).unstarted(cx.rules.firing),
+            active: !group_flag.unwrap_or(paused && target.is_some()),
+            marked: paused && target.is_none(),
+        };
+        let at = self.lanes.insert_after(before, lane, moved(&mut cx.registry));
+        cx.registry.timers[id].data.own = at;
         match group_flag {
-            None => cx.registry.pending.retain(spec.entry.target),
-            Some(paused) if paused != spec.entry.paused => self.warn(cx, id, Trap::PauseMismatch),
+            None => cx.registry.pending.retain(target),
+            Some(flag) if flag != paused => self.warn(cx, id, Trap::PauseMismatch),
             Some(_) => {}
         }
         let handle = cx.registry.last_handle(Handle::TIMERS, id.number());
         Ok(Scheduled { handle, took_context: true })
     }
 
-    /// Where a timer goes that joins a group, given the lane of the group's newest timer.
-    #[inline(always)]
-    fn place_in_group(&mut self, target: Option<Target>, newest: Option<Slot>) -> Place {
+    /// The lane that a group's new timer follows, given that of its newest.
+    fn join_group(&mut self, target: Option<Target>, newest: Option<Slot>) -> Option<Slot> {
         let is_last = |&at: &Slot| newest == Some(at) || self.next_in_group(at).is_none();
         let Some((cursor, visit)) = self.cursor_in(target).filter(is_last).zip(self.visit.as_mut())
         else {
-            return Place::After(newest.expect("a group that is not being visited has timers"));
+            return newest;
         };
         visit.is_empty = false;
         if visit.overshoot == 0 {
-            return Place::After(cursor);
+            return Some(cursor);
         }
         visit.overshoot -= 1;
-        Place::Before(cursor)
+        self.lanes.before(cursor)
     }
 
-    /// `at` and `flags` are from the timer's record.
-    #[inline(always)]
-    fn schedule_again(
-        &mut self,
-        cx: &mut Context,
-        id: TimerId,
-        at: Slot,
-        flags: Flags,
-        spec: &TimerSpec,
-    ) {
-        if self.is_running(at)
-            && let Some(running) = &mut self.running
-        {
-            running.was_scheduled_again = true;
-        }
-        let mismatches = flags.contains(Flags::TARGET_PAUSED) != spec.entry.paused;
+    fn schedule_again(&mut self, cx: &mut Context, id: TimerId, at: Slot, spec: &TimerSpec) {
+        let mismatches = self.is_group_paused(at) != spec.entry.paused;
         if mismatches || cx.registry.pending.wants(Trap::KeptCallback) {
             self.warn_of_what_is_ignored(cx, id, spec, mismatches);
         }
+        let (block, lane, firing) = (&mut self.lanes[at], at.lane(), cx.rules.firing);
+        if let Some(running) = self.running.as_mut().filter(|_| block.has_cursor_at(lane)) {
+            running.was_scheduled_again = true;
+        }
+        let columns = &mut block.columns;
         match cx.rules.timer_again {
-            TimerAgain::SetsInterval => self.list.set_interval(at, narrow(spec.interval)),
-            TimerAgain::Restarts => self.list.renew(at, spec),
+            TimerAgain::SetsInterval => columns.set_interval(lane, narrow(spec.interval), firing),
+            TimerAgain::Restarts => {
+                let timer = Timer { call: columns.timers[lane].call, ..Timer::new(spec) };
+                columns.set(lane, timer.unstarted(firing));
+            }
         }
     }
 
-    #[cold]
     fn warn_of_what_is_ignored(
         &self,
         cx: &mut Context,
@@ -218,17 +236,18 @@ impl Timers {
         if mismatches {
             self.warn(cx, id, Trap::PauseMismatch);
         }
-        let Timer { calls, delay, total, .. } = self.list.get(cx.registry.timers[id].data.own);
+        let Timer { call, left, delay, total, .. } = *self.timer(cx.registry.timers[id].data.own);
         if cx.rules.timer_again == TimerAgain::Restarts && cx.registry.pending.wants(Trap::NeverDue)
         {
-            cx.watch.note_restart(&cx.registry, EntryId::Timer(id));
+            let pauses = self.pauses(cx.registry.timers[id].data.own);
+            cx.watch.note_restart(&cx.registry, EntryId::Timer(id), pauses);
         }
         // A member pointer or a function is its own callback, whatever context carries it.
         let is_keyed = spec.selector.is_some_and(|selector| selector.kind == SelectorKind::Key);
-        if calls.left == 0 {
+        if left == 0 {
             // It is about to be lost, which is the worse news.
-        } else if calls.call.address() != spec.entry.call.address()
-            || is_keyed && calls.call.object != spec.entry.call.object
+        } else if call.address() != spec.entry.call.address()
+            || is_keyed && call.object != spec.entry.call.object
         {
             self.warn(cx, id, Trap::KeptCallback);
         } else if cx.rules.timer_again == TimerAgain::SetsInterval
@@ -239,70 +258,108 @@ impl Timers {
     }
 
     pub fn set_interval(&mut self, cx: &Context, id: TimerId, interval: f64) {
-        self.list.set_interval(cx.registry.timers[id].data.own, narrow(interval));
+        let at = cx.registry.timers[id].data.own;
+        self.lanes[at].columns.set_interval(at.lane(), narrow(interval), cx.rules.firing);
     }
 
     /// The steps after a call would spoil a fresh start, so a running timer starts after them.
     pub fn restart(&mut self, cx: &Context, id: TimerId) {
         let at = cx.registry.timers[id].data.own;
-        match (self.is_running(at), &mut self.running) {
-            (true, Some(running)) => running.was_restarted = true,
-            _ => self.list.edit(at, Timer::restart),
+        match &mut self.running {
+            Some(running) if self.lanes.cursor() == Some(at) => running.was_restarted = true,
+            _ => self.lanes[at].columns.restart(at.lane(), cx.rules.firing),
         }
-    }
-
-    /// Sets or clears one of a timer's two pause flags. Returns the next timer of its target.
-    #[inline(always)]
-    pub fn set_flag(
-        &mut self,
-        cx: &mut Context,
-        id: TimerId,
-        flag: Flags,
-        paused: bool,
-    ) -> Option<TimerId> {
-        let entry = &mut cx.registry.timers[id];
-        entry.flags.set(flag, paused);
-        self.list.set_active(entry.data.own, entry.flags.is_active());
-        entry.next()
     }
 
     /// Sets the pause flag of the target's group, if it has one.
-    #[inline(always)]
-    pub fn pause_group(&mut self, cx: &mut Context, target: Target, lists: Lists, paused: bool) {
+    pub fn pause_group(&mut self, cx: &Context, target: Target, lists: Lists, paused: bool) {
         if let Some(visit) = self.visit_of(Some(target)) {
             visit.is_paused = paused;
         }
-        let mut next = lists.timers;
-        while let Some(id) = next {
-            next = self.set_flag(cx, id, Flags::TARGET_PAUSED, paused);
+        let Some(newest) = lists.timers.map(|id| &cx.registry.timers[id]) else { return };
+        let at = newest.data.own;
+        if newest.is_alone() {
+            self.lanes[at].set_active(at.lane(), !paused);
+        } else if self.is_group_paused(at) != paused {
+            self.pause_up_to(at, paused);
         }
     }
 
-    /// The engine only marks a script entry, and removes it when its walk next reaches it. So the
-    /// lane is made to look like one that needs a visit, paused or not.
+    /// Sets the pause flag of a group's lanes, a block at a time, given the last of them.
+    fn pause_up_to(&mut self, last: Slot, paused: bool) {
+        let target = self.timer(last).target;
+        let mut next = Some(last);
+        while let Some(last) = next {
+            let block = &mut self.lanes[last];
+            let is_outside = |lane: usize| block.columns.timers[lane].target != target;
+            let (first, mut lanes) = (block.first(), block.live() & !lanes_after(last.lane()));
+            let begins_here = is_outside(first);
+            if begins_here {
+                let mut earlier = lanes;
+                while !is_outside(earlier.ilog2() as usize) {
+                    earlier ^= 1 << earlier.ilog2();
+                }
+                lanes ^= earlier;
+            }
+            block.set_all_active(lanes, !paused);
+            let before = self.lanes.before(last.block().slot(first));
+            next = before.filter(|&at| !begins_here && self.timer(at).target == target);
+        }
+    }
+
+    /// Pauses every group that has a target.
+    pub fn pause_all(&mut self) {
+        let mut next = self.lanes.first();
+        while let Some(at) = next {
+            if self.timer(at).target.is_some() {
+                self.lanes[at].set_active(at.lane(), false);
+            }
+            next = self.lanes.after(at);
+        }
+        if let Some(visit) = self.visit_of(self.visited()) {
+            visit.is_paused = true;
+        }
+    }
+
+    /// The engine only marks a script entry, and removes it when its walk next reaches it, paused or
+    /// not. So its lane is made that of a timer which has yet to start, and has no calls to make.
     pub fn cancel_script(&mut self, cx: &mut Context, id: TimerId) {
         cx.registry.cancel_script(id);
-        self.list.edit(cx.registry.timers[id].data.own, |timer| {
-            (timer.elapsed, timer.calls.left, timer.active) = (FRESH, 0, true);
-        });
+        let at = cx.registry.timers[id].data.own;
+        let timer = Timer { total: 0, ..*self.timer(at) };
+        self.lanes[at].columns.set(at.lane(), timer.unstarted(cx.rules.firing));
+        self.lanes.set_marked(at, false);
+    }
+
+    /// The walk has reached a cancelled script entry.
+    pub fn remove_cancelled(&mut self, cx: &mut Context) {
+        self.running = None;
+        self.remove(cx, self.lanes.id_at_cursor().expect("the entry has a lane"));
     }
 
     pub fn remove(&mut self, cx: &mut Context, id: TimerId) {
         let entry = &cx.registry.timers[id];
         let (at, target, is_last) = (entry.data.own, entry.target, entry.is_alone());
         // The timer at the cursor has been passed, so the index is above -1 while that is there.
-        if cx.rules.cursor_wraps && self.list.lanes.has_placeholder() {
+        if cx.rules.cursor_wraps && self.lanes.id_at_cursor().is_none() {
             self.step_index_back(target);
         }
-        let (object, is_at_cursor) = self.list.remove(at);
-        cx.registry.remove_timer(id, object, is_at_cursor && self.running.is_some());
+        let (object, is_running) = self.remove_lane(at);
+        cx.registry.remove_timer(id, object, is_running);
         if is_last {
             self.end_group(cx, target);
         }
     }
 
+    /// Returns what the lane's callback gets, and whether that is being called.
+    fn remove_lane(&mut self, at: Slot) -> (Pointer, bool) {
+        let is_running = self.running.is_some() && self.lanes[at].has_cursor_at(at.lane());
+        let object = self.timer(at).call.object;
+        self.lanes.remove(at);
+        (object, is_running)
+    }
+
     /// In some engines each removal from the visited group takes one off the index, passed or not.
-    #[inline(never)]
     fn step_index_back(&mut self, target: Option<Target>) {
         if self.cursor_in(target).is_some_and(|cursor| self.passed(cursor).next().is_none())
             && let Some(visit) = &mut self.visit
@@ -313,7 +370,6 @@ impl Timers {
 
     /// Removes a group's timers, which have been detached from its target. The engine's index stays
     /// where it is.
-    #[inline(always)]
     pub fn clear_group(&mut self, cx: &mut Context, target: Target, newest: TimerId) {
         let passed = self.cursor_in(Some(target)).map(|cursor| self.passed(cursor).count());
         if let Some((passed, visit)) = passed.zip(self.visit.as_mut()) {
@@ -324,14 +380,13 @@ impl Timers {
             let entry = &cx.registry.timers[id];
             let at = entry.data.own;
             next = entry.next();
-            let (object, is_at_cursor) = self.list.remove(at);
-            cx.registry.discard_timer(id, object, is_at_cursor && self.running.is_some());
+            let (object, is_running) = self.remove_lane(at);
+            cx.registry.discard_timer(id, object, is_running);
         }
         self.end_group(cx, Some(target));
     }
 
     /// The target's last timer has gone. The visited group lasts until the walk leaves it.
-    #[inline(always)]
     fn end_group(&mut self, cx: &mut Context, target: Option<Target>) {
         match self.visit_of(target) {
             Some(visit) => visit.is_empty = true,
@@ -339,36 +394,48 @@ impl Timers {
         }
     }
 
+    /// Ends the visit of a group that has become empty, and releases its target. Returns whether
+    /// there was such a group.
+    pub fn leave_empty_group(&mut self, cx: &mut Context) -> bool {
+        let is_empty = self.visit.is_some_and(|visit| visit.is_empty);
+        if is_empty {
+            cx.registry.pending.release(self.visited());
+            self.visit = None;
+        }
+        is_empty
+    }
+
+    /// The lanes that the walk has not reached do not get this tick's time.
+    pub fn end_walk(&mut self) {
+        (self.visit, self.running) = (None, None);
+        self.lanes.lift_cursor();
+    }
+
+    pub fn compact(&mut self, registry: &mut Registry) -> bool {
+        self.lanes.compact(moved(registry))
+    }
+
     pub fn describe(&self, cx: &Context, id: TimerId) -> Description {
-        let timer = self.list.get(cx.registry.timers[id].data.own);
-        let elapsed = if timer.elapsed == FRESH { 0.0 } else { timer.elapsed };
-        let threshold = timer.threshold(cx.rules.firing);
+        let at = cx.registry.timers[id].data.own;
+        let TimerRow { elapsed, threshold, timer } = self.lanes.row(at);
+        let elapsed = if elapsed == FRESH { 0.0 } else { elapsed };
         let remaining = match threshold.partial_cmp(&elapsed) {
             Some(std::cmp::Ordering::Greater) => f64::from(threshold) - f64::from(elapsed),
             Some(_) => 0.0,
             None => f64::INFINITY,
         };
-        let (interval, calls_left) = (timer.interval.into(), timer.calls_left());
+        let (interval, calls_left) = (timer.interval.into(), timer.left);
         Description {
             timing: Timing { interval, remaining, calls_left, ..Timing::default() },
-            ..cx.registry.describe(EntryId::Timer(id), Some(timer.calls.call))
+            paused: self.lanes.is_marked(at),
+            target_paused: self.is_group_paused(at),
+            ..cx.registry.describe(EntryId::Timer(id), Some(timer.call))
         }
     }
 
-    #[cold]
     pub fn warn(&self, cx: &mut Context, id: TimerId, trap: Trap) {
         if cx.registry.pending.wants(trap) {
             cx.registry.warn(EntryId::Timer(id), trap, self.describe(cx, id));
         }
-    }
-
-    /// The timers for which time counts.
-    pub fn active(&self) -> impl Iterator<Item = (TimerId, Timer)> {
-        let timers = self
-            .list
-            .lanes
-            .slots()
-            .filter_map(|at| Some((self.list.lanes.id(at)?, self.list.get(at))));
-        timers.filter(|(_, timer)| timer.active)
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Before the engine calls an update it fixes its *next stop*, the following update in the band. So
 //! an update that the callback adds between the two is not called in this tick. Here the walk simply
-//! goes on behind the last such update.
+//! goes on after the last such update.
 
 use super::{Context, Lists, Registry, UpdateId};
 use crate::error::{Result, ensure};
@@ -11,7 +11,7 @@ use crate::host::{Call, Target};
 use crate::registry::{Description, EntryId, Flags};
 use crate::rules::{UpdateAgain, UpdateRemoval};
 use crate::spec::{Scheduled, UpdateSpec};
-use crate::store::{Block, Columns, Heap, LANES, Lane, Lanes, Slot};
+use crate::store::{Block, Columns, Heap, LANES, Lane, Lanes, Slot, lanes_after};
 use crate::traps::Trap;
 use std::iter::successors;
 
@@ -61,14 +61,13 @@ impl Updates {
         Self { lanes: Lanes::new(heap), is_locked: false, is_calling: false, skipped: None }
     }
 
-    #[inline]
     fn is_running(&self, at: Slot) -> bool {
         self.is_calling && self.lanes[at].has_cursor_at(at.lane())
     }
 
     /// The update that is being called, unless it has been removed.
     pub fn running(&self) -> Option<UpdateId> {
-        self.lanes.id(self.lanes.cursor().filter(|_| self.is_calling)?)
+        self.lanes.id_at_cursor().filter(|_| self.is_calling)
     }
 
     /// Whether the lane holds an update that joins its band only in the next tick.
@@ -77,7 +76,6 @@ impl Updates {
     }
 
     /// Whether unscheduling only cancels just now.
-    #[inline]
     pub fn cancels(&self, cx: &Context) -> bool {
         use UpdateRemoval::{AfterScripts, AfterTimers};
         self.is_locked && matches!(cx.rules.update_removal, AfterTimers | AfterScripts)
@@ -89,7 +87,6 @@ impl Updates {
         slots.filter(|&at| !self.is_waiting(cx, at)).find_map(|at| Some((at, self.lanes.id(at)?)))
     }
 
-    #[inline(always)]
     pub fn schedule(&mut self, cx: &mut Context, spec: &UpdateSpec) -> Result<Scheduled> {
         ensure(spec.kind != Kind::FixedUpdate, super::NO_FIXED_STEPS)?;
         ensure(spec.entry.clock == 0, super::NO_CLOCKS)?;
@@ -114,7 +111,6 @@ impl Updates {
     }
 
     /// Adds an update, in place of `old` if there is one.
-    #[inline(always)]
     fn add(
         &mut self,
         cx: &mut Context,
@@ -147,28 +143,27 @@ impl Updates {
     }
 
     /// An update that joins its band at once comes before the equals that are still waiting.
-    #[cold]
     fn insert_before_waiting(&mut self, cx: &mut Context, lane: Lane<UpdateColumns>) -> Slot {
-        let last = self.lanes.last_with(lane.key);
-        let waiting = successors(last, |&at| self.lanes.before(at))
-            .take_while(|&at| self.lanes.key(at) == lane.key && self.lanes.is_marked(at));
-        match waiting.last() {
-            Some(first) => self.lanes.insert_at(
-                Some((first.block(), first.lane())),
-                lane,
-                moved(&mut cx.registry),
-            ),
-            None => self.lanes.insert(lane, moved(&mut cx.registry)),
+        let mut before = self.lanes.last_with(lane.key);
+        while let Some(at) = before {
+            let block = &self.lanes[at];
+            let waiting = block.marked() & block.lanes_from_key(lane.key);
+            match (block.live() & !waiting & !lanes_after(at.lane())).checked_ilog2() {
+                Some(last) => {
+                    before = Some(at.block().slot(last as usize));
+                    break;
+                }
+                None => before = self.lanes.before(at.block().slot(0)),
+            }
         }
+        self.lanes.insert_after(before, lane, moved(&mut cx.registry))
     }
 
-    /// The lane that the walk goes on behind.
-    #[inline]
+    /// The lane that the walk goes on after.
     fn resume_point(&self, cx: &Context) -> Option<Slot> {
         self.skipped.map(|id| cx.registry.updates[id].data).or(self.lanes.cursor())
     }
 
-    #[inline]
     fn skip_if_before_stop(&mut self, cx: &Context, id: UpdateId, at: Slot) {
         let is_in_band = |before| self.lanes.key(before).signum() == self.lanes.key(at).signum();
         if self.lanes.before(at).filter(|&before| is_in_band(before)) == self.resume_point(cx) {
@@ -177,7 +172,6 @@ impl Updates {
     }
 
     /// The engine keeps the old update, and at most takes back its cancellation.
-    #[inline(never)]
     fn keep(&mut self, cx: &mut Context, id: UpdateId, spec: &UpdateSpec) -> Result<Scheduled> {
         let at = cx.registry.updates[id].data;
         let is_revived = cx.registry.updates[id].flags.contains(Flags::CANCELLED);
@@ -227,7 +221,6 @@ impl Updates {
     }
 
     /// Sets or clears some of an update's flags, and brings its lane into line with them.
-    #[inline(always)]
     pub fn set_flag(&mut self, cx: &mut Context, id: UpdateId, flag: Flags, value: bool) {
         let entry = &mut cx.registry.updates[id];
         entry.flags.set(flag, value);
@@ -235,7 +228,6 @@ impl Updates {
     }
 
     /// Unschedules an update as the engine does, which may be to cancel it for now.
-    #[inline]
     pub fn unschedule(&mut self, cx: &mut Context, id: UpdateId) {
         if self.cancels(cx) {
             let entry = &mut cx.registry.updates[id];
@@ -253,7 +245,6 @@ impl Updates {
     }
 
     /// As `remove`, for an update that has been detached from its target.
-    #[inline(always)]
     pub fn discard(&mut self, cx: &mut Context, id: UpdateId) {
         let (call, target, is_running) = self.remove_lane(cx, id);
         cx.registry.discard_update(id, call.object, is_running);
@@ -261,7 +252,6 @@ impl Updates {
     }
 
     /// Returns what the lane held, and whether that is being called.
-    #[inline(always)]
     fn remove_lane(&mut self, cx: &Context, id: UpdateId) -> (Call, Option<Target>, bool) {
         let at = cx.registry.updates[id].data;
         let ((call, target), is_running) = (self.lanes.row(at), self.is_running(at));
@@ -285,13 +275,11 @@ impl Updates {
         Description { priority: self.lanes.key(at), ..about }
     }
 
-    #[inline]
     pub fn compact(&mut self, registry: &mut Registry) -> bool {
         self.lanes.compact(moved(registry))
     }
 
     /// A tick begins.
-    #[inline]
     pub fn lock(&mut self, cx: &Context) {
         if cx.rules.new_updates_wait {
             self.lanes.clear_marks();
@@ -299,15 +287,7 @@ impl Updates {
         self.is_locked = true;
     }
 
-    #[inline(always)]
     fn go_to_resume_point(&mut self, cx: &Context) {
-        if self.skipped.is_some() {
-            self.pass_skipped(cx);
-        }
-    }
-
-    #[cold]
-    fn pass_skipped(&mut self, cx: &Context) {
         if let Some(id) = self.skipped.take() {
             self.lanes.set_cursor(cx.registry.updates[id].data);
         }
@@ -315,27 +295,23 @@ impl Updates {
 
     /// Moves the cursor on to the next update to call. Returns its block, and the lanes to call in
     /// it. The caller keeps the cursor at the lane that it calls.
-    #[inline(always)]
     pub fn seek(&mut self, cx: &Context) -> Option<(&mut Block<UpdateColumns>, u64)> {
         self.go_to_resume_point(cx);
         self.is_calling = true;
         self.lanes.seek(Block::runnable)
     }
 
-    #[inline]
     pub fn end_call(&mut self, cx: &mut Context) {
         self.is_calling = false;
         cx.registry.end_call();
     }
 
-    #[inline(always)]
     pub fn end_walk(&mut self) {
         (self.is_calling, self.skipped) = (false, None);
         self.lanes.lift_cursor();
     }
 
     /// One step of the walk that removes the cancelled updates. Returns whether it found one.
-    #[inline(never)]
     pub fn remove_next_cancelled(&mut self, cx: &mut Context) -> bool {
         self.go_to_resume_point(cx);
         let found =
@@ -344,7 +320,6 @@ impl Updates {
     }
 
     /// Ends the locked part of a tick. No walk may be running.
-    #[inline(always)]
     pub fn unlock(&mut self) {
         if self.lanes.has_marks() && self.is_locked {
             self.lanes.remove_placeholders();

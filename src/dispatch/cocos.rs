@@ -3,14 +3,11 @@
 use super::guard::{Destroyed, Guard};
 use super::lease::Lease;
 use super::state::State;
-use crate::cocos::{
-    BURST, Context, Due, Onward, Progress, Style, TimerColumns, Timers, UpdateColumns,
-};
-use crate::error::rarely;
+use crate::cocos::{Context, Stop, TimerColumns, TimerWalk, Timers, UpdateColumns};
 use crate::registry::{EntryId, Warnings};
-use crate::rules::{Firing, UpdateRemoval};
-use crate::store::{Block, LANES};
-use crate::unwind::on_unwind;
+use crate::rules::UpdateRemoval;
+use crate::store::Block;
+use crate::unwind::{finally, on_unwind};
 
 type Walked = Result<(), Destroyed>;
 
@@ -60,7 +57,7 @@ fn walk_all(guard: &mut Guard) -> Walked {
     }
     walk_timers(guard, List::Groups)?;
     let cocos = guard.state_mut().cocos_mut();
-    if cocos.scripts.list.lanes.is_empty() && !cocos.updates.lanes.has_marks() {
+    if cocos.scripts.lanes.is_empty() && !cocos.updates.lanes.has_marks() {
         cocos.updates.unlock();
         return Ok(());
     }
@@ -133,189 +130,62 @@ fn observe_update(guard: &mut Guard, dt: f32) {
     guard.call(call, target, dt, |state| state.cocos().describe(EntryId::Update(id)));
 }
 
-#[inline(always)]
 fn walk_timers(guard: &mut Guard, list: List) -> Walked {
     let (timers, cx) = list.of(guard.state_mut());
-    if timers.list.begin_walk(cx.dt) { guard.apart(|guard| walk_list(guard, list)) } else { Ok(()) }
-}
-
-#[inline(never)]
-fn walk_list(guard: &mut Guard, list: List) -> Walked {
-    let abandon = |(guard, progress): &mut (&mut Guard, &mut Progress)| {
+    if timers.lanes.is_empty() {
+        return Ok(());
+    }
+    let mut walk = TimerWalk::new(timers, cx);
+    // An exception, or the scheduler's destruction, may cut the walk short.
+    let end = |(guard, walk): &mut (&mut Guard, &mut TimerWalk)| {
         let (timers, cx) = list.of(guard.state_mut());
-        timers.abandon_walk(cx, progress);
+        walk.end_call(timers, cx);
+        timers.leave_empty_group(cx);
+        timers.end_walk();
     };
-    let walk = &mut (guard, &mut Progress::default());
-    on_unwind(
-        walk,
-        #[inline(always)]
-        |(guard, progress)| {
-            guard.apart(
-                #[inline(always)]
-                |guard| visit_timers(guard, list, progress),
-            )
-        },
-        abandon,
-    )
-    .inspect_err(|Destroyed| abandon(walk))
+    finally(&mut (guard, &mut walk), |(guard, walk)| visit_timers(guard, list, walk), end)
 }
 
-#[inline(always)]
-fn visit_timers(guard: &mut Guard, list: List, progress: &mut Progress) -> Walked {
-    let (timers, cx) = list.of(guard.state_mut());
-    let (style, most) = (cx.style(), if timers.are_scripts { 1 } else { BURST });
+fn visit_timers(guard: &mut Guard, list: List, walk: &mut TimerWalk) -> Walked {
     loop {
         let is_observed = guard.state().is_observed;
-        let Some((lease, due)) = guard.lease(|state| list.of(state).0.seek()) else { break };
-        let may_be_due = if is_observed || due == Due::Start {
-            progress.calls = 0;
-            let (timers, cx) = list.of(guard.state_mut());
-            timers.arrive(cx, due)
+        let found = guard.lease(|state| Some((walk.seek(list.of(state).0)?, ())));
+        let Some((mut lease, ())) = found else { return Ok(()) };
+        let called = if is_observed {
+            walk.begin_call(lease.block()).map(|(timer, dt)| {
+                let describe = |state: &State| state.cocos().describe_running();
+                guard.call(timer.call, timer.target, dt, describe);
+            })
         } else {
-            if let Due::Interval(lanes) = due {
-                let all_called = match (style.firing, style.keeps_remainder) {
-                    (Firing::CatchUp, _) => call_plain::<true, false>(lease, lanes, most, progress),
-                    (Firing::Once, false) => {
-                        call_plain::<false, false>(lease, lanes, most, progress)
-                    }
-                    (Firing::Once, true) => call_plain::<false, true>(lease, lanes, most, progress),
-                };
-                if all_called.is_some() {
-                    continue;
-                }
-            } else {
-                call_delayed(lease, style, progress);
-            }
-            let (timers, cx) = list.of(guard.state_mut());
-            timers.end_call(cx, progress)
+            call_timers(lease, walk)
         };
+        let (timers, cx) = list.of(guard.state_mut());
+        match called {
+            Ok(()) => walk.end_call(timers, cx),
+            Err(Stop::Cancelled) => timers.remove_cancelled(cx),
+            Err(Stop::Passed) => continue,
+        }
         guard.settle()?;
         let (timers, cx) = list.of(guard.state_mut());
-        if (may_be_due || !timers.goes_straight_on(cx))
-            && !guard.apart(|guard| finish_visit(guard, list, progress, may_be_due))?
-        {
-            break;
-        }
-    }
-    list.of(guard.state_mut()).0.end_walk();
-    Ok(())
-}
-
-type TimerLease<'a> = Lease<'a, Block<TimerColumns>>;
-
-/// Makes the call that ends the delay of the timer at the cursor. The caller must end it.
-#[inline(always)]
-fn call_delayed(mut lease: TimerLease, style: Style, progress: &mut Progress) {
-    let block = lease.block();
-    let lane = block.cursor_lane();
-    let shot = style.shot(block.columns.elapsed[lane], block.columns.threshold[lane], true);
-    *progress = Progress { shot, calls: 1 };
-    let calls = &mut block.columns.calls[lane];
-    calls.left -= 1;
-    let (call, target) = (calls.call, calls.target);
-    lease.call(call, target, shot.dt);
-}
-
-/// Returns `None` as `Lease::call` does, and after the timer's last call.
-#[inline(always)]
-fn call_timer(mut lease: TimerLease, lane: usize, dt: f32) -> Option<TimerLease> {
-    let calls = &mut lease.block().columns.calls[lane];
-    calls.left -= 1;
-    let (call, target) = (calls.call, calls.target);
-    if calls.left == 0 {
-        rarely();
-        return lease.call(call, target, dt).and(None);
-    }
-    lease.call(call, target, dt)
-}
-
-/// Calls the timers in `lanes`, which are due for their interval, at most `most` times each. It
-/// returns `None` at a call that the caller must end, with the cursor there. There is a copy for each
-/// firing rule and for the cure, so that none pays for the others.
-#[inline(never)]
-fn call_plain<const CATCHES_UP: bool, const KEEPS_REMAINDER: bool>(
-    mut lease: TimerLease,
-    mut lanes: u64,
-    most: u32,
-    progress: &mut Progress,
-) -> Option<()> {
-    let firing = if CATCHES_UP { Firing::CatchUp } else { Firing::Once };
-    let style = Style { firing, keeps_remainder: KEEPS_REMAINDER };
-    *progress = Progress { calls: 1, ..Progress::default() };
-    while lanes != 0 {
-        let (block, lane) = (lease.block(), lanes.trailing_zeros() as usize % LANES);
-        block.cursor = lane as u8;
-        let shot = style.shot(block.columns.elapsed[lane], block.columns.threshold[lane], false);
-        progress.shot.dt = shot.dt;
-        if !CATCHES_UP {
-            progress.shot = shot;
-        }
-        lease = call_timer(lease, lane, shot.dt)?;
-        let columns = &mut lease.block().columns;
-        let elapsed = style.elapsed_after(shot, columns.elapsed[lane], 0.0);
-        if style.repeats(shot, elapsed) {
-            lease = catch_up(lease, style, most, progress)?;
-        } else {
-            columns.elapsed[lane] = elapsed;
-        }
-        lanes &= lanes - 1;
-    }
-    Some(())
-}
-
-/// Goes on for `call_plain` with the timer at the cursor, which is due again after its first call.
-#[cold]
-#[inline(never)]
-fn catch_up<'a>(
-    mut lease: TimerLease<'a>,
-    style: Style,
-    most: u32,
-    progress: &mut Progress,
-) -> Option<TimerLease<'a>> {
-    let (shot, lane) = (progress.shot, lease.block().cursor_lane());
-    loop {
-        let columns = &mut lease.block().columns;
-        let elapsed = style.elapsed_after(shot, columns.elapsed[lane], 0.0);
-        let repeats = style.repeats(shot, elapsed);
-        if repeats && progress.calls == most {
-            return None;
-        }
-        columns.elapsed[lane] = elapsed;
-        if !repeats {
-            progress.calls = 1;
-            return Some(lease);
-        }
-        progress.calls += 1;
-        lease = call_timer(lease, lane, shot.dt)?;
-    }
-}
-
-/// Makes the calls that the timer at the cursor may still be due for, one at a time, and goes on
-/// like that until the lanes show all that there is to know. Returns whether the walk goes on.
-#[inline(never)]
-fn finish_visit(
-    guard: &mut Guard,
-    list: List,
-    progress: &mut Progress,
-    mut may_be_due: bool,
-) -> Result<bool, Destroyed> {
-    loop {
-        let (timers, cx) = list.of(guard.state_mut());
-        if may_be_due {
-            may_be_due = false;
-            if let Some((id, calls)) = timers.begin_call(cx, progress) {
-                let describe = |state: &State| state.cocos().describe(EntryId::Timer(id));
-                guard.call(calls.call, calls.target, progress.shot.dt, describe);
-                let (timers, cx) = list.of(guard.state_mut());
-                may_be_due = timers.end_call(cx, progress);
-            }
+        if timers.leave_empty_group(cx) && cx.registry.pending.holds() {
+            // The engine looks for the next group before it releases this one's target.
+            let next = timers.lanes.cursor().and_then(|at| timers.lanes.after(at));
             guard.settle()?;
-            continue;
+            if next.is_none() {
+                return Ok(());
+            }
         }
-        match timers.onward(cx) {
-            Onward::Lanes => return Ok(true),
-            Onward::Timer(has_started) => (may_be_due, progress.calls) = (has_started, 0),
-            Onward::Released(goes_on) => return guard.settle().map(|()| goes_on),
+    }
+}
+
+/// Calls the due timers of one block, up to a call that the caller must end.
+fn call_timers(mut lease: Lease<Block<TimerColumns>>, walk: &mut TimerWalk) -> Result<(), Stop> {
+    loop {
+        let (timer, dt) = walk.begin_call(lease.block())?;
+        let Some(kept) = lease.call(timer.call, timer.target, dt) else { return Ok(()) };
+        lease = kept;
+        if !walk.end_plain_call(lease.block()) {
+            return Ok(());
         }
     }
 }

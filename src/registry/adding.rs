@@ -112,14 +112,6 @@ impl<U, T> Registry<U, T> {
         }
     }
 
-    /// Whether it is a timer with a target and a selector, and has no texts to keep.
-    #[inline(always)]
-    pub fn is_plain(spec: &TimerSpec) -> bool {
-        let EntrySpec { target, name, target_name, .. } = spec.entry;
-        let is_short = spec.selector.is_some_and(|selector| !selectors::is_long(&selector.bytes));
-        is_short && !spec.is_script() && target.is_some() && name.or(target_name).is_none()
-    }
-
     /// Makes the room for a timer or a script entry, which `add_timer` must then add. If it fails,
     /// nothing has changed, so the caller should make it the last step that can.
     #[inline(always)]

@@ -13,7 +13,9 @@ mod table;
 
 pub use buffers::BufferPool;
 pub use heap::Heap;
-pub use lanes::{Block, BlockId, Columns, LANES, Lane, Lanes, Slot, lanes_from, lanes_in};
+pub use lanes::{
+    Block, BlockId, Columns, LANES, Lane, Lanes, Slot, lanes_after, lanes_from, lanes_in,
+};
 pub use slab::{Id, Slab};
 pub use table::{Table, add_to_table, hash_bytes, hash_word, reserve_table, trim_table};
 

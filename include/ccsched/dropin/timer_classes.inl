@@ -70,7 +70,9 @@ void Timer::update(float dt) {
 #if CCSCHED_DROPIN_RELEASE >= 315
         if (_aborted) return;
 #endif
-        if (calls == CCSCHED_MAX_CALLS_PER_TICK) {
+        // The second test is for rounding downwards, which takes a little off whatever the period.
+        if (calls >= CCSCHED_MAX_CALLS_PER_TICK &&
+            (_elapsed - period >= _elapsed || period < _elapsed / (1 << 25))) {
             ccsched_dropin::Log::write(nullptr, CCSCHED_LOG_WARNING,
                                        "a Timer cannot catch up; its backlog is dropped");
             _elapsed = 0;

@@ -144,7 +144,7 @@ impl Cocos {
             Event::Clear(target) => self.note_clear(target),
             Event::Interrupt(handle) => {
                 if let Some(Ok(id)) = handle.map(|handle| self.registry().resolve(handle)) {
-                    self.cx.watch.note_restart(&self.cx.registry, id);
+                    self.cx.watch.note_restart(&self.cx.registry, id, self.pauses(id));
                 }
             }
             Event::ClearAll => self.judge_waiting(self.cx.watch.removals.serial_at_tick),

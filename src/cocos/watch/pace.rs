@@ -2,8 +2,8 @@
 
 use super::{Cocos, EntryId, Registry, Watch, entries_of, key_of};
 use crate::cocos::TimerId;
-use crate::cocos::lane::{FRESH, Timer};
-use crate::handle::{Handle, Kind};
+use crate::cocos::lane::{FRESH, Timer, TimerRow};
+use crate::handle::Handle;
 use crate::host::Target;
 use crate::registry::Flags;
 use crate::rules::{Cures, Firing};
@@ -32,11 +32,10 @@ pub struct Streak {
 
 impl Watch {
     /// An unscheduled timer counts as restarted, until the next tick finds none in its place.
-    #[cold]
-    pub fn note_restart(&mut self, registry: &Registry, id: EntryId) {
+    pub fn note_restart(&mut self, registry: &Registry, id: EntryId, pauses: Flags) {
         let EntryId::Timer(timer) = id else { return };
         let (entry, key) = (&registry.timers[timer], key_of(registry, id));
-        if !entry.flags.is_active() {
+        if !pauses.is_active() {
             return self.streaks.remove(key);
         }
         let (handle, target) = (registry.handle(id), entry.target);
@@ -56,13 +55,11 @@ impl Watch {
 
 impl Cocos {
     /// The timer as this tick's visit will find it, and whether it is due then.
-    fn foresee(&self, id: TimerId) -> (Timer, bool) {
-        let entry = &self.registry().timers[id];
-        let timers = if entry.kind == Kind::Script { &self.scripts } else { &self.groups };
-        let mut timer = timers.list.get(entry.data.own);
-        let runs = timer.active && timer.elapsed != FRESH;
-        timer.elapsed += self.cx.dt;
-        (timer, runs && timer.elapsed >= timer.threshold(self.cx.rules.firing))
+    fn foresee(&self, id: TimerId) -> (TimerRow, bool) {
+        let mut row = self.list(id).lanes.row(self.registry().timers[id].data.own);
+        let runs = self.pauses(EntryId::Timer(id)).is_active() && row.elapsed != FRESH;
+        row.elapsed += self.cx.dt;
+        (row, runs && row.elapsed >= row.threshold)
     }
 
     pub(super) fn judge_streaks(&mut self) {
@@ -75,13 +72,13 @@ impl Cocos {
             let Some(id @ EntryId::Timer(timer)) = found else { return false };
             streak.handle = registry.handle(id);
             let (timer, is_due) = self.foresee(timer);
-            if is_due || !timer.active {
+            if is_due || !self.pauses(id).is_active() {
                 return false;
             }
             streak.seconds += self.cx.dt;
             if std::mem::take(&mut streak.is_restarted) && !streak.is_reported {
                 streak.restarts = streak.restarts.saturating_add(1);
-                let patience = timer.threshold(self.cx.rules.firing).max(STARVED_SECONDS);
+                let patience = timer.threshold.max(STARVED_SECONDS);
                 if streak.restarts >= RESTARTS && streak.seconds >= patience {
                     streak.is_reported = true;
                     self.report(id, Trap::NeverDue);
@@ -101,7 +98,8 @@ impl Cocos {
             if !entry.is_some_and(|entry| entry.is_live() && !entry.flags.contains(Flags::WARNED)) {
                 continue;
             }
-            let (Timer { elapsed, interval, waiting: false, .. }, true) = self.foresee(id) else {
+            let (TimerRow { elapsed, timer, .. }, true) = self.foresee(id) else { continue };
+            let Timer { interval, waiting: false, .. } = timer else {
                 continue;
             };
             // A timer that is due in every frame would gain nothing from the cure.

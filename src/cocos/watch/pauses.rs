@@ -82,10 +82,10 @@ impl Cocos {
         let was_list = std::mem::take(&mut pauses.resumed_running) || !pauses.list_paused_any;
         if std::mem::take(&mut pauses.resumed_paused) {
             self.for_each_entry(&mut |cocos, id| {
-                let flags = cocos.flags(id);
+                let (pauses, flags) = (cocos.pauses(id), cocos.flags(id));
                 if *flags & (Flags::LISTED | Flags::LISTED_PAUSED) == Flags::LISTED_PAUSED {
                     *flags -= Flags::LISTED_PAUSED;
-                    if was_list && flags.is_active() {
+                    if was_list && pauses.is_active() {
                         cocos.report(id, Trap::WokenByList);
                     }
                 }
@@ -113,7 +113,8 @@ impl Cocos {
                 EntryId::Timer(id) => (registry.timers[id].serial(), registry.timers[id].flags),
             };
             serial >= self.cx.watch.first_serial
-                && flags & (Flags::TARGET_PAUSED | Flags::TENDED) == Flags::TARGET_PAUSED
+                && self.pauses(id).contains(Flags::TARGET_PAUSED)
+                && !flags.contains(Flags::TENDED)
         };
         let target = match id {
             EntryId::Update(id) => registry.updates[id].target,

@@ -55,10 +55,11 @@ impl Cocos {
     pub(super) fn note_clear(&mut self, target: Target) {
         let (mut entries, mut verdict) = (Vec::new_in(self.cx.watch.heap()), None);
         self.for_each_entry_of(target, &mut |cocos, id| {
-            cocos.cx.watch.note_restart(&cocos.cx.registry, id);
+            cocos.cx.watch.note_restart(&cocos.cx.registry, id, cocos.pauses(id));
             // A target that is running is cleared on purpose, and a listed one is resumed by its list.
             let excuses = Flags::TARGET_PAUSED | Flags::WARNED | Flags::LISTED;
-            if *cocos.flags(id) & excuses != Flags::TARGET_PAUSED || entries.len() == MOST_OF_TARGET
+            if (cocos.pauses(id) | *cocos.flags(id)) & excuses != Flags::TARGET_PAUSED
+                || entries.len() == MOST_OF_TARGET
             {
                 return;
             }

@@ -7,13 +7,16 @@ pub const LANES: usize = 64;
 pub(super) const NO_CURSOR: u8 = u8::MAX;
 
 /// The mask of `lane` and all above it; `lane` may be `LANES`.
-#[inline]
 pub fn lanes_from(lane: usize) -> u64 {
     u64::MAX.checked_shl(lane as u32).unwrap_or(0)
 }
 
+/// The mask of all lanes above `lane`.
+pub fn lanes_after(lane: usize) -> u64 {
+    !1 << lane
+}
+
 /// The lanes of a mask, lowest first.
-#[inline]
 pub fn lanes_in(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % LANES)?;
@@ -30,12 +33,10 @@ pub struct BlockId(pub(super) NonZeroU32);
 pub struct Slot(u32);
 
 impl BlockId {
-    #[inline]
     pub fn slot(self, lane: usize) -> Slot {
         Slot(self.0.get() * LANES as u32 + lane as u32)
     }
 
-    #[inline]
     pub(super) fn number(self) -> usize {
         self.0.get() as usize
     }
@@ -45,23 +46,14 @@ impl Slot {
     /// For an entry that is about to get its lane. No block has it.
     pub const NONE: Self = Self(0);
 
-    #[inline]
     pub fn block(self) -> BlockId {
         BlockId(NonZeroU32::new(self.0 / LANES as u32).expect("the entry has a lane"))
     }
 
-    #[inline]
     pub fn lane(self) -> usize {
         self.0 as usize % LANES
     }
 
-    /// Its block and the lane that follows it, which may be `LANES`.
-    #[inline]
-    pub fn behind(self) -> (BlockId, usize) {
-        (self.block(), self.lane() + 1)
-    }
-
-    #[inline]
     pub(super) fn block_number(self) -> usize {
         self.0 as usize / LANES
     }
@@ -92,7 +84,6 @@ pub struct Lane<C: Columns> {
     pub marked: bool,
 }
 
-/// The masks lie apart, or the compiler would change them in vector registers, which is slower.
 #[repr(C)]
 pub struct Block<C: Columns> {
     pub columns: C,
@@ -107,13 +98,12 @@ pub struct Block<C: Columns> {
     pub cursor: u8,
     /// No key here is below this, and no key in an earlier block is above it.
     pub(super) bound: C::Key,
-    /// The live lanes that a walk must treat specially. Each user says how.
+    /// The live lanes that a walk passes over although they may be active. Each user says why.
     pub(super) marked: u64,
     pub(super) ids: [Option<C::Id>; LANES],
     pub(super) keys: [C::Key; LANES],
 }
 
-#[inline]
 fn assign(mask: &mut u64, lane: usize, value: bool) {
     *mask = *mask & !(1 << lane) | u64::from(value) << lane;
 }
@@ -164,12 +154,10 @@ impl<C: Columns> Block<C> {
     }
 
     /// The lane that the walk is at, if this is the block that it is in.
-    #[inline]
     pub fn cursor_lane(&self) -> usize {
         usize::from(self.cursor) % LANES
     }
 
-    #[inline]
     pub fn has_cursor_at(&self, lane: usize) -> bool {
         usize::from(self.cursor) == lane
     }
@@ -186,11 +174,11 @@ impl<C: Columns> Block<C> {
         assign(&mut self.active, lane, active);
     }
 
-    pub fn toggle_active(&mut self, lane: usize) {
-        self.active ^= 1 << lane;
+    pub fn set_all_active(&mut self, lanes: u64, active: bool) {
+        self.active = if active { self.active | lanes } else { self.active & !lanes };
     }
 
-    pub fn set_marked(&mut self, lane: usize, marked: bool) {
+    pub(super) fn set_marked(&mut self, lane: usize, marked: bool) {
         assign(&mut self.marked, lane, marked);
     }
 
@@ -198,7 +186,7 @@ impl<C: Columns> Block<C> {
         self.live.count_ones() as usize
     }
 
-    pub(super) fn first(&self) -> usize {
+    pub fn first(&self) -> usize {
         self.live.trailing_zeros() as usize
     }
 
@@ -208,7 +196,6 @@ impl<C: Columns> Block<C> {
     }
 
     /// The lane after the last live one whose key is at most `key`.
-    #[inline]
     pub(super) fn upper_bound(&self, key: C::Key) -> usize {
         let mut end = self.end();
         while end > 0 && (self.live >> (end - 1) & 1 == 0 || self.keys[end - 1] > key) {
@@ -217,8 +204,17 @@ impl<C: Columns> Block<C> {
         end
     }
 
+    /// The gap that is nearest to the border between the lanes `at - 1` and `at`.
+    pub(super) fn gap_near(&self, at: usize) -> Option<usize> {
+        let above = lanes_in(!self.live & lanes_from(at)).next();
+        let below = (!self.live & !lanes_from(at)).checked_ilog2().map(|gap| gap as usize);
+        match (below, above) {
+            (Some(below), Some(above)) if at - 1 - below < above - at => Some(below),
+            _ => above.or(below),
+        }
+    }
+
     /// The live lanes whose keys are at least `key`.
-    #[inline]
     pub fn lanes_from_key(&self, key: C::Key) -> u64 {
         if self.keys[(self.end() - 1) % LANES] < key {
             return 0;
@@ -228,7 +224,6 @@ impl<C: Columns> Block<C> {
     }
 
     /// Fills a gap.
-    #[inline(always)]
     pub(super) fn put(&mut self, lane: usize, content: Lane<C>) {
         self.columns.set(lane, content.row);
         (self.ids[lane], self.keys[lane]) = (content.id, content.key);
@@ -238,7 +233,6 @@ impl<C: Columns> Block<C> {
     }
 
     /// Makes a placeholder of the lane.
-    #[inline]
     pub(super) fn vacate(&mut self, lane: usize) {
         self.columns.vacate(lane);
         self.ids[lane] = None;
@@ -248,7 +242,6 @@ impl<C: Columns> Block<C> {
 
     /// Moves the lanes between a gap and `wanted` one place towards the gap, so that `wanted` is free.
     /// `moved` gets each lane's entry and its new place.
-    #[inline(always)]
     pub(super) fn shift(&mut self, gap: usize, wanted: usize, mut moved: impl FnMut(C::Id, usize)) {
         let (low, high) = (gap.min(wanted) % LANES, gap.max(wanted) % LANES);
         let affected = (2_u64 << high).wrapping_sub(1 << low);
@@ -272,7 +265,6 @@ impl<C: Columns> Block<C> {
     }
 
     /// Makes a gap of the lane, and returns what it held.
-    #[inline]
     pub(super) fn take(&mut self, lane: usize) -> Lane<C> {
         let (id, key, row) = (self.ids[lane], self.keys[lane], self.columns.get(lane));
         let (active, marked) = (self.is_active(lane), self.is_marked(lane));

@@ -27,13 +27,12 @@ impl<C: Columns> Chain<C> {
     }
 
     /// The last block whose bound passes `test`, which must hold for a leading run of them.
-    #[inline]
     pub fn last_where(&self, test: impl Fn(C::Key) -> bool) -> Option<BlockId> {
         let passed = self.directory.partition_point(|&(bound, _)| test(bound));
         self.directory[..passed].last().map(|&(_, id)| id)
     }
 
-    /// Puts a spare block behind `prev`, or first. The caller must fill a lane of it.
+    /// Puts a spare block after `prev`, or first. The caller must fill a lane of it.
     pub fn link(&mut self, prev: Option<BlockId>, bound: C::Key) -> BlockId {
         let id = self.pop_spare().expect("room was reserved");
         let next = prev.map_or(self.first, |prev| self[prev].next);
@@ -95,7 +94,6 @@ impl<C: Columns> Chain<C> {
         }
     }
 
-    #[inline]
     pub fn has_spare(&self) -> bool {
         self.spare.is_some()
     }
@@ -140,14 +138,12 @@ impl<C: Columns> Chain<C> {
 
 impl<C: Columns> Index<BlockId> for Chain<C> {
     type Output = Block<C>;
-    #[inline]
     fn index(&self, id: BlockId) -> &Block<C> {
         &self.pages[id.number()]
     }
 }
 
 impl<C: Columns> IndexMut<BlockId> for Chain<C> {
-    #[inline]
     fn index_mut(&mut self, id: BlockId) -> &mut Block<C> {
         &mut self.pages[id.number()]
     }

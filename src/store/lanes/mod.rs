@@ -1,24 +1,28 @@
 //! Entries in the order in which a tick walks them: a chain of blocks of 64 lanes.
 //!
-//! Removing a lane leaves a gap, and adding one moves its neighbours as far as the nearest gap.
-//! Whatever moves a lane takes a function `moved`, which tells the lane's entry its new slot.
+//! Removing a lane leaves a gap, and adding one moves its neighbours as far as the nearest gap. Once
+//! the blocks are less than half full, neighbours are merged. Whatever moves a lane takes a function `moved`, which
+//! tells the lane's entry its new slot.
 //!
 //! The lanes keep the walk's cursor themselves, so it follows its lane when that moves. If the
 //! entry under the cursor is removed, its lane stays as a placeholder until the cursor leaves.
 
 mod block;
 mod chain;
-mod edit;
 #[cfg(test)]
 mod tests;
 
-pub use block::{Block, BlockId, Columns, LANES, Lane, Slot, lanes_from, lanes_in};
+pub use block::{Block, BlockId, Columns, LANES, Lane, Slot, lanes_after, lanes_from, lanes_in};
 
 use super::Heap;
+use crate::error::Result;
 use block::NO_CURSOR;
 use chain::Chain;
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
+
+/// A tick merges two blocks, and two more for each so many that there are.
+const BLOCKS_PER_MERGE: usize = 64;
 
 pub struct Lanes<C: Columns> {
     blocks: Chain<C>,
@@ -26,28 +30,20 @@ pub struct Lanes<C: Columns> {
     len: usize,
     /// The block that the cursor is in, during a walk.
     walked: Option<BlockId>,
-    /// False only if the lane at the cursor is no placeholder.
-    has_placeholder: bool,
     /// False only if no lane is marked.
     any_marked: bool,
-    /// The block at which compaction goes on.
-    compacting: Option<BlockId>,
-    /// How many lanes compaction may move.
-    credit: isize,
+    /// The block at which the search for two to merge goes on.
+    merging: Option<BlockId>,
+}
+
+/// The blocks that `lanes` lanes may need. If all are in use, two neighbours fit into one.
+fn blocks_for(lanes: usize) -> usize {
+    if lanes == 0 { 0 } else { lanes / (LANES / 2) + 2 }
 }
 
 impl<C: Columns> Lanes<C> {
     pub fn new(heap: Heap) -> Self {
-        let blocks = Chain::new(heap);
-        Self {
-            blocks,
-            len: 0,
-            walked: None,
-            has_placeholder: false,
-            any_marked: false,
-            compacting: None,
-            credit: 0,
-        }
+        Self { blocks: Chain::new(heap), len: 0, walked: None, any_marked: false, merging: None }
     }
 
     pub fn len(&self) -> usize {
@@ -63,17 +59,14 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// `None` in a placeholder.
-    #[inline]
     pub fn id(&self, at: Slot) -> Option<C::Id> {
         self[at].ids[at.lane()]
     }
 
-    #[inline]
     pub fn key(&self, at: Slot) -> C::Key {
         self[at].keys[at.lane()]
     }
 
-    #[inline]
     pub fn row(&self, at: Slot) -> C::Row {
         self[at].columns.get(at.lane())
     }
@@ -93,7 +86,6 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Removes the marked placeholders, and finds out whether any marks are left.
-    #[inline(never)]
     pub fn remove_placeholders(&mut self) {
         self.any_marked = false;
         let mut next = self.find_after(None, Block::marked);
@@ -106,7 +98,6 @@ impl<C: Columns> Lanes<C> {
         }
     }
 
-    #[inline]
     pub fn clear_marks(&mut self) {
         let mut next = self.blocks.first.filter(|_| std::mem::take(&mut self.any_marked));
         while let Some(id) = next {
@@ -115,34 +106,23 @@ impl<C: Columns> Lanes<C> {
         }
     }
 
-    /// The first block in which `select` picks lanes behind `after`, or from the start, and those.
-    #[inline]
-    fn scan(
+    /// The first lane after `after`, or from the start, that is in the mask which `select` picks.
+    pub fn find_after(
         &self,
         after: Option<Slot>,
         mut select: impl FnMut(&Block<C>) -> u64,
-    ) -> Option<(BlockId, u64)> {
+    ) -> Option<Slot> {
         let (mut id, mut allowed) = match after {
-            Some(after) => (after.block(), !1 << after.lane()),
+            Some(after) => (after.block(), lanes_after(after.lane())),
             None => (self.blocks.first?, u64::MAX),
         };
         loop {
             let block = &self.blocks[id];
-            match select(block) & allowed {
-                0 => (id, allowed) = (block.next?, u64::MAX),
-                lanes => return Some((id, lanes)),
+            match lanes_in(select(block) & allowed).next() {
+                Some(lane) => return Some(id.slot(lane)),
+                None => (id, allowed) = (block.next?, u64::MAX),
             }
         }
-    }
-
-    /// The first lane behind `after`, or from the start, that is in the mask which `select` picks.
-    #[inline]
-    pub fn find_after(
-        &self,
-        after: Option<Slot>,
-        select: impl FnMut(&Block<C>) -> u64,
-    ) -> Option<Slot> {
-        self.scan(after, select).map(|(id, lanes)| id.slot(lanes.trailing_zeros() as usize))
     }
 
     pub fn first(&self) -> Option<Slot> {
@@ -153,7 +133,6 @@ impl<C: Columns> Lanes<C> {
         self.blocks.last.map(|id| id.slot(self.blocks[id].end() - 1))
     }
 
-    #[inline]
     pub fn after(&self, at: Slot) -> Option<Slot> {
         self.find_after(Some(at), Block::live)
     }
@@ -191,108 +170,48 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// The lane that the walk is at.
-    #[inline]
     pub fn cursor(&self) -> Option<Slot> {
         self.walked.map(|id| id.slot(self.blocks[id].cursor_lane()))
     }
 
-    #[inline]
     pub fn walked_block(&self) -> Option<BlockId> {
         self.walked
     }
 
-    /// False only if the cursor can leave its lane without removing it.
-    #[inline]
-    pub fn has_placeholder(&self) -> bool {
-        self.has_placeholder
-    }
-
-    /// The block that the walk is in, and its lane there.
-    #[inline]
-    pub fn at_cursor(&mut self) -> Option<(&mut Block<C>, usize)> {
-        let block = &mut self.blocks[self.walked?];
-        let lane = block.cursor_lane();
-        Some((block, lane))
-    }
-
-    /// Moves the cursor to a live lane.
-    #[inline(never)]
+    /// Moves the cursor to another live lane.
     pub fn set_cursor(&mut self, to: Slot) {
         self.lift_cursor();
-        self.put_cursor(to.block(), to.lane());
+        self.put_cursor(to);
     }
 
-    /// As `move_cursor`, to another live lane of the block that the walk is in.
-    #[inline(always)]
-    pub fn step_cursor(&mut self, lane: usize) -> Option<&mut Block<C>> {
-        let block = &mut self.blocks[self.walked?];
-        let left = block.cursor_lane();
-        if self.has_placeholder {
-            self.has_placeholder = false;
-            if block.id(left).is_none() && !block.is_marked(left) {
-                block.live &= !(1 << left);
-                self.len -= 1;
-            }
-        }
-        block.cursor = lane as u8;
-        Some(block)
+    fn put_cursor(&mut self, to: Slot) {
+        self.walked = Some(to.block());
+        self[to].cursor = to.lane() as u8;
     }
 
-    /// As `set_cursor`, and returns the block.
-    #[inline(always)]
-    pub fn move_cursor(&mut self, id: BlockId, lane: usize) -> &mut Block<C> {
-        if self.walked.is_some_and(|walked| walked != id || self.has_placeholder) {
-            self.lift_cursor();
-        }
-        self.put_cursor(id, lane)
-    }
-
-    #[inline(always)]
-    fn put_cursor(&mut self, id: BlockId, lane: usize) -> &mut Block<C> {
-        let block = &mut self.blocks[id];
-        self.walked = Some(id);
-        block.cursor = lane as u8;
-        block
-    }
-
-    /// Ends the walk. An unmarked placeholder that the cursor leaves behind is removed.
-    #[inline(always)]
+    /// Ends the walk. An unmarked placeholder that the cursor leaves is removed.
     pub fn lift_cursor(&mut self) {
-        let Some(id) = self.walked else { return };
-        let lane = std::mem::replace(&mut self.blocks[id].cursor, NO_CURSOR);
-        self.walked = None;
-        if self.has_placeholder {
-            self.drop_placeholder(id.slot(usize::from(lane) % LANES));
+        let Some(id) = self.walked.take() else { return };
+        let block = &mut self[id];
+        let lane = block.cursor_lane();
+        block.cursor = NO_CURSOR;
+        if block.id(lane).is_none() && !block.is_marked(lane) {
+            self.remove(id.slot(lane));
         }
-    }
-
-    #[inline(never)]
-    fn drop_placeholder(&mut self, at: Slot) {
-        let is_spent = self.id(at).is_none() && !self.is_marked(at);
-        if is_spent {
-            self.make_gap_of(at);
-        }
-        self.has_placeholder = false;
     }
 
     /// Moves the cursor on to the next lane that `select` picks. Returns its block, and the lanes
     /// picked there from it on. If there is none, the cursor stays.
-    #[inline(always)]
     pub fn seek(&mut self, select: impl Fn(&Block<C>) -> u64) -> Option<(&mut Block<C>, u64)> {
-        let (mut id, mut lanes) = match self.walked {
-            Some(id) => (id, select(&self[id]) & !1 << self[id].cursor_lane()),
-            None => self.blocks.first.map(|id| (id, select(&self[id])))?,
-        };
-        while lanes == 0 {
-            id = self[id].next?;
-            lanes = select(&self[id]);
-        }
-        Some((self.move_cursor(id, lanes.trailing_zeros() as usize), lanes))
+        let at = self.find_after(self.cursor(), &select)?;
+        self.set_cursor(at);
+        let block = &mut self[at];
+        let lanes = select(block) & lanes_from(at.lane());
+        Some((block, lanes))
     }
 
-    /// The next runnable lane behind the cursor, if its key is below `bound`. The search stops
+    /// The next runnable lane after the cursor, if its key is below `bound`. The search stops
     /// there, so it does not pass over all the paused lanes beyond.
-    #[inline]
     pub fn next_below(&self, bound: C::Key) -> Option<Slot> {
         let next =
             self.find_after(self.cursor(), |block| block.runnable() | block.lanes_from_key(bound));
@@ -300,7 +219,6 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// As `seek`, for the runnable lanes whose keys are below `bound`.
-    #[inline]
     pub fn seek_below(&mut self, bound: C::Key) -> Option<(&mut Block<C>, u64)> {
         let at = self.next_below(bound)?;
         self.set_cursor(at);
@@ -310,9 +228,175 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// The entry that the walk is at, unless it has been removed.
-    #[inline]
     pub fn id_at_cursor(&self) -> Option<C::Id> {
         self.id(self.cursor()?)
+    }
+
+    /// Makes room for one insertion. Lanes may move.
+    pub fn reserve_one(&mut self, mut moved: impl FnMut(C::Id, Slot)) -> Result<()> {
+        if !self.blocks.has_spare() && !self.merge_two(&mut moved) {
+            self.blocks.reserve_total(self.blocks.len + 1)?;
+        }
+        Ok(())
+    }
+
+    /// Makes room for `lanes` lanes in all, however they come and go.
+    pub fn reserve_total(&mut self, lanes: usize) -> Result<()> {
+        self.blocks.reserve_total(blocks_for(lanes))
+    }
+
+    /// Gives back memory beyond room for `keep` lanes, and counts each block off `budget`.
+    pub fn trim(&mut self, keep: usize, budget: &mut usize) {
+        self.blocks.trim(blocks_for(keep), budget);
+    }
+
+    /// Adds a lane after all others whose key is at most its own.
+    pub fn insert(&mut self, lane: Lane<C>, moved: impl FnMut(C::Id, Slot)) -> Slot {
+        self.insert_after(self.last_with(lane.key), lane, moved)
+    }
+
+    /// Adds a lane right after `before`, or else first. Its key must belong there.
+    pub fn insert_after(
+        &mut self,
+        before: Option<Slot>,
+        lane: Lane<C>,
+        mut moved: impl FnMut(C::Id, Slot),
+    ) -> Slot {
+        let at = match before {
+            Some(before) => self.open_after(before, lane.key, &mut moved),
+            None => self.open_first(lane.key),
+        };
+        self.len += 1;
+        self.any_marked |= lane.marked;
+        self[at].put(at.lane(), lane);
+        at
+    }
+
+    /// Makes a gap before all lanes. A new block fills from its end, since more may come there.
+    fn open_first(&mut self, key: C::Key) -> Slot {
+        let Some(first) = self.first() else { return self.blocks.link(None, key).slot(0) };
+        if first.lane() > 0 {
+            self.blocks.set_bound(first.block(), key);
+            return first.block().slot(first.lane() - 1);
+        }
+        self.blocks.set_bound(first.block(), self.key(first));
+        self.blocks.link(None, key).slot(LANES - 1)
+    }
+
+    /// Makes a gap right after a lane.
+    fn open_after(
+        &mut self,
+        before: Slot,
+        key: C::Key,
+        moved: &mut impl FnMut(C::Id, Slot),
+    ) -> Slot {
+        let (mut id, mut at) = (before.block(), before.lane() + 1);
+        if let Some(next) = self[id].next.filter(|&next| self[next].bound < key) {
+            self.blocks.set_bound(next, key);
+        }
+        if at == LANES {
+            return self.blocks.link(Some(id), key).slot(0);
+        }
+        let block = &self[id];
+        if block.live >> at & 1 == 0 {
+            return id.slot(at);
+        }
+        if block.live == u64::MAX {
+            // After a cut at the end of a run of equal keys, the run grows without moving any lane.
+            let ends_run = block.keys[at - 1] == key && block.keys[at] != key;
+            let cut = if ends_run { at } else { LANES / 2 };
+            let upper = self.blocks.link(Some(id), self[id].keys[cut]);
+            self.move_lanes((id, lanes_from(cut)), upper.slot(0), moved);
+            if at > cut {
+                (id, at) = (upper, at - cut);
+            }
+        }
+        let gap = self[id].gap_near(at).expect("the block is not full");
+        let wanted = if gap < at { at - 1 } else { at };
+        self[id].shift(gap, wanted, |entry, lane| moved(entry, id.slot(lane)));
+        id.slot(wanted)
+    }
+
+    /// Moves some lanes of a block to the gaps from `first` on.
+    fn move_lanes(
+        &mut self,
+        (source, lanes): (BlockId, u64),
+        first: Slot,
+        moved: &mut impl FnMut(C::Id, Slot),
+    ) {
+        for (from, to) in lanes_in(lanes).zip(first.lane()..) {
+            let (block, to) = (&mut self[source], first.block().slot(to));
+            let lane = block.take(from);
+            if block.has_cursor_at(from) {
+                block.cursor = NO_CURSOR;
+                self.put_cursor(to);
+            }
+            if let Some(id) = lane.id {
+                moved(id, to);
+            }
+            self[to].put(to.lane(), lane);
+        }
+    }
+
+    /// Removes a lane, or makes a placeholder of it if the cursor is there.
+    pub fn remove(&mut self, at: Slot) {
+        let block = &mut self.blocks.pages[at.block_number()];
+        block.vacate(at.lane());
+        if !block.has_cursor_at(at.lane()) {
+            block.live &= !(1 << at.lane());
+            self.len -= 1;
+            if block.live == 0 {
+                self.drop_block(at.block());
+            }
+        }
+    }
+
+    /// Makes a marked placeholder of a lane, which stays until it is removed.
+    pub fn leave_placeholder(&mut self, at: Slot) {
+        self[at].vacate(at.lane());
+        self.set_marked(at, true);
+    }
+
+    /// Removes all lanes, and keeps their blocks as spares. No walk may be running.
+    pub fn clear(&mut self) {
+        while let Some(id) = self.blocks.last {
+            let block = &mut self[id];
+            (block.live, block.active, block.marked) = (0, 0, 0);
+            self.drop_block(id);
+        }
+        self.len = 0;
+    }
+
+    fn drop_block(&mut self, id: BlockId) {
+        if self.merging == Some(id) {
+            self.merging = self[id].next;
+        }
+        self.blocks.unlink(id);
+    }
+
+    /// Merges two neighbouring blocks if the blocks are less than half full. Returns whether it has.
+    /// It looks on from where it last stopped, so a series of calls passes each block once.
+    fn merge_two(&mut self, moved: &mut impl FnMut(C::Id, Slot)) -> bool {
+        if self.is_empty() || self.blocks.len < blocks_for(self.len) {
+            return false;
+        }
+        loop {
+            let id = self.merging.or(self.blocks.first).expect("there are blocks");
+            let count = self[id].count();
+            self.merging = self[id].next;
+            if let Some(next) = self.merging.filter(|&next| count + self[next].count() <= LANES) {
+                let packed = self[id].live.trailing_ones() as usize;
+                self.move_lanes((id, self[id].live & lanes_from(packed)), id.slot(packed), moved);
+                self.move_lanes((next, self[next].live), id.slot(count), moved);
+                self.drop_block(next);
+                return true;
+            }
+        }
+    }
+
+    /// Does one tick's share of merging blocks. Returns whether there may be more to do.
+    pub fn compact(&mut self, mut moved: impl FnMut(C::Id, Slot)) -> bool {
+        (0..=self.blocks.len / BLOCKS_PER_MERGE).all(|_| self.merge_two(&mut moved))
     }
 
     /// Panics unless the lanes are in order, and each entry knows its slot.
@@ -340,14 +424,12 @@ impl<C: Columns> Lanes<C> {
 /// A slot leads to the block that it is in.
 impl<C: Columns> Index<Slot> for Lanes<C> {
     type Output = Block<C>;
-    #[inline]
     fn index(&self, at: Slot) -> &Block<C> {
         &self.blocks.pages[at.block_number()]
     }
 }
 
 impl<C: Columns> IndexMut<Slot> for Lanes<C> {
-    #[inline]
     fn index_mut(&mut self, at: Slot) -> &mut Block<C> {
         &mut self.blocks.pages[at.block_number()]
     }
@@ -355,14 +437,12 @@ impl<C: Columns> IndexMut<Slot> for Lanes<C> {
 
 impl<C: Columns> Index<BlockId> for Lanes<C> {
     type Output = Block<C>;
-    #[inline]
     fn index(&self, id: BlockId) -> &Block<C> {
         &self.blocks[id]
     }
 }
 
 impl<C: Columns> IndexMut<BlockId> for Lanes<C> {
-    #[inline]
     fn index_mut(&mut self, id: BlockId) -> &mut Block<C> {
         &mut self.blocks[id]
     }

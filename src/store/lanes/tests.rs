@@ -59,9 +59,9 @@ impl Scene {
 fn a_few_keys_fill_their_blocks_in_any_order() {
     let blocks = |key| Scene::new(key).lanes.blocks.len;
     assert_eq!(blocks(|_| 0), 100);
-    assert!(blocks(|id| (hash_word(id as u64) % 16) as i32) <= 100 + 2 * 16);
+    assert!(blocks(|id| (hash_word(id as u64) % 16) as i32) <= 125);
     assert!(blocks(|id| -(id as i32)) <= 101);
-    assert!(blocks(|id| hash_word(id as u64) as i32) <= 200);
+    assert!(blocks(|id| hash_word(id as u64) as i32) <= 202);
 }
 
 #[test]
@@ -73,13 +73,13 @@ fn sparse_blocks_merge_before_another_is_allocated() {
 }
 
 #[test]
-fn compaction_closes_the_gaps_a_few_blocks_at_a_time() {
+fn compaction_merges_a_few_blocks_at_a_time_until_they_are_half_full() {
     assert!(!Scene::new(|_| 0).compact());
-    let mut scene = Scene::keeping(|id| !id.is_multiple_of(4));
+    let mut scene = Scene::keeping(|id| id.is_multiple_of(8));
     let ticks = std::iter::repeat_with(|| scene.compact()).take_while(|&more| more).count();
     scene.check();
-    assert!((50..1_000).contains(&ticks), "{ticks} ticks");
-    assert_eq!(scene.lanes.blocks.len, 75);
+    assert!((40..100).contains(&ticks), "{ticks} ticks");
+    assert_eq!(scene.lanes.blocks.len, 26);
 }
 
 #[test]
@@ -102,5 +102,5 @@ fn spare_blocks_are_kept_for_what_is_reserved_and_no_more() {
     lanes.trim(10 * LANES, &mut budget);
     assert_eq!(budget, 1_000 - (101 - 22));
     lanes.trim(0, &mut budget);
-    assert_eq!((lanes.has_room(), lanes.blocks.pages.end()), (false, 0));
+    assert_eq!((lanes.blocks.has_spare(), lanes.blocks.pages.end()), (false, 0));
 }

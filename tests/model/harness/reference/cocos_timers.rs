@@ -208,7 +208,8 @@ impl Model<'_> {
         let CocosTimer { elapsed, interval, .. } = self.entries[id].cocos;
         let period = if interval > 0.0 { interval } else { elapsed };
         while self.entries[id].cocos.elapsed >= period {
-            if calls == CCSCHED_MAX_CALLS_PER_TICK {
+            let left = self.entries[id].cocos.elapsed;
+            if calls >= CCSCHED_MAX_CALLS_PER_TICK && left - period >= left {
                 self.entries[id].cocos.elapsed = 0.0;
                 self.queue(Event::Refusal);
                 return self.run_pending();
