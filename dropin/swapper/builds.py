@@ -15,8 +15,9 @@ END = r"\Z"
 
 
 def cmake_targets(engine):
-    # type: (Engine) -> Iterator[tuple[str, str]]
-    """Yields the file and the name of each target that compiles the scheduler."""
+    # type: (Engine) -> list[tuple[str, str]]
+    """Returns the file and the name of each target that compiles the scheduler."""
+    targets = {}
     for listing in engine.builds(r"/CMakeLists\.txt$"):
         # The target is made by the file that lists the scheduler, or by the one above it.
         for path in listing, os.path.join(listing, os.pardir, os.pardir, "CMakeLists.txt"):
@@ -24,8 +25,9 @@ def cmake_targets(engine):
             text = re.sub("#.*", "", read_text(path)) if os.path.isfile(path) else ""
             target = re.search(r"(?im)^\s*add_library\s*\(\s*([^\s)]+)", text)
             if target:
-                yield path, target.group(1)
+                targets[path] = target.group(1)
                 break
+    return sorted(targets.items())
 
 
 def makefiles(engine):

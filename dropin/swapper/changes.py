@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 # The comment that ends each line that we add to a user's file.
 MARK = "added by ccsched's swap.py"
+# What the name of a file's next text ends in, until that takes the file's place.
+DRAFT = ".ccsched-draft"
 
 
 class Unfinished(Exception):
@@ -30,8 +32,10 @@ class Unfinished(Exception):
 class Changes(object):
     """A plan of changes, which `apply` carries out."""
 
-    def __init__(self):
-        # type: () -> None
+    def __init__(self, leftovers):
+        # type: (list[str]) -> None
+        """`leftovers` are the drafts of a run that was killed."""
+        self._leftovers = leftovers
         self.notes = []  # type: list[str]
         self._steps = []  # type: list[Callable[[], None]]
         self._drafts = []  # type: list[tuple[str, bytes, bool]]
@@ -40,7 +44,7 @@ class Changes(object):
         # type: (str, bytes, bool) -> None
         """Makes a file, or replaces one that holds nothing of the user's that `data` lacks."""
         self._drafts.append((path, data, keep_mode))
-        self._steps.append(lambda: replace(draft_of(path), path))
+        self._steps.append(lambda: replace(path + DRAFT, path))
 
     def move(self, old, new):
         # type: (str, str) -> None
@@ -87,6 +91,8 @@ class Changes(object):
         that is not before the end of the first match, so r"\\Z" stands for the end of the file.
         """
         path = os.path.realpath(path)
+        if any(draft[0] == path for draft in self._drafts):
+            return False  # A link has led to it already.
         data = read_bytes(path)
         mark, encoding = split_encoding(data)
         try:
@@ -101,18 +107,20 @@ class Changes(object):
 
     def is_empty(self):
         # type: () -> bool
-        return not self._steps
+        return not self._steps and not self._leftovers
 
     def apply(self):
         # type: () -> None
         """Writes all new text beside its place first, which is where a full disk would show."""
         folders = []  # type: list[str]
         try:
+            for path in self._leftovers:
+                os.remove(path)
             for path, data, keep_mode in self._drafts:
                 make_folder(os.path.dirname(path), folders)
                 write_draft(path, data)
                 if keep_mode:
-                    shutil.copymode(path, draft_of(path))
+                    shutil.copymode(path, path + DRAFT)
             for number, step in enumerate(self._steps):
                 try:
                     step()
@@ -120,8 +128,8 @@ class Changes(object):
                     raise Unfinished(error) if number else error
         finally:
             for path, _, _ in self._drafts:
-                if os.path.lexists(draft_of(path)):
-                    os.remove(draft_of(path))
+                if os.path.lexists(path + DRAFT):
+                    os.remove(path + DRAFT)
             for folder in reversed(folders):
                 if not os.listdir(folder):
                     os.rmdir(folder)
@@ -149,16 +157,9 @@ def with_lines(text, additions, comment, path):
     return "".join(end + line for end, line in lines)[len(lines[0][0]) if lines else 0 :]
 
 
-def draft_of(path):
-    # type: (str) -> str
-    return path + ".ccsched-draft"
-
-
 def write_draft(path, data):
     # type: (str, bytes) -> None
-    if os.path.lexists(draft_of(path)):
-        os.remove(draft_of(path))
-    with open(draft_of(path), "wb") as draft:
+    with open(path + DRAFT, "wb") as draft:
         draft.write(data)
         draft.flush()
         os.fsync(draft.fileno())

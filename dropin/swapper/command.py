@@ -10,7 +10,7 @@ import os
 import sys
 
 from swapper import advice, builds, compare, kit, libraries, minimums, scheduler
-from swapper.changes import Changes, Unfinished
+from swapper.changes import DRAFT, Changes, Unfinished
 from swapper.engine import BACKUP, DROPIN, Engine, find_engine  # noqa: F401
 from swapper.files import Refusal
 
@@ -67,7 +67,7 @@ def swap(engine, arguments):
     # type: (Engine, argparse.Namespace) -> None
     scheduler.check_backups(engine)
     folder = scheduler.choose_dropin(engine, arguments.use)
-    changes = Changes()
+    changes = Changes(engine.find(DRAFT + "$"))
     converts = arguments.converts or kit.is_converted(engine)
     if converts:
         scheduler.require_backups(engine)
@@ -115,7 +115,7 @@ def summary(engine):
 def undo(engine):
     # type: (Engine) -> None
     scheduler.check_backups(engine)
-    changes = Changes()
+    changes = Changes(engine.find(DRAFT + "$"))
     by_hand = "" if kit.is_converted(engine) else " Remove the build lines that you added."
     builds.remove(engine, changes)
     scheduler.swap_back(engine, kit.written(engine), changes)

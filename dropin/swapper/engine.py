@@ -80,6 +80,11 @@ def find_engine(top):
         for depth in (1, 2, 3):
             engine = os.path.normpath(os.path.join(top, *[os.pardir] * depth))
             stems = stems or stems_in(os.path.join(engine, "cocos2dx"))
+    if not stems and matching(all_files(top), r"/cocos2dx/include/CCScheduler\.h$"):
+        raise Refusal(
+            "This is cocos2d-x 1.x or older, which has no drop-in: its scheduler is a singleton, "
+            "with other methods than those of 2.x."
+        )
     if not stems:
         raise Refusal(
             "There is no scheduler's source in %s.\nIf the game uses a prebuilt engine, or one "

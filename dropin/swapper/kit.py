@@ -6,7 +6,7 @@ import os
 import subprocess
 
 from swapper import home
-from swapper.changes import Changes  # noqa: F401
+from swapper.changes import DRAFT, Changes  # noqa: F401
 from swapper.dropins import dropin_file
 from swapper.engine import DROPIN, Engine  # noqa: F401
 from swapper.files import DROPINS, digest, read_bytes, read_table, read_text, relative
@@ -37,7 +37,8 @@ def written(engine):
 
 def files_under(top):
     # type: (str) -> list[str]
-    return [os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names]
+    paths = [os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names]
+    return [path for path in paths if not path.endswith(DRAFT)]
 
 
 def scheduler_files(engine, folder, targets):

@@ -102,7 +102,6 @@ def gather(kit, this_machine, targets, prefixes):
     """Returns a library for each platform that is asked for, or that the kit has already."""
     libraries = {}
     present = libraries_in(kit)
-    host = host_target()
     if not home.IS_CHECKOUT:
         target, library = prebuilt(home.ROOT)
         if this_machine or target in targets or target in present:
@@ -110,12 +109,13 @@ def gather(kit, this_machine, targets, prefixes):
     libraries.update(prebuilt(os.path.abspath(prefix)) for prefix in prefixes)
     for target in targets:
         check_served(target)
-    wanted = set(targets + ([host] if this_machine and host else []))
+    host = host_target() if this_machine else None
+    wanted = set(targets + ([host] if host else []))
     for target in sorted(wanted.union(present).difference(libraries)):
         if target not in wanted and has_our_interface(kit):
             print("The library for %s is kept. --target would build it again." % target)
             libraries[target] = read_bytes(present[target])
-        elif host:
+        elif host or host_target():
             libraries[target] = build(target)
         else:
             raise Refusal(

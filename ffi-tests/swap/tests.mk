@@ -1,7 +1,8 @@
 # The swap command. PYTHON=python2.7 runs the command, but not its tests, on another Python.
-CHECKS += swap/command
-swap/command:
-	@python3 -B swap/test_swap.py --quiet
+swap_checks := $(addprefix swap/,swap releases advice convert)
+CHECKS += $(swap_checks)
+$(swap_checks): swap/%:
+	@python3 -B swap/test_$*.py --quiet
 
 CHECKS += swap/generated-headers
 swap/generated-headers:
