@@ -66,15 +66,23 @@
  *   with lua_pcall.
  *
  * THREADS
- *   Any thread may call any function. Each says one of two things:
- *   "never waits"     It returns at once, even while another thread ticks. (With no memory left,
- *                     the 65th pause or resume behind one callback waits its turn.)
- *   "waits its turn"  It waits while another thread is inside the scheduler, callbacks included.
- *                     After `wait_ms` (2 seconds by default) it returns CCSCHED_BUSY.
+ *   Any thread may call any function. One thread at a time has the "turn": it is in a tick, a visit
+ *   or a destructor. So callbacks, destructors and releases never run at the same time. Each
+ *   function says one of two things:
+ *   "never waits"     It takes effect at once. To another thread's tick it is like a call from the
+ *                     running callback.
+ *   "waits its turn"  It waits while another thread has the turn. After `wait_ms` (2 seconds by
+ *                     default) it returns CCSCHED_BUSY.
  *   So once an unschedule has returned CCSCHED_OK, its callback is not running on another thread
- *   and never will. (CCSCHED_OPTION_QUEUE_REMOVALS limits the wait for a running callback.) A
- *   thread that may outlive the scheduler needs ccsched_ref. Callbacks run on the thread that
- *   ticks; destructors and hooks on whichever thread's call causes them.
+ *   and never will. A thread that may outlive the scheduler needs ccsched_ref. Callbacks run on the
+ *   thread that ticks; destructors and hooks on whichever thread's call causes them.
+ *
+ *   Under CCSCHED_OPTION_QUEUE_REMOVALS, the only functions that wait their turn are those that
+ *   visit or print, and ccsched_tick and ccsched_destroy, which then wait without limit. The rest
+ *   take effect at once, and leave their destructors and releases to the thread that has the turn.
+ *   A removal then waits for a running callback of the entry that it removes, or for a callback,
+ *   post or visit of a target that it leaves with nothing. That code may be waiting for the caller,
+ *   so after `wait_ms` the removal logs an error and returns.
  *
  * MEMORY
  *   Only a call that adds something, ccsched_restore and ccsched_set_interval can return
@@ -197,15 +205,15 @@
 /** Vector path: AVX-512. */
 #define CCSCHED_VECTOR_AVX512 5
 
-/** Option: it has no effect, and stays for the programs that set it. */
+/**
+ * Option: never use the system's process-wide barrier (membarrier on Linux), as a sandbox may
+ * require. Each call and each callback then costs a memory fence.
+ */
 #define CCSCHED_OPTION_NO_PROCESS_BARRIER 1
 
 /**
- * Option, for the cocos profiles: the functions that unschedule or clear never return
- * CCSCHED_BUSY. While another thread is inside the scheduler the removal is queued, and it is
- * applied before any further callback begins. The caller waits only while a callback of that very
- * target is running, and for a tenth of a second at most. Destructors then run on the other
- * thread.
+ * Option, for the cocos profiles, which every drop-in sets: a call that changes something takes
+ * effect at once, even while another thread ticks. See THREADS at the top.
  */
 #define CCSCHED_OPTION_QUEUE_REMOVALS 2
 
@@ -329,7 +337,7 @@
 /** Status: that script id is in use. */
 #define CCSCHED_ALREADY_EXISTS 7
 
-/** Status: another thread stayed inside the scheduler for longer than `wait_ms`. */
+/** Status: another thread kept the turn for longer than `wait_ms`. */
 #define CCSCHED_BUSY 8
 
 /** Status: a tick from a callback that is not a post, or a save or a restore during a tick. */
@@ -383,7 +391,7 @@ typedef struct ccsched_options {
     uint32_t quirks;
     /** A CCSCHED_VECTOR_ constant. */
     uint32_t vector;
-    /** How long a call waits its turn, in milliseconds; 0 means 2000. */
+    /** How long a call waits its turn, or a removal for a callback, in milliseconds; 0 means 2000. */
     uint32_t wait_ms;
     /** The first argument of the hooks below. It must stay valid until `destroy` is called. */
     void *user;
@@ -777,8 +785,8 @@ ccsched_status ccsched_set_max_dt(ccsched_t *scheduler, double seconds);
  * is 0 while a post or anything that needs every tick is waiting, and infinity if nothing will
  * come due. Otherwise it is at most the cap on `dt`, so that sleeping loses no time.
  *
- * In a callback: allowed, though the running tick may yet change the answer. Any thread; waits
- * its turn.
+ * In a callback: allowed, though the running tick may yet change the answer. Any thread; never
+ * waits. If another thread is ticking, the wake hook is called when it has finished.
  */
 ccsched_status ccsched_next_deadline(ccsched_t *scheduler, double *seconds);
 
@@ -818,7 +826,7 @@ ccsched_status ccsched_schedule_update_ex(ccsched_t *scheduler,
  * Asks whether the target has an update: CCSCHED_OK and its handle if so, or else
  * CCSCHED_NOT_FOUND. `handle` may be NULL.
  *
- * In a callback: allowed. Any thread; waits its turn.
+ * In a callback: allowed. Any thread; never waits.
  */
 ccsched_status ccsched_find_update(ccsched_t *scheduler,
                                    void *target,
@@ -889,7 +897,7 @@ ccsched_status ccsched_unschedule_timer_ex(ccsched_t *scheduler,
  * its handle if so, or else CCSCHED_NOT_FOUND. `handle` may be NULL.
  *
  * In a callback: a timer in its last call is not found, except in the engines before 3.16. Any
- * thread; waits its turn.
+ * thread; never waits.
  */
 ccsched_status ccsched_find_timer(ccsched_t *scheduler,
                                   void *target,
@@ -899,7 +907,7 @@ ccsched_status ccsched_find_timer(ccsched_t *scheduler,
 /**
  * As ccsched_find_timer, for any kind of selector.
  *
- * In a callback: as ccsched_find_timer. Any thread; waits its turn.
+ * In a callback: as ccsched_find_timer. Any thread; never waits.
  */
 ccsched_status ccsched_find_timer_ex(ccsched_t *scheduler,
                                      void *target,
@@ -929,8 +937,7 @@ ccsched_status ccsched_unschedule_script(ccsched_t *scheduler, uint32_t id);
  * Pauses the target's entries; paused time does not count. Forgotten if the target has none.
  *
  * In a callback: applies at once, except that the cocos profiles finish visiting the timers of
- * the running timer's target. Any thread; never waits: during another thread's tick it applies
- * before the next callback.
+ * the running timer's target. Any thread; never waits.
  */
 ccsched_status ccsched_pause_target(ccsched_t *scheduler, void *target);
 
@@ -946,7 +953,7 @@ ccsched_status ccsched_resume_target(ccsched_t *scheduler, void *target);
  * Asks whether the target is paused. The cocos profiles answer for its timers if it has any, or
  * else for its update. A target without entries is not paused.
  *
- * In a callback: allowed. Any thread; waits its turn.
+ * In a callback: allowed. Any thread; never waits.
  */
 ccsched_status ccsched_is_target_paused(ccsched_t *scheduler, void *target, bool *paused);
 
@@ -975,7 +982,7 @@ ccsched_status ccsched_clear_from(ccsched_t *scheduler, int32_t priority);
  * `count`, which may be NULL, gets the length of the list. If that exceeds `capacity` the result
  * is CCSCHED_BUFFER_TOO_SMALL and nothing is paused. Pass NULL and 0 if you need no list.
  *
- * In a callback: as ccsched_pause_target. Any thread; waits its turn, since it gives an answer.
+ * In a callback: as ccsched_pause_target. Any thread; waits its turn.
  */
 ccsched_status ccsched_pause_from(ccsched_t *scheduler,
                                   int32_t priority,
@@ -992,18 +999,27 @@ ccsched_status ccsched_pause_from(ccsched_t *scheduler,
 ccsched_status ccsched_cancel(ccsched_t *scheduler, ccsched_handle handle);
 
 /**
+ * As ccsched_cancel, for a destructor, which has no way to report CCSCHED_BUSY. Once it has
+ * returned, with any status, the entry's callback is not running on another thread and never will.
+ * If another thread has the turn, the context is destroyed there.
+ *
+ * In a callback: as ccsched_cancel. Any thread; waits only while another thread is in this very
+ * entry's callback, in a post that it owns or in a visit to it, and then for as long as that takes.
+ */
+ccsched_status ccsched_cancel_and_wait(ccsched_t *scheduler, ccsched_handle handle);
+
+/**
  * Pauses one update, timer or script entry. This flag is apart from its target's: the entry runs
  * only while both are clear.
  *
- * In a callback: applies at once. Any thread; never waits, and so while another thread is inside
- * the scheduler it returns CCSCHED_OK without checking the handle.
+ * In a callback: applies at once. Any thread; never waits.
  */
 ccsched_status ccsched_pause_entry(ccsched_t *scheduler, ccsched_handle handle);
 
 /**
  * Undoes ccsched_pause_entry.
  *
- * In a callback: as ccsched_resume_target. Any thread; never waits, as ccsched_pause_entry.
+ * In a callback: as ccsched_resume_target. Any thread; never waits.
  */
 ccsched_status ccsched_resume_entry(ccsched_t *scheduler, ccsched_handle handle);
 
@@ -1045,7 +1061,7 @@ ccsched_status ccsched_set_remaining(ccsched_t *scheduler,
 /**
  * Fills `info`, whose `size` you have set, with the time remaining, the calls left and the rest.
  *
- * In a callback: allowed. Any thread; waits its turn.
+ * In a callback: allowed. Any thread; never waits.
  */
 ccsched_status ccsched_get_entry(ccsched_t *scheduler,
                                  ccsched_handle handle,
@@ -1054,8 +1070,8 @@ ccsched_status ccsched_get_entry(ccsched_t *scheduler,
 /**
  * Fills `info`, whose `size` you have set, for the update, timer or script entry being called.
  *
- * In a callback: that is its use; elsewhere, posts included, it returns CCSCHED_NOT_FOUND. Any
- * thread; waits its turn.
+ * In a callback: that is its use; elsewhere, posts and other threads included, it returns
+ * CCSCHED_NOT_FOUND. Any thread; never waits.
  */
 ccsched_status ccsched_get_current_call(ccsched_t *scheduler,
                                         ccsched_call_info *info);
@@ -1123,7 +1139,7 @@ ccsched_status ccsched_set_time_scale(ccsched_t *scheduler,
 /**
  * Fills `info`, whose `size` you have set.
  *
- * In a callback: this tick's time has been added already. Any thread; waits its turn.
+ * In a callback: this tick's time has been added already. Any thread; never waits.
  */
 ccsched_status ccsched_get_clock(ccsched_t *scheduler,
                                  ccsched_clock clock,
@@ -1162,8 +1178,7 @@ ccsched_status ccsched_destroy_clock(ccsched_t *scheduler, ccsched_clock clock);
  * Stops a clock and its descendants. Unlike at scale 0, nothing on them is called. Native
  * profile only.
  *
- * In a callback: applies at once. Any thread; never waits, and so while another thread is inside
- * the scheduler it returns CCSCHED_OK without checking the id.
+ * In a callback: applies at once. Any thread; never waits.
  */
 ccsched_status ccsched_pause_clock(ccsched_t *scheduler, ccsched_clock clock);
 
@@ -1171,7 +1186,7 @@ ccsched_status ccsched_pause_clock(ccsched_t *scheduler, ccsched_clock clock);
  * Undoes ccsched_pause_clock.
  *
  * In a callback: a clock that has been paused at any point in a tick runs nothing more in that
- * tick. Any thread; never waits, as ccsched_pause_clock.
+ * tick. Any thread; never waits.
  */
 ccsched_status ccsched_resume_clock(ccsched_t *scheduler, ccsched_clock clock);
 
@@ -1250,7 +1265,7 @@ ccsched_status ccsched_set_diagnostics(ccsched_t *scheduler, uint32_t flags);
 /**
  * Gives the CCSCHED_DIAGNOSE_ flags that are on.
  *
- * In a callback: allowed. Any thread; waits its turn.
+ * In a callback: allowed. Any thread; never waits.
  */
 ccsched_status ccsched_get_diagnostics(ccsched_t *scheduler, uint32_t *flags);
 

@@ -33,9 +33,9 @@
 //
 // THREADS
 //   Const methods may be called from any thread. Give a thread that may outlive the Scheduler a
-//   SchedulerRef. ~Scheduler, ~ScopedHandle, Handle::active and Handle::remaining have no way to
-//   report CCSCHED_BUSY, so they wait for another thread's tick however long it takes. A callback
-//   must therefore never wait for a thread that is running one of them.
+//   SchedulerRef. Two destructors have no way to report CCSCHED_BUSY, and wait however long it takes:
+//   ~Scheduler for another thread's tick, and ~ScopedHandle for its own entry's running callback. So
+//   no callback may wait for a thread that destroys its scheduler or its own ScopedHandle.
 
 #ifndef CCSCHED_HPP
 #define CCSCHED_HPP

@@ -15,6 +15,8 @@ pub enum Error {
     NotFound,
     AlreadyExists,
     Busy,
+    /// A removal has stopped waiting for host code on another thread.
+    StillRunning,
     NestedTick,
     FromAllocator,
     Destroyed,
@@ -56,6 +58,10 @@ impl fmt::Display for Error {
             Self::Busy => {
                 "another thread stayed in the scheduler for longer than wait_ms; \
                  is one of its callbacks waiting for this thread?"
+            }
+            Self::StillRunning => {
+                "it is unscheduled, but after wait_ms its callback is still running on another \
+                 thread, so do not free it yet; is that callback waiting for this thread?"
             }
             Self::NestedTick => "only a post may tick from inside the scheduler",
             Self::FromAllocator => "the allocator and the binding hooks may not call the scheduler",

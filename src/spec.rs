@@ -83,13 +83,6 @@ pub struct Scheduled {
     pub took_context: bool,
 }
 
-#[derive(Clone, Copy)]
-pub enum Pausable {
-    Target(Target),
-    Entry(Handle),
-    Clock(u64),
-}
-
 impl Selector<'_> {
     /// The id of a script entry, or 0 for any other selector.
     #[inline]

@@ -27,21 +27,22 @@ fn model(test: unsafe fn(*mut ccsched_t)) {
     model_with((CCSCHED_PROFILE_NATIVE, 0), test);
 }
 
-/// Runs `test` with a new scheduler, on a thread with room for the library's frames.
+/// Runs `test` with a new scheduler, on a thread with room for the library's frames. That is done
+/// for each of the gate's two pairs of fences.
 fn model_with((profile, flags): Setup, test: unsafe fn(*mut ccsched_t)) {
-    let mut builder = loom::model::Builder::new();
-    // A queued removal waits in a loop, which multiplies the orders. LOOM_MAX_PREEMPTIONS=3 takes
-    // minutes for those models.
-    builder.preemption_bound.get_or_insert(if (profile, flags) == QUEUEING { 2 } else { 3 });
-    builder.check(move || {
-        let run = move || unsafe {
-            let (mut s, size) = (null_mut(), size_of::<ccsched_options>());
-            let options = ccsched_options { size, profile, flags, ..Default::default() };
-            assert_eq!(ccsched_create(&options, &mut s), CCSCHED_OK);
-            test(s);
-        };
-        spawn(run).join().unwrap();
-    });
+    for flags in [flags, flags | CCSCHED_OPTION_NO_PROCESS_BARRIER] {
+        let mut builder = loom::model::Builder::new();
+        builder.preemption_bound.get_or_insert(3);
+        builder.check(move || {
+            let run = move || unsafe {
+                let (mut s, size) = (null_mut(), size_of::<ccsched_options>());
+                let options = ccsched_options { size, profile, flags, ..Default::default() };
+                assert_eq!(ccsched_create(&options, &mut s), CCSCHED_OK);
+                test(s);
+            };
+            spawn(run).join().unwrap();
+        });
+    }
 }
 
 fn pointer<T>(value: &T) -> *mut c_void {
@@ -110,10 +111,49 @@ fn two_threads_tick_one_at_a_time() {
     });
 }
 
+/// The first thread may be about to mark its seat while the favour goes to the second.
+#[test]
+fn a_thread_that_has_lost_the_favour_lets_no_third_one_in() {
+    model_with(QUEUEING, |s| unsafe {
+        let ask =
+            move || assert_eq!(ccsched_find_update(s, s.cast(), null_mut()), CCSCHED_NOT_FOUND);
+        let second = spawn(move || {
+            assert_eq!(ccsched_tick(s, 1.0), CCSCHED_OK);
+            let third = spawn(ask);
+            ask();
+            third.join().unwrap();
+        });
+        ask();
+        second.join().unwrap();
+        ccsched_destroy(s);
+    });
+}
+
+/// Whichever thread runs the destructor, it runs once, and apart from the callback.
+#[test]
+fn a_destructor_that_a_guest_owes_is_not_lost() {
+    unsafe extern "C-unwind" fn die(cell: *mut c_void) {
+        bump(cell, 0.0);
+    }
+    model_with(QUEUEING, |s| unsafe {
+        let cell = UnsafeCell::new(0_u32);
+        let (context, size) = (pointer(&cell), size_of::<ccsched_timer_desc>());
+        ccsched_schedule_update(s, context, Some(bump), 0);
+        let (callback, destroy, mut handle) = (Some(bump as _), Some(die as _), Default::default());
+        let desc = ccsched_timer_desc { size, callback, context, destroy, ..Default::default() };
+        ccsched_schedule_timer_ex(s, &desc, &mut handle);
+        let worker = spawn(move || assert_eq!(ccsched_cancel_and_wait(s, handle), CCSCHED_OK));
+        ccsched_tick(s, 1.0);
+        worker.join().unwrap();
+        assert_eq!(cell.with(|count| *count), 2);
+        ccsched_destroy(s);
+    });
+}
+
 /// The guarantee of `CCSCHED_OPTION_QUEUE_REMOVALS`: once the removal has returned, no callback of
 /// the target is running or will begin, whichever way the walk calls it.
 #[test]
-fn after_a_queued_removal_the_target_is_the_callers_own() {
+fn after_a_guests_removal_the_target_is_the_callers_own() {
     unsafe fn race(s: *mut ccsched_t, schedule: impl Fn(*mut c_void)) {
         let cells = [UnsafeCell::new(0_u32), UnsafeCell::new(0_u32)];
         cells.iter().map(pointer).for_each(schedule);
@@ -164,9 +204,9 @@ fn a_callback_can_join_a_worker_that_removes_another_target() {
     });
 }
 
-/// The callback applies the request itself when it calls back in, and is still running then.
+/// The callback enters and leaves when it calls back in, and is still running then.
 #[test]
-fn a_queued_removal_waits_for_a_callback_that_calls_back_in() {
+fn a_guests_removal_waits_for_a_callback_that_calls_back_in() {
     type Scene = (*mut ccsched_t, UnsafeCell<u32>);
     unsafe extern "C-unwind" fn ask_then_bump(scene: *mut c_void, dt: f32) {
         ccsched_find_update((*scene.cast::<Scene>()).0, scene, null_mut());

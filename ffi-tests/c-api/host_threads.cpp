@@ -2,9 +2,17 @@
 #include "rig.hpp"
 
 #include <chrono>
+#include <csignal>
+#include <cstddef>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <thread>
+#include <unistd.h>
 
 namespace {
 
@@ -46,7 +54,83 @@ struct NestedTicks {
     }
 };
 
+// Runs `test` in a process of its own, and `meanwhile` in this one.
+void in_a_child(const Action &test, const std::function<void(pid_t)> &meanwhile = nullptr) {
+    const pid_t child = fork();
+    CHECK(child >= 0);
+    if (child == 0) {
+        test();
+        _exit(0);
+    }
+    if (meanwhile) meanwhile(child);
+    int status = -1;
+    CHECK(waitpid(child, &status, 0) == child);
+    CHECK_EQ(status, 0);
+}
+
+void forbid_membarrier(uint32_t penalty) {
+    sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                           BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_membarrier, 0, 1),
+                           BPF_STMT(BPF_RET | BPF_K, penalty),
+                           BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    const sock_fprog program = {4, rules};
+    CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
+}
+
+void pause_from_a_joined_worker(Rig &rig) {
+    Node *next = rig.node();
+    rig.update(rig.node(), "joiner").on_call = [&] {
+        std::thread([&] { CHECK_OK(ccsched_pause_target(rig, next)); }).join();
+    };
+    rig.update(next, "next");
+    CHECK_EQ(rig.ticks(2, 1), "joiner|joiner|");
+}
+
 } // namespace
+
+TEST(a_sandbox_that_is_entered_later_and_refuses_the_barrier_does_no_harm) {
+    in_a_child([] {
+        Rig rig(native);
+        forbid_membarrier(SECCOMP_RET_ERRNO | EPERM);
+        pause_from_a_joined_worker(rig);
+    });
+}
+
+TEST(with_the_option_the_barrier_is_never_asked_for) {
+    in_a_child([] {
+        forbid_membarrier(SECCOMP_RET_KILL_PROCESS);
+        Rig rig(native,
+                [](ccsched_options &options) { options.flags = CCSCHED_OPTION_NO_PROCESS_BARRIER; });
+        pause_from_a_joined_worker(rig);
+    });
+}
+
+TEST(time_in_which_the_process_is_stopped_does_not_count_against_a_removal) {
+    const auto test = [] {
+        Rig rig(cocos3, [](ccsched_options &options) {
+            options.flags = CCSCHED_OPTION_QUEUE_REMOVALS;
+            options.wait_ms = 1000;
+        });
+        Node *node = rig.node();
+        Probe &victim = rig.update(node, "victim");
+        std::thread worker;
+        victim.on_call = [&] {
+            worker = std::thread([&] { CHECK_OK(ccsched_clear_target(rig, node)); });
+            while (rig.lives(victim.handle)) std::this_thread::yield();
+            CHECK(raise(SIGSTOP) == 0);
+            pause_briefly();
+        };
+        rig.tick();
+        worker.join();
+        CHECK(rig.log.empty());
+    };
+    in_a_child(test, [](pid_t child) {
+        CHECK(waitpid(child, nullptr, WUNTRACED) == child);
+        std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+        CHECK(kill(child, SIGCONT) == 0);
+    });
+}
 
 TEST(a_thread_that_waits_its_turn_sleeps_until_it_is_woken) {
     Rig rig(native, long_wait);

@@ -2,6 +2,8 @@
 // and bad_input.cpp have the small ones.
 #include "rig.hpp"
 
+#include <thread>
+
 namespace {
 
 // For callbacks that go on until they are refused.
@@ -128,6 +130,42 @@ TEST(updates_that_keep_adding_to_the_running_tick) {
         rig.update(rig.node(), "u").on_call = once([&] { rig.timer(rig.node(), "t", 1); });
         CHECK_EQ(rig.tick(), "u");
     }
+}
+
+TEST(a_post_that_ticks_through_hours_starts_the_count_afresh_in_each_tick) {
+    struct Field {
+        ccsched_t *scheduler;
+        long harvests;
+
+        static void reap(void *self, float) {
+            auto &field = *static_cast<Field *>(self);
+            ++field.harvests;
+            CHECK(ccsched_schedule_timer(field.scheduler, self, reap, 0, 0, 1) == CCSCHED_OK);
+        }
+    };
+    Rig rig(native, Rig::no_holds);
+    Field field = {rig, 0};
+    Field::reap(&field, 0);
+    rig.post("offline").on_call = [&] {
+        for (long i = 0; i <= CCSCHED_MAX_ADDED_PER_TICK; ++i) ccsched_tick(rig, 1);
+    };
+    rig.tick(0);
+    CHECK_EQ(field.harvests, 2 + CCSCHED_MAX_ADDED_PER_TICK);
+}
+
+TEST(another_threads_additions_are_no_part_of_a_tick) {
+    Rig rig(cocos3, [](ccsched_options &options) { options.flags = CCSCHED_OPTION_QUEUE_REMOVALS; });
+    const auto add = [&] {
+        CHECK(ccsched_schedule_timer(rig, &rig, do_nothing, 1, 0, 0) == CCSCHED_OK);
+        CHECK(ccsched_clear_target(rig, &rig) == CCSCHED_OK);
+    };
+    rig.update(rig.node(), "joiner").on_call = [&] {
+        std::thread([&] {
+            for (long i = 0; i <= CCSCHED_MAX_ADDED_PER_TICK; ++i) add();
+        }).join();
+        add();
+    };
+    CHECK_EQ(rig.tick(), "joiner");
 }
 
 TEST(destructors_that_keep_adding_outside_a_tick) {

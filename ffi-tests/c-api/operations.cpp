@@ -28,6 +28,8 @@ namespace {
 const int adds = Operation::Adds;
 const int never_waits = Operation::NeverWaits;
 const int native_only = Operation::NativeOnly;
+const int visits = Operation::Visits;
+const int posts = Operation::Posts;
 const int between_ticks = Operation::BetweenTicks;
 
 template <class Desc> ccsched_status submit_with_flags(ccsched_t *s, Desc desc, uint32_t flags) {
@@ -83,7 +85,7 @@ const Operation operations[] = {
     OPERATION(0, ccsched_reserve(s, 0, 0)),
     OPERATION(0, ccsched_set_max_dt(s, 0.125)),
     OPERATION(0, ccsched_set_cures(s, g.profile == native ? 0 : CCSCHED_CURE_KEEP_REMAINDER | CCSCHED_CURE_REARM)),
-    OPERATION(0, ASK(0.0, ccsched_next_deadline(s, out))),
+    OPERATION(never_waits, ASK(0.0, ccsched_next_deadline(s, out))),
 
     OPERATION(adds, ccsched_schedule_update(s, g.unknown, do_nothing, 7)),
     // Through ccsched_schedule_update_ex().
@@ -94,7 +96,7 @@ const Operation operations[] = {
     OPERATION(adds, submit_with_flags(s, Rig::update_desc(g.busy, g.probe("new"), 9), CCSCHED_FLAG_PAUSED)),
     OPERATION(adds | native_only,
               submit_with_flags(s, Rig::update_desc(g.busy, g.probe("fixed")), CCSCHED_FLAG_FIXED_STEP)),
-    OPERATION(0, ccsched_find_update(s, g.busy, nullptr)),
+    OPERATION(never_waits, ccsched_find_update(s, g.busy, nullptr)),
     OPERATION(0, ccsched_unschedule_update(s, g.busy)),
     OPERATION(native_only, ccsched_unschedule_fixed_update(s, g.busy)),
 
@@ -111,10 +113,10 @@ const Operation operations[] = {
               submit_with_flags(s, Rig::timer_desc(g.busy, g.probe("timer")), CCSCHED_FLAG_FIXED_STEP)),
     OPERATION(adds | native_only,
               submit_with_flags(s, Rig::timer_desc(g.busy, g.probe("new")), CCSCHED_FLAG_FROM_DEADLINE)),
-    OPERATION(0, ccsched_find_timer(s, g.busy, do_nothing, nullptr)),
+    OPERATION(never_waits, ccsched_find_timer(s, g.busy, do_nothing, nullptr)),
     OPERATION(0, ccsched_unschedule_timer(s, g.busy, do_nothing)),
     OPERATION(0, ASK(key(g.its_timer->name), ccsched_unschedule_timer_ex(s, g.busy, out))),
-    OPERATION(0, ASK(key(g.its_timer->name), ccsched_find_timer_ex(s, g.busy, out, nullptr))),
+    OPERATION(never_waits, ASK(key(g.its_timer->name), ccsched_find_timer_ex(s, g.busy, out, nullptr))),
 
     // Through ccsched_schedule_script().
     OPERATION(adds, Rig::submit(s, Kind::Script, nullptr, g.probe("new"))),
@@ -122,7 +124,7 @@ const Operation operations[] = {
 
     OPERATION(never_waits, ccsched_pause_target(s, g.busy)),
     OPERATION(never_waits, ccsched_resume_target(s, g.paused)),
-    OPERATION(0, ASK(false, ccsched_is_target_paused(s, g.busy, out))),
+    OPERATION(never_waits, ASK(false, ccsched_is_target_paused(s, g.busy, out))),
     OPERATION(0, ccsched_clear_target(s, g.busy)),
     OPERATION(0, ccsched_clear_from(s, 0)),
     OPERATION(0, ccsched_clear_from(s, INT32_MIN)),
@@ -132,23 +134,24 @@ const Operation operations[] = {
     OPERATION(0, ccsched_cancel(s, g.its_timer->handle)),
     OPERATION(0, ccsched_cancel(s, g.a_script->handle)),
     OPERATION(0, not_found(ccsched_cancel(s, g.a_post->handle))),
+    OPERATION(never_waits, ccsched_cancel_and_wait(s, g.its_timer->handle)),
     OPERATION(never_waits, ccsched_pause_entry(s, g.its_timer->handle)),
     OPERATION(never_waits, ccsched_resume_entry(s, g.its_update->handle)),
     OPERATION(0, ccsched_restart_entry(s, g.its_timer->handle)),
     OPERATION(0, ccsched_set_interval(s, g.its_timer->handle, 0.5)),
     OPERATION(native_only, ccsched_set_remaining(s, g.its_timer->handle, 0.5)),
-    OPERATION(0, ASK(sized<ccsched_entry_info>(), ccsched_get_entry(s, g.its_timer->handle, out))),
-    OPERATION(0, not_found(ASK(sized<ccsched_call_info>(), ccsched_get_current_call(s, out)))),
+    OPERATION(never_waits, ASK(sized<ccsched_entry_info>(), ccsched_get_entry(s, g.its_timer->handle, out))),
+    OPERATION(never_waits, not_found(ASK(sized<ccsched_call_info>(), ccsched_get_current_call(s, out)))),
 
-    OPERATION(adds | never_waits, ccsched_post(s, ignore_post, nullptr)),
-    OPERATION(adds | never_waits, ccsched_post_value(s, &empty_value, &g)),
+    OPERATION(adds | never_waits | posts, ccsched_post(s, ignore_post, nullptr)),
+    OPERATION(adds | never_waits | posts, ccsched_post_value(s, &empty_value, &g)),
     // Through ccsched_post_ex().
-    OPERATION(adds | never_waits, Rig::submit(s, Kind::Post, nullptr, g.probe("new"))),
+    OPERATION(adds | never_waits | posts, Rig::submit(s, Kind::Post, nullptr, g.probe("new"))),
     OPERATION(adds, ASK(ccsched_handle(), ccsched_create_owner(s, g.unknown, out))),
-    OPERATION(never_waits, ccsched_drop_posts(s)),
+    OPERATION(never_waits | posts, ccsched_drop_posts(s)),
 
     OPERATION(0, ccsched_set_time_scale(s, CCSCHED_DEFAULT_CLOCK, 2)),
-    OPERATION(0, ASK(sized<ccsched_clock_info>(), ccsched_get_clock(s, CCSCHED_DEFAULT_CLOCK, out))),
+    OPERATION(never_waits, ASK(sized<ccsched_clock_info>(), ccsched_get_clock(s, CCSCHED_DEFAULT_CLOCK, out))),
     OPERATION(adds | native_only, ASK(ccsched_clock(), ccsched_create_clock(s, out))),
     OPERATION(adds | native_only, ASK(ccsched_clock(), ccsched_create_child_clock(s, g.clock, out))),
     OPERATION(native_only, ccsched_destroy_clock(s, g.clock)),
@@ -161,12 +164,12 @@ const Operation operations[] = {
     OPERATION(adds | native_only | between_ticks, restore(s, g.busy)),
 
     OPERATION(adds, ccsched_set_diagnostics(s, CCSCHED_DIAGNOSE_TIMINGS | CCSCHED_DIAGNOSE_LEFTOVERS)),
-    OPERATION(0, ASK(uint32_t(), ccsched_get_diagnostics(s, out))),
+    OPERATION(never_waits, ASK(uint32_t(), ccsched_get_diagnostics(s, out))),
     OPERATION(0, ccsched_set_call_hooks(s, ignore_entry, ignore_entry, nullptr)),
-    OPERATION(0, ccsched_visit_entries(s, ignore_entry, nullptr)),
-    OPERATION(0, ccsched_print_entries(s, ignore_line, nullptr)),
-    OPERATION(0, ccsched_visit_timings(s, ignore_timing, nullptr)),
-    OPERATION(0, ccsched_print_timings(s, ignore_line, nullptr)),
+    OPERATION(visits, ccsched_visit_entries(s, ignore_entry, nullptr)),
+    OPERATION(visits, ccsched_print_entries(s, ignore_line, nullptr)),
+    OPERATION(visits, ccsched_visit_timings(s, ignore_timing, nullptr)),
+    OPERATION(visits, ccsched_print_timings(s, ignore_line, nullptr)),
 };
 // clang-format on
 

@@ -5,6 +5,8 @@
 
 #include "rig.hpp"
 
+#include <thread>
+
 // A rig with one of everything, one tick old, for the operations to act on.
 struct Stage : Rig {
     // `crowd` more targets each have an update and a timer.
@@ -25,7 +27,16 @@ struct Stage : Rig {
 };
 
 struct Operation {
-    enum Trait { Adds = 1, NeverWaits = 2, NativeOnly = 4, BetweenTicks = 8 };
+    enum Trait {
+        Adds = 1,
+        NeverWaits = 2,
+        NativeOnly = 4,
+        BetweenTicks = 8,
+        // It runs the caller's code, so it always waits its turn.
+        Visits = 16,
+        // It uses only the queue of posts.
+        Posts = 32
+    };
 
     const char *name;
     int traits;
@@ -36,6 +47,10 @@ struct Operation {
         return is(NativeOnly) && profile != native ? CCSCHED_UNSUPPORTED : CCSCHED_OK;
     }
 };
+
+#ifndef CHECK_LACKS_threads
+inline void on_another_thread(const Action &action) { std::thread(action).join(); }
+#endif
 
 void for_each_operation(const std::function<void(const Operation &)> &test);
 

@@ -77,7 +77,7 @@ TEST_PROFILES(a_call_from_the_allocator_cannot_reach_the_entries) {
     for (const Kind kind : entry_kinds) {
         const Note note(name_of(kind));
         for_each_operation([&](const Operation &op) {
-            if (op.is(Operation::NeverWaits)) return;
+            if (op.is(Operation::Posts)) return;
             Stage stage(profile);
             ccsched_status status = -1;
             stage.heap.on_allocate = once([&] { status = op.call(stage, stage); });

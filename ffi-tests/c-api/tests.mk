@@ -14,12 +14,12 @@ c-api/unwinding.sources := $(C_API_RIG) c-api/unwinding.cpp
 c-api/unwinding.needs := exceptions
 
 TESTS += c-api/threads
-c-api/threads.sources := $(C_API_RIG) $(addprefix c-api/threads_,posts.cpp removals.cpp turns.cpp)
+c-api/threads.sources := $(C_API_RIG) $(addprefix c-api/threads_,guests.cpp posts.cpp turns.cpp)
 c-api/threads.needs := threads
 
 TESTS += c-api/limits
 c-api/limits.sources := $(RIG) c-api/limits.cpp
-c-api/limits.needs := big
+c-api/limits.needs := big threads
 # The cap on time; the rig has the cap on memory.
 c-api/limits.command = ulimit -t 900 && $(RUN) $(OUT)/c-api/limits$(EXE)
 

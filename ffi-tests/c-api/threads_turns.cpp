@@ -6,8 +6,6 @@
 
 namespace {
 
-void on_another_thread(const Action &action) { std::thread(action).join(); }
-
 void short_wait(ccsched_options &options) { options.wait_ms = 1; }
 
 // Ticks on a thread of its own for as long as it lives.
@@ -105,7 +103,6 @@ TEST_PROFILES(a_tick_or_a_destroy_is_refused_too_but_only_after_the_stated_time)
     CHECK_EQ(rig.tick(), "u");
 }
 
-// The option changes nothing, but must still be accepted.
 TEST(a_rare_caller_and_a_busy_one_are_never_inside_together) {
     for (const uint32_t flags : {0U, uint32_t{CCSCHED_OPTION_NO_PROCESS_BARRIER}}) {
         Rig rig(cocos3, [=](ccsched_options &options) { options.flags = flags; });
@@ -141,10 +138,11 @@ TEST_PROFILES(a_pause_from_another_thread_applies_before_the_next_callback) {
     CHECK_EQ(rig.tick(), "first next");
 }
 
-TEST_PROFILES(thousands_of_pauses_and_resumes_queue_up_in_order) {
+TEST_PROFILES(thousands_of_pauses_and_resumes_take_effect_in_order_and_need_no_memory) {
     Rig rig(profile, short_wait);
     std::vector<Node *> nodes(1000);
     rig.update(rig.node(), "first").on_call = once([&] {
+        rig.heap.budget = 0;
         on_another_thread([&] {
             for (Node *node : nodes) CHECK_OK(ccsched_pause_target(rig, node));
             for (Node *node : nodes) CHECK_OK(ccsched_resume_target(rig, node));
@@ -155,25 +153,40 @@ TEST_PROFILES(thousands_of_pauses_and_resumes_queue_up_in_order) {
     CHECK_EQ(rig.tick(), "first crowd");
 }
 
-TEST_PROFILES(without_memory_64_pauses_still_never_wait_and_the_rest_wait_their_turn) {
-    Rig rig(profile);
-    std::vector<Node *> nodes(200);
-    for (Node *&node : nodes) rig.update(node = rig.node(), "crowd");
-    std::thread worker;
-    std::atomic<int> paused{0};
-    rig.update(rig.node(), "last").on_call = once([&] {
-        rig.heap.budget = 0;
-        worker = std::thread([&] {
-            for (Node *node : nodes) {
-                CHECK_OK(ccsched_pause_target(rig, node));
-                ++paused;
-            }
+TEST_PROFILES(another_thread_is_not_in_the_running_call) {
+    Rig rig(profile, short_wait);
+    rig.update(rig.node(), "u").on_call = [&] {
+        on_another_thread([&] {
+            auto info = sized<ccsched_call_info>();
+            CHECK_EQ(ccsched_get_current_call(rig, &info), CCSCHED_NOT_FOUND);
         });
-        while (paused < 64 || rig.heap.failures == 0) std::this_thread::yield();
-    });
+        CHECK(rig.current_call().target);
+    };
+    rig.post("p").on_call = [&] {
+        on_another_thread([&] { CHECK_EQ(ccsched_tick(rig, 1), CCSCHED_BUSY); });
+    };
+    CHECK_EQ(rig.tick(), "u p");
+}
+
+TEST_PROFILES(a_deadline_that_is_asked_for_during_a_tick_is_followed_by_a_wake) {
+    Rig rig(profile);
+    rig.update(rig.node(), "u").on_call = [&] { on_another_thread([&] { rig.deadline(); }); };
     rig.tick();
+    CHECK_EQ(rig.wakes.load(), 1);
+}
+
+TEST(a_thread_that_ticks_without_a_break_lets_a_waiter_in) {
+    Rig rig(native, [](ccsched_options &options) { options.wait_ms = 600000; });
+    rig.update(rig.node(), "slow").on_call = [] {
+        std::this_thread::sleep_for(std::chrono::microseconds(300));
+    };
+    std::atomic<bool> is_done{false};
+    std::thread worker([&] {
+        for (int i = 0; i < 20; ++i) CHECK_OK(ccsched_clear_target(rig, &is_done));
+        is_done = true;
+    });
+    while (!is_done) rig.tick();
     worker.join();
-    CHECK_EQ(rig.tick(), "last");
 }
 
 TEST_PROFILES(once_unscheduled_a_callback_is_not_running_and_never_will) {
@@ -218,8 +231,14 @@ TEST_PROFILES(threads_that_schedule_clear_pause_and_tick_corrupt_nothing) {
 
 TEST_PROFILES(the_ticking_thread_may_be_replaced) {
     Stage stage(profile), twin(profile);
-    for (int i = 0; i < 20; ++i) on_another_thread([&] { CHECK_EQ(stage.tick(), twin.tick()); });
-    CHECK_EQ(stage.its_update->calls, 21);
+    // Each waits for the next, so that no two have one id and they outnumber the library's seats.
+    std::function<void(int)> take_over = [&](int threads) {
+        CHECK_EQ(stage.tick(), twin.tick());
+        if (threads > 0) on_another_thread([&] { take_over(threads - 1); });
+        CHECK_EQ(stage.tick(), twin.tick());
+    };
+    take_over(39);
+    CHECK_EQ(stage.its_update->calls, 81);
     on_another_thread([&] { CHECK_OK(ccsched_destroy(stage)); });
 }
 

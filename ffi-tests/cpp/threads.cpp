@@ -35,17 +35,39 @@ struct Impatient {
 
 } // namespace
 
-TEST(a_scoped_handle_outwaits_a_busy_scheduler) {
+TEST(a_scoped_handle_outwaits_its_own_callback) {
     Impatient host;
     const Scheduler scheduler = host.make();
-    ScopedHandle scoped = scheduler.schedule_update(&host, &Impatient::linger);
-    const Handle copy = *scoped;
-    std::thread ticker = host.start_ticking(scheduler);
-    CHECK_EQ(copy.cancel(), CCSCHED_BUSY);
+    // In its last call, a one-shot's handle is stale already.
+    ScopedHandle scoped = scheduler.after(Seconds(1), [&] {
+        host.inside = true;
+        std::this_thread::sleep_for(std::chrono::milliseconds(30));
+        host.inside = false;
+    });
+    std::atomic<bool> has_ticked{false};
+    std::thread ticker([&] { has_ticked = scheduler.tick(Seconds(1)) == CCSCHED_OK; });
+    while (!host.inside && !has_ticked) std::this_thread::yield();
     scoped = ScopedHandle();
-    CHECK(!host.inside);
+    CHECK(!host.inside && host.refusals == 0);
     ticker.join();
-    CHECK_EQ(copy.cancel(), CCSCHED_NOT_FOUND);
+}
+
+TEST(a_callback_may_join_a_worker_that_frees_other_scoped_handles) {
+    Tally timer, post;
+    const Scheduler scheduler;
+    int target = 0;
+    std::vector<ScopedHandle> scoped;
+    scoped.emplace_back(scheduler.every(&target, Seconds(1), timer.callback()));
+    scoped.emplace_back(scheduler.post(post.callback()));
+    scheduler.schedule_update(&target, [&] {
+        std::thread([&] {
+            CHECK(scoped[0]->active());
+            scoped.clear();
+        }).join();
+        CHECK_EQ(timer.deaths + post.deaths, 0);
+    });
+    CHECK_OK(scheduler.tick(Seconds(1)));
+    CHECK(timer.calls + post.calls == 0 && timer.deaths == 1 && post.deaths == 1);
 }
 
 TEST(the_owner_outwaits_a_busy_scheduler) {

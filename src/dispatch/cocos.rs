@@ -1,6 +1,11 @@
 //! A tick in the cocos profiles, up to its posts.
+//!
+//! Unsafe code: each call is made as soon as the state has begun it.
+
+#![allow(unsafe_code)]
 
 use super::guard::{Destroyed, Guard};
+use super::hooks;
 use super::lease::Lease;
 use super::state::State;
 use crate::cocos::{Context, Stop, TimerColumns, TimerWalk, Timers, UpdateColumns};
@@ -27,18 +32,7 @@ impl List {
 
 #[inline(always)]
 pub fn walk(guard: &mut Guard) -> Walked {
-    let walked = guard.apart(
-        #[inline(always)]
-        |guard| {
-            on_unwind(
-                guard,
-                #[inline(always)]
-                |guard| guard.apart(walk_all),
-                abandon_tick,
-            )
-        },
-    );
-    walked.inspect_err(|Destroyed| guard.apart(abandon_tick))
+    on_unwind(guard, walk_all, abandon_tick).inspect_err(|Destroyed| abandon_tick(guard))
 }
 
 #[cold]
@@ -53,7 +47,7 @@ fn abandon_tick(guard: &mut Guard) {
 fn walk_all(guard: &mut Guard) -> Walked {
     walk_updates(guard)?;
     if guard.state().pending().warnings == Warnings::All {
-        guard.apart(look_for_traps)?;
+        look_for_traps(guard)?;
     }
     walk_timers(guard, List::Groups)?;
     let cocos = guard.state_mut().cocos_mut();
@@ -61,7 +55,7 @@ fn walk_all(guard: &mut Guard) -> Walked {
         cocos.updates.unlock();
         return Ok(());
     }
-    guard.apart(finish_walk)
+    finish_walk(guard)
 }
 
 #[cold]
@@ -69,7 +63,7 @@ fn look_for_traps(guard: &mut Guard) -> Walked {
     guard.state_mut().cocos_mut().warn_of_stalled_timer();
     guard.settle()?;
     guard.state_mut().cocos_mut().watch_tick();
-    guard.log_findings();
+    hooks::log_findings(guard);
     guard.settle()
 }
 
@@ -103,12 +97,11 @@ fn walk_updates(guard: &mut Guard) -> Walked {
             cocos.updates.seek(&cocos.cx).map(|(block, lanes)| (block, (lanes, cocos.cx.dt)))
         });
         let Some((lease, (lanes, dt))) = found else { break };
-        let read = move |columns: &mut UpdateColumns, lane: usize| {
-            (columns.0[lane].0, columns.0[lane].1, dt)
-        };
+        let read = move |columns: &mut UpdateColumns, lane: usize| (columns.0[lane].0, dt);
         if is_observed {
-            guard.apart(|guard| observe_update(guard, dt));
-        } else if let Some(mut lease) = lease.call_each(lanes, read) {
+            observe_update(guard, dt);
+        // SAFETY: `read` gives each lane's own call.
+        } else if let Some(mut lease) = unsafe { lease.call_each(lanes, read) } {
             match lease.block().next() {
                 Some(_) => continue,
                 None => break,
@@ -126,8 +119,9 @@ fn walk_updates(guard: &mut Guard) -> Walked {
 fn observe_update(guard: &mut Guard, dt: f32) {
     let cocos = guard.state().cocos();
     let id = cocos.updates.running().expect("the cursor is at an update");
-    let (call, target) = cocos.updates.lanes.row(cocos.registry().updates[id].data);
-    guard.call(call, target, dt, |state| state.cocos().describe(EntryId::Update(id)));
+    let (call, _) = cocos.updates.lanes.row(cocos.registry().updates[id].data);
+    // SAFETY: it is the call at the cursor.
+    unsafe { guard.call(call, dt, |state| state.cocos().describe(EntryId::Update(id))) };
 }
 
 fn walk_timers(guard: &mut Guard, list: List) -> Walked {
@@ -154,7 +148,8 @@ fn visit_timers(guard: &mut Guard, list: List, walk: &mut TimerWalk) -> Walked {
         let called = if is_observed {
             walk.begin_call(lease.block()).map(|(timer, dt)| {
                 let describe = |state: &State| state.cocos().describe_running();
-                guard.call(timer.call, timer.target, dt, describe);
+                // SAFETY: the state has just begun it.
+                unsafe { guard.call(timer.call, dt, describe) };
             })
         } else {
             call_timers(lease, walk)
@@ -182,7 +177,8 @@ fn visit_timers(guard: &mut Guard, list: List, walk: &mut TimerWalk) -> Walked {
 fn call_timers(mut lease: Lease<Block<TimerColumns>>, walk: &mut TimerWalk) -> Result<(), Stop> {
     loop {
         let (timer, dt) = walk.begin_call(lease.block())?;
-        let Some(kept) = lease.call(timer.call, timer.target, dt) else { return Ok(()) };
+        // SAFETY: the state has just begun it.
+        let Some(kept) = (unsafe { lease.call(timer.call, dt) }) else { return Ok(()) };
         lease = kept;
         if !walk.end_plain_call(lease.block()) {
             return Ok(());

@@ -1,20 +1,21 @@
-//! Running the hooks and destructors that are owed, and ending a call.
+//! Running the hooks and destructors that are owed.
 //!
 //! Unsafe code: each hook is called with the pointer that the host gave beside it.
 
 #![allow(unsafe_code)]
 
-use super::guard::{Destroyed, Guard};
-use super::scheduler::Scheduler;
-use super::state::State;
+use super::guard::Guard;
+use super::state::{Family, State};
+use super::{inspect, posts, removal};
 use crate::diagnostics::{ERROR, WARNING};
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::host::{Hooks, Target, TargetFn};
 use crate::registry::{Description, Hook};
 use crate::text::Line;
 use crate::traps::Trap;
 use crate::unwind::finally;
 use std::cell::Cell;
+use std::ops::Range;
 
 /// When this many destructors and release hooks are running inside one another, further ones wait
 /// until the innermost has returned. So a long chain of them cannot overflow the stack.
@@ -28,9 +29,12 @@ impl Hooks {
         }
     }
 
+    pub(super) fn warn(&self, line: &Line) {
+        self.log(WARNING, line);
+    }
+
     /// Logs that the function `name` was refused, unless this thread is deep in such lines already:
     /// a hook that forwards them by posting would recurse for ever once memory has run out.
-    #[cold]
     pub fn refuse(&self, name: &str, error: Error) {
         const MOST_NESTED: u8 = 8;
         thread_local!(static DEPTH: Cell<u8> = const { Cell::new(0) });
@@ -47,228 +51,144 @@ impl Hooks {
             unsafe { wake(self.user) };
         }
     }
-}
 
-impl Scheduler<'_> {
-    /// A call that waits its turn. If it `wakes`, it may change what is due.
-    #[inline(always)]
-    pub fn in_turn(
-        self,
-        name: &str,
-        wakes: bool,
-        work: impl FnOnce(&mut Guard) -> Result<()>,
-    ) -> Result<()> {
-        let mut guard = self.enter(name)?;
-        let result = work(&mut guard);
-        guard.finish(name, wakes, result)
+    pub(super) fn retain(&self, target: Target) {
+        self.hold(self.retain, target);
     }
 
-    /// Refuses a call that waits its turn, unless the scheduler has been destroyed.
-    #[cold]
-    pub fn refuse_in_turn(self, name: &str, error: Error) -> Result<()> {
-        self.in_turn(name, false, |_| Err(error))
-    }
-}
-
-impl Guard<'_> {
-    /// Ends a call: logs a refusal, runs the hooks that are owed, and if `wakes`, wakes the host.
-    #[inline(always)]
-    pub(super) fn finish(mut self, name: &str, wakes: bool, result: Result<()>) -> Result<()> {
-        if let Err(error) = result {
-            return Err(self.finish_refused(name, error));
-        }
-        self.run_hooks();
-        if wakes && self.shared().locked.is_asleep.get() {
-            self.finish_and_wake();
-        } else {
-            self.leave();
-        }
-        Ok(())
-    }
-
-    #[cold]
-    fn finish_refused(mut self, name: &str, error: Error) -> Error {
-        if error.is_logged() {
-            let hooks = self.shared().options.hooks;
-            self.host(|| hooks.refuse(name, error));
-        }
-        self.run_hooks();
-        error
-    }
-
-    #[cold]
-    fn finish_and_wake(self) {
-        self.shared().locked.is_asleep.set(false);
-        // The hook may take a lock that the sleeper holds while it waits for its own turn.
-        let reference = self.scheduler().reference();
-        drop(self);
-        reference.options.hooks.wake();
-    }
-
-    /// What a walk does between two callbacks: runs the hooks that are owed, and applies other
-    /// threads' requests.
-    #[inline(always)]
-    pub(super) fn settle(&mut self) -> std::result::Result<(), Destroyed> {
-        self.run_hooks();
-        if self.shared().requests.is_raised() {
-            self.apart(|guard| guard.settle_requests())
-        } else {
-            Ok(())
-        }
-    }
-
-    #[cold]
-    fn settle_requests(&mut self) -> std::result::Result<(), Destroyed> {
-        while self.shared().requests.is_raised() {
-            self.alive()?;
-            self.apply_requests();
-            self.run_hooks();
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    pub(super) fn run_hooks(&mut self) {
-        if self.state().pending().any() {
-            self.apart(|guard| guard.run_owed_hooks());
-        }
-    }
-
-    #[inline(never)]
-    fn run_owed_hooks(&mut self) {
-        if self.state().hook_depth < MOST_DEPTH {
-            self.one_deeper(
-                #[inline(always)]
-                |guard| guard.run_lone_hook(),
-            )
-        } else {
-            self.retain_and_warn()
-        }
-    }
-
-    /// Runs `destructors`, and then all that is owed, one level deeper in the nest of destructors.
-    #[inline(always)]
-    pub(super) fn one_deeper(&mut self, destructors: impl FnOnce(&mut Guard)) {
-        let depth = self.state().hook_depth + 1;
-        self.state_mut().hook_depth = depth;
-        finally(
-            self,
-            #[inline(always)]
-            |guard| {
-                guard.apart(destructors);
-                if guard.state().pending().any() || depth == MOST_DEPTH {
-                    guard.run_batches(depth);
-                }
-            },
-            |guard| guard.state_mut().hook_depth = depth - 1,
-        );
-    }
-
-    /// Most calls owe one hook at most, and that needs no batch.
-    #[inline(always)]
-    fn run_lone_hook(&mut self) {
-        match self.state_mut().pending_mut().take_lone() {
-            Some(Hook::Retain(target)) => self.hold(self.shared().options.hooks.retain, target),
-            Some(hook) => self.run_queued(hook),
-            None => {}
-        }
-    }
-
-    #[inline(never)]
-    fn run_batches(&mut self, depth: u32) {
-        while self.state().pending().any() || depth == MOST_DEPTH && self.destroy_deferred_posts() {
-            self.run_batch();
-        }
-    }
-
-    #[inline(always)]
-    fn run_queued(&mut self, hook: Hook) {
-        match hook {
-            // SAFETY: the host gave the two together, and each hook is run once.
-            Hook::Destroy(destroy, context) => self.host(|| unsafe { destroy(context) }),
-            Hook::Retain(target) => self.retain_restored(target),
-            Hook::Release(target) => self.hold(self.shared().options.hooks.release, target),
-        }
-    }
-
-    #[inline(always)]
-    fn run_batch(&mut self) {
-        let batch = self.state_mut().pending_mut().take_batch();
-        let (start, end) = (batch.start, batch.end);
-        let run = |(guard, rest): &mut (&mut Self, std::ops::Range<usize>)| {
-            guard.retain_and_warn();
-            for place in rest {
-                guard.run_queued(guard.state().pending().hook(place));
-            }
-        };
-        finally(&mut (self, start..end), run, |(guard, rest)| {
-            guard.state_mut().pending_mut().end_batch(start..rest.start);
-        });
-    }
-
-    #[inline(always)]
-    fn retain_and_warn(&mut self) {
-        // Retaining comes first, so that no other hook can see an entry that lacks its hold.
-        if let Some(target) = self.state_mut().pending_mut().take_retain() {
-            self.hold(self.shared().options.hooks.retain, target);
-        }
-        if self.state().pending().has_warning() {
-            self.log_warning();
-        }
-    }
-
-    #[inline(never)]
-    fn retain_restored(&mut self, target: Target) {
-        let retain = |guard: &mut Self| guard.hold(guard.shared().options.hooks.retain, target);
-        finally(self, retain, |guard| guard.state_mut().pending_mut().end_retain());
-    }
-
-    #[inline]
-    fn hold(&mut self, hook: Option<TargetFn>, target: Target) {
-        let user = self.shared().options.hooks.user;
+    fn hold(&self, hook: Option<TargetFn>, target: Target) {
         if let Some(hook) = hook {
             // SAFETY: `user` is valid, and the target is one that the host scheduled.
-            self.host(|| unsafe { hook(user, target.as_ptr()) });
+            unsafe { hook(self.user, target.as_ptr()) };
         }
     }
+}
 
-    #[cold]
-    fn log_warning(&mut self) {
-        if let Some((trap, about)) = self.state_mut().pending_mut().take_warning() {
-            self.warn_of(trap, &about);
+/// Runs all that is owed, unless this is a guest.
+#[inline]
+pub fn run(guard: &mut Guard) {
+    if guard.state().pending().any() {
+        run_owed(guard);
+    }
+}
+
+#[inline(never)]
+fn run_owed(guard: &mut Guard) {
+    if guard.is_guest() {
+        return;
+    }
+    if guard.inner().hook_depth < MOST_DEPTH {
+        one_deeper(guard, run_lone_hook);
+    } else {
+        retain_and_warn(guard);
+    }
+}
+
+/// Runs `destructors`, and then all that is owed, one level deeper in the nest of destructors.
+pub fn one_deeper<'a>(guard: &mut Guard<'a>, destructors: impl FnOnce(&mut Guard<'a>)) {
+    let depth = guard.inner().hook_depth + 1;
+    guard.inner().hook_depth = depth;
+    let work = |guard: &mut Guard<'a>| {
+        destructors(guard);
+        while guard.state().pending().any() || depth == MOST_DEPTH && posts::destroy_deferred(guard)
+        {
+            run_batch(guard);
         }
-    }
+    };
+    finally(guard, work, |guard| guard.inner().hook_depth = depth - 1);
+}
 
-    pub(super) fn warn_of(&mut self, trap: Trap, about: &Description) {
-        self.warn(&Line::of(format_args!("{about}: {}.", trap.text())));
+/// Most calls owe one hook at most, and that needs no batch.
+fn run_lone_hook(guard: &mut Guard) {
+    match guard.state_mut().pending_mut().take_lone() {
+        Some(Hook::Retain(target)) => retain(guard, target),
+        Some(hook) => run_queued(guard, hook),
+        None => {}
     }
+}
 
-    pub(super) fn warn(&mut self, line: &Line) {
-        let hooks = self.shared().options.hooks;
-        self.host(|| hooks.log(WARNING, line));
-    }
+#[inline(never)]
+fn run_batch(guard: &mut Guard) {
+    let batch = guard.state_mut().pending_mut().take_batch();
+    let start = batch.start;
+    let run = |(guard, rest): &mut (&mut Guard, Range<usize>)| {
+        retain_and_warn(guard);
+        for place in rest {
+            run_queued(guard, guard.state().pending().hook(place));
+        }
+    };
+    finally(&mut (guard, batch), run, |(guard, rest)| {
+        guard.state_mut().pending_mut().end_batch(start..rest.start);
+    });
+}
 
-    /// The first attempt at destruction.
-    pub(super) fn wind_up(&mut self) {
-        self.report_leftovers();
-        self.empty();
+#[inline]
+fn run_queued(guard: &mut Guard, hook: Hook) {
+    let hooks = &guard.shared().options.hooks;
+    match hook {
+        // SAFETY: the host gave the two together, and each hook is run once.
+        Hook::Destroy(destroy, context) => guard.host(|| unsafe { destroy(context) }),
+        Hook::Release(target) => guard.host(|| hooks.hold(hooks.release, target)),
+        Hook::Retain(target) => finally(
+            guard,
+            |guard| retain(guard, target),
+            |guard| guard.state_mut().pending_mut().end_retain(),
+        ),
     }
+}
 
-    /// Ends destruction, wherever `wind_up` got to, and frees all but the shell that references
-    /// still point to.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn tear_down(&mut self) {
-        self.empty();
-        let (shared, state) = self.split();
-        *state = State::torn_down(shared.options.heap);
-    }
+fn retain(guard: &mut Guard, target: Target) {
+    let hooks = &guard.shared().options.hooks;
+    guard.host(|| hooks.retain(target));
+}
 
-    #[cold]
-    #[inline(never)]
-    fn empty(&mut self) {
-        self.run_hooks();
-        self.clear_from(i32::MIN);
-        self.close_posts();
+fn retain_and_warn(guard: &mut Guard) {
+    // Retaining comes first, so that no other hook can see an entry that lacks its hold.
+    if let Some(target) = guard.state_mut().pending_mut().take_retain() {
+        retain(guard, target);
     }
+    if guard.state().pending().has_warning()
+        && let Some((trap, about)) = guard.state_mut().pending_mut().take_warning()
+    {
+        warn(guard, &warning_of(trap, &about));
+    }
+}
+
+pub fn warning_of(trap: Trap, about: &Description) -> Line {
+    Line::of(format_args!("{about}: {}.", trap.text()))
+}
+
+pub fn warn(guard: &mut Guard, line: &Line) {
+    let hooks = &guard.shared().options.hooks;
+    guard.host(|| hooks.warn(line));
+}
+
+/// Logs the traps that the watch has found. A guest leaves them to the next tick.
+pub fn log_findings(guard: &mut Guard) {
+    while !guard.is_guest()
+        && let Family::Cocos(cocos) = &mut guard.state_mut().family
+        && let Some((trap, about)) = cocos.take_finding()
+    {
+        warn(guard, &warning_of(trap, &about));
+    }
+}
+
+/// The first attempt at destruction.
+pub fn wind_up(guard: &mut Guard) {
+    inspect::report_leftovers(guard);
+    empty(guard);
+}
+
+/// Ends destruction, wherever `wind_up` got to, and frees all but the shell that references still
+/// point to.
+pub fn tear_down(guard: &mut Guard) {
+    empty(guard);
+    *guard.state_mut() = State::torn_down(guard.shared().options.heap);
+}
+
+fn empty(guard: &mut Guard) {
+    run(guard);
+    // Only a guest's can fail.
+    let _ = removal::clear_from(guard, i32::MIN);
+    posts::close(guard);
 }

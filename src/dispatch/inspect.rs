@@ -2,91 +2,108 @@
 
 use super::calls::CallHooks;
 use super::guard::Guard;
+use super::running::{self, Subject};
+use super::{hooks, posts};
 use crate::diagnostics::{self, Row, Switches};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::handle::Handle;
-use crate::registry::Description;
+use crate::registry::{CurrentCall, Description};
 use crate::text::Line;
 use std::sync::atomic::Ordering::Relaxed;
 
-impl Guard<'_> {
-    pub fn set_diagnostics(&mut self, switches: Switches) -> Result<()> {
-        self.state_mut().set_switches(switches)?;
-        self.note_diagnostics();
-        Ok(())
-    }
+pub fn set_diagnostics(guard: &mut Guard, switches: Switches) -> Result<()> {
+    guard.state_mut().set_switches(switches)?;
+    note_diagnostics(guard);
+    Ok(())
+}
 
-    pub fn set_call_hooks(&mut self, hooks: CallHooks) {
-        self.state_mut().call_hooks = hooks;
-        self.note_diagnostics();
-    }
+pub fn set_call_hooks(guard: &mut Guard, hooks: CallHooks) {
+    guard.state_mut().call_hooks = hooks;
+    note_diagnostics(guard);
+}
 
-    fn note_diagnostics(&mut self) {
-        let (shared, state) = self.split();
-        let (CallHooks { begin, end }, switches) = (state.call_hooks, state.diagnostics.switches);
-        state.is_observed = switches.timings || begin.is_some() || end.is_some();
-        shared.wants_names.store(state.is_observed || switches != Switches::default(), Relaxed);
-    }
+fn note_diagnostics(guard: &mut Guard) {
+    let (shared, state) = (guard.shared(), guard.state_mut());
+    let (CallHooks { begin, end }, switches) = (state.call_hooks, state.diagnostics.switches);
+    state.is_observed = switches.timings || begin.is_some() || end.is_some();
+    shared.wants_names.store(state.is_observed || switches != Switches::default(), Relaxed);
+}
 
-    /// Has `visit`, which is host code, see each entry and post that is there throughout.
-    pub fn visit_entries(&mut self, mut visit: impl FnMut(&Description)) {
-        self.each_entry(&mut |guard, about| guard.host(|| visit(about)));
+/// Describes an entry, or a post that is still to run.
+pub fn describe(guard: &Guard, handle: Handle) -> Result<Description> {
+    match handle.post_number() {
+        Some(number) => posts::describe(guard, number).ok_or(Error::NotFound),
+        None => guard.state().describe(handle),
     }
+}
 
-    fn each_entry(&mut self, visit: &mut dyn FnMut(&mut Self, &Description)) {
-        let (newer, was_alive) = (self.state().next_serial(), self.alive().is_ok());
-        let posts = self.shared().posts.numbers().map(Handle::of_post);
-        let mut visit = |guard: &mut Self, handle| {
-            if let Some(about) =
-                guard.describe(handle).ok().filter(|_| guard.alive().is_ok() == was_alive)
-            {
-                visit(guard, &about);
-            }
-        };
-        let mut last = Handle::default();
-        while let Some(handle) = self.state().handle_after(last) {
-            if handle.serial < newer {
-                visit(self, handle);
-            }
-            last = handle;
+/// The callback that this thread is in.
+pub fn current_call(guard: &Guard) -> Option<CurrentCall> {
+    guard.state().current_call().filter(|_| !guard.is_guest())
+}
+
+/// Has `visit`, which is host code, see each entry and post that is there throughout.
+pub fn visit_entries(guard: &mut Guard, mut visit: impl FnMut(&Description)) {
+    each_entry(guard, &mut |guard, about| {
+        let subject = Subject { handle: about.handle, entry: about.handle, target: about.target };
+        running::during(guard, subject, |guard| guard.host(|| visit(about)));
+    });
+}
+
+fn each_entry(guard: &mut Guard, visit: &mut dyn FnMut(&mut Guard, &Description)) {
+    let (newer, was_alive) = (guard.state().next_serial(), guard.alive().is_ok());
+    let posts = guard.shared().posts.numbers().map(Handle::of_post);
+    let mut visit = |guard: &mut Guard, handle| {
+        if let Some(about) =
+            describe(guard, handle).ok().filter(|_| guard.alive().is_ok() == was_alive)
+        {
+            visit(guard, &about);
         }
-        posts.for_each(|handle| visit(self, handle));
-    }
-
-    pub fn print_entries(&mut self, mut print: impl FnMut(&Line)) {
-        self.host(|| print(&diagnostics::entries_head()));
-        if self.alive().is_ok() {
-            self.visit_entries(|about| print(&diagnostics::entry_line(about)));
+    };
+    let mut last = Handle::default();
+    while let Some(handle) = guard.state().handle_after(last) {
+        if handle.serial < newer {
+            visit(guard, handle);
         }
+        last = handle;
     }
+    posts.for_each(|handle| visit(guard, handle));
+}
 
-    /// Has `visit`, which is host code, see each row, greatest total first.
-    pub fn visit_timings(&mut self, mut visit: impl FnMut(&Row)) {
-        self.state_mut().diagnostics.timings.sort();
-        for number in 0.. {
-            let row = self.state().diagnostics.timings.row(number);
-            let Some(row) = row.filter(|_| self.alive().is_ok()) else { break };
-            self.host(|| visit(&row));
-        }
+pub fn print_entries(guard: &mut Guard, mut print: impl FnMut(&Line)) {
+    guard.host(|| print(&diagnostics::entries_head()));
+    if guard.alive().is_ok() {
+        each_entry(guard, &mut |guard, about| {
+            guard.host(|| print(&diagnostics::entry_line(about)))
+        });
     }
+}
 
-    pub fn print_timings(&mut self, mut print: impl FnMut(&Line)) {
-        self.host(|| print(&diagnostics::timings_head()));
-        self.visit_timings(|row| print(&diagnostics::timing_line(row)));
-        let unrecorded = self.state().diagnostics.timings.unrecorded;
-        if unrecorded > 0 && self.alive().is_ok() {
-            self.host(|| {
-                print(&Line::of(format_args!("{unrecorded} more calls found no room for a row")))
-            });
-        }
+/// Has `visit`, which is host code, see each row, greatest total first.
+pub fn visit_timings(guard: &mut Guard, mut visit: impl FnMut(&Row)) {
+    guard.state_mut().diagnostics.timings.sort();
+    for number in 0.. {
+        let row = guard.state().diagnostics.timings.row(number);
+        let Some(row) = row.filter(|_| guard.alive().is_ok()) else { break };
+        guard.host(|| visit(&row));
     }
+}
 
-    /// At destruction, logs what was never unscheduled, if the host asked for that.
-    pub(super) fn report_leftovers(&mut self) {
-        if self.state().diagnostics.switches.leftovers {
-            self.each_entry(&mut |guard, about| {
-                guard.warn(&Line::of(format_args!("never unscheduled: {about}")));
-            });
-        }
+pub fn print_timings(guard: &mut Guard, mut print: impl FnMut(&Line)) {
+    guard.host(|| print(&diagnostics::timings_head()));
+    visit_timings(guard, |row| print(&diagnostics::timing_line(row)));
+    let unrecorded = guard.state().diagnostics.timings.unrecorded;
+    if unrecorded > 0 && guard.alive().is_ok() {
+        let line = Line::of(format_args!("{unrecorded} more calls found no room for a row"));
+        guard.host(|| print(&line));
+    }
+}
+
+/// At destruction, logs what was never unscheduled, if the host asked for that.
+pub(super) fn report_leftovers(guard: &mut Guard) {
+    if guard.state().diagnostics.switches.leftovers {
+        each_entry(guard, &mut |guard, about| {
+            hooks::warn(guard, &Line::of(format_args!("never unscheduled: {about}")));
+        });
     }
 }

@@ -1,59 +1,77 @@
-//! Keeping a block of lanes in hand across callbacks, for as long as none of them changes anything.
+//! Keeping a block of lanes in hand across callbacks, for as long as nothing is changed.
 //!
 //! Unsafe code: a lease holds a pointer into the state. That can only go bad if the state is lent
-//! out for a change, which sets a flag. A call gives the lease back only if the flag is still clear,
-//! and no reference exists during the call. A callback that only asks questions keeps it good.
+//! out for a change, on any thread, which sets a flag. A call gives the lease back only if the flag
+//! is still clear, and no reference exists during the call. Questions keep a lease good.
 
 #![allow(unsafe_code)]
 
-use super::guard::Guard;
-use super::scheduler::Shared;
+use super::guard::{Guard, Inner};
 use super::state::State;
 use crate::error::rarely;
-use crate::host::{Call, Target};
+use crate::host::Call;
 use crate::store::{Block, Columns, LANES, lanes_from};
+use crate::sync::Seat;
+use crate::unwind::on_unwind;
 
-pub struct Lease<'a, B> {
-    shared: &'a Shared,
+pub struct Lease<'g, 'a, B> {
+    guard: &'g mut Guard<'a>,
+    /// Copies of what the guard has, which stay in registers across a call.
+    seat: Option<&'a Seat>,
+    inner: *const Inner,
     block: *mut B,
 }
 
-impl Guard<'_> {
-    /// Takes a lease on the block that `find` gives, and passes on what it gives beside that.
-    #[inline(always)]
-    pub(super) fn lease<B, T>(
-        &mut self,
+impl<'g, 'a, B> Lease<'g, 'a, B> {
+    #[inline]
+    pub fn take<T>(
+        guard: &'g mut Guard<'a>,
         find: impl FnOnce(&mut State) -> Option<(&mut B, T)>,
-    ) -> Option<(Lease<'_, B>, T)> {
-        let (shared, state) = self.split();
-        let (block, beside) = find(state)?;
-        shared.locked.changes.set(0);
-        Some((Lease { shared, block }, beside))
+    ) -> Option<(Self, T)> {
+        let (block, beside) = find(guard.state_mut())?;
+        let block = std::ptr::from_mut(block);
+        guard.inner().has_changed = false;
+        let (seat, inner) = (guard.seat(), guard.shared().gate.value());
+        Some((Self { guard, seat, inner, block }, beside))
     }
-}
 
-impl<B> Lease<'_, B> {
     #[inline]
     pub fn block(&mut self) -> &mut B {
         // SAFETY: see the top of the file.
         unsafe { &mut *self.block }
     }
 
-    /// Makes a call that the block holds. Returns `None` if that has changed something or another
-    /// thread has left a request; the caller must then end the call and `settle`.
+    /// Makes a call. Returns `None` if the state may have changed; the caller must then end the call
+    /// and `settle`.
+    ///
+    /// # Safety
+    /// It must be the call of the lane at the cursor.
     #[inline(always)]
-    pub fn call(self, call: Call, target: Option<Target>, dt: f32) -> Option<Self> {
-        // SAFETY: the lease borrows a guard, and the entry is scheduled.
-        unsafe { self.shared.locked.call(call, target, dt) };
-        // As numbers, the two flags take one test.
-        let is_unchanged = self.shared.locked.changes.get() | self.shared.requests.flag() == 0;
-        if is_unchanged {
-            Some(self)
+    pub unsafe fn call(self, call: Call, dt: f32) -> Option<Self> {
+        // SAFETY: the caller's promise, so the entry is scheduled and has its context.
+        let run = move || unsafe { (call.function)(call.object, dt) };
+        if let Some(seat) = self.seat {
+            seat.leave();
+            on_unwind(self.guard, |_| run(), Guard::enter_again_slowly);
+            if !seat.try_enter() {
+                self.guard.enter_again_slowly();
+                return None;
+            }
         } else {
-            rarely();
-            None
+            call_without_seat(self.guard, run);
         }
+        // SAFETY: the guard is inside the gate again.
+        if unsafe { (*self.inner).has_changed } {
+            rarely();
+            return None;
+        }
+        Some(self)
     }
+}
+
+#[cold]
+fn call_without_seat(guard: &mut Guard, run: impl FnOnce()) {
+    guard.outside(run);
 }
 
 /// Unrolls a loop: a call costs so little that the jump back would show.
@@ -64,25 +82,29 @@ macro_rules! eight_times {
     };
 }
 
-impl<C: Columns> Lease<'_, Block<C>> {
+impl<C: Columns> Lease<'_, '_, Block<C>> {
     /// Makes the call that `read` finds in each of `lanes`, with the cursor at that lane. Returns
     /// `None` as `call` does. It is a function of its own so that its values stay in registers.
+    ///
+    /// # Safety
+    /// `read` must give the call of the lane that it is asked for.
     #[inline(never)]
-    pub fn call_each(
+    pub unsafe fn call_each(
         mut self,
         mut lanes: u64,
-        read: impl Fn(&mut C, usize) -> (Call, Option<Target>, f32),
+        read: impl Fn(&mut C, usize) -> (Call, f32),
     ) -> Option<Self> {
         let call_lane = |mut lease: Self, lane: usize| {
             let block = lease.block();
             block.cursor = lane as u8;
-            let (call, target, dt) = read(&mut block.columns, lane);
-            lease.call(call, target, dt)
+            let (call, dt) = read(&mut block.columns, lane);
+            // SAFETY: the caller's promise.
+            unsafe { lease.call(call, dt) }
         };
         // Runs of eight lanes need no search for the next.
         let mut first = lanes.trailing_zeros() as usize;
         let has_run = |first: usize| first <= LANES - 8 && (lanes >> first) as u8 == u8::MAX;
-        if has_run(first) {
+        if self.seat.is_some() && has_run(first) {
             while has_run(first) {
                 eight_times! {
                     self = call_lane(self, first)?;

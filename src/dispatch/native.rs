@@ -2,6 +2,10 @@
 //!
 //! Every loop here ends. A cursor only moves on, and passes over what this tick has added. A list
 //! of due timers only shrinks. A burst, and the steps of a clock, are counted.
+//!
+//! Unsafe code: each call is made as soon as the state has begun it.
+
+#![allow(unsafe_code)]
 
 use super::guard::{Destroyed, Guard};
 use crate::native::{Calls, ClockId, Counts, Native, Run, Turn};
@@ -71,10 +75,10 @@ fn take_turns(guard: &mut Guard, clock: ClockId, counts: Counts) -> Walked {
             Some(Turn::Lanes(bound)) => call_lanes(guard, clock, bound)?,
             Some(Turn::Timer(id)) => about = Some(native(guard).describe(EntryId::Timer(id))),
             Some(Turn::Call(call, dt)) => {
-                match &about {
-                    None => guard.call_plainly(call, None, dt),
-                    Some(timer) => guard.call(call, None, dt, |_| *timer),
-                }
+                // SAFETY: the state has just begun it.
+                unsafe {
+                    guard.call(call, dt, |_| about.expect("an observed timer is described first"))
+                };
                 about = None;
                 native(guard).end_call();
                 guard.settle()?;
@@ -86,7 +90,8 @@ fn take_turns(guard: &mut Guard, clock: ClockId, counts: Counts) -> Walked {
 #[cold]
 fn observe_lane(guard: &mut Guard, dt: f32) {
     let (call, about) = native(guard).begin_observed_call();
-    guard.call(call, None, dt, |_| about);
+    // SAFETY: the state has just begun it.
+    unsafe { guard.call(call, dt, |_| about) };
 }
 
 #[inline(never)]
@@ -107,8 +112,8 @@ fn call_run<C: Calls>(
     let Some((lease, (lanes, dt))) = found else { return Ok(false) };
     if is_observed {
         observe_lane(guard, dt);
-    } else if lease
-        .call_each(lanes, move |columns, lane| (columns.begin_call(lane), None, dt))
+    // SAFETY: the closure gives each lane's own call.
+    } else if unsafe { lease.call_each(lanes, move |columns, lane| (columns.begin_call(lane), dt)) }
         .is_some()
     {
         return Ok(true);

@@ -5,9 +5,11 @@
 
 #![allow(unsafe_code)]
 
+use super::calls;
 use super::guard::{Destroyed, Guard};
-use super::hooks::MOST_DEPTH;
-use super::scheduler::{Scheduler, Shared};
+use super::hooks::{self, MOST_DEPTH};
+use super::running::{self, Subject};
+use super::scheduler::Scheduler;
 use crate::error::{Error, Result, ensure};
 use crate::handle::{Handle, Kind};
 use crate::host::Pointer;
@@ -18,7 +20,6 @@ use crate::unwind::finally;
 use std::cell::Cell;
 use std::ffi::CStr;
 
-#[inline]
 fn destroy(post: &Post) {
     if let Some(destroy) = post.destroy {
         // SAFETY: see the top of the file.
@@ -42,164 +43,133 @@ fn name_of(post: &Post) -> Name {
     name.unwrap_or_default()
 }
 
-impl Scheduler<'_> {
-    /// Adds the post that `make` returns, given its handle and the room for its value, and lets
-    /// `fill` put the value there.
-    #[inline(always)]
-    pub fn post(
-        self,
-        name: &str,
-        make: impl FnOnce(Handle, Pointer) -> Post,
-        fill: impl FnOnce(Pointer),
-    ) -> Result<()> {
-        ensure(!self.is_destroyed(), Error::Destroyed)?;
-        if self.options.hooks.wake.is_none() {
-            return self.push_post(name, make, fill);
-        }
-        // The post may run at once on another thread, and destroy the scheduler.
-        let sleeper = self.reference();
-        self.push_post(name, make, fill).map(|()| sleeper.options.hooks.wake())
-    }
+/// Adds the post that `make` returns, given its handle and the room for its value, and lets `fill`
+/// put the value there.
+#[inline]
+pub fn add(
+    scheduler: Scheduler,
+    name: &str,
+    make: impl FnOnce(Handle, Pointer) -> Post,
+    fill: impl FnOnce(Pointer),
+) -> Result<()> {
+    ensure(!scheduler.is_destroyed(), Error::Destroyed)?;
+    // The post may run at once on another thread, and destroy the scheduler.
+    let sleeper = scheduler.options.hooks.wake.map(|_| scheduler.reference());
+    match scheduler.posts.push(|number, room| make(Handle::of_post(number), room), fill) {
+        Ok(()) => sleeper.inspect(|sleeper| sleeper.options.hooks.wake()),
+        Err(error) => return scheduler.refuse(name, error),
+    };
+    Ok(())
+}
 
-    #[inline(always)]
-    fn push_post(
-        self,
-        name: &str,
-        make: impl FnOnce(Handle, Pointer) -> Post,
-        fill: impl FnOnce(Pointer),
-    ) -> Result<()> {
-        match self.posts.push(|number, room| make(Handle::of_post(number), room), fill) {
-            Ok(()) => Ok(()),
-            Err(error) => self.refuse(name, error),
-        }
+/// Drops the posts that no tick has taken, on this thread.
+pub fn drop_waiting(scheduler: Scheduler) -> Result<()> {
+    // This call does not enter, so it counts its own depth for each thread.
+    thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
+    let (reference, depth) = (scheduler.reference(), DEPTH.get() + 1);
+    ensure(!reference.is_destroyed(), Error::Destroyed)?;
+    let batch = reference.posts.drop_waiting(false);
+    if depth > MOST_DEPTH {
+        batch.defer();
+        return Ok(());
     }
-
-    pub fn drop_posts(self) -> Result<()> {
-        // This call does not have the lock, so it counts its own depth for each thread.
-        thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
-        let (reference, depth) = (self.reference(), DEPTH.get() + 1);
-        if self.is_destroyed() {
-            return Err(Error::Destroyed);
-        }
-        let batch = reference.posts.drop_waiting(false);
-        if depth > MOST_DEPTH {
-            batch.defer();
-            return Ok(());
-        }
-        DEPTH.set(depth);
-        let work = |(): &mut ()| {
+    DEPTH.set(depth);
+    let work = |(): &mut ()| {
+        destroy_all(batch);
+        while depth == MOST_DEPTH
+            && let Some(batch) = reference.posts.take_deferred()
+        {
             destroy_all(batch);
-            while depth == MOST_DEPTH
-                && let Some(batch) = reference.posts.take_deferred()
-            {
-                destroy_all(batch);
+        }
+    };
+    finally(&mut (), work, |()| DEPTH.set(depth - 1));
+    Ok(())
+}
+
+/// A tick's last part.
+#[inline]
+pub(super) fn run(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
+    if guard.shared().posts.is_wanted() { run_waiting(guard) } else { Ok(()) }
+}
+
+#[inline(never)]
+fn run_waiting(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
+    let mut batch = guard.shared().posts.take();
+    while let Some((post, number, is_to_run)) = batch.next() {
+        let work = |guard: &mut Guard| {
+            if is_to_run && has_owner(guard, post) {
+                call(guard, post, number);
             }
         };
-        finally(&mut (), work, |()| DEPTH.set(depth - 1));
-        Ok(())
+        finally(guard, work, |guard| guard.host(|| destroy(post)));
+        guard.settle()?;
+    }
+    Ok(())
+}
+
+#[inline]
+fn call(guard: &mut Guard, post: &Post, number: u64) {
+    let target = if post.owner.is_null() { None } else { guard.state().target_of(post.owner) };
+    let subject = Subject { handle: Handle::of_post(number), entry: post.owner, target };
+    // SAFETY: see the top of the file.
+    let run = |guard: &mut Guard| guard.host_as(true, || unsafe { (post.function)(post.context) });
+    running::during(guard, subject, |guard| {
+        if guard.state().is_observed {
+            calls::observe(guard, &describe_post(guard, number, post), &run)
+        } else {
+            run(guard)
+        }
+    });
+}
+
+fn has_owner(guard: &Guard, post: &Post) -> bool {
+    post.owner.is_null() || guard.state().is_live(post.owner)
+}
+
+/// Destroys all posts, and accepts no more.
+pub(super) fn close(guard: &mut Guard) {
+    let batch = guard.shared().posts.drop_waiting(true);
+    guard.host(|| destroy_all(batch));
+}
+
+/// A guest leaves the destructor to the tick that comes to the post.
+pub(super) fn cancel(guard: &mut Guard, number: u64) -> Result<()> {
+    let posts = &guard.shared().posts;
+    ensure(posts.cancel(number), Error::NotFound)?;
+    if guard.is_guest() {
+        return Ok(());
+    }
+    let batch = posts.cancelled(number);
+    if guard.inner().hook_depth < MOST_DEPTH {
+        hooks::one_deeper(guard, |guard| guard.host(|| destroy_all(batch)));
+    } else {
+        batch.defer();
+    }
+    Ok(())
+}
+
+/// Destroys the posts that were cancelled too deep among destructors. Returns whether any were.
+#[cold]
+pub(super) fn destroy_deferred(guard: &mut Guard) -> bool {
+    let batch = guard.shared().posts.take_deferred();
+    batch.map(|batch| guard.host(|| destroy_all(batch))).is_some()
+}
+
+fn describe_post(guard: &Guard, number: u64, post: &Post) -> Description {
+    let owner = guard.state().describe(post.owner).ok();
+    Description {
+        target: owner.and_then(|owner| owner.target),
+        target_name: owner.map(|owner| owner.target_name).unwrap_or_default(),
+        name: name_of(post),
+        object: post.context,
+        code: post.function as usize,
+        timing: Timing { calls_left: 1, ..Timing::default() },
+        ..Description::new(Handle::of_post(number), Kind::Post)
     }
 }
 
-impl Guard<'_> {
-    /// Lends `work` the shared part beside the guard.
-    #[inline]
-    fn with_shared<T>(&mut self, work: impl FnOnce(&mut Self, &Shared) -> T) -> T {
-        // SAFETY: the guard outlives `work`, and keeps the scheduler alive.
-        let shared = unsafe { self.scheduler().as_ptr().as_ref() };
-        work(self, shared)
-    }
-
-    #[inline]
-    pub(super) fn run_posts(&mut self) -> std::result::Result<(), Destroyed> {
-        if self.shared().posts.is_wanted() {
-            self.apart(|guard| guard.run_waiting_posts())
-        } else {
-            Ok(())
-        }
-    }
-
-    #[inline(never)]
-    fn run_waiting_posts(&mut self) -> std::result::Result<(), Destroyed> {
-        self.with_shared(|guard, shared| {
-            let mut batch = shared.posts.take();
-            while let Some((post, number, is_to_run)) = batch.next() {
-                if is_to_run && post.owner.is_null() && !guard.state().is_observed {
-                    // SAFETY: see the top of the file.
-                    guard.host_post(|| unsafe { (post.function)(post.context) }, || destroy(post));
-                } else {
-                    guard.run_special_post(post, number, is_to_run);
-                }
-                guard.settle()?;
-            }
-            Ok(())
-        })
-    }
-
-    /// Runs and destroys a post that may have been dropped, may have lost its owner, or is observed.
-    #[inline(never)]
-    fn run_special_post(&mut self, post: &Post, number: u64, is_to_run: bool) {
-        // SAFETY: see the top of the file.
-        let run =
-            |guard: &mut Self| guard.host_post(|| unsafe { (post.function)(post.context) }, || {});
-        let work = |guard: &mut Self| match is_to_run && guard.has_owner(post) {
-            false => {}
-            true if guard.state().is_observed => {
-                guard.observe(&guard.describe_post(number, post), &run)
-            }
-            true => run(guard),
-        };
-        finally(self, work, |guard| guard.host(|| destroy(post)));
-    }
-
-    #[inline(always)]
-    fn has_owner(&self, post: &Post) -> bool {
-        post.owner.is_null() || self.state().is_live(post.owner)
-    }
-
-    pub(super) fn close_posts(&mut self) {
-        self.with_shared(|guard, shared| {
-            guard.host(|| destroy_all(shared.posts.drop_waiting(true)))
-        });
-    }
-
-    pub fn cancel_post(&mut self, number: u64) -> Result<()> {
-        self.with_shared(|guard, shared| {
-            let batch = shared.posts.cancel(number).ok_or(Error::NotFound)?;
-            if guard.state().hook_depth < MOST_DEPTH {
-                guard.one_deeper(|guard| guard.host(|| destroy_all(batch)));
-            } else {
-                batch.defer();
-            }
-            Ok(())
-        })
-    }
-
-    /// Destroys the posts that were cancelled too deep among destructors. Returns whether any were.
-    #[cold]
-    pub(super) fn destroy_deferred_posts(&mut self) -> bool {
-        self.with_shared(|guard, shared| {
-            shared.posts.take_deferred().map(|batch| guard.host(|| destroy_all(batch))).is_some()
-        })
-    }
-
-    #[cold]
-    fn describe_post(&self, number: u64, post: &Post) -> Description {
-        let owner = self.state().describe(post.owner).ok();
-        Description {
-            target: owner.and_then(|owner| owner.target),
-            target_name: owner.map(|owner| owner.target_name).unwrap_or_default(),
-            name: name_of(post),
-            object: post.context,
-            code: post.function as usize,
-            timing: Timing { calls_left: 1, ..Timing::default() },
-            ..Description::new(Handle::of_post(number), Kind::Post)
-        }
-    }
-
-    /// Describes an entry, or a post that is still to run.
-    pub fn describe(&self, handle: Handle) -> Result<Description> {
-        let Some(number) = handle.post_number() else { return self.state().describe(handle) };
-        let describe = |post: &Post| self.has_owner(post).then(|| self.describe_post(number, post));
-        self.shared().posts.peek(number, describe).flatten().ok_or(Error::NotFound)
-    }
+/// Describes a post that is still to run.
+pub(super) fn describe(guard: &Guard, number: u64) -> Option<Description> {
+    let describe = |post: &Post| has_owner(guard, post).then(|| describe_post(guard, number, post));
+    guard.shared().posts.peek(number, describe).flatten()
 }

@@ -2,16 +2,16 @@
 //!
 //! Unsafe code: the allocation lives while any counted reference does. One is the scheduler's own,
 //! given up by the call that destroys it. The others belong to the host, or to calls in progress
-//! that do not have the lock.
+//! that do not have the turn.
 
 #![allow(unsafe_code)]
 
-use super::guard::Locked;
+use super::guard::{Guard, Inner, Manner};
 use super::state::{Profile, State};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::host::Hooks;
 use crate::store::{Box, Heap};
-use crate::sync::{AtomicBool, AtomicUsize, Lock, Posts, Requests};
+use crate::sync::{AtomicBool, AtomicUsize, Gate, Posts};
 use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -25,20 +25,18 @@ pub struct Options {
     pub profile: Profile,
     pub heap: Heap,
     pub hooks: Hooks,
-    /// How long a call waits for the lock.
+    /// How long a call waits for the turn, and a removal for a running callback.
     pub patience: Duration,
-    pub queues_removals: bool,
+    /// Whether a call that changes something goes on while another thread has the turn.
+    pub guests_may_change: bool,
+    pub may_use_barrier: bool,
 }
 
-#[repr(C)]
 pub struct Shared {
-    /// It comes first, so that the mark of the library is the scheduler's own address.
-    pub(super) locked: Locked,
-    pub(super) lock: Lock,
-    pub(super) requests: Requests,
+    pub(super) gate: Gate<Inner>,
     pub(super) posts: Posts,
-    pub(super) is_destroyed: AtomicBool,
-    /// Whether any diagnostics are on. It is apart from them so that it can be read without the lock.
+    is_destroyed: AtomicBool,
+    /// Whether any diagnostics are on. It is apart from them so that it can be read from outside.
     pub(super) wants_names: AtomicBool,
     references: AtomicUsize,
     /// Counted apart, so that an unref too many is refused.
@@ -59,9 +57,7 @@ impl Shared {
         let (heap, state) = (options.heap, State::new(&options)?);
         let place = heap.take(Layout::new::<Self>())?.cast::<Self>();
         let shared = Self {
-            lock: Lock::new(),
-            locked: Locked::new(state),
-            requests: Requests::new(heap),
+            gate: Gate::new(Inner::new(state), options.may_use_barrier),
             posts: Posts::new(heap),
             is_destroyed: AtomicBool::new(false),
             wants_names: AtomicBool::new(false),
@@ -70,35 +66,57 @@ impl Shared {
             options,
         };
         // SAFETY: it has just been allocated for this type.
-        unsafe {
-            place.write(shared);
-            place.as_ref().locked.mark_library();
-        }
+        unsafe { place.write(shared) };
         Ok(place)
     }
 
-    #[inline]
     pub(super) fn is_destroyed(&self) -> bool {
         self.is_destroyed.load(Relaxed)
     }
 
-    #[inline]
+    pub(super) fn mark_destroyed(&self) {
+        self.is_destroyed.store(true, Relaxed);
+    }
+
     pub fn wants_names(&self) -> bool {
         self.wants_names.load(Relaxed)
     }
 }
 
-impl Scheduler<'_> {
+impl<'a> Scheduler<'a> {
     /// # Safety
     /// `shared` must have come from `Shared::create`, and only the use of the result may end its life.
-    #[inline]
     pub unsafe fn new(shared: NonNull<Shared>) -> Self {
         Self(shared, PhantomData)
     }
 
-    #[inline]
-    pub(super) fn as_ptr(&self) -> NonNull<Shared> {
-        self.0
+    /// The result is good only while something keeps the scheduler alive, as a guard does.
+    pub(super) fn shared(&self) -> &'a Shared {
+        // SAFETY: the promise made to `new`.
+        unsafe { self.0.as_ref() }
+    }
+
+    /// One call of the function `name`: enters, does the `work`, and runs the hooks that it owes.
+    #[inline(always)]
+    pub fn call(
+        self,
+        name: &str,
+        manner: Manner,
+        work: impl FnOnce(&mut Guard) -> Result<()>,
+    ) -> Result<()> {
+        let mut guard = Guard::enter(self, name, manner)?;
+        ensure(guard.alive().is_ok(), Error::Destroyed)?;
+        let result = work(&mut guard);
+        guard.finish(name, manner, result)
+    }
+
+    /// Panics if an invariant is broken.
+    #[cfg(feature = "testing")]
+    pub fn check(self) {
+        let guard = Guard::enter(self, "check", Manner::Ask);
+        if let Some(guard) = guard.ok().filter(|guard| guard.alive().is_ok()) {
+            guard.state().check();
+        }
     }
 
     pub(super) fn reference(&self) -> Reference {
@@ -124,8 +142,7 @@ impl Scheduler<'_> {
         Ok(())
     }
 
-    /// Logs a refusal without the lock.
-    #[cold]
+    /// Logs a refusal without entering.
     pub fn refuse<T>(self, name: &str, error: Error) -> Result<T> {
         self.reference().options.hooks.refuse(name, error);
         Err(error)
@@ -135,21 +152,15 @@ impl Scheduler<'_> {
 impl Reference {
     /// # Safety
     /// The caller must own a count that it has no other way to give up.
-    pub(super) unsafe fn adopt(shared: NonNull<Shared>) -> Self {
-        Self(shared)
-    }
-
-    pub(super) fn scheduler(&self) -> Scheduler<'_> {
-        Scheduler(self.0, PhantomData)
+    pub(super) unsafe fn adopt(scheduler: &Scheduler) -> Self {
+        Self(scheduler.0)
     }
 }
 
 impl Deref for Scheduler<'_> {
     type Target = Shared;
-    #[inline]
     fn deref(&self) -> &Shared {
-        // SAFETY: the promise made to `new`.
-        unsafe { self.0.as_ref() }
+        self.shared()
     }
 }
 

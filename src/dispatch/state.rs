@@ -1,4 +1,4 @@
-//! What the lock guards: one family of rules, and the diagnostics.
+//! A scheduler's state: one family of rules, and the diagnostics.
 //!
 //! Both families have methods of the same names, and most of what is here only passes a call on.
 
@@ -6,15 +6,14 @@ use super::calls::CallHooks;
 use super::scheduler::Options;
 use crate::cocos::{Cocos, Event, NO_CLOCKS, Vector};
 use crate::diagnostics::{Diagnostics, Switches};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, rarely};
 use crate::handle::{Handle, Kind};
 use crate::host::Target;
 use crate::native::{ClockInfo, Native};
 use crate::registry::{CurrentCall, Description, EntryId, Pending, Reserved, Warnings};
 use crate::rules::{Cures, Rules};
-use crate::spec::{EntrySpec, Pausable, Scheduled, Selector, SelectorKind, TimerSpec, UpdateSpec};
+use crate::spec::{EntrySpec, Scheduled, Selector, SelectorKind, TimerSpec, UpdateSpec};
 use crate::store::Heap;
-use crate::sync::{Removal, Request};
 
 #[derive(Clone, Copy)]
 pub enum Profile {
@@ -38,6 +37,19 @@ macro_rules! either {
     };
 }
 
+/// Unschedules the entry that the expression finds in the registry, and gives its handle.
+macro_rules! unschedule {
+    ($state:expr, $registry:ident => $find:expr) => {
+        either!(&mut $state.family, family => {
+            let $registry = family.registry();
+            let id = $find;
+            let handle = $registry.handle(id);
+            family.unschedule(id);
+            Some(handle)
+        })
+    };
+}
+
 pub struct State {
     pub family: Family,
     pub diagnostics: Diagnostics,
@@ -46,14 +58,9 @@ pub struct State {
     pub(super) is_observed: bool,
     /// The cap on `dt`, or infinity.
     pub max_dt: f64,
-    /// How many destructors and release hooks are running inside one another.
-    pub(super) hook_depth: u32,
-    pub(super) is_torn_down: bool,
 }
 
 impl State {
-    #[cold]
-    #[inline(never)]
     pub(super) fn new(Options { profile, heap, hooks, .. }: &Options) -> Result<Self> {
         let pending = Pending::new(*heap, hooks.retain.is_some(), hooks.log.is_some());
         let family = match *profile {
@@ -66,16 +73,12 @@ impl State {
     }
 
     /// A state that holds no memory.
-    #[cold]
-    #[inline(never)]
     pub(super) fn torn_down(heap: Heap) -> Self {
         let cocos =
             Cocos::new(Rules::COCOS3, Vector::PLAIN, heap, Pending::new(heap, false, false));
-        Self { is_torn_down: true, ..Self::with(Family::Cocos(cocos), heap) }
+        Self::with(Family::Cocos(cocos), heap)
     }
 
-    #[cold]
-    #[inline(never)]
     fn with(family: Family, heap: Heap) -> Self {
         Self {
             family,
@@ -83,19 +86,15 @@ impl State {
             call_hooks: CallHooks::default(),
             is_observed: false,
             max_dt: f64::INFINITY,
-            hook_depth: 0,
-            is_torn_down: false,
         }
     }
 
     /// For the code that only a cocos tick reaches.
-    #[inline]
     pub(super) fn cocos(&self) -> &Cocos {
         let Family::Cocos(cocos) = &self.family else { unreachable!("the profile is a cocos one") };
         cocos
     }
 
-    #[inline]
     pub(super) fn cocos_mut(&mut self) -> &mut Cocos {
         let Family::Cocos(cocos) = &mut self.family else {
             unreachable!("the profile is a cocos one")
@@ -104,7 +103,6 @@ impl State {
     }
 
     /// For the code that only a native tick reaches.
-    #[inline]
     pub(super) fn native_mut(&mut self) -> &mut Native {
         let Family::Native(native) = &mut self.family else {
             unreachable!("the profile is native")
@@ -113,27 +111,18 @@ impl State {
     }
 
     /// Refuses what the cocos profiles cannot offer.
-    #[inline]
     pub fn native(&mut self, otherwise: Error) -> Result<&mut Native> {
         if let Family::Native(native) = &mut self.family { Ok(native) } else { Err(otherwise) }
     }
 
-    #[inline]
     pub(super) fn pending(&self) -> &Pending {
         either!(&self.family, family => &family.registry().pending)
     }
 
-    #[inline]
     pub(super) fn pending_mut(&mut self) -> &mut Pending {
         either!(&mut self.family, family => &mut family.registry_mut().pending)
     }
 
-    #[inline]
-    pub(super) fn begin_outermost_call(&mut self) {
-        either!(&mut self.family, family => family.registry_mut().begin_outermost_call());
-    }
-
-    #[inline(always)]
     pub(super) fn begin_tick(&mut self, dt: f64) -> Result<()> {
         let dt = if dt > self.max_dt { self.max_dt } else { dt };
         either!(&mut self.family, family => family.begin_tick(dt))?;
@@ -183,12 +172,10 @@ impl State {
         if seconds.is_finite() { seconds.min(self.max_dt) } else { seconds }
     }
 
-    #[inline(always)]
     pub fn schedule_update(&mut self, spec: &UpdateSpec) -> Result<Scheduled> {
         either!(&mut self.family, family => family.schedule_update(spec))
     }
 
-    #[inline(always)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
         either!(&mut self.family, family => family.schedule_timer(spec))
     }
@@ -208,8 +195,9 @@ impl State {
         Ok((scheduled, script))
     }
 
-    pub fn create_owner(&mut self, target: Option<Target>) -> Result<Handle> {
-        either!(&mut self.family, family => family.create_owner(target))
+    pub fn create_owner(&mut self, target: Option<Target>) -> Result<Scheduled> {
+        let handle = either!(&mut self.family, family => family.create_owner(target))?;
+        Ok(Scheduled { handle, took_context: true })
     }
 
     pub fn find_update(&self, target: Target) -> Option<Handle> {
@@ -220,57 +208,41 @@ impl State {
         })
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
         either!(&self.family, family => family.find_timer(target, selector))
     }
 
-    /// Applies a removal. Clearing from a priority runs host code between its steps, so for that it
-    /// only returns the priority.
-    #[inline(always)]
-    pub(super) fn remove(&mut self, removal: Removal) -> Option<i32> {
-        self.watch(move |state| state.event_of(removal));
-        either!(&mut self.family, family => {
-            let registry = family.registry();
-            let id = match removal {
-                Removal::From(priority) => return Some(priority),
-                Removal::Target(target) => {
-                    family.clear_target(target);
-                    return None;
-                }
-                Removal::Update(target) => {
-                    registry.update_in(registry.find(Some(target)), Kind::Update).map(EntryId::Update)
-                }
-                Removal::Timer(target, selector) => {
-                    registry.timer_in(registry.find(Some(target)), selector).map(EntryId::Timer)
-                }
-                Removal::Script(script) => registry.find_script(script).map(EntryId::Timer),
-            };
-            family.unschedule(id?);
-            None
+    /// Unschedules the target's update of this kind, and returns the handle that it had.
+    #[inline]
+    pub fn unschedule_update(&mut self, target: Target, kind: Kind) -> Option<Handle> {
+        self.watch(|_| Event::Interrupt(None));
+        unschedule!(self, registry => {
+            EntryId::Update(registry.update_in(registry.find(Some(target)), kind)?)
         })
     }
 
-    /// Does what a thread asked for that found the lock taken. Returns what `remove` does.
-    #[inline(never)]
-    pub(super) fn apply(&mut self, request: Request) -> Result<Option<i32>> {
-        match request {
-            Request::SetPaused(what, paused) => self.set_paused(what, paused).map(|()| None),
-            Request::Remove(removal) => Ok(self.remove(removal)),
-        }
+    #[inline]
+    pub fn unschedule_timer(&mut self, target: Target, selector: Selector) -> Option<Handle> {
+        self.watch(|state| Event::Interrupt(state.find_timer(target, selector)));
+        unschedule!(self, registry => {
+            EntryId::Timer(registry.timer_in(registry.find(Some(target)), selector)?)
+        })
     }
 
-    pub fn unschedule_fixed_update(&mut self, target: Target) -> Result<()> {
-        let native = self.native(crate::cocos::NO_FIXED_STEPS)?;
-        let registry = native.registry();
-        if let Some(id) = registry.update_in(registry.find(Some(target)), Kind::FixedUpdate) {
-            native.unschedule(EntryId::Update(id));
-        }
-        Ok(())
+    pub fn unschedule_script(&mut self, script: u32) -> Option<Handle> {
+        self.watch(|_| Event::Interrupt(None));
+        unschedule!(self, registry => EntryId::Timer(registry.find_script(script)?))
     }
 
-    #[inline(always)]
-    pub fn cancel(&mut self, handle: Handle) -> Result<()> {
+    #[inline]
+    pub(super) fn clear_target(&mut self, target: Target) {
+        self.watch(|_| Event::Clear(target));
+        either!(&mut self.family, family => family.clear_target(target));
+    }
+
+    #[inline]
+    pub(super) fn cancel(&mut self, handle: Handle) -> Result<()> {
         self.watch(move |_| Event::Interrupt(Some(handle)));
         either!(&mut self.family, family => family.unschedule(family.registry().resolve(handle)?));
         Ok(())
@@ -285,27 +257,23 @@ impl State {
         either!(&mut self.family, family => family.set_interval(handle, interval))
     }
 
-    #[inline(always)]
-    pub(super) fn set_paused(&mut self, what: Pausable, paused: bool) -> Result<()> {
-        match what {
-            Pausable::Target(target) => {
-                self.watch(move |_| Event::SetPaused(target, paused));
-                either!(&mut self.family, family => family.set_target_paused(target, paused));
+    #[inline]
+    pub fn set_target_paused(&mut self, target: Target, paused: bool) {
+        self.watch(|_| Event::SetPaused(target, paused));
+        either!(&mut self.family, family => family.set_target_paused(target, paused));
+    }
+
+    pub fn set_entry_paused(&mut self, handle: Handle, paused: bool) -> Result<()> {
+        either!(&mut self.family, family => match family.registry().resolve(handle)? {
+            EntryId::Update(id) if family.registry().updates[id].kind == Kind::Owner => {
+                return Err(Error::Unsupported(&"an owner cannot be paused"));
             }
-            Pausable::Entry(handle) => either!(&mut self.family, family => {
-                match family.registry().resolve(handle)? {
-                    EntryId::Update(id) if family.registry().updates[id].kind == Kind::Owner => {
-                        return Err(Error::Unsupported(&"an owner cannot be paused"));
-                    }
-                    id => family.set_entry_paused(id, paused),
-                }
-            }),
-            Pausable::Clock(clock) => self.native(NO_CLOCKS)?.set_clock_paused(clock, paused)?,
-        }
+            id => family.set_entry_paused(id, paused),
+        });
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_target_paused(&self, target: Target) -> bool {
         either!(&self.family, family => family.is_target_paused(target))
     }
@@ -320,16 +288,32 @@ impl State {
         either!(&mut self.family, family => family.pause_from(priority));
     }
 
-    #[inline(never)]
     pub(super) fn is_live(&self, handle: Handle) -> bool {
         either!(&self.family, family => family.registry().resolve(handle).is_ok())
+    }
+
+    /// The target of a live entry.
+    pub(super) fn target_of(&self, handle: Handle) -> Option<Target> {
+        either!(&self.family, family => match family.registry().resolve(handle).ok()? {
+            EntryId::Update(id) => family.registry().updates[id].target,
+            EntryId::Timer(id) => family.registry().timers[id].target,
+        })
+    }
+
+    /// Whether the target has a live entry.
+    pub(super) fn has_entries(&self, target: Target) -> bool {
+        either!(&self.family, family => {
+            let (registry, lists) = (family.registry(), family.registry().find(Some(target)));
+            registry.updates_in(lists).any(|id| registry.updates[id].is_live())
+                || registry.timers_in(lists).any(|id| registry.timers[id].is_live())
+        })
     }
 
     pub(super) fn describe(&self, handle: Handle) -> Result<Description> {
         Ok(either!(&self.family, family => family.describe(family.registry().resolve(handle)?)))
     }
 
-    pub fn current_call(&self) -> Option<CurrentCall> {
+    pub(super) fn current_call(&self) -> Option<CurrentCall> {
         either!(&self.family, family => family.current_call())
     }
 
@@ -339,6 +323,18 @@ impl State {
 
     pub(super) fn handle_after(&self, after: Handle) -> Option<Handle> {
         either!(&self.family, family => family.registry().handle_after(after))
+    }
+
+    /// Shows the cocos profiles' watch for traps a call that is about to take effect, if it is on.
+    #[inline]
+    pub(super) fn watch(&mut self, event: impl FnOnce(&Self) -> Event) {
+        if self.diagnostics.switches.traps {
+            rarely();
+            let event = event(self);
+            if let Family::Cocos(cocos) = &mut self.family {
+                cocos.watch(event);
+            }
+        }
     }
 
     pub(super) fn set_switches(&mut self, switches: Switches) -> Result<()> {
@@ -371,14 +367,12 @@ impl State {
     }
 
     /// The housekeeping at the end of a tick.
-    #[inline]
     pub(super) fn tidy(&mut self) {
         if either!(&self.family, family => family.registry().is_untidy()) {
             self.compact_and_trim();
         }
     }
 
-    #[inline(never)]
     fn compact_and_trim(&mut self) {
         let budget = either!(&mut self.family, family => {
             let unfinished = family.compact();
@@ -395,7 +389,6 @@ impl State {
         }
     }
 
-    #[cold]
     fn trim(&mut self, mut budget: usize) {
         either!(&mut self.family, family => {
             family.trim(family.registry().reserved(), &mut budget);

@@ -1,9 +1,9 @@
 //! Clocks: time scale, pause and fixed step.
 
-use super::boundary::{ask, configure, out, set_paused, write_sized};
+use super::boundary::{call, out, write_sized};
 use super::{ccsched_clock, ccsched_status, ccsched_t};
 use crate::cocos::NO_CLOCKS;
-use crate::spec::Pausable;
+use crate::dispatch::Manner::{Ask, Change, Pause, Resume};
 
 /// The state of a clock. The cocos profiles have only `time_scale`; the rest is 0 there.
 #[repr(C)]
@@ -41,13 +41,15 @@ pub unsafe extern "C-unwind" fn ccsched_set_time_scale(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        configure(scheduler, "ccsched_set_time_scale", |state| state.set_time_scale(clock, scale))
+        call(scheduler, "ccsched_set_time_scale", Change, |guard| {
+            guard.state_mut().set_time_scale(clock, scale)
+        })
     }
 }
 
 /// Fills `info`, whose `size` you have set.
 ///
-/// In a callback: this tick's time has been added already. Any thread; waits its turn.
+/// In a callback: this tick's time has been added already. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_get_clock(
     scheduler: *mut ccsched_t,
@@ -56,7 +58,7 @@ pub unsafe extern "C-unwind" fn ccsched_get_clock(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_get_clock", |guard| {
+        call(scheduler, "ccsched_get_clock", Ask, |guard| {
             write_sized(info, || {
                 let clock = guard.state().clock_info(clock)?;
                 Ok(ccsched_clock_info {
@@ -117,9 +119,9 @@ unsafe fn create(
     unsafe {
         let mut clock = out(clock);
         clock.set(ccsched_clock::MAX);
-        configure(scheduler, name, |state| {
+        call(scheduler, name, Change, |guard| {
             clock.require()?;
-            clock.set(state.native(NO_CLOCKS)?.create_clock(parent)?);
+            clock.set(guard.state_mut().native(NO_CLOCKS)?.create_clock(parent)?);
             Ok(())
         })
     }
@@ -136,8 +138,8 @@ pub unsafe extern "C-unwind" fn ccsched_destroy_clock(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        configure(scheduler, "ccsched_destroy_clock", |state| {
-            state.native(NO_CLOCKS)?.destroy_clock(clock)
+        call(scheduler, "ccsched_destroy_clock", Change, |guard| {
+            guard.state_mut().native(NO_CLOCKS)?.destroy_clock(clock)
         })
     }
 }
@@ -145,30 +147,35 @@ pub unsafe extern "C-unwind" fn ccsched_destroy_clock(
 /// Stops a clock and its descendants. Unlike at scale 0, nothing on them is called. Native
 /// profile only.
 ///
-/// In a callback: applies at once. Any thread; never waits, and so while another thread is inside
-/// the scheduler it returns CCSCHED_OK without checking the id.
-#[cold]
+/// In a callback: applies at once. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_pause_clock(
     scheduler: *mut ccsched_t,
     clock: ccsched_clock,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { set_paused(scheduler, "ccsched_pause_clock", Ok(clock), Pausable::Clock, true) }
+    unsafe {
+        call(scheduler, "ccsched_pause_clock", Pause, |guard| {
+            guard.state_mut().native(NO_CLOCKS)?.set_clock_paused(clock, true)
+        })
+    }
 }
 
 /// Undoes ccsched_pause_clock.
 ///
 /// In a callback: a clock that has been paused at any point in a tick runs nothing more in that
-/// tick. Any thread; never waits, as ccsched_pause_clock.
-#[cold]
+/// tick. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_resume_clock(
     scheduler: *mut ccsched_t,
     clock: ccsched_clock,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { set_paused(scheduler, "ccsched_resume_clock", Ok(clock), Pausable::Clock, false) }
+    unsafe {
+        call(scheduler, "ccsched_resume_clock", Resume, |guard| {
+            guard.state_mut().native(NO_CLOCKS)?.set_clock_paused(clock, false)
+        })
+    }
 }
 
 /// Sets the length, in seconds, of the clock's fixed steps, and the most steps in one tick; whole
@@ -185,8 +192,8 @@ pub unsafe extern "C-unwind" fn ccsched_set_fixed_step(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        configure(scheduler, "ccsched_set_fixed_step", |state| {
-            state.native(NO_CLOCKS)?.set_fixed_step(clock, step, max_steps)
+        call(scheduler, "ccsched_set_fixed_step", Change, |guard| {
+            guard.state_mut().native(NO_CLOCKS)?.set_fixed_step(clock, step, max_steps)
         })
     }
 }
@@ -205,8 +212,8 @@ pub unsafe extern "C-unwind" fn ccsched_set_step_tolerance(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        configure(scheduler, "ccsched_set_step_tolerance", |state| {
-            state.native(NO_CLOCKS)?.set_step_tolerance(clock, seconds)
+        call(scheduler, "ccsched_set_step_tolerance", Change, |guard| {
+            guard.state_mut().native(NO_CLOCKS)?.set_step_tolerance(clock, seconds)
         })
     }
 }

@@ -1,10 +1,11 @@
 //! Looking inside: entries, timings, hooks around calls, and warnings.
 
-use super::boundary::{self, inspect, out};
+use super::boundary::{self, call, out};
 use super::handles::kind_number;
 use super::{ccsched_entry_info, ccsched_status, ccsched_t};
 use crate::diagnostics::Switches;
-use crate::dispatch::{CallHooks, EntryHook};
+use crate::dispatch::Manner::{Ask, Configure, Visit};
+use crate::dispatch::{CallHooks, EntryHook, inspect};
 use crate::error::{Error, Result};
 use crate::limits::CCSCHED_NAME_SIZE;
 use crate::registry::Description;
@@ -72,7 +73,6 @@ fn entry_hook(hook: ccsched_entry_fn, user: *mut c_void) -> Option<EntryHook> {
 /// Switches on the CCSCHED_DIAGNOSE_ flags given, and switches off the others.
 ///
 /// In a callback: applies from the next callback. Any thread; waits its turn.
-#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_set_diagnostics(
     scheduler: *mut ccsched_t,
@@ -80,25 +80,28 @@ pub unsafe extern "C-unwind" fn ccsched_set_diagnostics(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        inspect(scheduler, "ccsched_set_diagnostics", |guard| {
+        call(scheduler, "ccsched_set_diagnostics", Configure, |guard| {
             let known = CCSCHED_DIAGNOSE_TRAPS
                 | CCSCHED_DIAGNOSE_TIMINGS
                 | CCSCHED_DIAGNOSE_LEFTOVERS
                 | CCSCHED_DIAGNOSE_NAMES;
             boundary::known_flags(flags, known)?;
-            guard.set_diagnostics(Switches {
-                traps: flags & CCSCHED_DIAGNOSE_TRAPS != 0,
-                timings: flags & CCSCHED_DIAGNOSE_TIMINGS != 0,
-                leftovers: flags & CCSCHED_DIAGNOSE_LEFTOVERS != 0,
-                names: flags & CCSCHED_DIAGNOSE_NAMES != 0,
-            })
+            inspect::set_diagnostics(
+                guard,
+                Switches {
+                    traps: flags & CCSCHED_DIAGNOSE_TRAPS != 0,
+                    timings: flags & CCSCHED_DIAGNOSE_TIMINGS != 0,
+                    leftovers: flags & CCSCHED_DIAGNOSE_LEFTOVERS != 0,
+                    names: flags & CCSCHED_DIAGNOSE_NAMES != 0,
+                },
+            )
         })
     }
 }
 
 /// Gives the CCSCHED_DIAGNOSE_ flags that are on.
 ///
-/// In a callback: allowed. Any thread; waits its turn.
+/// In a callback: allowed. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_get_diagnostics(
     scheduler: *mut ccsched_t,
@@ -107,7 +110,7 @@ pub unsafe extern "C-unwind" fn ccsched_get_diagnostics(
     // SAFETY: the module's contract.
     unsafe {
         let mut flags = out(flags);
-        inspect(scheduler, "ccsched_get_diagnostics", |guard| {
+        call(scheduler, "ccsched_get_diagnostics", Ask, |guard| {
             flags.require()?;
             let Switches { traps, timings, leftovers, names } = guard.state().diagnostics.switches;
             let flag = |on, flag| if on { flag } else { 0 };
@@ -137,7 +140,6 @@ pub unsafe extern "C-unwind" fn ccsched_wants_names(scheduler: *mut ccsched_t) -
 /// when `begin` runs, so `begin` cannot prevent it.
 ///
 /// In a callback: applies from the next callback. Any thread; waits its turn.
-#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_set_call_hooks(
     scheduler: *mut ccsched_t,
@@ -147,11 +149,11 @@ pub unsafe extern "C-unwind" fn ccsched_set_call_hooks(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        inspect(scheduler, "ccsched_set_call_hooks", |guard| {
-            guard.set_call_hooks(CallHooks {
-                begin: entry_hook(begin, user),
-                end: entry_hook(end, user),
-            });
+        call(scheduler, "ccsched_set_call_hooks", Configure, |guard| {
+            inspect::set_call_hooks(
+                guard,
+                CallHooks { begin: entry_hook(begin, user), end: entry_hook(end, user) },
+            );
             Ok(())
         })
     }
@@ -161,7 +163,6 @@ pub unsafe extern "C-unwind" fn ccsched_set_call_hooks(
 /// removes is not visited afterwards, and what it adds is not visited.
 ///
 /// In a callback: allowed. Any thread; waits its turn.
-#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_visit_entries(
     scheduler: *mut ccsched_t,
@@ -170,9 +171,9 @@ pub unsafe extern "C-unwind" fn ccsched_visit_entries(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        inspect(scheduler, "ccsched_visit_entries", |guard| {
+        call(scheduler, "ccsched_visit_entries", Visit, |guard| {
             let visit = needed(visit)?;
-            guard.visit_entries(|entry| visit(user, &entry.into()));
+            inspect::visit_entries(guard, |entry| visit(user, &entry.into()));
             Ok(())
         })
     }
@@ -181,7 +182,6 @@ pub unsafe extern "C-unwind" fn ccsched_visit_entries(
 /// Prints what ccsched_visit_entries visits, as a table.
 ///
 /// In a callback: allowed. Any thread; waits its turn.
-#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_print_entries(
     scheduler: *mut ccsched_t,
@@ -190,9 +190,9 @@ pub unsafe extern "C-unwind" fn ccsched_print_entries(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        inspect(scheduler, "ccsched_print_entries", |guard| {
+        call(scheduler, "ccsched_print_entries", Visit, |guard| {
             let print = needed(print)?;
-            guard.print_entries(|line| print(user, line.as_c_str().as_ptr()));
+            inspect::print_entries(guard, |line| print(user, line.as_c_str().as_ptr()));
             Ok(())
         })
     }
@@ -201,7 +201,6 @@ pub unsafe extern "C-unwind" fn ccsched_print_entries(
 /// Calls `visit` for each row gathered under CCSCHED_DIAGNOSE_TIMINGS, greatest total first.
 ///
 /// In a callback: allowed. Any thread; waits its turn.
-#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_visit_timings(
     scheduler: *mut ccsched_t,
@@ -210,9 +209,9 @@ pub unsafe extern "C-unwind" fn ccsched_visit_timings(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        inspect(scheduler, "ccsched_visit_timings", |guard| {
+        call(scheduler, "ccsched_visit_timings", Visit, |guard| {
             let visit = needed(visit)?;
-            guard.visit_timings(|row| {
+            inspect::visit_timings(guard, |row| {
                 let info = ccsched_timing_info {
                     size: size_of::<ccsched_timing_info>(),
                     function: row.key.function,
@@ -234,7 +233,6 @@ pub unsafe extern "C-unwind" fn ccsched_visit_timings(
 /// Prints what ccsched_visit_timings visits, as a table.
 ///
 /// In a callback: allowed. Any thread; waits its turn.
-#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_print_timings(
     scheduler: *mut ccsched_t,
@@ -243,9 +241,9 @@ pub unsafe extern "C-unwind" fn ccsched_print_timings(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        inspect(scheduler, "ccsched_print_timings", |guard| {
+        call(scheduler, "ccsched_print_timings", Visit, |guard| {
             let print = needed(print)?;
-            guard.print_timings(|line| print(user, line.as_c_str().as_ptr()));
+            inspect::print_timings(guard, |line| print(user, line.as_c_str().as_ptr()));
             Ok(())
         })
     }

@@ -1,13 +1,14 @@
 //! What a handle can do, and what can be asked about an entry.
 
-use super::boundary::{self, ask, change, inspect, set_paused, with_guard, write_sized};
+use super::boundary::{self, call, with_scheduler, write_sized};
 use super::{ccsched_callback, ccsched_clock, ccsched_handle, ccsched_status, ccsched_t};
+use crate::dispatch::Manner::{Ask, Change, Pause, Resume};
+use crate::dispatch::{inspect, removal};
 use crate::error::Error;
 use crate::handle::{Handle, Kind};
 use crate::host::pointer_to;
 use crate::limits::CCSCHED_NAME_SIZE;
 use crate::registry::{CurrentCall, Description};
-use crate::spec::Pausable;
 use std::ffi::{c_char, c_void};
 
 /// Kind of entry: an update.
@@ -141,22 +142,35 @@ pub unsafe extern "C-unwind" fn ccsched_cancel(
     scheduler: *mut ccsched_t,
     handle: ccsched_handle,
 ) -> ccsched_status {
-    const NAME: &str = "ccsched_cancel";
-    let handle = Handle::from(handle);
     // SAFETY: the module's contract.
     unsafe {
-        match handle.post_number() {
-            Some(number) => with_guard(scheduler, NAME, |guard| guard.cancel_post(number)),
-            None => change(scheduler, NAME, |state| state.cancel(handle)),
-        }
+        call(scheduler, "ccsched_cancel", Change, |guard| removal::cancel(guard, handle.into()))
+    }
+}
+
+/// As ccsched_cancel, for a destructor, which has no way to report CCSCHED_BUSY. Once it has
+/// returned, with any status, the entry's callback is not running on another thread and never will.
+/// If another thread has the turn, the context is destroyed there.
+///
+/// In a callback: as ccsched_cancel. Any thread; waits only while another thread is in this very
+/// entry's callback, in a post that it owns or in a visit to it, and then for as long as that takes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_cancel_and_wait(
+    scheduler: *mut ccsched_t,
+    handle: ccsched_handle,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        with_scheduler(scheduler, |scheduler| {
+            removal::cancel_and_wait(scheduler, "ccsched_cancel_and_wait", handle.into())
+        })
     }
 }
 
 /// Pauses one update, timer or script entry. This flag is apart from its target's: the entry runs
 /// only while both are clear.
 ///
-/// In a callback: applies at once. Any thread; never waits, and so while another thread is inside
-/// the scheduler it returns CCSCHED_OK without checking the handle.
+/// In a callback: applies at once. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_pause_entry(
     scheduler: *mut ccsched_t,
@@ -164,13 +178,15 @@ pub unsafe extern "C-unwind" fn ccsched_pause_entry(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        set_paused(scheduler, "ccsched_pause_entry", Ok(handle.into()), Pausable::Entry, true)
+        call(scheduler, "ccsched_pause_entry", Pause, |guard| {
+            guard.state_mut().set_entry_paused(handle.into(), true)
+        })
     }
 }
 
 /// Undoes ccsched_pause_entry.
 ///
-/// In a callback: as ccsched_resume_target. Any thread; never waits, as ccsched_pause_entry.
+/// In a callback: as ccsched_resume_target. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_resume_entry(
     scheduler: *mut ccsched_t,
@@ -178,7 +194,9 @@ pub unsafe extern "C-unwind" fn ccsched_resume_entry(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        set_paused(scheduler, "ccsched_resume_entry", Ok(handle.into()), Pausable::Entry, false)
+        call(scheduler, "ccsched_resume_entry", Resume, |guard| {
+            guard.state_mut().set_entry_paused(handle.into(), false)
+        })
     }
 }
 
@@ -194,7 +212,11 @@ pub unsafe extern "C-unwind" fn ccsched_restart_entry(
     handle: ccsched_handle,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { change(scheduler, "ccsched_restart_entry", |state| state.restart(handle.into())) }
+    unsafe {
+        call(scheduler, "ccsched_restart_entry", Change, |guard| {
+            guard.state_mut().restart(handle.into())
+        })
+    }
 }
 
 /// Changes the interval of a timer or script entry without a restart: the running period keeps
@@ -212,8 +234,8 @@ pub unsafe extern "C-unwind" fn ccsched_set_interval(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_set_interval", |state| {
-            state.set_interval(handle.into(), interval)
+        call(scheduler, "ccsched_set_interval", Change, |guard| {
+            guard.state_mut().set_interval(handle.into(), interval)
         })
     }
 }
@@ -234,15 +256,15 @@ pub unsafe extern "C-unwind" fn ccsched_set_remaining(
         Error::Unsupported(&"setting the time remaining needs the native profile");
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_set_remaining", |state| {
-            state.native(UNSUPPORTED)?.set_remaining(handle.into(), seconds)
+        call(scheduler, "ccsched_set_remaining", Change, |guard| {
+            guard.state_mut().native(UNSUPPORTED)?.set_remaining(handle.into(), seconds)
         })
     }
 }
 
 /// Fills `info`, whose `size` you have set, with the time remaining, the calls left and the rest.
 ///
-/// In a callback: allowed. Any thread; waits its turn.
+/// In a callback: allowed. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_get_entry(
     scheduler: *mut ccsched_t,
@@ -251,16 +273,16 @@ pub unsafe extern "C-unwind" fn ccsched_get_entry(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        inspect(scheduler, "ccsched_get_entry", |guard| {
-            write_sized(info, || Ok((&guard.describe(handle.into())?).into()))
+        call(scheduler, "ccsched_get_entry", Ask, |guard| {
+            write_sized(info, || Ok((&inspect::describe(guard, handle.into())?).into()))
         })
     }
 }
 
 /// Fills `info`, whose `size` you have set, for the update, timer or script entry being called.
 ///
-/// In a callback: that is its use; elsewhere, posts included, it returns CCSCHED_NOT_FOUND. Any
-/// thread; waits its turn.
+/// In a callback: that is its use; elsewhere, posts and other threads included, it returns
+/// CCSCHED_NOT_FOUND. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_get_current_call(
     scheduler: *mut ccsched_t,
@@ -268,10 +290,10 @@ pub unsafe extern "C-unwind" fn ccsched_get_current_call(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        ask(scheduler, "ccsched_get_current_call", |guard| {
+        call(scheduler, "ccsched_get_current_call", Ask, |guard| {
             write_sized(info, || {
                 let CurrentCall { handle, target, missed, late } =
-                    guard.state().current_call().ok_or(Error::NotFound)?;
+                    inspect::current_call(guard).ok_or(Error::NotFound)?;
                 Ok(ccsched_call_info {
                     size: 0,
                     target: pointer_to(target),

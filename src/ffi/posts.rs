@@ -1,9 +1,8 @@
 //! Posted functions and their owners.
 
-use super::boundary::{
-    self, Owned, configure, guarded, out, read_sized, with_checked, with_scheduler,
-};
+use super::boundary::{self, Owned, call, guarded, out, read_sized, with_scheduler};
 use super::{ccsched_context_fn, ccsched_handle, ccsched_status, ccsched_t};
+use crate::dispatch::{Manner::Change, posts};
 use crate::error::{Error, Result, ensure, required};
 use crate::handle::Handle;
 use crate::limits::CCSCHED_MAX_POST_SIZE;
@@ -48,7 +47,6 @@ pub struct ccsched_post_type {
     pub name: ccsched_name_fn,
 }
 
-#[inline]
 fn post(
     function: ccsched_context_fn,
     context: *mut c_void,
@@ -72,8 +70,9 @@ pub unsafe extern "C-unwind" fn ccsched_post(
     let post = post(function, context, None);
     // SAFETY: the module's contract.
     unsafe {
-        with_checked(scheduler, NAME, post, |scheduler, post| {
-            scheduler.post(NAME, |_, _| post, |_| {})
+        with_scheduler(scheduler, |scheduler| match post {
+            Ok(post) => posts::add(scheduler, NAME, |_, _| post, |_| {}),
+            Err(error) => scheduler.refuse(NAME, error),
         })
     }
 }
@@ -88,6 +87,7 @@ pub unsafe extern "C-unwind" fn ccsched_post_ex(
     desc: *const ccsched_post_desc,
     handle: *mut ccsched_handle,
 ) -> ccsched_status {
+    const NAME: &str = "ccsched_post_ex";
     // SAFETY: the module's contract.
     guarded(|| unsafe {
         let (desc, size) = read_sized(desc, offset_of!(ccsched_post_desc, context));
@@ -95,16 +95,16 @@ pub unsafe extern "C-unwind" fn ccsched_post_ex(
         let mut handle = out(handle);
         handle.set(boundary::REFUSED);
         let post = size.and_then(|()| post(desc.function, desc.context, desc.destroy));
-        with_checked(scheduler, "ccsched_post_ex", post, |scheduler, post| {
-            scheduler.post(
-                "ccsched_post_ex",
-                |made, _| {
+        with_scheduler(scheduler, |scheduler| match post {
+            Ok(post) => {
+                let make = |made: Handle, _| {
                     context.hand_over();
                     handle.set(made.into());
                     Post { owner: desc.owner.into(), ..post }
-                },
-                |_| {},
-            )
+                };
+                posts::add(scheduler, NAME, make, |_| {})
+            }
+            Err(error) => scheduler.refuse(NAME, error),
         })
     })
 }
@@ -134,12 +134,12 @@ pub unsafe extern "C-unwind" fn ccsched_post_value(
                 )?;
                 Ok((move_to, Post { name: of.name, ..post(of.function, value, of.destroy)? }))
             });
-        with_checked(scheduler, NAME, checked, |scheduler, (move_to, post)| {
-            scheduler.post(
-                NAME,
-                |_, room| Post { context: room, ..post },
-                |room| move_to(room, value),
-            )
+        with_scheduler(scheduler, |scheduler| match checked {
+            Ok((move_to, post)) => {
+                let make = |_, room| Post { context: room, ..post };
+                posts::add(scheduler, NAME, make, |room| move_to(room, value))
+            }
+            Err(error) => scheduler.refuse(NAME, error),
         })
     }
 }
@@ -159,9 +159,10 @@ pub unsafe extern "C-unwind" fn ccsched_create_owner(
     unsafe {
         let mut handle = out(handle);
         handle.set(boundary::REFUSED);
-        configure(scheduler, "ccsched_create_owner", |state| {
+        call(scheduler, "ccsched_create_owner", Change, |guard| {
             handle.require()?;
-            handle.set(state.create_owner(boundary::target(target).ok())?.into());
+            let target = boundary::target(target).ok();
+            handle.set(guard.add(|state| state.create_owner(target))?.handle.into());
             Ok(())
         })
     }
@@ -170,9 +171,8 @@ pub unsafe extern "C-unwind" fn ccsched_create_owner(
 /// Drops the posts that no tick has taken yet, and destroys their contexts on this thread.
 ///
 /// In a callback: in a post, those taken together with it still run. Any thread; never waits.
-#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_drop_posts(scheduler: *mut ccsched_t) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { with_scheduler(scheduler, |scheduler| scheduler.drop_posts()) }
+    unsafe { with_scheduler(scheduler, posts::drop_waiting) }
 }

@@ -1,10 +1,12 @@
 //! Saving and restoring.
 
-use super::boundary::{inspect, out, with_guard};
+use super::boundary::{call, out};
 use super::handles::kind_number;
 use super::{CCSCHED_SELECTOR_FUNCTION, CCSCHED_SELECTOR_KEY, CCSCHED_SELECTOR_MEMBER};
 use super::{ccsched_callback, ccsched_context_fn, ccsched_handle, ccsched_selector};
 use super::{ccsched_status, ccsched_t};
+use crate::dispatch::Manner::{Tick, Visit};
+use crate::dispatch::save;
 use crate::error::{Error, Result};
 use crate::host::{Pointer, Target, pointer_to};
 use crate::native::{Binding, Bound, FromIds, Ids};
@@ -55,7 +57,6 @@ struct BindHook {
 }
 
 /// Fills in an empty selector and a script id of 0.
-#[inline(always)]
 fn describe_selector(binding: &mut ccsched_binding, selector: Selector) {
     let (given, bytes) = (&mut binding.selector, selector.bytes);
     if selector.kind == SelectorKind::Function {
@@ -83,7 +84,6 @@ impl BindHook {
         Ok(Self { function, user, binding: ccsched_binding::default() })
     }
 
-    #[inline(always)]
     fn call(&mut self, &Binding { handle, kind, pointers, ids }: &Binding) -> bool {
         self.binding = ccsched_binding {
             size: size_of::<ccsched_binding>(),
@@ -106,7 +106,6 @@ impl BindHook {
         unsafe { (self.function)(self.user, &raw mut self.binding) }
     }
 
-    #[inline]
     fn ids_for(&mut self, entry: &Binding) -> Option<Ids> {
         let is_known = self.call(entry);
         let ccsched_binding { target_id, callback_id, context_id, .. } = self.binding;
@@ -115,7 +114,6 @@ impl BindHook {
 }
 
 impl FromIds for BindHook {
-    #[inline(always)]
     fn pointers_for<'a>(&'a mut self, entry: &Binding<'a>) -> (Bound<'a>, bool) {
         let is_known = self.call(entry);
         let ccsched_binding { target, callback, context, destroy, .. } = self.binding;
@@ -173,11 +171,11 @@ pub unsafe extern "C-unwind" fn ccsched_save(
     unsafe {
         let mut length = out(length);
         length.set(0);
-        inspect(scheduler, "ccsched_save", |guard| {
+        call(scheduler, "ccsched_save", Visit, |guard| {
             length.require()?;
             let mut hook = BindHook::new(to_ids, user)?;
             let bytes = slice::from_raw_parts_mut(buffer(bytes, capacity)?, capacity);
-            let needed = guard.state_mut().save(bytes, |entry| hook.ids_for(entry))?;
+            let needed = save::save(guard.state_mut(), bytes, |entry| hook.ids_for(entry))?;
             length.set(needed);
             if needed <= capacity { Ok(()) } else { Err(Error::BufferTooSmall) }
         })
@@ -209,9 +207,9 @@ pub unsafe extern "C-unwind" fn ccsched_restore(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_guard(scheduler, "ccsched_restore", |guard| {
+        call(scheduler, "ccsched_restore", Tick, |guard| {
             let mut hook = BindHook::new(from_ids, user)?;
-            guard.restore(slice::from_raw_parts(buffer(bytes, length)?, length), &mut hook)
+            save::restore(guard, slice::from_raw_parts(buffer(bytes, length)?, length), &mut hook)
         })
     }
 }

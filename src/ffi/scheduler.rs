@@ -1,11 +1,10 @@
 //! Creating, ticking and destroying a scheduler.
 
-use super::boundary::{
-    self, Owned, configure, guarded, out, read_sized, with_guard, with_scheduler,
-};
+use super::boundary::{self, Owned, call, guarded, out, read_sized, with_scheduler};
 use super::{ccsched_context_fn, ccsched_status, ccsched_t};
 use crate::cocos::Vector;
-use crate::dispatch::{Options, Profile, Shared};
+use crate::dispatch::Manner::{Ask, Change, Tick};
+use crate::dispatch::{Options, Profile, Shared, tick};
 use crate::error::{Error, Result};
 use crate::host::Hooks;
 use crate::registry::Reserved;
@@ -55,13 +54,11 @@ pub const CCSCHED_VECTOR_NEON: u32 = 4;
 /// Vector path: AVX-512.
 pub const CCSCHED_VECTOR_AVX512: u32 = 5;
 
-/// Option: it has no effect, and stays for the programs that set it.
+/// Option: never use the system's process-wide barrier (membarrier on Linux), as a sandbox may
+/// require. Each call and each callback then costs a memory fence.
 pub const CCSCHED_OPTION_NO_PROCESS_BARRIER: u32 = 1;
-/// Option, for the cocos profiles: the functions that unschedule or clear never return
-/// CCSCHED_BUSY. While another thread is inside the scheduler the removal is queued, and it is
-/// applied before any further callback begins. The caller waits only while a callback of that very
-/// target is running, and for a tenth of a second at most. Destructors then run on the other
-/// thread.
+/// Option, for the cocos profiles, which every drop-in sets: a call that changes something takes
+/// effect at once, even while another thread ticks. See THREADS at the top.
 pub const CCSCHED_OPTION_QUEUE_REMOVALS: u32 = 2;
 
 /// Log level: a call was refused.
@@ -96,7 +93,7 @@ pub struct ccsched_options {
     pub quirks: u32,
     /// A CCSCHED_VECTOR_ constant.
     pub vector: u32,
-    /// How long a call waits its turn, in milliseconds; 0 means 2000.
+    /// How long a call waits its turn, or a removal for a callback, in milliseconds; 0 means 2000.
     pub wait_ms: u32,
     /// The first argument of the hooks below. It must stay valid until `destroy` is called.
     pub user: *mut c_void,
@@ -162,9 +159,10 @@ impl ccsched_options {
         let flags = CCSCHED_OPTION_NO_PROCESS_BARRIER | CCSCHED_OPTION_QUEUE_REMOVALS;
         boundary::known_flags(self.flags, flags)?;
         boundary::known_flags(self.reserved, 0)?;
-        let (profile, queues_removals) =
-            (self.profile()?, self.flags & CCSCHED_OPTION_QUEUE_REMOVALS != 0);
-        if queues_removals && matches!(profile, Profile::Native) {
+        let profile = self.profile()?;
+        let guests_may_change = self.flags & CCSCHED_OPTION_QUEUE_REMOVALS != 0;
+        let may_use_barrier = self.flags & CCSCHED_OPTION_NO_PROCESS_BARRIER == 0;
+        if guests_may_change && matches!(profile, Profile::Native) {
             return Err(Error::Unsupported(&"queued removals belong to the cocos profiles"));
         }
         let heap = match (self.allocate, self.deallocate) {
@@ -175,7 +173,14 @@ impl ccsched_options {
         };
         let patience =
             Duration::from_millis(if self.wait_ms == 0 { 2000 } else { self.wait_ms.into() });
-        Ok(Options { profile, heap, hooks: self.hooks(), patience, queues_removals })
+        Ok(Options {
+            profile,
+            heap,
+            hooks: self.hooks(),
+            patience,
+            guests_may_change,
+            may_use_barrier,
+        })
     }
 
     fn vector(&self) -> Result<Vector> {
@@ -206,7 +211,6 @@ impl ccsched_options {
 /// Creates a scheduler. `options` may be NULL, for the native profile and no hooks.
 ///
 /// In a callback: allowed. Any thread; never waits.
-#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_create(
     options: *const ccsched_options,
@@ -237,12 +241,11 @@ pub unsafe extern "C-unwind" fn ccsched_create(
 ///
 /// In a callback: no further callback runs, and the work is done as the outermost call returns.
 /// Any thread; waits its turn, and after CCSCHED_BUSY the scheduler is still there.
-#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_destroy(scheduler: *mut ccsched_t) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_guard(scheduler, "ccsched_destroy", |guard| {
+        call(scheduler, "ccsched_destroy", Tick, |guard| {
             guard.destroy();
             Ok(())
         })
@@ -282,7 +285,9 @@ pub unsafe extern "C-unwind" fn ccsched_reserve(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        configure(scheduler, "ccsched_reserve", |state| state.reserve(Reserved { updates, timers }))
+        call(scheduler, "ccsched_reserve", Change, |guard| {
+            guard.state_mut().reserve(Reserved { updates, timers })
+        })
     }
 }
 
@@ -293,7 +298,7 @@ pub unsafe extern "C-unwind" fn ccsched_reserve(
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_tick(scheduler: *mut ccsched_t, dt: f64) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { with_guard(scheduler, "ccsched_tick", |guard| guard.tick(dt)) }
+    unsafe { call(scheduler, "ccsched_tick", Tick, |guard| tick::tick(guard, dt)) }
 }
 
 /// Caps the `dt` of each tick, before any time scale, so that a stall or a breakpoint does not
@@ -306,15 +311,17 @@ pub unsafe extern "C-unwind" fn ccsched_set_max_dt(
     seconds: f64,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { configure(scheduler, "ccsched_set_max_dt", |state| state.set_max_dt(seconds)) }
+    unsafe {
+        call(scheduler, "ccsched_set_max_dt", Change, |guard| guard.state_mut().set_max_dt(seconds))
+    }
 }
 
 /// How much `dt` may pass after the last tick before anything is due, time scales allowed for. It
 /// is 0 while a post or anything that needs every tick is waiting, and infinity if nothing will
 /// come due. Otherwise it is at most the cap on `dt`, so that sleeping loses no time.
 ///
-/// In a callback: allowed, though the running tick may yet change the answer. Any thread; waits
-/// its turn.
+/// In a callback: allowed, though the running tick may yet change the answer. Any thread; never
+/// waits. If another thread is ticking, the wake hook is called when it has finished.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_next_deadline(
     scheduler: *mut ccsched_t,
@@ -323,9 +330,9 @@ pub unsafe extern "C-unwind" fn ccsched_next_deadline(
     // SAFETY: the module's contract.
     unsafe {
         let mut seconds = out(seconds);
-        boundary::ask(scheduler, "ccsched_next_deadline", |guard| {
+        call(scheduler, "ccsched_next_deadline", Ask, |guard| {
             seconds.require()?;
-            seconds.set(guard.next_deadline());
+            seconds.set(tick::next_deadline(guard));
             Ok(())
         })
     }
@@ -343,9 +350,9 @@ pub unsafe extern "C-unwind" fn ccsched_set_cures(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        configure(scheduler, "ccsched_set_cures", |state| {
+        call(scheduler, "ccsched_set_cures", Change, |guard| {
             boundary::known_flags(flags, CCSCHED_CURE_KEEP_REMAINDER | CCSCHED_CURE_REARM)?;
-            state.set_cures(Cures::from_bits_truncate(flags))
+            guard.state_mut().set_cures(Cures::from_bits_truncate(flags))
         })
     }
 }

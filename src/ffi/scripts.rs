@@ -1,9 +1,9 @@
 //! Script entries.
 
-use super::boundary::{self, out, remove, schedule};
+use super::boundary::{self, call, out, schedule};
 use super::{CCSCHED_FLAG_PAUSED, ccsched_status, ccsched_t};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
-use crate::sync::Removal;
+use crate::dispatch::{Manner::Change, removal};
 use std::ffi::{c_char, c_void};
 use std::ptr;
 
@@ -43,21 +43,13 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_script(
     // SAFETY: the module's contract.
     unsafe {
         out(id).set(0);
-        schedule(
-            scheduler,
-            "ccsched_schedule_script",
-            desc,
-            handle,
-            |desc| {
-                boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED)?;
-                Ok((boundary::entry!(desc, ptr::null_mut(), ptr::null()), desc.interval, desc.id))
-            },
-            |state, &(entry, interval, wanted)| {
-                let (made, chosen) = state.schedule_script(entry, interval, wanted)?;
-                out(id).set(chosen);
-                Ok(made)
-            },
-        )
+        schedule(scheduler, "ccsched_schedule_script", desc, handle, |state, desc| {
+            boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED)?;
+            let entry = boundary::entry!(desc, ptr::null_mut(), ptr::null());
+            let (made, chosen) = state.schedule_script(entry, desc.interval, desc.id)?;
+            out(id).set(chosen);
+            Ok(made)
+        })
     }
 }
 
@@ -65,12 +57,16 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_script(
 /// context when a tick next reaches it, as the engine does.
 ///
 /// In a callback: it is not called again. Any thread; waits its turn.
-#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_unschedule_script(
     scheduler: *mut ccsched_t,
     id: u32,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { remove(scheduler, "ccsched_unschedule_script", Ok(id), Removal::Script) }
+    unsafe {
+        call(scheduler, "ccsched_unschedule_script", Change, |guard| {
+            let removed = guard.state_mut().unschedule_script(id);
+            removal::wait_for_entry(guard, removed, None)
+        })
+    }
 }

@@ -29,7 +29,7 @@ pub const CCSCHED_UNSUPPORTED: ccsched_status = 5;
 pub const CCSCHED_NOT_FOUND: ccsched_status = 6;
 /// Status: that script id is in use.
 pub const CCSCHED_ALREADY_EXISTS: ccsched_status = 7;
-/// Status: another thread stayed inside the scheduler for longer than `wait_ms`.
+/// Status: another thread kept the turn for longer than `wait_ms`.
 pub const CCSCHED_BUSY: ccsched_status = 8;
 /// Status: a tick from a callback that is not a post, or a save or a restore during a tick.
 pub const CCSCHED_NESTED: ccsched_status = 9;
@@ -44,7 +44,6 @@ pub const CCSCHED_TOO_NEW: ccsched_status = 13;
 /// Status: the hook of a save or a restore does not know an entry.
 pub const CCSCHED_UNKNOWN_ID: ccsched_status = 14;
 
-#[cold]
 pub(crate) fn status_of(error: Error) -> ccsched_status {
     match error {
         Error::Invalid(_) => CCSCHED_INVALID_ARGUMENT,
@@ -55,6 +54,8 @@ pub(crate) fn status_of(error: Error) -> ccsched_status {
         Error::NotFound | Error::DestroyedClock => CCSCHED_NOT_FOUND,
         Error::AlreadyExists => CCSCHED_ALREADY_EXISTS,
         Error::Busy => CCSCHED_BUSY,
+        // The removal has been made.
+        Error::StillRunning => CCSCHED_OK,
         Error::NestedTick | Error::FromAllocator | Error::InTick => CCSCHED_NESTED,
         Error::Destroyed => CCSCHED_DESTROYED,
         Error::BufferTooSmall => CCSCHED_BUFFER_TOO_SMALL,

@@ -1,25 +1,28 @@
 //! Pausing and clearing whole targets.
 
-use super::boundary::{self, configure, out, question, remove, set_paused};
+use super::boundary::{self, call, out};
 use super::{ccsched_status, ccsched_t};
+use crate::dispatch::Manner::{Ask, Change, Pause, Resume};
+use crate::dispatch::removal;
 use crate::error::Error;
-use crate::spec::Pausable;
-use crate::sync::Removal;
 use std::ffi::c_void;
 
 /// Pauses the target's entries; paused time does not count. Forgotten if the target has none.
 ///
 /// In a callback: applies at once, except that the cocos profiles finish visiting the timers of
-/// the running timer's target. Any thread; never waits: during another thread's tick it applies
-/// before the next callback.
+/// the running timer's target. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_pause_target(
     scheduler: *mut ccsched_t,
     target: *mut c_void,
 ) -> ccsched_status {
-    let target = boundary::target(target);
     // SAFETY: the module's contract.
-    unsafe { set_paused(scheduler, "ccsched_pause_target", target, Pausable::Target, true) }
+    unsafe {
+        call(scheduler, "ccsched_pause_target", Pause, |guard| {
+            guard.state_mut().set_target_paused(boundary::target(target)?, true);
+            Ok(())
+        })
+    }
 }
 
 /// Resumes the target's entries.
@@ -31,15 +34,19 @@ pub unsafe extern "C-unwind" fn ccsched_resume_target(
     scheduler: *mut ccsched_t,
     target: *mut c_void,
 ) -> ccsched_status {
-    let target = boundary::target(target);
     // SAFETY: the module's contract.
-    unsafe { set_paused(scheduler, "ccsched_resume_target", target, Pausable::Target, false) }
+    unsafe {
+        call(scheduler, "ccsched_resume_target", Resume, |guard| {
+            guard.state_mut().set_target_paused(boundary::target(target)?, false);
+            Ok(())
+        })
+    }
 }
 
 /// Asks whether the target is paused. The cocos profiles answer for its timers if it has any, or
 /// else for its update. A target without entries is not paused.
 ///
-/// In a callback: allowed. Any thread; waits its turn.
+/// In a callback: allowed. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_is_target_paused(
     scheduler: *mut ccsched_t,
@@ -48,17 +55,12 @@ pub unsafe extern "C-unwind" fn ccsched_is_target_paused(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        let arguments = move || out(paused).require().and(boundary::target(target));
-        question(
-            scheduler,
-            "ccsched_is_target_paused",
-            arguments,
-            #[inline(always)]
-            move |state, target| {
-                out(paused).set(state.is_target_paused(target));
-                super::CCSCHED_OK
-            },
-        )
+        let mut paused = out(paused);
+        call(scheduler, "ccsched_is_target_paused", Ask, |guard| {
+            paused.require()?;
+            paused.set(guard.state().is_target_paused(boundary::target(target)?));
+            Ok(())
+        })
     }
 }
 
@@ -71,7 +73,11 @@ pub unsafe extern "C-unwind" fn ccsched_clear_target(
     target: *mut c_void,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { remove(scheduler, "ccsched_clear_target", boundary::target(target), Removal::Target) }
+    unsafe {
+        call(scheduler, "ccsched_clear_target", Change, |guard| {
+            removal::clear_target(guard, boundary::target(target)?)
+        })
+    }
 }
 
 /// Clears everything but the targets with an update (or fixed update) below `priority`; INT32_MIN
@@ -80,14 +86,15 @@ pub unsafe extern "C-unwind" fn ccsched_clear_target(
 /// Posts stay, unless their owner goes.
 ///
 /// In a callback: nothing cleared is called again. Any thread; waits its turn.
-#[cold]
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_clear_from(
     scheduler: *mut ccsched_t,
     priority: i32,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { remove(scheduler, "ccsched_clear_from", Ok(priority), Removal::From) }
+    unsafe {
+        call(scheduler, "ccsched_clear_from", Change, |guard| removal::clear_from(guard, priority))
+    }
 }
 
 /// Pauses every target but those with an update (or fixed update) below `priority`, and lists in
@@ -97,7 +104,7 @@ pub unsafe extern "C-unwind" fn ccsched_clear_from(
 /// `count`, which may be NULL, gets the length of the list. If that exceeds `capacity` the result
 /// is CCSCHED_BUFFER_TOO_SMALL and nothing is paused. Pass NULL and 0 if you need no list.
 ///
-/// In a callback: as ccsched_pause_target. Any thread; waits its turn, since it gives an answer.
+/// In a callback: as ccsched_pause_target. Any thread; waits its turn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_pause_from(
     scheduler: *mut ccsched_t,
@@ -109,7 +116,8 @@ pub unsafe extern "C-unwind" fn ccsched_pause_from(
     // SAFETY: the module's contract; `targets` is written only below `capacity`.
     unsafe {
         let mut count = out(count);
-        configure(scheduler, "ccsched_pause_from", |state| {
+        call(scheduler, "ccsched_pause_from", Change, |guard| {
+            let state = guard.state_mut();
             if targets.is_null() && capacity != 0 {
                 return Err(Error::Invalid(&"targets is null but capacity is not 0"));
             }

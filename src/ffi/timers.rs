@@ -1,13 +1,13 @@
 //! Timers and their selectors.
 
-use super::boundary::{self, change, find, remove, schedule};
+use super::boundary::{self, REFUSED, call, found, out, schedule};
 use super::{CCSCHED_FLAG_PAUSED, ccsched_status, ccsched_t};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
-use crate::dispatch::State;
+use crate::dispatch::Manner::{Ask, Change};
+use crate::dispatch::removal;
 use crate::error::{Error, Result, ensure, required};
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
 use crate::spec::{EntrySpec, Missed, Selector, SelectorKind, TimerOptions, TimerSpec};
-use crate::sync::Removal;
 use std::ffi::{c_char, c_void};
 
 /// Selector kind: none. The timer is anonymous, and never replaces another.
@@ -69,11 +69,9 @@ pub struct ccsched_timer_desc {
     pub max_burst: u32,
 }
 
-boundary::desc!(ccsched_timer_desc, |desc| desc.target_name.is_null()
-    && desc.missed | desc.max_burst == 0);
+boundary::desc!(ccsched_timer_desc);
 
 /// The selector that is this function. Its bytes are those of the pointer itself.
-#[inline]
 pub(super) fn function_selector(function: &ccsched_callback) -> Result<Selector<'_>> {
     boundary::callback(*function)?;
     let (start, length) = (std::ptr::from_ref(function).cast(), size_of::<ccsched_callback>());
@@ -85,7 +83,6 @@ pub(super) fn function_selector(function: &ccsched_callback) -> Result<Selector<
 impl ccsched_selector {
     /// # Safety
     /// `bytes` must point to `length` bytes while this is borrowed.
-    #[inline(always)]
     pub(super) unsafe fn read(&self) -> Result<Option<Selector<'_>>> {
         if let CCSCHED_SELECTOR_MEMBER | CCSCHED_SELECTOR_KEY = self.kind {
             let is_key = self.kind == CCSCHED_SELECTOR_KEY;
@@ -104,7 +101,6 @@ impl ccsched_selector {
 
 /// # Safety
 /// `selector` must be null or valid, and so must its bytes.
-#[inline(always)]
 unsafe fn selector_at<'a>(selector: *const ccsched_selector) -> Result<Selector<'a>> {
     const NEEDED: Error = Error::Invalid(&"a selector is needed");
     // SAFETY: the caller's promise.
@@ -117,24 +113,35 @@ unsafe fn find_timer<'a>(
     scheduler: *mut ccsched_t,
     name: &str,
     target: *mut c_void,
-    selector: impl Fn() -> Result<Selector<'a>> + Copy,
+    selector: impl FnOnce() -> Result<Selector<'a>>,
     handle: *mut ccsched_handle,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        find(
-            scheduler,
-            name,
-            handle,
-            #[inline(always)]
-            move || Ok((boundary::target(target)?, selector()?)),
-            #[inline(always)]
-            |state, (target, selector)| state.find_timer(target, selector),
-        )
+        out(handle).set(REFUSED);
+        call(scheduler, name, Ask, |guard| {
+            found(handle, guard.state().find_timer(boundary::target(target)?, selector()?))
+        })
     }
 }
 
-#[inline(always)]
+/// The body of both functions that unschedule a timer.
+unsafe fn unschedule_timer<'a>(
+    scheduler: *mut ccsched_t,
+    name: &str,
+    target: *mut c_void,
+    selector: impl FnOnce() -> Result<Selector<'a>>,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        call(scheduler, name, Change, |guard| {
+            let target = boundary::target(target)?;
+            let removed = guard.state_mut().unschedule_timer(target, selector()?);
+            removal::wait_for_entry(guard, removed, Some(target))
+        })
+    }
+}
+
 fn missed(desc: &ccsched_timer_desc) -> Result<Missed> {
     if desc.missed | desc.max_burst == CCSCHED_MISSED_MERGE {
         return Ok(Missed::Merge);
@@ -151,7 +158,6 @@ fn missed(desc: &ccsched_timer_desc) -> Result<Missed> {
 
 /// # Safety
 /// The descriptor's pointers must be valid while it is borrowed.
-#[inline(always)]
 unsafe fn spec(desc: &ccsched_timer_desc) -> Result<TimerSpec<'_>> {
     boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | TimerOptions::all().bits())?;
     // SAFETY: the caller's promise.
@@ -193,11 +199,13 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_schedule_timer", |state| {
+        call(scheduler, "ccsched_schedule_timer", Change, |guard| {
             let entry =
                 EntrySpec::plain(Some(boundary::target(target)?), boundary::callback(callback)?);
             let endless = TimerSpec::endless(entry, Some(function_selector(&callback)?), interval);
-            state.schedule_timer(&TimerSpec { repeat, delay, ..endless }).map(drop)
+            guard
+                .add(|state| state.schedule_timer(&TimerSpec { repeat, delay, ..endless }))
+                .map(drop)
         })
     }
 }
@@ -214,15 +222,9 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        schedule(
-            scheduler,
-            "ccsched_schedule_timer_ex",
-            desc,
-            handle,
-            #[inline(always)]
-            |desc| spec(desc),
-            State::schedule_timer,
-        )
+        schedule(scheduler, "ccsched_schedule_timer_ex", desc, handle, |state, desc| {
+            state.schedule_timer(&spec(desc)?)
+        })
     }
 }
 
@@ -237,9 +239,8 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_timer(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        let timer = || Ok((boundary::target(target)?, function_selector(&callback)?));
-        remove(scheduler, "ccsched_unschedule_timer", timer(), |(target, selector)| {
-            Removal::Timer(target, selector)
+        unschedule_timer(scheduler, "ccsched_unschedule_timer", target, || {
+            function_selector(&callback)
         })
     }
 }
@@ -255,10 +256,7 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_timer_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        let timer = || Ok((boundary::target(target)?, selector_at(selector)?));
-        remove(scheduler, "ccsched_unschedule_timer_ex", timer(), |(target, selector)| {
-            Removal::Timer(target, selector)
-        })
+        unschedule_timer(scheduler, "ccsched_unschedule_timer_ex", target, || selector_at(selector))
     }
 }
 
@@ -266,7 +264,7 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_timer_ex(
 /// its handle if so, or else CCSCHED_NOT_FOUND. `handle` may be NULL.
 ///
 /// In a callback: a timer in its last call is not found, except in the engines before 3.16. Any
-/// thread; waits its turn.
+/// thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_find_timer(
     scheduler: *mut ccsched_t,
@@ -282,7 +280,7 @@ pub unsafe extern "C-unwind" fn ccsched_find_timer(
 
 /// As ccsched_find_timer, for any kind of selector.
 ///
-/// In a callback: as ccsched_find_timer. Any thread; waits its turn.
+/// In a callback: as ccsched_find_timer. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_find_timer_ex(
     scheduler: *mut ccsched_t,
@@ -292,13 +290,6 @@ pub unsafe extern "C-unwind" fn ccsched_find_timer_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        find_timer(
-            scheduler,
-            "ccsched_find_timer_ex",
-            target,
-            #[inline(always)]
-            move || selector_at(selector),
-            handle,
-        )
+        find_timer(scheduler, "ccsched_find_timer_ex", target, || selector_at(selector), handle)
     }
 }

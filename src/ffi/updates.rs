@@ -1,13 +1,14 @@
 //! Updates.
 
-use super::boundary::{self, change, configure, find, remove, schedule};
+use super::boundary::{self, REFUSED, call, found, out, schedule};
 use super::{CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_PAUSED};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use super::{ccsched_status, ccsched_t};
-use crate::dispatch::State;
+use crate::cocos::NO_FIXED_STEPS;
+use crate::dispatch::Manner::{Ask, Change};
+use crate::dispatch::removal;
 use crate::handle::Kind;
 use crate::spec::{EntrySpec, UpdateSpec};
-use crate::sync::Removal;
 use std::ffi::{c_char, c_void};
 
 /// An update in full.
@@ -30,7 +31,7 @@ pub struct ccsched_update_desc {
     pub flags: u32,
 }
 
-boundary::desc!(ccsched_update_desc, |desc| desc.target_name.is_null());
+boundary::desc!(ccsched_update_desc);
 
 /// Calls `callback(target, dt)` on every tick. If the target has an update: native keeps its place
 /// if the priority is the same, and takes the new callback; cocos3 replaces it only if the
@@ -47,10 +48,11 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        change(scheduler, "ccsched_schedule_update", |state| {
+        call(scheduler, "ccsched_schedule_update", Change, |guard| {
             let entry =
                 EntrySpec::plain(Some(boundary::target(target)?), boundary::callback(callback)?);
-            state.schedule_update(&UpdateSpec { entry, priority, kind: Kind::Update }).map(drop)
+            let spec = UpdateSpec { entry, priority, kind: Kind::Update };
+            guard.add(|state| state.schedule_update(&spec)).map(drop)
         })
     }
 }
@@ -67,28 +69,20 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_update_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        schedule(
-            scheduler,
-            "ccsched_schedule_update_ex",
-            desc,
-            handle,
-            #[inline(always)]
-            |desc| {
-                boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_FIXED_STEP)?;
-                let entry = boundary::entry!(desc, desc.target, desc.target_name);
-                let is_fixed = desc.flags & CCSCHED_FLAG_FIXED_STEP != 0;
-                let kind = if is_fixed { Kind::FixedUpdate } else { Kind::Update };
-                Ok(UpdateSpec { entry, priority: desc.priority, kind })
-            },
-            State::schedule_update,
-        )
+        schedule(scheduler, "ccsched_schedule_update_ex", desc, handle, |state, desc| {
+            boundary::known_flags(desc.flags, CCSCHED_FLAG_PAUSED | CCSCHED_FLAG_FIXED_STEP)?;
+            let entry = boundary::entry!(desc, desc.target, desc.target_name);
+            let is_fixed = desc.flags & CCSCHED_FLAG_FIXED_STEP != 0;
+            let kind = if is_fixed { Kind::FixedUpdate } else { Kind::Update };
+            state.schedule_update(&UpdateSpec { entry, priority: desc.priority, kind })
+        })
     }
 }
 
 /// Asks whether the target has an update: CCSCHED_OK and its handle if so, or else
 /// CCSCHED_NOT_FOUND. `handle` may be NULL.
 ///
-/// In a callback: allowed. Any thread; waits its turn.
+/// In a callback: allowed. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_find_update(
     scheduler: *mut ccsched_t,
@@ -97,8 +91,10 @@ pub unsafe extern "C-unwind" fn ccsched_find_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        let target = move || boundary::target(target);
-        find(scheduler, "ccsched_find_update", handle, target, State::find_update)
+        out(handle).set(REFUSED);
+        call(scheduler, "ccsched_find_update", Ask, |guard| {
+            found(handle, guard.state().find_update(boundary::target(target)?))
+        })
     }
 }
 
@@ -113,7 +109,11 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        remove(scheduler, "ccsched_unschedule_update", boundary::target(target), Removal::Update)
+        call(scheduler, "ccsched_unschedule_update", Change, |guard| {
+            let target = boundary::target(target)?;
+            let removed = guard.state_mut().unschedule_update(target, Kind::Update);
+            removal::wait_for_entry(guard, removed, Some(target))
+        })
     }
 }
 
@@ -127,8 +127,11 @@ pub unsafe extern "C-unwind" fn ccsched_unschedule_fixed_update(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        configure(scheduler, "ccsched_unschedule_fixed_update", |state| {
-            state.unschedule_fixed_update(boundary::target(target)?)
+        call(scheduler, "ccsched_unschedule_fixed_update", Change, |guard| {
+            let (state, target) = (guard.state_mut(), boundary::target(target)?);
+            state.native(NO_FIXED_STEPS)?;
+            state.unschedule_update(target, Kind::FixedUpdate);
+            Ok(())
         })
     }
 }

@@ -8,7 +8,7 @@ use super::{Entry, Flags, Lists, Registry, TimerData, TimerId, UpdateId, entry};
 use crate::error::{Error, Result, ensure};
 use crate::handle::Kind;
 use crate::host::Pointer;
-use crate::limits::{CCSCHED_MAX_ADDED_PER_TICK, CCSCHED_MAX_ENTRIES};
+use crate::limits::CCSCHED_MAX_ENTRIES;
 use crate::spec::{EntrySpec, TimerSpec};
 use std::num::NonZeroU64;
 
@@ -24,7 +24,6 @@ impl<U, T> Registry<U, T> {
     #[inline(always)]
     fn admit(&mut self, lists: Lists<U, T>, spec: &EntrySpec) -> Result<()> {
         let is_easy = self.len() < CCSCHED_MAX_ENTRIES as usize
-            && self.added_in_call() < CCSCHED_MAX_ADDED_PER_TICK.into()
             && self.targets.has_room()
             && self.pending.has_room_for(spec.destroy.is_some());
         if is_easy { Ok(()) } else { self.admit_with_care(lists, spec) }
@@ -36,20 +35,6 @@ impl<U, T> Registry<U, T> {
         if spec.target.is_some() && lists.is_empty() {
             self.targets.reserve_one()?;
         }
-        self.admit_context(spec)
-    }
-
-    #[inline]
-    fn added_in_call(&self) -> u64 {
-        self.next_serial() - self.call_serial.get()
-    }
-
-    /// A new context counts against the limit, or destructors could replace one another for ever.
-    fn admit_context(&mut self, spec: &EntrySpec) -> Result<()> {
-        ensure(
-            self.added_in_call() < CCSCHED_MAX_ADDED_PER_TICK.into(),
-            Error::Limit(&"CCSCHED_MAX_ADDED_PER_TICK"),
-        )?;
         self.pending.reserve_for(spec.destroy.is_some())
     }
 
@@ -171,7 +156,7 @@ impl<U, T> Registry<U, T> {
         object: Pointer,
         is_running: bool,
     ) -> Result<()> {
-        self.admit_context(spec)?;
+        self.pending.reserve_for(spec.destroy.is_some())?;
         self.texts.prepare(spec, None)?;
         if is_running && self.outlived.is_none() {
             let (handle, target) = (self.update_handle(id), self.updates[id].target);

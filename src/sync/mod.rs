@@ -1,13 +1,12 @@
-//! What threads share: the lock, the posts, and the requests of threads that found the lock taken.
+//! What threads share: the gate to a scheduler's state, and the queue of posts.
 //!
 //! Nothing here runs host code, apart from the allocator and the functions of a post's type.
 
-mod lock;
+mod barrier;
+mod gate;
 mod platform;
 mod posts;
-mod requests;
 
-pub use lock::Lock;
-pub use platform::{AtomicBool, AtomicUsize, Instant, compiler_fence};
+pub use gate::{Gate, Pass, Seat};
+pub use platform::{AtomicBool, AtomicUsize, NOBODY, ThreadId, thread_id};
 pub use posts::{Batch, Post, Posts};
-pub use requests::{GRACE, Progress, Removal, Request, Requests};

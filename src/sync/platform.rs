@@ -4,16 +4,45 @@
 
 #![allow(unsafe_code)]
 
+/// A number that no other living thread has. It is never `NOBODY` or `ThreadId::MAX`.
+pub type ThreadId = usize;
+pub const NOBODY: ThreadId = 0;
+
 #[cfg(not(loom))]
 mod imp {
-    pub use parking_lot::{Condvar, Mutex, RawMutex};
+    use super::ThreadId;
+    pub use parking_lot::{Condvar, Mutex, MutexGuard};
+    pub use std::cell::UnsafeCell;
     pub use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, compiler_fence};
-    pub use std::time::Instant;
+    use std::time::{Duration, Instant};
 
-    /// A number, never 0, that no other living thread has.
+    pub fn fence_for_loom() {}
+
+    /// Waits on `woken` for `longest` at most, and says how long that took.
+    pub fn sleep<'a>(
+        woken: &Condvar,
+        mut guard: MutexGuard<'a, ()>,
+        longest: Duration,
+    ) -> (MutexGuard<'a, ()>, Duration) {
+        let start = Instant::now();
+        woken.wait_for(&mut guard, longest);
+        (guard, start.elapsed())
+    }
+
+    /// Pauses between two looks at something that nobody will signal, for longer as `tries` grows.
+    pub fn back_off(tries: &mut u32) {
+        *tries = tries.saturating_add(1);
+        match tries {
+            ..100 => std::hint::spin_loop(),
+            100..200 => std::thread::yield_now(),
+            // Unlike `std::thread::sleep`, this is no point at which a thread can be cancelled.
+            _ => _ = sleep(&Condvar::new(), Mutex::new(()).lock(), Duration::from_micros(200)),
+        }
+    }
+
     #[cfg(all(target_os = "linux", target_arch = "x86_64", target_pointer_width = "64"))]
     #[inline]
-    pub fn thread_id() -> usize {
+    pub fn thread_id() -> ThreadId {
         let id;
         // SAFETY: the ABI keeps the thread pointer there. Reading it saves a call.
         unsafe {
@@ -24,7 +53,7 @@ mod imp {
 
     #[cfg(windows)]
     #[inline]
-    pub fn thread_id() -> usize {
+    pub fn thread_id() -> ThreadId {
         #[link(name = "kernel32")]
         unsafe extern "system" {
             safe fn GetCurrentThreadId() -> u32;
@@ -37,7 +66,7 @@ mod imp {
         all(target_os = "linux", target_arch = "x86_64", target_pointer_width = "64")
     )))]
     #[inline]
-    pub fn thread_id() -> usize {
+    pub fn thread_id() -> ThreadId {
         // SAFETY: it has no preconditions.
         let thread = unsafe { libc::pthread_self() } as usize;
         // It may be 0 on platforms without threads.
@@ -45,36 +74,38 @@ mod imp {
     }
 }
 
-/// Loom has no clock. Here a timed wait only lets other threads run, and no wait ever gives up.
 #[cfg(loom)]
 mod imp {
-    use loom::sync::MutexGuard;
-    use loom::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+    use super::ThreadId;
+    use loom::sync::atomic::{Ordering::SeqCst, fence};
     use std::time::Duration;
 
-    // The library counts on a store being visible to all threads once the grace period has passed.
-    // In the model that is a full fence here, and another where the grace period is waited out.
+    /// In the model, this is the favoured thread's side of the process-wide barrier.
     pub use loom::sync::atomic::fence as compiler_fence;
     pub use loom::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
+    pub use loom::sync::{Condvar, MutexGuard};
 
-    pub fn thread_id() -> usize {
-        loom::thread_local!(static MARK: Box<u8> = Box::new(0));
-        MARK.with(|mark| std::ptr::from_ref(&**mark).addr())
+    /// Loom orders sequentially consistent fences, but not such stores and loads.
+    pub fn fence_for_loom() {
+        fence(SeqCst);
     }
 
-    #[derive(Clone, Copy)]
-    pub struct Instant;
+    /// Only a signal ends it, so loom reports a lost one as a deadlock.
+    pub fn sleep<'a>(
+        woken: &Condvar,
+        guard: MutexGuard<'a, ()>,
+        _: Duration,
+    ) -> (MutexGuard<'a, ()>, Duration) {
+        (woken.wait(guard).expect("no model panics under a lock"), Duration::from_millis(1))
+    }
 
-    impl Instant {
-        pub fn now() -> Self {
-            Self
-        }
+    pub fn back_off(_: &mut u32) {
+        loom::thread::yield_now();
+    }
 
-        /// Longer than the grace period, and shorter than any patience.
-        pub fn elapsed(&self) -> Duration {
-            compiler_fence(SeqCst);
-            Duration::from_millis(1)
-        }
+    pub fn thread_id() -> ThreadId {
+        loom::thread_local!(static MARK: Box<u8> = Box::new(0));
+        MARK.with(|mark| std::ptr::from_ref(&**mark).addr())
     }
 
     pub struct Mutex<T>(loom::sync::Mutex<T>);
@@ -89,30 +120,17 @@ mod imp {
         }
     }
 
+    /// Each look counts as a write, so loom reports any two that are not ordered.
     #[derive(Default)]
-    pub struct Condvar;
+    pub struct UnsafeCell<T>(loom::cell::UnsafeCell<T>);
 
-    impl Condvar {
-        pub fn notify_all(&self) {}
-    }
-
-    #[derive(Default)]
-    pub struct RawMutex(AtomicBool);
-
-    impl RawMutex {
-        pub fn try_lock(&self) -> bool {
-            self.0.compare_exchange(false, true, Acquire, Relaxed).is_ok()
+    impl<T> UnsafeCell<T> {
+        pub fn new(value: T) -> Self {
+            Self(loom::cell::UnsafeCell::new(value))
         }
 
-        pub fn try_lock_for(&self, _: Duration) -> bool {
-            while !self.try_lock() {
-                loom::thread::yield_now();
-            }
-            true
-        }
-
-        pub unsafe fn unlock(&self) {
-            self.0.store(false, Release);
+        pub fn get(&self) -> *mut T {
+            self.0.with_mut(|value| value)
         }
     }
 }

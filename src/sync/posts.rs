@@ -258,8 +258,8 @@ impl Posts {
         cell.post_if(Some(cell.state.load(Relaxed)).filter(|&state| state == WAITING)?).map(look)
     }
 
-    /// Takes all that has been posted, for a tick to run. The caller has the scheduler's lock, and so
-    /// has whoever cancels a post or closes the queue.
+    /// Takes all that has been posted, for a tick to run. The caller is inside the gate whenever it
+    /// asks for the next, and so is whoever cancels a post or closes the queue.
     pub fn take(&self) -> Batch<'_> {
         let mut queue = self.queue.lock();
         queue.forget_old_chunks();
@@ -288,10 +288,14 @@ impl Posts {
         Batch::new(self, numbers, None)
     }
 
-    /// Drops one post, if it is still to run.
-    pub fn cancel(&self, number: u64) -> Option<Batch<'_>> {
-        let was_waiting = self.queue.lock().cell(number)?.mark_dropped();
-        was_waiting.then(|| Batch::new(self, number..number + 1, None))
+    /// Drops one post. Returns whether it was still to run.
+    pub fn cancel(&self, number: u64) -> bool {
+        self.queue.lock().cell(number).is_some_and(Cell::mark_dropped)
+    }
+
+    /// A post that has been cancelled, to destroy it before a tick comes to it.
+    pub fn cancelled(&self, number: u64) -> Batch<'_> {
+        Batch::new(self, number..number + 1, None)
     }
 
     /// The dropped posts that have been put off by `Batch::defer`.

@@ -1,4 +1,4 @@
-# Model-checks the hand-over between threads: the real library, on loom's atomics and locks.
+# Model-checks the gate, the turn and the posts: the real library, on loom's atomics and locks.
 
 .PHONY: check-loom
 

@@ -102,6 +102,23 @@ TEST(a_callback_may_join_a_worker_that_frees_a_node) {
     CHECK_EQ(frame(s), "");
 }
 
+TEST(a_callback_may_join_a_loader_that_schedules_and_asks) {
+    Foreman foreman;
+    Actor loaded("loaded");
+    Stage s;
+    schedule_update(s, &foreman, 0, false);
+    foreman.join_worker([&] {
+        schedule_update(s, &loaded, 1, true);
+        schedule(s, walk, &loaded, 0, forever, 0, true);
+        CHECK(s.isTargetPaused(&loaded));
+        s.setTimeScale(2);
+    });
+    CHECK_EQ(frame(s), "joined");
+    s.resumeTarget(&loaded);
+    frame(s);
+    CHECK_EQ(frame(s), "loaded.update(2) loaded.walk(2)");
+}
+
 TEST(no_kind_of_removal_from_a_joined_worker_is_lost) {
     Scripts scripts;
     Foreman foreman;

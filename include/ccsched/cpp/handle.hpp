@@ -57,7 +57,7 @@ public:
     /// call has begun.
     bool active() const {
         ccsched_entry_info info{};
-        return wait_for_entry(&info);
+        return get_entry(&info) == CCSCHED_OK;
     }
     /// The time on the timer's clock until its next call. It is 0 if that call is overdue, and for
     /// anything but an active timer that counts seconds.
@@ -69,6 +69,7 @@ public:
     }
 
     ccsched_status cancel() const { return ccsched_cancel(ref_.get(), handle_); }
+    ccsched_status cancel_and_wait() const { return ccsched_cancel_and_wait(ref_.get(), handle_); }
     ccsched_status pause() const { return ccsched_pause_entry(ref_.get(), handle_); }
     ccsched_status resume() const { return ccsched_resume_entry(ref_.get(), handle_); }
     ccsched_status restart() const { return ccsched_restart_entry(ref_.get(), handle_); }
@@ -89,15 +90,9 @@ public:
 
 private:
     friend class detail::Calls;
-    // For the methods that have no way to report CCSCHED_BUSY.
-    bool wait_for_entry(ccsched_entry_info *info) const {
-        ccsched_status status = CCSCHED_BUSY;
-        while (status == CCSCHED_BUSY) status = get_entry(info);
-        return status == CCSCHED_OK;
-    }
     double remaining_in(bool ticks) const {
         ccsched_entry_info info{};
-        return wait_for_entry(&info) && info.counts_ticks == ticks ? info.remaining : 0;
+        return get_entry(&info) == CCSCHED_OK && info.counts_ticks == ticks ? info.remaining : 0;
     }
     ccsched_status retime(decltype(ccsched_set_interval) *set, detail::Time time) const {
         ccsched_entry_info info{};
@@ -128,8 +123,7 @@ public:
         return *this;
     }
     ~ScopedHandle() {
-        while (handle_.status() == CCSCHED_OK && handle_.cancel() == CCSCHED_BUSY) {
-        }
+        if (handle_.status() == CCSCHED_OK) handle_.cancel_and_wait();
     }
 
     const Handle &operator*() const noexcept { return handle_; }

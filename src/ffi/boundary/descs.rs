@@ -1,8 +1,8 @@
 //! Scheduling from a descriptor, whose context is the library's from the first moment.
 
 use super::values::is_whole;
-use super::{REFUSED, change, configure, guarded, out, read_sized};
-use crate::dispatch::State;
+use super::{REFUSED, call, guarded, out, read_sized};
+use crate::dispatch::{Manner, State};
 use crate::error::Result;
 use crate::ffi::{ccsched_context_fn, ccsched_handle, ccsched_status, ccsched_t};
 use crate::host::Pointer;
@@ -16,76 +16,32 @@ pub trait Desc: Copy + Default {
     /// # Safety
     /// The descriptor must be the host's, and this may be called only once for it.
     unsafe fn context(&self) -> Owned;
-    /// Whether it has no names and no rare options, so that reading it takes no calls.
-    fn is_plain(&self) -> bool {
-        false
-    }
 }
 
 macro_rules! desc {
-    ($type:ty $(, |$desc:ident| $is_plain:expr)?) => {
+    ($type:ty) => {
         impl $crate::ffi::boundary::Desc for $type {
             const LEAST: usize = std::mem::offset_of!($type, context);
             unsafe fn context(&self) -> $crate::ffi::boundary::Owned {
                 // SAFETY: the host gave the two together, and the context is the library's.
                 unsafe { $crate::ffi::boundary::Owned::new(self.context, self.destroy) }
             }
-            $(fn is_plain(&self) -> bool {
-                let $desc = self;
-                $desc.name.is_null() && $is_plain
-            })?
         }
     };
 }
 pub(crate) use desc;
 
-/// Schedules from a descriptor, and destroys its context unless the state takes it. `check` makes a
-/// spec of the descriptor, and `work` schedules that.
+/// Has `work` schedule from a descriptor, and destroys its context unless the state takes it.
 #[inline(always)]
-pub unsafe fn schedule<'a, D: Desc + 'a, S>(
+pub unsafe fn schedule<D: Desc>(
     scheduler: *mut ccsched_t,
     name: &str,
     desc: *const D,
     handle: *mut ccsched_handle,
-    check: impl Fn(&'a D) -> Result<S> + Copy,
-    work: impl Fn(&mut State, &S) -> Result<Scheduled> + Copy,
+    work: impl FnOnce(&mut State, &D) -> Result<Scheduled>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
-    guarded(
-        #[inline(always)]
-        || unsafe {
-            // The compiler makes a lean copy of `check` for plain descriptors.
-            if is_whole(desc)
-                && (*desc).is_plain()
-                && let Ok(spec) = &check(&*desc)
-            {
-                let context = (*desc).context();
-                out(handle).set(REFUSED);
-                return change(
-                    scheduler,
-                    name,
-                    #[inline(always)]
-                    |state| work(state, spec).map(|scheduled| context.follow(scheduled, handle)),
-                );
-            }
-            schedule_any(scheduler, name, desc, handle, move |state, desc| {
-                work(state, &check(&*desc)?)
-            })
-        },
-    )
-}
-
-#[inline(never)]
-unsafe fn schedule_any<D: Desc>(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    desc: *const D,
-    handle: *mut ccsched_handle,
-    work: impl Fn(&mut State, *const D) -> Result<Scheduled>,
-) -> ccsched_status {
-    // SAFETY: the contract of every C function. No reference to the descriptor is used after `work`,
-    // since a destructor or hook may free it.
-    unsafe {
+    guarded(|| unsafe {
         let copy;
         let (desc, size) = if is_whole(desc) {
             (desc, Ok(()))
@@ -95,11 +51,16 @@ unsafe fn schedule_any<D: Desc>(
         };
         let context = (*desc).context();
         out(handle).set(REFUSED);
-        configure(scheduler, name, |state| {
+        call(scheduler, name, Manner::Change, |guard| {
             size?;
-            work(state, desc).map(|scheduled| context.follow(scheduled, handle))
+            let scheduled = guard.add(|state| work(state, &*desc))?;
+            if scheduled.took_context {
+                context.hand_over();
+            }
+            out(handle).set(scheduled.handle.into());
+            Ok(())
         })
-    }
+    })
 }
 
 /// A context that is destroyed on drop, unless it has been handed over.
@@ -118,20 +79,9 @@ impl Owned {
     pub fn hand_over(&self) {
         self.destroy.set(None);
     }
-
-    /// Hands the context over if the state has taken it, and gives the host its handle.
-    #[inline(always)]
-    unsafe fn follow(&self, scheduled: Scheduled, handle: *mut ccsched_handle) {
-        if scheduled.took_context {
-            self.hand_over();
-        }
-        // SAFETY: the contract of every C function.
-        unsafe { out(handle) }.set(scheduled.handle.into());
-    }
 }
 
 impl Drop for Owned {
-    #[inline]
     fn drop(&mut self) {
         if let Some(destroy) = self.destroy.take() {
             // SAFETY: the host gave the two together, and nothing else owns the context.

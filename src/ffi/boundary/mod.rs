@@ -1,4 +1,6 @@
 //! Every cast of a host pointer, and what all the C functions do on the way in and out.
+//!
+//! The unsafe functions here have the contract of every C function.
 
 mod descs;
 #[cfg(feature = "testing")]
@@ -11,15 +13,10 @@ pub use values::{
 };
 
 use super::status::status_of;
-use super::{
-    CCSCHED_INVALID_ARGUMENT, CCSCHED_NOT_FOUND, CCSCHED_OK, ccsched_handle, ccsched_status,
-    ccsched_t,
-};
-use crate::dispatch::{Guard, Scheduler, Shared, State};
+use super::{CCSCHED_INVALID_ARGUMENT, CCSCHED_OK, ccsched_handle, ccsched_status, ccsched_t};
+use crate::dispatch::{Guard, Manner, Scheduler, Shared};
 use crate::error::{Error, Result};
 use crate::handle::Handle;
-use crate::spec::Pausable;
-use crate::sync::Removal;
 use std::ptr::NonNull;
 
 /// Lets a C++ exception through, but stops the process rather than let a panic reach the host.
@@ -27,7 +24,6 @@ use std::ptr::NonNull;
 pub fn guarded<T>(work: impl FnOnce() -> T) -> T {
     struct AbortOnPanic;
     impl Drop for AbortOnPanic {
-        #[cold]
         fn drop(&mut self) {
             #[cfg(feature = "testing")]
             if testing::panics_pass() {
@@ -48,23 +44,17 @@ pub fn to_c(shared: NonNull<Shared>) -> *mut ccsched_t {
     shared.as_ptr().cast()
 }
 
-/// # Safety
-/// `scheduler` must be null or alive.
-#[inline]
 pub unsafe fn from_c<'a>(scheduler: *mut ccsched_t) -> Option<Scheduler<'a>> {
-    // SAFETY: the caller's promise.
+    // SAFETY: it is null or alive.
     NonNull::new(scheduler).map(|scheduler| unsafe { Scheduler::new(scheduler.cast()) })
 }
 
-#[inline(always)]
+#[inline]
 pub fn status(result: Result<()>) -> ccsched_status {
     result.map_or_else(status_of, |()| CCSCHED_OK)
 }
 
-// The functions below have the contract of every C function. They are the bodies of those, and are
-// inlined so that each is compiled as one piece.
-
-/// A call that decides for itself whether it needs the lock, and logs its own refusals.
+/// A call that does not enter, or does so by itself. It logs its own refusals.
 #[inline(always)]
 pub unsafe fn with_scheduler(
     scheduler: *mut ccsched_t,
@@ -72,221 +62,27 @@ pub unsafe fn with_scheduler(
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     let Some(scheduler) = (unsafe { from_c(scheduler) }) else { return CCSCHED_INVALID_ARGUMENT };
-    guarded(
-        #[inline(always)]
-        || status(work(scheduler)),
-    )
+    guarded(|| status(work(scheduler)))
 }
 
-/// A call that needs no lock to check its arguments, and logs it if they are refused.
+/// A call that enters. `work` should read its arguments itself, so that no reference to them is left
+/// when the hooks and destructors run, which may free them.
 #[inline(always)]
-pub unsafe fn with_checked<T>(
+pub unsafe fn call(
     scheduler: *mut ccsched_t,
     name: &str,
-    arguments: Result<T>,
-    work: impl FnOnce(Scheduler, T) -> Result<()>,
-) -> ccsched_status {
-    // SAFETY: the contract of every C function.
-    unsafe {
-        match arguments {
-            Ok(arguments) => with_scheduler(
-                scheduler,
-                #[inline(always)]
-                |scheduler| work(scheduler, arguments),
-            ),
-            Err(error) => refuse(scheduler, name, error, false),
-        }
-    }
-}
-
-#[cold]
-unsafe fn refuse(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    error: Error,
-    in_turn: bool,
-) -> ccsched_status {
-    let work = |scheduler: Scheduler| {
-        if in_turn { scheduler.refuse_in_turn(name, error) } else { scheduler.refuse(name, error) }
-    };
-    // SAFETY: the contract of every C function.
-    unsafe { with_scheduler(scheduler, work) }
-}
-
-/// A call that waits its turn and may change what is due. `work` may run host code.
-#[inline(always)]
-pub unsafe fn with_guard(
-    scheduler: *mut ccsched_t,
-    name: &str,
+    manner: Manner,
     work: impl FnOnce(&mut Guard) -> Result<()>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
-    unsafe { with_scheduler(scheduler, |scheduler| scheduler.in_turn(name, true, work)) }
+    unsafe { with_scheduler(scheduler, |scheduler| scheduler.call(name, manner, work)) }
 }
 
-/// As `with_guard`, for work that runs no host code.
-#[inline(always)]
-pub unsafe fn change(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    work: impl FnOnce(&mut State) -> Result<()>,
-) -> ccsched_status {
+/// Gives the host the handle that a question has found.
+#[inline]
+pub unsafe fn found(handle: *mut ccsched_handle, found: Option<Handle>) -> Result<()> {
     // SAFETY: the contract of every C function.
-    unsafe { with_guard(scheduler, name, |guard| work(guard.state_mut())) }
-}
-
-/// A call that waits its turn and changes nothing that is due.
-#[inline(always)]
-pub unsafe fn ask(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    work: impl FnOnce(&mut Guard) -> Result<()>,
-) -> ccsched_status {
-    // SAFETY: the contract of every C function.
-    unsafe { with_scheduler(scheduler, |scheduler| scheduler.in_turn(name, false, work)) }
-}
-
-/// As `ask`, for a call that games seldom make. All such calls share one way in and out, which keeps
-/// the library small.
-#[inline(always)]
-pub unsafe fn inspect(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    mut work: impl FnMut(&mut Guard) -> Result<()>,
-) -> ccsched_status {
-    // SAFETY: the contract of every C function.
-    unsafe { seldom(scheduler, name, false, &mut work) }
-}
-
-/// As `change`, for a call that games seldom make.
-#[inline(always)]
-pub unsafe fn configure(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    mut work: impl FnMut(&mut State) -> Result<()>,
-) -> ccsched_status {
-    // SAFETY: the contract of every C function.
-    unsafe { seldom(scheduler, name, true, &mut |guard| work(guard.state_mut())) }
-}
-
-#[inline(never)]
-unsafe fn seldom(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    wakes: bool,
-    work: &mut dyn FnMut(&mut Guard) -> Result<()>,
-) -> ccsched_status {
-    // SAFETY: the contract of every C function.
-    unsafe { with_scheduler(scheduler, |scheduler| scheduler.in_turn(name, wakes, work)) }
-}
-
-/// A question that only reads the state. `answer` gets the checked arguments and gives the status.
-#[inline(always)]
-pub unsafe fn question<A>(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    arguments: impl Fn() -> Result<A> + Copy,
-    answer: impl Fn(&State, A) -> ccsched_status + Copy,
-) -> ccsched_status {
-    // SAFETY: the contract of every C function.
-    unsafe {
-        if let Some(shared) = from_c(scheduler)
-            && let Ok(checked) = arguments()
-            && let Some(status) = guarded(
-                #[inline(always)]
-                || {
-                    shared.peek(
-                        #[inline(always)]
-                        |state| answer(state, checked),
-                    )
-                },
-            )
-        {
-            return status;
-        }
-        question_in_turn(scheduler, name, &move |state| Ok(answer(state, arguments()?)))
-    }
-}
-
-#[cold]
-unsafe fn question_in_turn(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    answer: &dyn Fn(&State) -> Result<ccsched_status>,
-) -> ccsched_status {
-    let mut answered = CCSCHED_OK;
-    let work = |guard: &mut Guard| answer(guard.state()).map(|status| answered = status);
-    // SAFETY: the contract of every C function.
-    let status = unsafe { inspect(scheduler, name, work) };
-    if status == CCSCHED_OK { answered } else { status }
-}
-
-/// A question whose answer is a handle.
-#[inline(always)]
-pub unsafe fn find<A>(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    handle: *mut ccsched_handle,
-    arguments: impl Fn() -> Result<A> + Copy,
-    look: impl Fn(&State, A) -> Option<Handle> + Copy,
-) -> ccsched_status {
-    // SAFETY: the contract of every C function.
-    unsafe {
-        out(handle).set(REFUSED);
-        question(
-            scheduler,
-            name,
-            arguments,
-            #[inline(always)]
-            move |state, arguments| {
-                let Some(found) = look(state, arguments) else { return CCSCHED_NOT_FOUND };
-                out(handle).set(found.into());
-                CCSCHED_OK
-            },
-        )
-    }
-}
-
-/// A pause or a resume.
-#[inline(always)]
-pub unsafe fn set_paused<T: Copy>(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    what: Result<T>,
-    kind: impl Fn(T) -> Pausable,
-    paused: bool,
-) -> ccsched_status {
-    // SAFETY: the contract of every C function.
-    unsafe {
-        with_checked(
-            scheduler,
-            name,
-            what,
-            #[inline(always)]
-            |scheduler, what| scheduler.set_paused(name, || kind(what), paused),
-        )
-    }
-}
-
-/// A removal that may be queued.
-#[inline(always)]
-pub unsafe fn remove<'a, T: Copy>(
-    scheduler: *mut ccsched_t,
-    name: &str,
-    what: Result<T>,
-    kind: impl Fn(T) -> Removal<'a>,
-) -> ccsched_status {
-    // SAFETY: the contract of every C function.
-    unsafe {
-        match what {
-            Ok(what) => with_scheduler(
-                scheduler,
-                #[inline(always)]
-                |scheduler| scheduler.remove(name, || kind(what)),
-            ),
-            Err(error) => refuse(scheduler, name, error, true),
-        }
-    }
+    found.map(|found| unsafe { out(handle) }.set(found.into())).ok_or(Error::NotFound)
 }
 
 pub const REFUSED: ccsched_handle = {

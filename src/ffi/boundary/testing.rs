@@ -20,9 +20,8 @@ pub(crate) fn panics_pass() -> bool {
 /// `scheduler` must be alive, and in no other thread's use.
 pub unsafe fn check(scheduler: *mut ccsched_t) {
     // SAFETY: the caller's promise.
-    if let Ok(guard) = unsafe { super::from_c(scheduler) }.expect("a scheduler").enter("check") {
-        guard.state().check();
-    }
+    let scheduler = unsafe { super::from_c(scheduler) }.expect("a scheduler");
+    scheduler.check();
 }
 
 /// Gives altered saved bytes the right length and checksum, so that they reach the reader's checks.

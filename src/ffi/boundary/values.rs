@@ -16,7 +16,6 @@ pub unsafe fn out<T>(place: *mut T) -> Out<T> {
 }
 
 impl<T> Out<T> {
-    #[inline]
     pub fn require(&self) -> Result<()> {
         ensure(!self.0.is_null(), Error::Invalid(&"the pointer for the result is null"))
     }
@@ -58,14 +57,12 @@ pub unsafe fn read_sized<T: Copy + Default>(source: *const T, least: usize) -> (
 }
 
 /// Whether a struct that begins with its size is there, and has all the fields that we know.
-#[inline(always)]
 pub unsafe fn is_whole<T>(source: *const T) -> bool {
     // SAFETY: the host's struct is null or has its size.
     !source.is_null() && unsafe { source.cast::<usize>().read() } == size_of::<T>()
 }
 
 /// As `read_sized`, for a struct that brings no context.
-#[inline(always)]
 pub unsafe fn read_whole<T: Copy + Default>(source: *const T, least: usize) -> Result<T> {
     // SAFETY: the host's struct has the `size` bytes that it claims.
     unsafe {
@@ -95,22 +92,18 @@ pub unsafe fn write_sized<T>(place: *mut T, make: impl FnOnce() -> Result<T>) ->
     Ok(())
 }
 
-#[inline]
 pub fn known_flags(flags: u32, known: u32) -> Result<()> {
     ensure(flags & !known == 0, Error::Invalid(&"a flag is unknown, or does not apply here"))
 }
 
-#[inline]
 pub fn target(target: *mut c_void) -> Result<Target> {
     required(NonNull::new(target), Error::Invalid(&"the target is null"))
 }
 
-#[inline]
 pub fn callback(callback: ccsched_callback) -> Result<Callback> {
     required(callback, Error::Invalid(&"the callback is null"))
 }
 
-#[inline(always)]
 pub unsafe fn bytes<'a>(bytes: *const c_void, length: usize) -> Result<&'a [u8]> {
     ensure(length <= CCSCHED_MAX_KEY_LENGTH as usize, Error::Limit(&"CCSCHED_MAX_KEY_LENGTH"))?;
     if bytes.is_null() {
@@ -122,7 +115,6 @@ pub unsafe fn bytes<'a>(bytes: *const c_void, length: usize) -> Result<&'a [u8]>
     Ok(unsafe { std::slice::from_raw_parts(bytes.cast(), length) })
 }
 
-#[inline(always)]
 pub unsafe fn name<'a>(name: *const c_char) -> Result<Option<&'a [u8]>> {
     if name.is_null() {
         return Ok(None);

@@ -1,0 +1,133 @@
+//! Removing entries, and a guest's wait for the host code that may still be using them.
+//!
+//! A removal takes effect at once. A guest then waits while host code runs for the entry that it has
+//! removed, or for a target that it has left with nothing, so that its caller may free either.
+
+use super::guard::{Guard, Manner};
+use super::running::{self, Subject};
+use super::scheduler::Scheduler;
+use super::state::Family;
+use super::{hooks, posts};
+use crate::cocos::{Clearing, Event};
+use crate::error::{Error, Result, ensure};
+use crate::handle::Handle;
+use crate::host::Target;
+use std::time::Duration;
+
+#[inline]
+pub fn clear_target(guard: &mut Guard, target: Target) -> Result<()> {
+    guard.state_mut().clear_target(target);
+    if guard.is_guest() { wait_for_target(guard, target) } else { Ok(()) }
+}
+
+/// Cancels an entry or a post.
+#[inline]
+pub fn cancel(guard: &mut Guard, handle: Handle) -> Result<()> {
+    if !guard.is_guest() {
+        return cancel_only(guard, handle);
+    }
+    let target = guard.state().target_of(handle);
+    let result = cancel_only(guard, handle);
+    wait_for_entry(guard, Some(handle), target).and(result)
+}
+
+#[inline]
+fn cancel_only(guard: &mut Guard, handle: Handle) -> Result<()> {
+    match handle.post_number() {
+        Some(number) => posts::cancel(guard, number),
+        None => guard.state_mut().cancel(handle),
+    }
+}
+
+/// Cancels without waiting for the turn, and outwaits the entry's own host code, even if that has
+/// destroyed the scheduler.
+pub fn cancel_and_wait(scheduler: Scheduler, name: &str, handle: Handle) -> Result<()> {
+    let mut guard = Guard::enter(scheduler, name, Manner::Resume)?;
+    let mut result = ensure(guard.alive().is_ok(), Error::Destroyed)
+        .and_then(|()| cancel_only(&mut guard, handle));
+    if guard.is_guest() {
+        let is_running = |guard: &mut Guard| running::any(guard, |_, it| is_for(it, handle));
+        result = wait_while(&mut guard, None, is_running).and(result);
+    }
+    guard.finish(name, Manner::Resume, result)
+}
+
+/// Clears from a priority. The cocos profiles run the hooks that are owed after each step.
+pub fn clear_from(guard: &mut Guard, priority: i32) -> Result<()> {
+    if priority == i32::MIN {
+        guard.state_mut().watch(|_| Event::ClearAll);
+        hooks::log_findings(guard);
+    }
+    let mut next = Some(Clearing::START);
+    while let Some(step) = next {
+        next = match &mut guard.state_mut().family {
+            Family::Cocos(cocos) => cocos.clear_some(priority, step),
+            Family::Native(native) => {
+                native.clear_from(priority);
+                None
+            }
+        };
+        hooks::run(guard);
+    }
+    // This call has visited every entry anyway, so it cannot make a hitch much worse.
+    if guard.alive().is_ok() {
+        guard.state_mut().trim_if_shrunk();
+    }
+    if !guard.is_guest() {
+        return Ok(());
+    }
+    let was_cleared = |guard: &Guard, it: Subject| match it.target {
+        Some(target) => !guard.state().has_entries(target),
+        None => !it.entry.is_null() && !guard.state().is_live(it.entry),
+    };
+    wait_while(guard, patience(guard), |guard| running::any(guard, was_cleared))
+}
+
+fn is_for(subject: Subject, handle: Handle) -> bool {
+    !handle.is_null() && (subject.handle == handle || subject.entry == handle)
+}
+
+/// Follows the unscheduling of one entry of `target`. `entry` is `None` if there was no such entry.
+pub fn wait_for_entry(
+    guard: &mut Guard,
+    entry: Option<Handle>,
+    target: Option<Target>,
+) -> Result<()> {
+    if !guard.is_guest() {
+        return Ok(());
+    }
+    let matters = |guard: &Guard, it: Subject| {
+        entry.is_some_and(|entry| is_for(it, entry))
+            || it.target == target
+                && target.is_some_and(|target| !guard.state().has_entries(target))
+    };
+    wait_while(guard, patience(guard), |guard| running::any(guard, matters))
+}
+
+/// The running code may schedule its target again, as a one-shot that re-arms itself does. So once it
+/// has been waited for, the target is cleared again.
+#[cold]
+fn wait_for_target(guard: &mut Guard, target: Target) -> Result<()> {
+    wait_while(guard, patience(guard), |guard| {
+        if guard.state().has_entries(target) {
+            guard.state_mut().clear_target(target);
+        }
+        running::any(guard, |_, it| it.target == Some(target))
+    })
+}
+
+/// The running code may be waiting for the guest, and nobody can tell.
+fn patience(guard: &Guard) -> Option<Duration> {
+    Some(guard.shared().options.patience)
+}
+
+fn wait_while(
+    guard: &mut Guard,
+    patience: Option<Duration>,
+    mut is_running: impl FnMut(&mut Guard) -> bool,
+) -> Result<()> {
+    guard.inner().removers += 1;
+    let has_ended = guard.wait(patience, |guard, _| !is_running(guard));
+    guard.inner().removers -= 1;
+    ensure(has_ended, Error::StillRunning)
+}

@@ -1,0 +1,254 @@
+//! A lock that costs one favoured thread no atomic read-modify-write step.
+//!
+//! The favoured thread has a *seat*. To enter, it sets the seat's `inside` and then tests its
+//! `flag`. Any other thread takes the mutex, raises that flag, and then waits until `inside` is
+//! clear. A fence lies between the store and the load on both sides, so at least one side sees the
+//! other's store: the favoured thread backs out, or the other one waits for it to leave. The pair
+//! of fences is a compiler fence and the process-wide barrier where there is one, and otherwise the
+//! stores and loads are sequentially consistent.
+//!
+//! While the flag is up, the favoured thread takes the mutex too. Only `favour` lowers a flag, and
+//! only its caller's own, under the mutex. So at most one flag is down. A thread that has lost the
+//! favour may still be about to set `inside`, which is why no two threads share a seat.
+//!
+//! Each holder sees what the last one wrote. A seat is left with a release store, which whoever
+//! raises its flag acquires; every other hand-over goes through the mutex.
+//!
+//! Unsafe code: only the thread that has entered may use the value and `Holding`.
+
+#![allow(unsafe_code)]
+
+use super::barrier;
+use super::platform::{
+    AtomicBool, AtomicU8, AtomicUsize, Condvar, Mutex, MutexGuard, NOBODY, UnsafeCell, back_off,
+    compiler_fence, fence_for_loom, sleep, thread_id,
+};
+use crate::error::rarely;
+use crate::unwind::finally;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::time::Duration;
+
+/// So many different threads can be favoured in a gate's life. Later ones always take the mutex.
+const SEATS: usize = if cfg!(loom) { 2 } else { 16 };
+
+/// The values of a flag. One that is down says which pair of fences is in use.
+const DOWN: u8 = 0;
+const DOWN_WITHOUT_BARRIER: u8 = 1;
+const UP: u8 = 2;
+
+pub struct Seat {
+    thread: AtomicUsize,
+    inside: AtomicBool,
+    flag: AtomicU8,
+}
+
+/// How a thread has entered: by its seat, or else by the mutex.
+pub type Pass<'a> = Option<&'a Seat>;
+
+/// What the thread that has the mutex keeps.
+#[derive(Default)]
+struct Holding {
+    guard: Option<MutexGuard<'static, ()>>,
+    /// Whether it is in `lend`, and how often it has entered again from there.
+    is_lent: bool,
+    loans: u32,
+    /// The threads in `sleep`. The flag stays up for them, so a thread in its seat has none to wake.
+    sleepers: u32,
+}
+
+pub struct Gate<T> {
+    favoured: AtomicUsize,
+    seats: [Seat; SEATS],
+    may_use_barrier: bool,
+    mutex: Mutex<()>,
+    /// The thread that has the mutex.
+    holder: AtomicUsize,
+    holding: UnsafeCell<Holding>,
+    woken: Condvar,
+    value: UnsafeCell<T>,
+}
+
+impl Seat {
+    /// Enters unless the flag is up. Only the seat's own thread may call it, from outside.
+    #[inline(always)]
+    pub fn try_enter(&self) -> bool {
+        self.inside.store(true, Relaxed);
+        compiler_fence(SeqCst);
+        if self.flag.load(Acquire) == DOWN {
+            return true;
+        }
+        rarely();
+        self.inside.store(true, SeqCst);
+        fence_for_loom();
+        let has_entered = self.flag.load(SeqCst) != UP;
+        if !has_entered {
+            self.leave();
+        }
+        has_entered
+    }
+
+    #[inline(always)]
+    pub fn leave(&self) {
+        self.inside.store(false, Release);
+    }
+
+    /// Raises the flag, and waits until the seat's thread is outside. The caller has the mutex.
+    fn close(&self) {
+        let was = self.flag.load(Relaxed);
+        if was == UP {
+            return;
+        }
+        self.flag.store(UP, SeqCst);
+        if was == DOWN {
+            barrier::issue()
+        } else {
+            fence_for_loom()
+        }
+        let mut tries = 0;
+        while self.inside.load(SeqCst) {
+            back_off(&mut tries);
+        }
+    }
+}
+
+fn lowered_flag(may_use_barrier: bool) -> u8 {
+    if may_use_barrier && barrier::is_available() { DOWN } else { DOWN_WITHOUT_BARRIER }
+}
+
+impl<T> Gate<T> {
+    /// The calling thread is the favoured one.
+    pub fn new(value: T, may_use_barrier: bool) -> Self {
+        let seat = |number| Seat {
+            thread: AtomicUsize::new(if number == 0 { thread_id() } else { NOBODY }),
+            inside: AtomicBool::new(false),
+            flag: AtomicU8::new(if number == 0 { lowered_flag(may_use_barrier) } else { UP }),
+        };
+        Self {
+            favoured: AtomicUsize::new(0),
+            seats: std::array::from_fn(seat),
+            may_use_barrier,
+            mutex: Mutex::new(()),
+            holder: AtomicUsize::new(NOBODY),
+            holding: UnsafeCell::default(),
+            woken: Condvar::new(),
+            value: UnsafeCell::new(value),
+        }
+    }
+
+    /// Only a thread that has entered may use the pointer.
+    #[inline]
+    pub fn value(&self) -> *mut T {
+        self.value.get()
+    }
+
+    #[inline]
+    fn favoured(&self) -> &Seat {
+        &self.seats[self.favoured.load(Relaxed) % SEATS]
+    }
+
+    /// Enters if this thread is favoured, is outside, and finds its flag down.
+    #[inline(always)]
+    pub fn try_enter(&self) -> Option<&Seat> {
+        let seat = self.favoured();
+        // A new thread may have a dead one's number, and then acquires what that one wrote.
+        let is_ours = seat.thread.load(Relaxed) == thread_id() && !seat.inside.load(Acquire);
+        (is_ours && seat.try_enter()).then_some(seat)
+    }
+
+    /// Enters by the mutex. Returns false if this thread is inside already, and not in `lend`.
+    pub fn lock(&self) -> bool {
+        let (seat, thread) = (self.favoured(), thread_id());
+        if self.holder.load(Relaxed) == thread {
+            // SAFETY: only a thread itself stores its number, so this one has the mutex.
+            let holding = unsafe { &mut *self.holding.get() };
+            holding.loans += u32::from(holding.is_lent);
+            return std::mem::take(&mut holding.is_lent);
+        }
+        if seat.thread.load(Relaxed) == thread && seat.inside.load(Relaxed) {
+            return false;
+        }
+        if seat.flag.load(Relaxed) == DOWN {
+            barrier::prepare();
+        }
+        let guard = self.mutex.lock();
+        self.favoured().close();
+        self.hold(guard);
+        true
+    }
+
+    fn hold<'a>(&'a self, guard: MutexGuard<'a, ()>) {
+        self.holder.store(thread_id(), Relaxed);
+        // SAFETY: this thread has the mutex, and takes the guard out again before it leaves.
+        unsafe {
+            let guard = std::mem::transmute::<MutexGuard<'a, ()>, MutexGuard<'static, ()>>(guard);
+            (*self.holding.get()).guard = Some(guard);
+        }
+    }
+
+    /// # Safety
+    /// The caller must have entered by the mutex. That goes for all the methods below.
+    unsafe fn take_guard(&self) -> MutexGuard<'_, ()> {
+        self.holder.store(NOBODY, Relaxed);
+        // SAFETY: the caller's promise.
+        unsafe { &mut *self.holding.get() }.guard.take().expect("this thread has the mutex")
+    }
+
+    pub unsafe fn unlock(&self) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let holding = &mut *self.holding.get();
+            if holding.loans > 0 {
+                (holding.loans, holding.is_lent) = (holding.loans - 1, true);
+            } else {
+                drop(self.take_guard());
+            }
+        }
+    }
+
+    /// Runs `code` while other threads stay shut out, and lets it enter again.
+    pub unsafe fn lend(&self, code: impl FnOnce()) {
+        // SAFETY: the caller's promise.
+        let set_lent = |is_lent| unsafe { (*self.holding.get()).is_lent = is_lent };
+        set_lent(true);
+        finally(&mut (), |()| code(), |()| set_lent(false));
+    }
+
+    /// Leaves until `wake_sleepers`, or for `longest` at most, and enters again. Returns how long
+    /// that took, or `None` from inside `lend`, where it must not leave.
+    pub unsafe fn sleep(&self, longest: Duration) -> Option<Duration> {
+        // SAFETY: the caller's promise, and `sleep` returns with the mutex.
+        unsafe {
+            if (*self.holding.get()).loans > 0 {
+                return None;
+            }
+            (*self.holding.get()).sleepers += 1;
+            let (guard, slept) = sleep(&self.woken, self.take_guard(), longest);
+            self.hold(guard);
+            (*self.holding.get()).sleepers -= 1;
+            Some(slept)
+        }
+    }
+
+    pub fn wake_sleepers(&self) {
+        self.woken.notify_all();
+    }
+
+    /// Makes the caller the favoured thread if it can, and returns how it is inside now.
+    pub unsafe fn favour(&self) -> Pass<'_> {
+        // SAFETY: the caller's promise.
+        let Holding { sleepers: 0, loans: 0, .. } = (unsafe { &*self.holding.get() }) else {
+            return None;
+        };
+        let is_ours_or_free =
+            |seat: &Seat| [thread_id(), NOBODY].contains(&seat.thread.load(Relaxed));
+        let number = self.seats.iter().position(is_ours_or_free)?;
+        let seat = &self.seats[number];
+        seat.thread.store(thread_id(), Relaxed);
+        seat.inside.store(true, Relaxed);
+        seat.flag.store(lowered_flag(self.may_use_barrier), Relaxed);
+        self.favoured.store(number, Relaxed);
+        // SAFETY: the caller's promise.
+        drop(unsafe { self.take_guard() });
+        Some(seat)
+    }
+}
