@@ -43,8 +43,6 @@ use usage::Usage;
 pub struct Registry<U, T> {
     pub pending: Pending,
     next_serial: NonZeroU64,
-    /// `next_serial` when the outermost call began.
-    call_serial: NonZeroU64,
     /// What the handles of new entries carry.
     tag: Tag,
     usage: Usage,
@@ -72,7 +70,6 @@ impl<U, T> Registry<U, T> {
             outlived: None,
             usage: Usage::default(),
             next_serial: NonZeroU64::MIN,
-            call_serial: NonZeroU64::MIN,
             tag: Tag::fresh(),
             next_script_id: 1,
         }
@@ -93,12 +90,6 @@ impl<U, T> Registry<U, T> {
     /// The handle of the entry that was added last, without looking it up.
     pub fn last_handle(&self, table: u32, index: u32) -> Handle {
         Handle::new(table, self.tag, self.next_serial() - 1, index)
-    }
-
-    /// Starts the count against `CCSCHED_MAX_ADDED_PER_TICK`.
-    #[inline]
-    pub fn begin_outermost_call(&mut self) {
-        self.call_serial = self.next_serial;
     }
 
     /// The live entry that a handle names.

@@ -149,9 +149,6 @@ impl<U, T> Registry<U, T> {
             // The handles that were made since the save must stay stale.
             self.next_serial = self.next_serial.max(old.next_serial);
         }
-        let added = old.next_serial() - old.call_serial.get();
-        let call_serial = self.next_serial().saturating_sub(added);
-        self.call_serial = NonZeroU64::new(call_serial).unwrap_or(NonZeroU64::MIN);
         self.usage.note_restore(self.len().max(old.len()), self.next_serial());
         self.pending.retain_all(self.targets.iter().map(|(target, _)| target));
     }
