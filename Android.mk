@@ -38,12 +38,10 @@ $(error ccsched: no library for the ABI '$(TARGET_ARCH_ABI)'; use arm64-v8a, arm
 else
 ccsched_cargo_dir := $(abspath $(or $(CARGO_TARGET_DIR),$(LOCAL_PATH)/target))
 ccsched_dir := $(ccsched_cargo_dir)/$(ccsched_target)/release
-# The source archive points cargo at its own crates with this file.
-ccsched_config := $(if $(wildcard $(LOCAL_PATH)/.cargo/config.toml),--config "$(LOCAL_PATH)/.cargo/config.toml")
 ifneq ($(strip $(shell $(or $(CCSCHED_CARGO),cargo) rustc --quiet --lib --release --locked \
-    --no-default-features --crate-type staticlib $(ccsched_config) \
+    --no-default-features --crate-type staticlib --config "$(LOCAL_PATH)/.cargo/config.toml" \
     --manifest-path "$(LOCAL_PATH)/Cargo.toml" --target $(ccsched_target) \
-    --target-dir "$(ccsched_cargo_dir)" && echo built)),built)
+    --target-dir "$(ccsched_cargo_dir)" -- -Cforce-frame-pointers=yes && echo built)),built)
 $(error ccsched: cargo failed. Install Rust from https://rustup.rs, then run: rustup target add $(ccsched_target))
 endif
 endif

@@ -1,7 +1,7 @@
 TESTS += packaging/older_program
 
 # tools/packaging/check builds these from outside the checkout, as a user would.
-PROGRAMS += packaging/game packaging/c_game packaging/load packaging/two_rusts
+PROGRAMS += packaging/game packaging/c_game packaging/frames packaging/load packaging/two_rusts
 
 # As the engine's Windows project has it: the engine, the drop-in and the static library in a DLL,
 # and the game in an executable. tools/cross/check gives the linker flags.

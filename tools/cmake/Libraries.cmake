@@ -15,8 +15,13 @@ if(ccsched_target MATCHES "windows")
     set(ccsched_implib ccsched.dll.lib)
   endif()
 elseif(ccsched_target MATCHES "apple")
-  # Xcode's SDKROOT would reach the build script too, which has to run on the Mac.
-  list(APPEND environment --unset=SDKROOT)
+  # Cargo's build scripts run on the Mac, so they must not get Xcode's SDKROOT for a phone. They do
+  # need one, since Xcode's own linker has no default and Rust before 1.91 gives it none.
+  if(CMAKE_HOST_APPLE)
+    execute_process(COMMAND xcrun --sdk macosx --show-sdk-path
+      OUTPUT_VARIABLE mac_sdk OUTPUT_STRIP_TRAILING_WHITESPACE)
+    list(APPEND environment "SDKROOT=${mac_sdk}")
+  endif()
   set(system IPHONEOS)
   set(ccsched_shared "")
   if(ccsched_target MATCHES "darwin")
@@ -51,11 +56,10 @@ list(APPEND sources Cargo.toml Cargo.lock build.rs)
 set(cargo "${CMAKE_COMMAND}" -E env ${environment} "${CCSCHED_CARGO}" rustc --lib --release --locked
   --no-default-features --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml"
   --target "${ccsched_target}" --target-dir "${CCSCHED_CARGO_TARGET_DIR}")
-# The source archive points cargo at its own crates. Cargo would look for that file only from the
-# folder that it runs in.
-if(EXISTS "${PROJECT_SOURCE_DIR}/.cargo/config.toml")
-  list(APPEND cargo --config "${PROJECT_SOURCE_DIR}/.cargo/config.toml")
-endif()
+# Cargo would look for this file only from the folder that it runs in.
+list(APPEND cargo --config "${PROJECT_SOURCE_DIR}/.cargo/config.toml")
+# That file has this flag too, but a RUSTFLAGS in the environment would override it there.
+set(frame_pointers -Cforce-frame-pointers=yes)
 set(built "${CCSCHED_CARGO_TARGET_DIR}/${ccsched_target}/release")
 set(copy "${CMAKE_COMMAND}" -E copy)
 set(all "")
@@ -72,7 +76,7 @@ else()
   set(finish COMMAND ${copy} "${built}/${ccsched_static}" .)
 endif()
 add_custom_command(OUTPUT "${ccsched_static}" DEPENDS ${sources}
-  COMMAND ${cargo} --crate-type staticlib ${finish}
+  COMMAND ${cargo} --crate-type staticlib -- ${frame_pointers} ${finish}
   COMMENT "Building ${ccsched_static} with cargo" USES_TERMINAL VERBATIM)
 add_custom_target(ccsched_build_static ${all} DEPENDS "${PROJECT_BINARY_DIR}/${ccsched_static}")
 
@@ -94,7 +98,7 @@ if(ccsched_shared)
     list(APPEND finish COMMAND ${copy} "${ccsched_shared}" "${ccsched_soname}")
   endif()
   add_custom_command(OUTPUT ${ccsched_shared} ${ccsched_soname} ${ccsched_implib} DEPENDS ${sources}
-    COMMAND ${cargo} --crate-type cdylib -- ${rustc_flags} ${finish}
+    COMMAND ${cargo} --crate-type cdylib -- ${frame_pointers} ${rustc_flags} ${finish}
     COMMENT "Building ${ccsched_shared} with cargo" USES_TERMINAL VERBATIM)
   add_custom_target(ccsched_build_shared ${all} DEPENDS "${PROJECT_BINARY_DIR}/${ccsched_shared}")
 endif()

@@ -36,3 +36,11 @@ if(ccsched_target MATCHES "apple-ios")
     endif()
   endforeach()
 endif()
+
+# Rust's ready-made standard library for the web is compiled without atomics.
+get_directory_property(options COMPILE_OPTIONS)
+if(ccsched_target MATCHES "emscripten" AND
+    "${CMAKE_${ccsched_language}_FLAGS};${options}" MATCHES "-pthread|USE_PTHREADS")
+  message(FATAL_ERROR "ccsched cannot be linked with Emscripten's -pthread. Build without threads, "
+    "or use swap.py --convert, which leaves web builds on the engine's own scheduler.")
+endif()

@@ -23,6 +23,18 @@ test_the_shared_library_needs_only_the_system() {
     done
 }
 
+# As `perf record -g` does, this follows the frame pointers from a callback up to main.
+test_a_profiler_can_walk_through_the_library() {
+    local library
+    install_here
+    quietly make -C "$ROOT" lib
+    for library in lib/libccsched.{a,so} "$CARGO_TARGET_DIR"/{lib/libccsched.a,release/libccsched.so}; do
+        cc -fno-omit-frame-pointer -Iinclude "$SOURCES/frames.c" "$(realpath "$library")" \
+            -pthread -ldl -o frames
+        LD_LIBRARY_PATH=lib prints 'reached main' ./frames
+    done
+}
+
 test_dlopen_and_dlclose() {
     install_here
     cc -pthread -Iinclude -I"$ROOT/ffi-tests/support" "$SOURCES/load.c" -ldl -o load

@@ -87,6 +87,12 @@ test_a_32_bit_iphone_says_what_to_change() {
         -DCMAKE_RANLIB=true
 }
 
+test_emscripten_with_threads_says_what_to_change() {
+    fails_with "cannot be linked with Emscripten's -pthread" \
+        configure_for wasm32-unknown-emscripten -DCMAKE_C_FLAGS=-pthread \
+        -DCCSCHED_RUST_TARGET=wasm32-unknown-emscripten
+}
+
 # compiled_few_crates CARGO_TARGET_FOLDER
 compiled_few_crates() {
     local crates
