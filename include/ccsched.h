@@ -283,6 +283,9 @@
  */
 #define CCSCHED_DIAGNOSE_NAMES 8
 
+/** Kind of timing: an action, as given to ccsched_add_timing. No entry has this kind. */
+#define CCSCHED_KIND_ACTION 7
+
 /** Limit: entries in one scheduler. */
 #define CCSCHED_MAX_ENTRIES 16000000
 
@@ -683,8 +686,9 @@ typedef void (*ccsched_entry_fn)(void *user, const ccsched_entry_info *info);
 typedef void (*ccsched_line_fn)(void *user, const char *line);
 
 /**
- * The calls of one callback. Entries with the same kind, function, selector, name and target name
- * share a row, which outlives them.
+ * The calls of one piece of code. Entries with the same kind, function, selector, name and target
+ * name share a row, which outlives them. So do timers whose keys differ only in numbers, or whose
+ * names differ only after " [". The row has the name of its worst call.
  */
 typedef struct ccsched_timing_info {
     size_t size;
@@ -1318,13 +1322,50 @@ ccsched_status ccsched_visit_timings(ccsched_t *scheduler,
                                      void *user);
 
 /**
- * Prints what ccsched_visit_timings visits, as a table.
+ * Prints what ccsched_visit_timings visits, as a table: the 20 greatest rows, those that had slow
+ * calls, and the sum of the rest.
  *
  * In a callback: allowed. Any thread; waits its turn.
  */
 ccsched_status ccsched_print_timings(ccsched_t *scheduler,
                                      ccsched_line_fn print,
                                      void *user);
+
+/**
+ * While CCSCHED_DIAGNOSE_TIMINGS is on, warns through the log hook of each callback or action that
+ * takes longer than `seconds`. Repeats are summed. 0, the default, means no such warnings.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_set_slow_call_limit(ccsched_t *scheduler, double seconds);
+
+/**
+ * Seconds of real time from a fixed moment, for ccsched_add_timing. It never goes back.
+ *
+ * In a callback: allowed. Any thread; never waits.
+ */
+double ccsched_real_time(void);
+
+/**
+ * Adds an action that has just taken `seconds` to the timings, if they are on. An action is a part
+ * of a callback's work that you have timed yourself, such as one tween of many. If it was slow,
+ * the warning names it and not the callback. Either name may be NULL.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_add_timing(ccsched_t *scheduler,
+                                  const char *name,
+                                  const char *target_name,
+                                  double seconds);
+
+/**
+ * Under CCSCHED_DIAGNOSE_TRAPS in a cocos profile, like entries that wait paused together pass for
+ * a pool, and raise no warning. This prints a line for each pool with entries that were never
+ * resumed, even if they have gone by now.
+ *
+ * In a callback: allowed. Any thread; waits its turn.
+ */
+ccsched_status ccsched_print_pools(ccsched_t *scheduler, ccsched_line_fn print, void *user);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -20,6 +20,8 @@ pub enum Trap {
     LostToCleanup,
     WokenByList,
     DroppedRemainder,
+    RunsAfterPause,
+    RunsUnderPauseAll,
 }
 
 impl Trap {
@@ -32,7 +34,8 @@ impl Trap {
         match self {
             Self::LostRearm => {
                 "it was re-armed in its own last call, and is lost when that call returns. Re-arm it \
-                 under another selector or key, or switch on CCSCHED_CURE_REARM"
+                 under another selector or key, or compile CCScheduler.cpp with \
+                 -DCCSCHED_DROPIN_CURES=CCSCHED_CURE_REARM (from C, call ccsched_set_cures)"
             }
             Self::KeptCallback => {
                 "it was scheduled again, and the new callback is ignored. Unschedule it first"
@@ -53,8 +56,9 @@ impl Trap {
                  early, late or never. Use a shorter interval and count the calls"
             }
             Self::Burst => {
-                "it is catching up with a burst of calls in one tick. Use an interval of 0 for every \
-                 frame, or cap dt with ccsched_set_max_dt or CCSCHED_DROPIN_MAX_DT"
+                "it is catching up with a burst of calls. Use an interval of 0 for every frame, or \
+                 cap dt with ccsched_set_max_dt or CCSCHED_DROPIN_MAX_DT (compile CCScheduler.cpp \
+                 with -DCCSCHED_DROPIN_MAX_DT=0.25)"
             }
             Self::UpdateAgain => {
                 "it is already scheduled, so the call is ignored. Unschedule it first"
@@ -90,8 +94,17 @@ impl Trap {
                  has woken it too. Leave it out of the list, or pause it again afterwards"
             }
             Self::DroppedRemainder => {
-                "it runs slow, because each call drops the remainder by which it was late. Switch on \
-                 CCSCHED_CURE_KEEP_REMAINDER"
+                "it runs slow, because each call drops the remainder by which it was late. Compile \
+                 CCScheduler.cpp with -DCCSCHED_DROPIN_CURES=CCSCHED_CURE_KEEP_REMAINDER (from C, \
+                 call ccsched_set_cures)"
+            }
+            Self::RunsAfterPause => {
+                "it runs although its target was paused, because a target with no entries forgets \
+                 its pause. Schedule first and pause afterwards"
+            }
+            Self::RunsUnderPauseAll => {
+                "it runs on while all targets are paused, because a script entry has no target. \
+                 Unschedule it for the pause, or schedule it on a node"
             }
             Self::Runaway => {
                 "it was stopped after 1000000 calls in one tick, and its backlog dropped. Use a longer \

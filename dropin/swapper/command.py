@@ -9,7 +9,7 @@ import argparse
 import os
 import sys
 
-from swapper import advice, builds, compare, kit, libraries, minimums, scheduler
+from swapper import actions, advice, builds, compare, kit, libraries, minimums, scheduler
 from swapper.changes import DRAFT, Changes, Unfinished
 from swapper.engine import BACKUP, DROPIN, Engine, find_engine  # noqa: F401
 from swapper.files import Refusal
@@ -52,11 +52,16 @@ def parse_arguments():
         metavar="FOLDER",
         help="convert the platform of this unpacked archive of ccsched, which needs no Rust",
     )
+    parser.add_argument(
+        "--actions",
+        action="store_true",
+        help="also add a few lines to the engine's action files, so that timings name each action",
+    )
     arguments = parser.parse_args()
     arguments.converts = bool(arguments.convert or arguments.target or arguments.prebuilt)
-    if arguments.undo and arguments.converts:
+    if arguments.undo and (arguments.converts or arguments.actions):
         parser.error("--undo takes everything back, so it goes with no other option")
-    if arguments.compare and arguments.converts:
+    if arguments.compare and (arguments.converts or arguments.actions):
         parser.error("convert and build the game first, and then use --compare")
     if arguments.build and not arguments.compare:
         parser.error("--build goes with --compare")
@@ -81,6 +86,8 @@ def swap(engine, arguments):
         files = scheduler.plain_files(engine, folder)
     stale = scheduler.swap(engine, files, kit.written(engine), changes)
     changes.notes.append("The drop-in %s is %s in place." % (folder, "now" if stale else "already"))
+    if arguments.actions:
+        actions.add(engine, changes)
     paragraphs = advice.after_conversion(engine) if converts else advice.after_swap(engine)
     shortfalls = minimums.shortfalls(engine)
     if shortfalls:
@@ -118,6 +125,7 @@ def undo(engine):
     changes = Changes(engine.find(DRAFT + "$"))
     by_hand = "" if kit.is_converted(engine) else " Remove the build lines that you added."
     builds.remove(engine, changes)
+    actions.remove(engine, changes)
     scheduler.swap_back(engine, kit.written(engine), changes)
     kit.remove(engine, changes)
     if changes.is_empty():

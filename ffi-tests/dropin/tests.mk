@@ -41,7 +41,7 @@ dropin_language.2.2.3 := -std=c++98 -fno-exceptions
 # What diagnostics say depends on the family of engines, and not on the release.
 define dropin_diagnostics
 TESTS += dropin/diagnostics-$1
-dropin/diagnostics-$1.sources := $(dropin_engine.$1) $(patsubst %,dropin/game/%.cpp,names no_rtti reports $2)
+dropin/diagnostics-$1.sources := $(dropin_engine.$1) $(patsubst %,dropin/game/%.cpp,actions names no_rtti reports $2)
 dropin/diagnostics-$1.flags = $$(dropin/$1.flags)
 dropin/diagnostics-$1.needs := host
 endef

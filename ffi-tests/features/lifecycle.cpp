@@ -295,12 +295,100 @@ TEST(a_timer_that_drops_its_remainder) {
     for (double interval : {0.0, 0.01, 0.1, 0.101, 1.0}) check_quiet(at(interval, 60));
 }
 
+TEST(a_pause_that_is_forgotten) {
+    check_warns("forgets its pause", [](Game &game) {
+        game.pause(&game.a);
+        game.play(1);
+        game.schedule(&game.a, every(1));
+        game.play(2);
+    });
+    const Story endings[] = {
+        [](Game &game) { game.show(&game.a); },
+        [](Game &game) { game.resume(&game.a), game.schedule(&game.a, every(1)); },
+        [](Game &game) { game.clear(&game.a), game.schedule(&game.a, every(1)); },
+    };
+    for (const Story &ending : endings) {
+        check_quiet([&](Game &game) {
+            game.pause(&game.a);
+            ending(game);
+            game.play(1);
+        });
+    }
+}
+
+TEST(a_pool_is_listed_with_its_unused_entries_even_after_they_have_gone) {
+    Game game(cocos3);
+    CHECK_OK(ccsched_set_diagnostics(game, CCSCHED_DIAGNOSE_TRAPS));
+    for (uintptr_t node = 1; node <= 5; ++node) game.make(address(node));
+    game.play(2);
+    game.resume(address(1));
+    for (uintptr_t node = 1; node <= 5; ++node) game.clear(address(node));
+    game.play(2);
+    const auto pools = game.printed(ccsched_print_pools);
+    CHECK(game.log.empty() && pools.size() == 1);
+    CHECK(contains(pools.at(0), "never resumed: 4 like timer \"attack\" of Boss."));
+}
+
+TEST(the_traps_of_script_entries) {
+    const auto warnings_of = [](uint32_t profile, const Story &story) {
+        Game game(profile);
+        CHECK_OK(ccsched_set_diagnostics(game, CCSCHED_DIAGNOSE_TRAPS));
+        story(game);
+        std::string text;
+        for (const auto &warning : game.warnings()) text += warning.substr(warning.find(": "), 22);
+        return text;
+    };
+    int number = 0;
+    const auto script = [&](Game &game, double interval) {
+        const std::string name = "handler " + std::to_string(++number);
+        auto desc = sized<ccsched_script_desc>();
+        desc.name = name.c_str();
+        desc.interval = interval;
+        return game.add("s", desc);
+    };
+    const auto renewing_for = [&](int seconds) {
+        return [&, seconds](Game &game) {
+            auto entry = script(game, 0.5);
+            for (int flurry = 0; flurry < 4; ++flurry) {
+                game.play(seconds, 16, [&] {
+                    CHECK_OK(ccsched_cancel(game, entry));
+                    entry = script(game, 0.5);
+                });
+                game.play(seconds < 4 ? 1 : 0);
+            }
+        };
+    };
+    const auto pausing_for = [&](int seconds) {
+        return [&, seconds](Game &game) {
+            game.show(&game.a);
+            script(game, 1);
+            game.pause_all();
+            game.play(seconds);
+            game.resume(&game.a);
+            game.play(1);
+        };
+    };
+    const Story stalling = [&](Game &game) {
+        script(game, 0.125);
+        game.play(1);
+        game.tick(5);
+    };
+    for (uint32_t profile : engines) {
+        CHECK_EQ(warnings_of(profile, renewing_for(5)), ": it is restarted or s");
+        CHECK_EQ(warnings_of(profile, renewing_for(3)), "");
+        CHECK_EQ(warnings_of(profile, pausing_for(1)), ": it runs on while all");
+        CHECK_EQ(warnings_of(profile, pausing_for(0)), "");
+    }
+    CHECK_EQ(warnings_of(cocos3, stalling), ": it is catching up wi");
+    CHECK_EQ(warnings_of(cocos2, stalling), "");
+}
+
 TEST(the_other_cures_are_named_too) {
     check_in(cocos3, "ccsched_set_max_dt or CCSCHED_DROPIN_MAX_DT", [](Game &game) {
         game.show(&game.a);
         game.tick(20);
     });
-    check_in(cocos2, "CCSCHED_CURE_REARM", [](Game &game) {
+    check_in(cocos2, "-DCCSCHED_DROPIN_CURES=CCSCHED_CURE_REARM", [](Game &game) {
         const auto once = every(0, 0, 1);
         game.add("t", named("attack", "Boss", keyed(&game.a, "attack", once)),
                  [&] { game.schedule(&game.a, once); });

@@ -142,3 +142,87 @@ TEST(an_unknown_diagnostic_is_refused) {
     scene.tick(1);
     CHECK(scene.timings().empty());
 }
+
+static void add_timing(const Scene &scene, const std::string &name, double seconds) {
+    CHECK_OK(ccsched_add_timing(scene.s, name.c_str(), "Hero", seconds));
+}
+
+TEST(one_piece_of_code_is_one_row_whatever_its_keys) {
+    Scene scene(cocos3);
+    CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TIMINGS));
+    for (int i = 0; i < 200; ++i) {
+        const std::string key = "wait_" + std::to_string(i), name = "later() [" + key + "]";
+        scene.add("t", keyed(&scene.a, key.c_str(), every(0, 0)));
+        scene.add("t", named(name.c_str(), nullptr, keyed(&scene.b, key.c_str(), every(0, 0))));
+        scene.tick(1);
+    }
+    CHECK_EQ(scene.timings().size(), 2);
+    for (const auto &row : scene.timings()) CHECK(row.calls == 199 && contains(row.name, "wait_"));
+    CHECK(contains(scene.printed(ccsched_print_timings).at(1), " and others"));
+}
+
+TEST(numbered_script_entries_come_to_share_a_row) {
+    Scene scene;
+    CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TIMINGS));
+    for (int i = 0; i < 200; ++i) {
+        const std::string name = "handler " + std::to_string(i);
+        auto script = sized<ccsched_script_desc>();
+        script.name = name.c_str();
+        scene.add("s", script);
+    }
+    scene.ticks(2, 1);
+    CHECK_EQ(scene.timings().size(), 65);
+}
+
+TEST(a_table_has_the_top_rows_and_the_slow_ones_and_sums_the_rest) {
+    Scene scene;
+    CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TIMINGS));
+    for (int i = 0; i < 30; ++i) add_timing(scene, "walk" + std::to_string(i), 2);
+    CHECK_OK(ccsched_set_slow_call_limit(scene.s, 0.5));
+    add_timing(scene, "save", 1);
+    const auto table = scene.printed(ccsched_print_timings);
+    CHECK_EQ(table.size(), 23);
+    CHECK_EQ(table.at(21),
+             "    1000.000   1000.000   1000.000          1 action Hero                 save");
+    CHECK_EQ(
+        table.at(22),
+        "   20000.000          -          -         10 -      -                    10 more rows");
+    CHECK_EQ(scene.timings().at(0).kind, CCSCHED_KIND_ACTION);
+}
+
+TEST(a_slow_call_is_logged_at_once_and_its_repeats_are_summed) {
+    Scene scene;
+    CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TIMINGS));
+    CHECK_OK(ccsched_set_slow_call_limit(scene.s, 1e-9));
+    scene.ticks(4, 1);
+    scene.add("u", named("load", "Level", on_target(&scene.a, at_priority(0))), [] { spin(1e-6); });
+    scene.tick(1);
+    CHECK_EQ(scene.warnings().at(0).find("tick 5: update \"load\" of Level took "), 0);
+    scene.ticks(700, 1);
+    // Each doubling of the worst time has a line too.
+    CHECK(scene.warnings().size() < 40);
+    CHECK(scene.logged(CCSCHED_LOG_WARNING, "update \"load\" of Level was slow "));
+}
+
+TEST(a_slow_part_takes_the_blame_from_the_whole) {
+    Scene scene;
+    CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TIMINGS));
+    CHECK_OK(ccsched_set_slow_call_limit(scene.s, 1000));
+    add_timing(scene, "function", 4000);
+    add_timing(scene, "sequence", 4001);
+    CHECK_EQ(scene.warnings().size(), 1);
+    CHECK_EQ(scene.warnings().at(0), "tick 0: action \"function\" of Hero took 4000000.000 ms.");
+    add_timing(scene, "manager", 6000);
+    CHECK_EQ(scene.warnings().size(), 2);
+}
+
+TEST(a_time_that_is_negative_or_not_finite_is_refused) {
+    Scene scene;
+    CHECK_OK(ccsched_add_timing(scene.s, nullptr, nullptr, 1)); // They are off.
+    CHECK_OK(ccsched_set_diagnostics(scene.s, CCSCHED_DIAGNOSE_TIMINGS));
+    for (double seconds : {-1.0, not_a_number, infinity}) {
+        CHECK_EQ(ccsched_add_timing(scene.s, "a", "b", seconds), CCSCHED_INVALID_ARGUMENT);
+        CHECK_EQ(ccsched_set_slow_call_limit(scene.s, seconds), CCSCHED_INVALID_ARGUMENT);
+    }
+    CHECK(scene.timings().empty());
+}

@@ -1,5 +1,5 @@
 # The swap command. PYTHON=python2.7 runs the command, but not its tests, on another Python.
-swap_checks := $(addprefix swap/,swap releases advice convert)
+swap_checks := $(addprefix swap/,swap releases advice convert actions)
 CHECKS += $(swap_checks)
 $(swap_checks): swap/%:
 	@python3 -B swap/test_$*.py --quiet

@@ -19,7 +19,7 @@ use crate::store::{Block, LANES, Slot, lanes_after};
 use crate::traps::Trap;
 
 /// More calls of one timer in a tick than this are a burst.
-const BURST: u32 = 10;
+pub const BURST: u32 = 10;
 
 type TimerBlock = Block<TimerColumns>;
 

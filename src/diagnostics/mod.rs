@@ -1,13 +1,15 @@
 //! What the diagnostics keep and print. They only read descriptions; `dispatch` feeds them.
 
-mod decimal;
+mod slow;
 mod tables;
 mod timings;
 
-pub use tables::{entries_head, entry_line, timing_line, timings_head};
-pub use timings::Row;
+pub use slow::real_time;
+pub use tables::{TimingsTable, entries_head, entry_line};
+pub use timings::{Code, Row};
 
 use crate::store::Heap;
+use slow::Stopwatch;
 use timings::Timings;
 
 /// The levels of the log hook.
@@ -30,7 +32,7 @@ pub struct Diagnostics {
 
 impl Diagnostics {
     pub fn new(heap: Heap) -> Self {
-        Self { switches: Switches::default(), timings: Timings::new(heap) }
+        Self { switches: Switches::default(), timings: Timings::new(heap, Stopwatch::default()) }
     }
 
     pub fn set_switches(&mut self, switches: Switches) {

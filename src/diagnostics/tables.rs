@@ -1,15 +1,27 @@
 //! Entries and timings as lines of text.
 
-use super::Row;
-use super::decimal::Decimal;
+use super::{Code, Row};
 use crate::handle::Kind;
 use crate::host::pointer_to;
 use crate::registry::Description;
 use crate::spec::ENDLESS;
 use crate::text::{Line, Name, Text};
 use std::fmt;
+use std::time::Duration;
 
 type Cell = Text<32>;
+
+/// A table of timings has so many of the greatest rows, and up to so many more that had slow calls.
+const TOP_ROWS: usize = 20;
+
+/// Milliseconds, with three decimals.
+pub struct Millis(pub Duration);
+
+impl fmt::Display for Millis {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(Cell::of(format_args!("{:.3}", self.0.as_secs_f64() * 1e3)).as_str())
+    }
+}
 
 impl Kind {
     fn word(self) -> &'static str {
@@ -44,9 +56,12 @@ impl Description {
     fn time(&self, value: f64) -> Cell {
         match self.kind {
             Kind::Timer | Kind::Script if self.timing.counts_ticks => {
-                Cell::of(format_args!("{:#} ticks", Decimal(value)))
+                Cell::of(format_args!("{value} ticks"))
             }
-            Kind::Timer | Kind::Script => Cell::of(format_args!("{} s", Decimal(value))),
+            Kind::Timer | Kind::Script if value.abs() < 1e9 => {
+                Cell::of(format_args!("{value:.3} s"))
+            }
+            Kind::Timer | Kind::Script => Cell::of(format_args!("{value:.3e} s")),
             _ => Cell::of(format_args!("-")),
         }
     }
@@ -62,6 +77,22 @@ impl fmt::Display for Description {
             address if self.target_name.is_empty() => write!(out, " of {address:#x}"),
             address => write!(out, " of {} {address:#x}", self.target_name),
         }
+    }
+}
+
+impl Code {
+    fn word(&self) -> &'static str {
+        self.kind.map_or("action", Kind::word)
+    }
+}
+
+/// As it stands in a sentence: `timer "blink" of Player`.
+impl fmt::Display for Code {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let quote = if self.name.is_empty() { "" } else { "\"" };
+        let of = if self.target_name.is_empty() { "" } else { " of " };
+        let name = name_or_address(&self.name, self.function);
+        write!(out, "{} {quote}{name}{quote}{of}{}", self.word(), self.target_name)
     }
 }
 
@@ -122,20 +153,54 @@ fn timing_row(cells: [&dyn fmt::Display; 7]) -> Line {
     ))
 }
 
-pub fn timings_head() -> Line {
-    timing_row([&"total ms", &"worst ms", &"mean ms", &"calls", &"kind", &"target name", &"name"])
+/// Turns rows into lines, greatest total first, and sums those that it leaves out.
+#[derive(Default)]
+pub struct TimingsTable {
+    shown: usize,
+    other_rows: usize,
+    other_calls: u64,
+    other_total: Duration,
 }
 
-pub fn timing_line(row: &Row) -> Line {
-    let millis = |seconds: f64| Cell::of(format_args!("{}", Decimal(seconds * 1e3)));
-    let total = row.total.as_secs_f64();
-    timing_row([
-        &millis(total),
-        &millis(row.worst.as_secs_f64()),
-        &millis(total / row.calls as f64),
-        &row.calls,
-        &row.key.kind.word(),
-        &name_or_address(&row.key.target_name, 0),
-        &name_or_address(&row.key.name, row.key.function),
-    ])
+impl TimingsTable {
+    pub fn head() -> Line {
+        timing_row([
+            &"total ms",
+            &"worst ms",
+            &"mean ms",
+            &"calls",
+            &"kind",
+            &"target name",
+            &"name",
+        ])
+    }
+
+    pub fn line(&mut self, row: &Row) -> Option<Line> {
+        if self.shown >= if row.slow.logged_at.is_some() { 2 * TOP_ROWS } else { TOP_ROWS } {
+            self.other_rows += 1;
+            self.other_calls += row.calls;
+            self.other_total = self.other_total.saturating_add(row.total);
+            return None;
+        }
+        self.shown += 1;
+        let name = name_or_address(&row.sample.name, row.sample.function);
+        Some(timing_row([
+            &Millis(row.total),
+            &Millis(row.worst),
+            &Millis(Duration::from_nanos((row.total.as_nanos() / u128::from(row.calls)) as u64)),
+            &row.calls,
+            &row.sample.word(),
+            &name_or_address(&row.sample.target_name, 0),
+            &format_args!("{name}{}", if row.has_other_names { " and others" } else { "" }),
+        ]))
+    }
+
+    pub fn last_lines(&self, unrecorded: u64) -> impl Iterator<Item = Line> {
+        let (total, calls, rows) = (Millis(self.other_total), self.other_calls, self.other_rows);
+        let rest = (rows > 0).then(|| {
+            timing_row([&total, &"-", &"-", &calls, &"-", &"-", &format_args!("{rows} more rows")])
+        });
+        let lost = Line::of(format_args!("{unrecorded} more calls found no room for a row"));
+        rest.into_iter().chain((unrecorded > 0).then_some(lost))
+    }
 }

@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 use super::guard::Guard;
+use super::inspect;
 use crate::host::Pointer;
 use crate::registry::Description;
 use crate::unwind::finally;
@@ -26,7 +27,6 @@ pub struct CallHooks {
 }
 
 /// Makes the call that `run` makes, between the host's hooks and with a stopwatch.
-#[cold]
 pub fn observe<'a>(guard: &mut Guard<'a>, about: &Description, run: &dyn Fn(&mut Guard<'a>)) {
     // A copy, so that the `end` that runs is the one that belongs to this `begin`.
     let hooks = guard.state().call_hooks;
@@ -36,7 +36,7 @@ pub fn observe<'a>(guard: &mut Guard<'a>, about: &Description, run: &dyn Fn(&mut
         let took = start.map(|start| start.elapsed());
         run_hook(guard, hooks.end, about);
         if let Some(took) = took {
-            guard.state_mut().diagnostics.timings.record(about, took);
+            inspect::add_timing(guard, &about.into(), took);
         }
     };
     finally(guard, |guard| guard.alive().map_or((), |()| run(guard)), end);

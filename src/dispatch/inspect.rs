@@ -3,13 +3,15 @@
 use super::calls::CallHooks;
 use super::guard::Guard;
 use super::running::{self, Subject};
+use super::state::Family;
 use super::{hooks, posts};
-use crate::diagnostics::{self, Row, Switches};
+use crate::diagnostics::{self, Code, Row, Switches, TimingsTable};
 use crate::error::{Error, Result};
 use crate::handle::Handle;
 use crate::registry::{CurrentCall, Description};
 use crate::text::Line;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 pub fn set_diagnostics(guard: &mut Guard, switches: Switches) -> Result<()> {
     guard.state_mut().set_switches(switches)?;
@@ -90,12 +92,35 @@ pub fn visit_timings(guard: &mut Guard, mut visit: impl FnMut(&Row)) {
 }
 
 pub fn print_timings(guard: &mut Guard, mut print: impl FnMut(&Line)) {
-    guard.host(|| print(&diagnostics::timings_head()));
-    visit_timings(guard, |row| print(&diagnostics::timing_line(row)));
-    let unrecorded = guard.state().diagnostics.timings.unrecorded;
-    if unrecorded > 0 && guard.alive().is_ok() {
-        let line = Line::of(format_args!("{unrecorded} more calls found no room for a row"));
+    let mut table = TimingsTable::default();
+    guard.host(|| print(&TimingsTable::head()));
+    visit_timings(guard, |row| table.line(row).iter().for_each(&mut print));
+    for line in table.last_lines(guard.state().diagnostics.timings.unrecorded) {
+        if guard.alive().is_ok() {
+            guard.host(|| print(&line));
+        }
+    }
+}
+
+/// Counts a call that has just ended, and logs it if it was slow.
+pub fn add_timing(guard: &mut Guard, code: &Code, took: Duration) {
+    if let Some(line) = guard.state_mut().diagnostics.timings.record(code, took) {
+        hooks::warn(guard, &line);
+    }
+}
+
+pub fn print_pools(guard: &mut Guard, mut print: impl FnMut(&Line)) {
+    let mut place = 0;
+    while guard.alive().is_ok()
+        && guard.state().diagnostics.switches.traps
+        && let Family::Cocos(cocos) = &mut guard.state_mut().family
+        && let Some((about, unused)) = cocos.pool(place)
+    {
+        let advice = "If they are no pool, add their nodes with addChild";
+        let code = Code::from(&about);
+        let line = Line::of(format_args!("never resumed: {unused} like {code}. {advice}."));
         guard.host(|| print(&line));
+        place += 1;
     }
 }
 

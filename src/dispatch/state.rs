@@ -127,6 +127,7 @@ impl State {
         let dt = if dt > self.max_dt { self.max_dt } else { dt };
         either!(&mut self.family, family => family.begin_tick(dt))?;
         self.pending_mut().begin_tick();
+        self.diagnostics.timings.stopwatch.tick += 1;
         Ok(())
     }
 

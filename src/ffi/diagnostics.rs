@@ -3,13 +3,15 @@
 use super::boundary::{self, call, out};
 use super::handles::kind_number;
 use super::{ccsched_entry_info, ccsched_status, ccsched_t};
-use crate::diagnostics::Switches;
+use crate::diagnostics::{Code, Switches, real_time};
 use crate::dispatch::Manner::{Ask, Configure, Visit};
 use crate::dispatch::{CallHooks, EntryHook, inspect};
 use crate::error::{Error, Result};
 use crate::limits::CCSCHED_NAME_SIZE;
 use crate::registry::Description;
+use crate::text::Name;
 use std::ffi::{c_char, c_void};
+use std::time::Duration;
 
 /// Diagnostic flag: warn through the log hook, once for each entry, when the game walks into one
 /// of the traps that the rules hold.
@@ -22,8 +24,12 @@ pub const CCSCHED_DIAGNOSE_LEFTOVERS: u32 = 4;
 /// entries, for ccsched_print_entries and the like.
 pub const CCSCHED_DIAGNOSE_NAMES: u32 = 8;
 
-/// The calls of one callback. Entries with the same kind, function, selector, name and target name
-/// share a row, which outlives them.
+/// Kind of timing: an action, as given to ccsched_add_timing. No entry has this kind.
+pub const CCSCHED_KIND_ACTION: u32 = 7;
+
+/// The calls of one piece of code. Entries with the same kind, function, selector, name and target
+/// name share a row, which outlives them. So do timers whose keys differ only in numbers, or whose
+/// names differ only after " [". The row has the name of its worst call.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct ccsched_timing_info {
@@ -56,6 +62,11 @@ pub type ccsched_line_fn =
 
 fn needed<F>(function: Option<F>) -> Result<F> {
     function.ok_or(Error::Invalid(&"the function is null"))
+}
+
+fn duration(seconds: f64) -> Result<Duration> {
+    Duration::try_from_secs_f64(seconds)
+        .or(Err(Error::Invalid(&"the time must be 0 or more, and finite")))
 }
 
 fn entry_hook(hook: ccsched_entry_fn, user: *mut c_void) -> Option<EntryHook> {
@@ -214,14 +225,14 @@ pub unsafe extern "C-unwind" fn ccsched_visit_timings(
             inspect::visit_timings(guard, |row| {
                 let info = ccsched_timing_info {
                     size: size_of::<ccsched_timing_info>(),
-                    function: row.key.function,
+                    function: row.sample.function,
                     calls: row.calls,
                     total: row.total.as_secs_f64(),
                     worst: row.worst.as_secs_f64(),
-                    kind: kind_number(row.key.kind),
+                    kind: row.sample.kind.map_or(CCSCHED_KIND_ACTION, kind_number),
                     reserved: 0,
-                    name: boundary::c_name(&row.key.name),
-                    target_name: boundary::c_name(&row.key.target_name),
+                    name: boundary::c_name(&row.sample.name),
+                    target_name: boundary::c_name(&row.sample.target_name),
                 };
                 visit(user, &info);
             });
@@ -230,7 +241,8 @@ pub unsafe extern "C-unwind" fn ccsched_visit_timings(
     }
 }
 
-/// Prints what ccsched_visit_timings visits, as a table.
+/// Prints what ccsched_visit_timings visits, as a table: the 20 greatest rows, those that had slow
+/// calls, and the sum of the rest.
 ///
 /// In a callback: allowed. Any thread; waits its turn.
 #[unsafe(no_mangle)]
@@ -244,6 +256,80 @@ pub unsafe extern "C-unwind" fn ccsched_print_timings(
         call(scheduler, "ccsched_print_timings", Visit, |guard| {
             let print = needed(print)?;
             inspect::print_timings(guard, |line| print(user, line.as_c_str().as_ptr()));
+            Ok(())
+        })
+    }
+}
+
+/// While CCSCHED_DIAGNOSE_TIMINGS is on, warns through the log hook of each callback or action that
+/// takes longer than `seconds`. Repeats are summed. 0, the default, means no such warnings.
+///
+/// In a callback: allowed. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_set_slow_call_limit(
+    scheduler: *mut ccsched_t,
+    seconds: f64,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        call(scheduler, "ccsched_set_slow_call_limit", Configure, |guard| {
+            let limit = Some(duration(seconds)?).filter(|limit| !limit.is_zero());
+            guard.state_mut().diagnostics.timings.stopwatch.limit = limit;
+            Ok(())
+        })
+    }
+}
+
+/// Seconds of real time from a fixed moment, for ccsched_add_timing. It never goes back.
+///
+/// In a callback: allowed. Any thread; never waits.
+#[unsafe(no_mangle)]
+pub extern "C-unwind" fn ccsched_real_time() -> f64 {
+    real_time()
+}
+
+/// Adds an action that has just taken `seconds` to the timings, if they are on. An action is a part
+/// of a callback's work that you have timed yourself, such as one tween of many. If it was slow,
+/// the warning names it and not the callback. Either name may be NULL.
+///
+/// In a callback: allowed. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_add_timing(
+    scheduler: *mut ccsched_t,
+    name: *const c_char,
+    target_name: *const c_char,
+    seconds: f64,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        let text = |text| Ok(boundary::name(text)?.map(Name::escaped).unwrap_or_default());
+        call(scheduler, "ccsched_add_timing", Visit, |guard| {
+            let (name, target_name, took) = (text(name)?, text(target_name)?, duration(seconds)?);
+            if guard.state().diagnostics.switches.timings {
+                let code = Code { kind: None, function: 0, name, target_name, is_key: false };
+                inspect::add_timing(guard, &code, took);
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Under CCSCHED_DIAGNOSE_TRAPS in a cocos profile, like entries that wait paused together pass for
+/// a pool, and raise no warning. This prints a line for each pool with entries that were never
+/// resumed, even if they have gone by now.
+///
+/// In a callback: allowed. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_print_pools(
+    scheduler: *mut ccsched_t,
+    print: ccsched_line_fn,
+    user: *mut c_void,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        call(scheduler, "ccsched_print_pools", Visit, |guard| {
+            let print = needed(print)?;
+            inspect::print_pools(guard, |line| print(user, line.as_c_str().as_ptr()));
             Ok(())
         })
     }

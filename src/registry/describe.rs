@@ -36,6 +36,7 @@ pub struct Description {
     pub target_paused: bool,
     pub clock_paused: bool,
     pub name: Name,
+    pub name_is_key: bool,
     pub target_name: Name,
 }
 
@@ -66,6 +67,7 @@ impl Description {
             target_paused: false,
             clock_paused: false,
             name: Name::default(),
+            name_is_key: false,
             target_name: Name::default(),
         }
     }
@@ -114,7 +116,7 @@ impl<U, T> Registry<U, T> {
             Some(Selector { kind: SelectorKind::Key, bytes })
                 if !self.timers[id].flags.contains(Flags::NAMED) =>
             {
-                about.name = Name::escaped(bytes);
+                (about.name, about.name_is_key) = (Name::escaped(bytes), true);
             }
             _ => {}
         }

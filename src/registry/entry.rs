@@ -37,6 +37,8 @@ bitflags::bitflags! {
         const LISTED = 1 << 11;
         /// For warnings: its target was paused already when it was listed.
         const LISTED_PAUSED = 1 << 12;
+        /// For warnings: it waits with others of its kind, and has never been resumed.
+        const POOLED = 1 << 13;
     }
 }
 

@@ -18,7 +18,7 @@ public:
         resumeTarget(node);
         play(2);
     }
-    void remove_from_parent(Actor *node) {
+    void remove_from_parent(Node *node) {
         pauseTarget(node);
         clear(*this, node);
     }
@@ -61,6 +61,7 @@ TEST(a_new_node_at_a_dead_ones_address_has_lost_nothing) {
         Watched s;
         s.show(&a);
         s.remove_from_parent(&a);
+        if (STANDIN_VERSION >= 308) clear(s, &a); // As the node's destructor does.
         a.~Actor();
         new (&a) Actor("b");
         if (has_timer) schedule(s, shoot, &a, 0, forever, 0, true);
@@ -68,6 +69,22 @@ TEST(a_new_node_at_a_dead_ones_address_has_lost_nothing) {
         s.play(1);
         CHECK_EQ(frame(s), has_timer ? "b.shoot(1)" : "");
     }
+}
+
+TEST(resuming_an_address_never_reads_through_it) {
+    // A block so large goes back to the system when it is freed.
+    struct Map : Node {
+        char tiles[1 << 26];
+    };
+    Watched s;
+    Map *map = new Map;
+    schedule_update(s, map, 0, false);
+    s.play(1);
+    s.remove_from_parent(map);
+    Node *volatile freed = map;
+    map->release();
+    s.resumeTarget(freed); // NOLINT(clang-analyzer-cplusplus.NewDelete): that is the test
+    CHECK(!s.isTargetPaused(freed));
 }
 
 TEST(a_timer_that_is_always_restarted_is_reported) {

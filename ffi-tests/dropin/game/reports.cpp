@@ -2,6 +2,8 @@
 
 #include "support.h"
 
+#include "ccsched.h"
+
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,6 +28,7 @@ Scheduler *started_with(const char *setting) {
     setenv("CCSCHED_DIAGNOSE", setting, 1);
     Scheduler *s = new Scheduler;
     unsetenv("CCSCHED_DIAGNOSE");
+    ccsched_set_slow_call_limit(s->getCCSched(), 0); // A busy machine makes any call slow.
     return s;
 }
 
@@ -75,6 +78,20 @@ void leak_a_scheduler() {
 
 void exit_before_a_tick() { leaked = started_with("timing"); }
 
+void exit_in_mid_play() {
+    static Stray stray;
+    leaked = started_with("leftovers");
+    schedule_update(*leaked, &stray, 0, false);
+    frame(*leaked);
+}
+
+int count(const std::string &text, const char *part) {
+    int found = 0;
+    for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1))
+        ++found;
+    return found;
+}
+
 void end_tidily() { log_of_a_game("all"); }
 
 } // namespace
@@ -120,19 +137,56 @@ TEST(a_scheduler_that_called_nothing_prints_no_timings) {
 
 TEST(leftovers_are_listed_although_the_director_clears_them_first) {
     ActionManager actions;
-    Stray stray;
+    Stray stray, paused_stray;
     Tidy stacked_scene;
     Scheduler *s = started_with("leftovers");
     schedule_update(*s, &actions, INT_MIN, false);
     schedule(*s, selector(&Node::update), &stray, 1);
+    schedule_update(*s, &paused_stray, 0, true);
     schedule_update(*s, &stacked_scene, 0, true);
     frame(*s);
     clear_all(*s);
     clear(*s, &stacked_scene);
-    CHECK_EQ(standin::take_log(), "");
-    const std::string log = log_at_end(s);
-    CHECK(contains(log, "never unscheduled: timer") && contains(log, "Stray"));
-    CHECK_EQ(log.find('\n'), log.size() - 1);
+    std::string log = standin::take_log();
+    CHECK_EQ(count(log, "\n"), STANDIN_VERSION >= 308 ? 1 : 0);
+    log += log_at_end(s);
+    CHECK(contains(log, "never unscheduled: timer") && contains(log, "never unscheduled: update"));
+    CHECK(count(log, "Stray") == 2 && count(log, "\n") == 2);
+}
+
+TEST(the_table_comes_before_the_director_may_kill_the_process_and_only_once) {
+    ActionManager actions;
+    Scheduler *s = started_with("timings");
+    schedule_update(*s, &actions, INT_MIN, false);
+    frame(*s);
+    clear_all(*s);
+    CHECK(contains(standin::take_log(), "ActionManager"));
+    CHECK_EQ(log_at_end(s), "");
+}
+
+TEST(the_table_comes_at_intervals_and_on_demand) {
+    Stray stray;
+    Scheduler *s = started_with("timings");
+    schedule_update(*s, &stray, 0, false);
+    for (int second = 0; second < 100; ++second) frame(*s);
+    CHECK_EQ(count(standin::take_log(), "total ms"), 3);
+    s->logTimings();
+    CHECK(contains(standin::take_log(), " 100 update Stray"));
+    CHECK_EQ(log_at_end(s), "");
+
+    Stage plain;
+    plain.logTimings();
+    CHECK(contains(standin::take_log(), "there are no timings"));
+}
+
+TEST(nodes_that_pass_for_a_pool_are_listed_at_the_end) {
+    Stray strays[5];
+    Scheduler *s = started_with("traps");
+    for (int i = 0; i < 5; ++i) schedule_update(*s, &strays[i], 0, true);
+    frame(*s);
+    CHECK_EQ(log_at_end(s),
+             "ccsched note: never resumed: 5 like update \"update\" of Stray. If they "
+             "are no pool, add their nodes with addChild.\n");
 }
 
 TEST(what_a_game_clears_and_then_plays_on_is_no_leftover) {
@@ -148,5 +202,6 @@ TEST(what_a_game_clears_and_then_plays_on_is_no_leftover) {
 TEST(a_scheduler_that_is_never_destroyed_reports_at_exit) {
     const std::string text = stderr_of(leak_a_scheduler);
     CHECK(contains(text, "ccsched timings: ") && contains(text, "never unscheduled"));
+    CHECK(contains(stderr_of(exit_in_mid_play), "never unscheduled: update"));
     CHECK_EQ(stderr_of(end_tidily), "");
 }

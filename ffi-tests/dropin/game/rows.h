@@ -15,7 +15,10 @@ namespace GAME {
 // A scheduler that gathers timings, and so gives names.
 class TimedStage : public Stage {
 public:
-    TimedStage() { ccsched_set_diagnostics(getCCSched(), CCSCHED_DIAGNOSE_TIMINGS); }
+    TimedStage() {
+        ccsched_set_diagnostics(getCCSched(), CCSCHED_DIAGNOSE_TIMINGS);
+        ccsched_set_slow_call_limit(getCCSched(), 0); // A busy machine makes any call slow.
+    }
 
     // Runs every timer with an interval of 0 once. Gives "class: name" for each row, sorted.
     std::vector<std::string> rows() {

@@ -210,6 +210,19 @@ TEST(script_handlers_go_with_the_scheduler) {
     CHECK_EQ(events(), COCOS == 2 ? "~h2 ~h1" : "~h1 ~h2");
 }
 
+TEST(a_script_entry_may_outlive_the_script_engine) {
+    Stage s;
+    {
+        Scripts scripts;
+        s.scheduleScriptFunc(1, 0, false);
+        s.scheduleScriptFunc(2, 0, false);
+        frame(s);
+    }
+    CHECK_EQ(frame(s), "");
+    clear_all(s);
+    CHECK_EQ(events(), "");
+}
+
 TEST(script_handler_0_is_never_called) {
     Scripts scripts;
     Stage s;

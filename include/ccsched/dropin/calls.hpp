@@ -16,6 +16,7 @@
 #include "outdated.hpp"
 #include "pool.hpp"
 #include "reports.hpp"
+#include "scripts.hpp"
 #include "settings.hpp"
 
 #include <limits.h>
@@ -68,14 +69,13 @@ inline ccsched_t *create(ccsched_options options) {
         return NULL;
     }
     ccsched_set_diagnostics(core, initial_diagnostics(options.log));
-    if (diagnostics(core) & CCSCHED_DIAGNOSE_TIMINGS) Reports::print_timings_at_end(core);
+    Reports::created(core);
     return core;
 }
 
 inline void destroy(ccsched_t *core) {
     Reports::destroying(core);
     Library::destroy(core);
-    Reports::destroyed(core);
     Log::flush();
     free_spare_blocks();
 }
@@ -91,12 +91,12 @@ CCSCHED_DROPIN_COLD inline void prepare_and_tick(ccsched_t *core, float dt, floa
     Log::ticking();
     // Only a subclass that writes to the member can make them differ.
     if (shown != applied) set_time_scale(core, shown, shown, applied);
-    Reports::ticking(core);
+    if (ccsched_wants_names(core)) Reports::ticking(core, dt);
     Library::tick(core, dt);
 }
 
 inline void tick(ccsched_t *core, float dt, float &shown, float &applied) {
-    if (shown != applied || !Log::is_settled() || Reports::any_cleared())
+    if (shown != applied || !Log::is_settled() || ccsched_wants_names(core))
         return prepare_and_tick(core, dt, shown, applied);
     Library::tick(core, dt);
 }
@@ -120,9 +120,12 @@ inline ccsched_update_desc update_desc(void *target, ccsched_callback callback, 
     return desc;
 }
 
-inline void name_update(ccsched_update_desc &desc, const char *target_name) {
-    desc.name = "update";
+CCSCHED_DROPIN_COLD inline void schedule_named_update(ccsched_t *core, ccsched_update_desc &desc,
+                                                      const char *target_name) {
+    const std::string script = ScriptName::take();
+    desc.name = script.empty() ? "update" : script.c_str();
     desc.target_name = target_name;
+    Library::schedule_update(core, desc);
 }
 
 // Timers
@@ -168,7 +171,6 @@ template <class Object> struct MemberCall : Pooled<MemberCall<Object> > {
 template <class Object> CCSCHED_DROPIN_COLD void name_member(ccsched_timer_desc &desc) {
     desc.name = method_name(desc.selector.bytes, desc.target);
     desc.target_name = class_name_of(static_cast<Object *>(desc.target));
-    Identities::note(desc.target);
 }
 
 template <class Object>
@@ -195,11 +197,9 @@ inline bool has_timer(ccsched_t *core, const void *target, const ccsched_selecto
 
 // Script entries
 
-template <class Entry> void release_entry(void *entry) { static_cast<Entry *>(entry)->release(); }
-
 // The engine's entry object gives out the id, and removes the handler when it dies. Its own timer
 // stands still: the library keeps the time.
-template <class Entry>
+template <bool (*HasScriptEngine)(), class Entry>
 unsigned int schedule_script(ccsched_t *core, Entry *entry, ccsched_callback callback,
                              float interval, bool paused) {
     if (!allocated(entry)) return 0;
@@ -207,15 +207,13 @@ unsigned int schedule_script(ccsched_t *core, Entry *entry, ccsched_callback cal
     ccsched_script_desc desc = sized<ccsched_script_desc>();
     desc.callback = callback;
     desc.context = entry;
-    desc.destroy = &release_entry<Entry>;
+    desc.destroy = &release_script_entry<Entry, HasScriptEngine>;
     desc.interval = interval;
     desc.id = static_cast<uint32_t>(entry->getEntryId());
     desc.flags = entry_flags(paused);
     std::string name;
     if (wants_names(core)) {
-        std::ostringstream text;
-        text << "handler " << entry->getTimer()->getScriptHandler();
-        name = text.str();
+        name = ScriptName::take_for(entry->getTimer()->getScriptHandler());
         desc.name = name.c_str();
     }
     return Library::schedule_script(core, desc);
@@ -246,24 +244,18 @@ inline void clear_target(ccsched_t *core, void *target) {
     Library::clear_target(core, target);
 }
 
-inline void clear_from(ccsched_t *core, int priority) {
-    if (priority == INT_MIN) Reports::clearing_all(core);
+// For 2.x, whose targets are all objects.
+template <class Object> void clear_target(ccsched_t *core, Object *target) {
+    Identities<Object>::clearing(core, target);
+    clear_target(core, static_cast<void *>(target));
+}
+
+inline void clear_from(ccsched_t *core, int priority, bool is_scene_gone = false) {
+    if (priority == INT_MIN) Reports::clearing_all(core, is_scene_gone);
     Library::clear_from(core, priority);
 }
 
 // Pausing
-
-// A pause makes the library forget what it cleared at this address, and resuming undoes the pause.
-CCSCHED_DROPIN_COLD inline void forget_dead_node(ccsched_t *core, void *target) {
-    if (target && ccsched_wants_names(core) && Identities::may_be_new(target)) {
-        ccsched_pause_target(core, target);
-    }
-}
-
-inline void resume_target(ccsched_t *core, void *target) {
-    if (Identities::is_on()) forget_dead_node(core, target);
-    Library::resume_target(core, target);
-}
 
 inline bool is_target_paused(ccsched_t *core, void *target) {
     return Library::is_target_paused(core, target);

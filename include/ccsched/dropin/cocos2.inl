@@ -13,6 +13,9 @@ namespace {
 
 using ccsched_dropin::Library;
 
+typedef CCObject SchedulerTarget;
+typedef ccsched_dropin::Identities<CCObject> SchedulerIdentities;
+
 namespace version {
 uint32_t quirks();
 ccsched_callback update_callback(int priority);
@@ -43,8 +46,10 @@ CCScriptEngineProtocol *script_engine() {
     return CCScriptEngineManager::sharedManager()->getScriptEngine();
 }
 
+bool has_script_engine() { return script_engine() != NULL; }
+
 void call_script_timer(CCTimer *timer, float dt) {
-    if (timer->getScriptHandler() != 0) version::execute_script(timer, dt);
+    if (timer->getScriptHandler() != 0 && has_script_engine()) version::execute_script(timer, dt);
 }
 
 void call_script_entry(void *entry, float dt) {
@@ -58,7 +63,6 @@ ccsched_t *create_core() {
     options.retain = retain_target;
     options.release = release_target;
     options.log = log_line;
-    ccsched_dropin::Identities::use_numbers_of<CCObject>();
     return ccsched_dropin::create(options);
 }
 
@@ -167,17 +171,15 @@ void CCScheduler::scheduleUpdateForTarget(CCObject *target, int priority, bool p
     if (!ccsched_dropin::has_update_target(target)) return;
     ccsched_update_desc desc =
         ccsched_dropin::update_desc(target, version::update_callback(priority), priority, paused);
-    if (ccsched_dropin::wants_names(m_pCore)) {
-        ccsched_dropin::name_update(desc, ccsched_dropin::class_name_of(target));
-        ccsched_dropin::Identities::note(target);
-    }
-    Library::schedule_update(m_pCore, desc);
+    if (!ccsched_dropin::wants_names(m_pCore)) return Library::schedule_update(m_pCore, desc);
+    ccsched_dropin::schedule_named_update(m_pCore, desc, ccsched_dropin::class_name_of(target));
 }
 
 unsigned int CCScheduler::scheduleScriptFunc(unsigned int handler, float interval, bool paused) {
     CCSchedulerScriptHandlerEntry *entry =
         CCSchedulerScriptHandlerEntry::create(static_cast<int>(handler), interval, paused);
-    return ccsched_dropin::schedule_script(m_pCore, entry, call_script_entry, interval, paused);
+    return ccsched_dropin::schedule_script<has_script_engine>(m_pCore, entry, call_script_entry,
+                                                              interval, paused);
 }
 
 void CCScheduler::unscheduleSelector(SEL_SCHEDULE selector, CCObject *target) {
@@ -194,7 +196,10 @@ void CCScheduler::unscheduleScriptEntry(unsigned int id) {
 
 void CCScheduler::pauseTarget(CCObject *target) { Library::pause_target(m_pCore, target); }
 
-void CCScheduler::resumeTarget(CCObject *target) { ccsched_dropin::resume_target(m_pCore, target); }
+void CCScheduler::resumeTarget(CCObject *target) {
+    SchedulerIdentities::resuming(m_pCore, target);
+    Library::resume_target(m_pCore, target);
+}
 
 bool CCScheduler::isTargetPaused(CCObject *target) {
     return ccsched_dropin::is_target_paused(m_pCore, target);
@@ -218,3 +223,9 @@ void CCScheduler::resumeTargets(CCSet *targets) {
 }
 
 NS_CC_END
+
+#ifdef CCSCHED_DROPIN_DIAGNOSES
+#define CCSCHED_DROPIN_NAMESPACE cocos2d
+#define CCSCHED_DROPIN_CLASS CCScheduler
+#include "diagnostics.inl"
+#endif

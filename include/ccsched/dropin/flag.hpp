@@ -32,7 +32,7 @@ struct Flag {
     volatile long value;
 };
 
-// For a pointer that is only compared, so it orders nothing.
+// It orders nothing else.
 struct AtomicPointer {
 #if defined(_MSC_VER) && !defined(__clang__)
     const void *get() const { return value; }

@@ -12,31 +12,41 @@
 
 namespace ccsched_dropin {
 
-#if CCSCHED_DROPIN_GIVES_NAMES
-// Where a std::function keeps a function pointer or the result of std::bind, or else null. Its
-// `target` method would need the exact type, but both libraries' ABIs fix the layout.
-template <class Signature> const void *stored_callable(const std::function<Signature> &function) {
-    if (const auto *pointer = function.template target<Signature *>()) return pointer;
-    if (callable_kind(function.target_type()) == other_callable) return nullptr;
-#if CCSCHED_DROPIN_KNOWS_ABI && CCSCHED_DROPIN_KNOWS_MODULES && defined(__GLIBCXX__)
-    // The first word is the start of a small callable, or points to a large one on the heap.
-    const void *first_word = pointer_at(&function);
-    return may_be_in_a_module(first_word) ? &function : first_word;
-#elif CCSCHED_DROPIN_KNOWS_ABI && defined(_LIBCPP_ABI_VERSION) && _LIBCPP_ABI_VERSION == 1
-    // After a buffer of three words comes a pointer to a virtual table pointer and the callable.
-    const size_t buffer = sizeof(typename std::aligned_storage<3 * sizeof(void *)>::type);
-    return pointer_at(reinterpret_cast<const char *>(&function) + buffer) + sizeof(void *);
+// Where a std::function keeps the result of std::bind, or else null. Its `target` method would need
+// the exact type, but both libraries' ABIs fix the layout.
+inline const void *bound_callable(const void *function, const std::type_info &type) {
+#if !CCSCHED_DROPIN_GIVES_NAMES || !CCSCHED_DROPIN_KNOWS_ABI
+    (void)function, (void)type;
+    return nullptr;
 #else
+    if (callable_kind(type) == other_callable) return nullptr;
+#if CCSCHED_DROPIN_KNOWS_MODULES && defined(__GLIBCXX__)
+    // The first word is the start of a small callable, or points to a large one on the heap.
+    const void *first_word = pointer_at(function);
+    return may_be_in_a_module(first_word) ? function : first_word;
+#elif defined(_LIBCPP_ABI_VERSION) && _LIBCPP_ABI_VERSION == 1
+    // After a buffer of three words comes a pointer to a virtual table pointer and the callable.
+    const size_t buffer = sizeof(std::aligned_storage<3 * sizeof(void *)>::type);
+    return pointer_at(static_cast<const char *>(function) + buffer) + sizeof(void *);
+#else
+    (void)function;
     return nullptr;
 #endif
-}
 #endif
+}
+
+// `pointer` is where the std::function keeps a function pointer, if that is what it holds.
+inline const char *name_of(const void *function, const std::type_info &type, const void *pointer) {
+#if CCSCHED_DROPIN_GIVES_NAMES
+    // The type is void if the function is empty, or was compiled without RTTI.
+    if (type == typeid(void)) return nullptr;
+#endif
+    return callable_name(type, pointer ? pointer : bound_callable(function, type));
+}
 
 template <class Signature> const char *name_of(const std::function<Signature> &function) {
 #if CCSCHED_DROPIN_GIVES_NAMES
-    // The type is void if the function is empty, or was compiled without RTTI.
-    if (function.target_type() == typeid(void)) return nullptr;
-    return callable_name(function.target_type(), stored_callable(function));
+    return name_of(&function, function.target_type(), function.template target<Signature *>());
 #else
     (void)function;
     return nullptr;
@@ -75,11 +85,7 @@ template <class Key> ccsched_selector key_selector(const Key &key) {
 typedef const std::type_info *(*ClassFinder)(void *target);
 
 inline const char *class_name(ClassFinder find_class, void *target) {
-    if (!find_class || !target) return nullptr;
-    const std::type_info *type = find_class(target);
-    // The finder gives a pointer's type unless it has read the object.
-    if (type && *type->name() != 'P' && !strchr(type->name(), '*')) Identities::note(target);
-    return class_name(type);
+    return find_class && target ? class_name(find_class(target)) : nullptr;
 }
 
 // The code comes before the key, because the library cuts a long name short.

@@ -2,115 +2,69 @@
 // Tells a node that returns to a scene from a new node that has got a dead one's address.
 //
 // The library warns of timers that are lost when a target is cleared and then resumed. It knows
-// targets only by their addresses, and older engines tell it nothing when a node dies. But the
-// engine numbers its objects, so while diagnostics are on, each target's number is noted here.
+// targets only by their addresses, and engines before 3.8 may tell it nothing when a node dies. An
+// address that is resumed may be a freed one, so it cannot be read. But the engine numbers its
+// objects, and if it has made none since the target was cleared, the node is the same.
 
 #ifndef CCSCHED_DROPIN_IDENTITIES_HPP
 #define CCSCHED_DROPIN_IDENTITIES_HPP
 
-#include "flag.hpp"
+#include "reports.hpp"
 
-#include <stdint.h>
-#include <stdlib.h>
-
-// The number is read from objects that may be too small to have one. An aligned word so near the
-// start of an object does no harm.
-#ifdef __GNUC__
-#define CCSCHED_DROPIN_UNCHECKED __attribute__((no_sanitize_address, noinline))
-#else
-#define CCSCHED_DROPIN_UNCHECKED
-#endif
+#include <set>
 
 namespace ccsched_dropin {
 
-class Identities {
+// `Object` is the engine's base class.
+template <class Object> class Identities {
 public:
-    // `Object` is the engine's base class. Without script bindings, 3.x has no numbers.
-    template <class Object> static void use_numbers_of() {
-        const SpinLock lock(shared().in_use);
-        shared().read = reader<Object>(0);
+    static void clearing(ccsched_t *core, void *target) {
+        if (Reports::are_wanted()) note(core, target, true);
     }
 
-    // `target` is being scheduled, and points to an object.
-    static void note(const void *target) {
-        const SpinLock lock(shared().in_use);
-        if (!shared().read) return;
-        shared().is_on.try_set();
-        if (!shared().slots) shared().slots = static_cast<Slot *>(calloc(capacity, sizeof(Slot)));
-        Slot *slot = find(target);
-        if (!slot) return;
-        const unsigned int number = shared().read(target);
-        if (!slot->target) ++shared().count;
-        slot->is_new = slot->is_new || (slot->is_noted && slot->number != number);
-        slot->target = target;
-        slot->number = number;
-        slot->is_noted = true;
-    }
-
-    static bool is_on() { return shared().is_on.is_set(); }
-
-    // Whether `target`, which is being resumed, may be another object than was last resumed there.
-    static bool may_be_new(const void *target) {
-        const SpinLock lock(shared().in_use);
-        Slot *slot = find(target);
-        if (!slot || !slot->is_noted) return !slot;
-        slot->is_noted = slot->number == shared().read(target);
-        const bool is_new = slot->is_new || !slot->is_noted;
-        slot->is_new = false;
-        return is_new;
+    static void resuming(ccsched_t *core, void *target) {
+        if (Reports::are_wanted()) note(core, target, false);
     }
 
 private:
-    typedef unsigned int (*Reader)(const void *object);
-
-    enum { capacity = 1 << 16, most = capacity / 4 * 3 };
-
-    struct Slot {
-        const void *target;
-        unsigned int number;
-        bool is_noted;
-        bool is_new;
-    };
-
     // It is never destroyed, since a scheduler may outlive every static object.
     struct Shared {
         Flag in_use;
-        Flag is_on;
-        Reader read;
-        Slot *slots;
-        size_t count;
+        unsigned int last_number;
+        // The targets that have been cleared since the game last made an object.
+        std::set<void *> *cleared;
     };
 
-    static Shared &shared() {
-        static Shared state;
-        return state;
-    }
-
-    // The target's slot, or else a free one. NULL if there is no room.
-    static Slot *find(const void *target) {
-        if (!shared().slots) return NULL;
-        const uint32_t hash = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(target) / 8);
-        for (uint32_t place = hash * 0x9E3779B9U >> 16;; ++place) {
-            Slot &slot = shared().slots[place % capacity];
-            if (!slot.target) return shared().count < most ? &slot : NULL;
-            if (slot.target == target) return &slot;
+    CCSCHED_DROPIN_COLD static void note(ccsched_t *core, void *target, bool is_clearing) {
+        if (!target || !(diagnostics(core) & CCSCHED_DIAGNOSE_TRAPS)) return;
+        if (!Log::is_ticking_thread()) return;
+        static Shared shared;
+        const unsigned int number = number_of(Probe(), 0);
+        bool may_be_new = false;
+        {
+            const SpinLock lock(shared.in_use);
+            if (!shared.cleared) shared.cleared = new std::set<void *>();
+            if (number != shared.last_number + 1) shared.cleared->clear();
+            shared.last_number = number;
+            if (is_clearing) shared.cleared->insert(target);
+            may_be_new = !is_clearing && shared.cleared->erase(target) == 0;
         }
+        // A pause makes the library forget what it cleared here, and resuming undoes the pause.
+        if (may_be_new) ccsched_pause_target(core, target);
     }
 
-    template <class Object, unsigned int Object::*Number>
-    CCSCHED_DROPIN_UNCHECKED static unsigned int read(const void *object) {
-        return static_cast<const Object *>(object)->*Number;
-    }
+    // An object that is made only to take the next number.
+    struct Probe : Object {};
 
-    // The first of these whose member exists is chosen.
-    template <size_t> struct Exists { typedef Reader Type; };
-    template <class Object> static typename Exists<sizeof &Object::m_uID>::Type reader(int) {
-        return &read<Object, &Object::m_uID>;
+    // The first of these whose member exists is chosen. Without script bindings, 3.x has none.
+    template <size_t> struct Exists { typedef unsigned int Number; };
+    template <class T> static typename Exists<sizeof &T::m_uID>::Number number_of(const T &t, int) {
+        return t.m_uID;
     }
-    template <class Object> static typename Exists<sizeof &Object::_ID>::Type reader(long) {
-        return &read<Object, &Object::_ID>;
+    template <class T> static typename Exists<sizeof &T::_ID>::Number number_of(const T &t, long) {
+        return t._ID;
     }
-    template <class Object> static Reader reader(...) { return NULL; }
+    template <class T> static unsigned int number_of(const T &, ...) { return 0; }
 };
 
 } // namespace ccsched_dropin

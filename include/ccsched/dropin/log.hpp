@@ -24,13 +24,17 @@ extern "C" int __android_log_print(int, const char *, const char *, ...); // NOL
 
 namespace ccsched_dropin {
 
-// The log level of a line that is neither an error nor a warning.
-enum { log_timings = 0 };
+// The log levels of lines that are neither errors nor warnings.
+enum { log_timings = 0, log_note = 100 };
 
 inline const char *level_name(uint32_t level) {
     if (level == log_timings) return "timings";
+    if (level == log_note) return "note";
     return level == CCSCHED_LOG_ERROR ? "error" : "warning";
 }
+
+// C++98 has no name for a thread, but each has an errno of its own.
+inline const void *this_thread() { return &errno; }
 
 class Log {
 public:
@@ -70,12 +74,18 @@ public:
         flush();
     }
 
-    // If no scheduler has ever ticked, the thread that destroys one stands in for the ticking one.
+    // If no scheduler has ever ticked, any thread stands in for the one that will.
+    static bool is_ticking_thread() {
+        const SpinLock lock(shared().in_use);
+        return !shared().ticker || shared().ticker == this_thread();
+    }
+
     static void flush() {
+        if (!is_ticking_thread()) return;
         ccsched_log_fn out = NULL;
         {
             const SpinLock lock(shared().in_use);
-            if (!shared().ticker || shared().ticker == this_thread()) out = outlet();
+            out = outlet();
         }
         if (out) give_out(out);
     }
@@ -117,9 +127,6 @@ private:
         static Shared state;
         return state;
     }
-
-    // C++98 has no name for a thread, but each has an errno of its own.
-    static const void *this_thread() { return &errno; }
 
     // Where the ticking thread's lines go, or NULL if they must wait. The caller holds the lock.
     static ccsched_log_fn outlet() {

@@ -1,10 +1,13 @@
 // Part of the drop-in scheduler, and no interface for games. C++98.
-// What diagnostics say when a game ends: its timings, and what it never unscheduled.
+// When the timings, the unused pools and the leftovers are logged.
 //
-// The Director clears its scheduler before it lets go of it, which would hide every leftover. So
-// what unscheduleAll removes is remembered. If another tick follows, the game was not ending, and
-// the list is forgotten. So is each entry that the game still unschedules, as the destructors of
-// the scenes on the Director's stack do.
+// A game can end in three ways that run our code. The Director calls unscheduleAll and then
+// releases its scheduler; or it calls unscheduleAll and then kills the process, as on Android; or
+// the game calls exit. Each of the three reports what has not been reported yet.
+//
+// unscheduleAll would hide every leftover, so what it removes is remembered. If another tick
+// follows, the game was not ending, and the list is forgotten. So is each entry that the game still
+// unschedules, as the destructors of the scenes on the Director's stack do.
 
 #ifndef CCSCHED_DROPIN_REPORTS_HPP
 #define CCSCHED_DROPIN_REPORTS_HPP
@@ -19,13 +22,46 @@
 #include <string>
 #include <vector>
 
+// The seconds of play between two tables of timings.
+#ifndef CCSCHED_DROPIN_TABLE_SECONDS
+#define CCSCHED_DROPIN_TABLE_SECONDS 30
+#endif
+
+// With timings on, a callback that takes longer than so many seconds is logged at once.
+#ifndef CCSCHED_DROPIN_SLOW_SECONDS
+#define CCSCHED_DROPIN_SLOW_SECONDS 0.008
+#endif
+
+// Whether the Director may kill the process before it releases its scheduler.
+#ifndef CCSCHED_DROPIN_IS_KILLED
+#if defined(__ANDROID__) || defined(__ENVIRONMENT_IPHONE_OS_VERSION_MIN_REQUIRED__)
+#define CCSCHED_DROPIN_IS_KILLED 1
+#else
+#define CCSCHED_DROPIN_IS_KILLED 0
+#endif
+#endif
+
 namespace ccsched_dropin {
 
 inline uint32_t diagnostics(ccsched_t *core) {
     uint32_t flags = 0;
-    // The first question never waits for another thread, and the second may.
     if (ccsched_wants_names(core)) ccsched_get_diagnostics(core, &flags);
     return flags;
+}
+
+// An entry in the words of the library's warnings.
+inline std::string describe(const ccsched_entry_info &entry) {
+    std::ostringstream text;
+    switch (entry.kind) {
+    case CCSCHED_KIND_UPDATE: text << "update"; break;
+    case CCSCHED_KIND_SCRIPT: text << "script entry"; break;
+    default: text << "timer";
+    }
+    if (*entry.name) text << " \"" << entry.name << '"';
+    if (entry.target) {
+        text << " of " << entry.target_name << (*entry.target_name ? " " : "") << entry.target;
+    }
+    return text.str();
 }
 
 class Reports {
@@ -33,53 +69,115 @@ public:
     // For `unscheduled`: entries of any kind.
     enum { every_kind = 0 };
 
-    // Whether any scheduler remembers entries that were cleared.
-    static bool any_cleared() { return shared().any_cleared.is_set(); }
+    // Whether any scheduler has ticked with diagnostics on.
+    static bool are_wanted() { return shared().are_wanted.is_set(); }
 
-    // Has the timings printed when this scheduler is destroyed, or else when the process exits.
-    static void print_timings_at_end(ccsched_t *core) {
+    // Tables that the game switches on later are printed only when it asks.
+    static void created(ccsched_t *core) {
+        ccsched_set_slow_call_limit(core, CCSCHED_DROPIN_SLOW_SECONDS);
+        const uint32_t printed =
+            diagnostics(core) & (CCSCHED_DIAGNOSE_TIMINGS | CCSCHED_DIAGNOSE_TRAPS);
         const SpinLock lock(shared().in_use);
-        report_for(core).prints_timings = true;
+        if (!shared().reports) {
+            shared().reports = new ReportMap();
+            atexit(exiting);
+        }
+        (*shared().reports)[core].has_tables = printed != 0;
     }
 
-    static void clearing_all(ccsched_t *core) {
-        if (!(diagnostics(core) & CCSCHED_DIAGNOSE_LEFTOVERS)) return;
-        Leftovers cleared;
-        ccsched_visit_entries(core, add_if_the_games, &cleared);
+    // Only for a scheduler that has diagnostics on.
+    CCSCHED_DROPIN_COLD static void ticking(ccsched_t *core, float dt) {
+        shared().are_wanted.try_set();
+        if (is_table_due(core)) log_tables(core);
         const SpinLock lock(shared().in_use);
-        report_for(core).cleared.insert(cleared.begin(), cleared.end());
-        shared().any_cleared.try_set();
+        if (Report *report = find(core)) {
+            report->cleared.clear();
+            report->has_ticked = true;
+            if (dt > 0) report->seconds += dt;
+        }
     }
 
-    static void ticking(ccsched_t *core) {
-        if (any_cleared()) forget_cleared(core);
+    // A worker leaves it to the next tick, for which it would have to wait.
+    static void ask_for_timings(ccsched_t *core) {
+        if (!(diagnostics(core) & CCSCHED_DIAGNOSE_TIMINGS)) {
+            return Log::write(NULL, CCSCHED_LOG_WARNING,
+                              "there are no timings, since they are off. See CCSCHED_DIAGNOSE");
+        }
+        if (Log::is_ticking_thread()) return log_tables(core);
+        const SpinLock lock(shared().in_use);
+        if (Report *report = find(core)) report->is_asked_for = true;
+    }
+
+    // `is_scene_gone` says whether this engine's Director cleans its running scene up first.
+    CCSCHED_DROPIN_COLD static void clearing_all(ccsched_t *core, bool is_scene_gone) {
+        const uint32_t flags = diagnostics(core);
+        if (!(flags & ~CCSCHED_DIAGNOSE_NAMES) || !Log::is_ticking_thread()) return;
+        const Survey found(core, flags);
+        ccsched_call_info call = ccsched_call_info();
+        call.size = sizeof call;
+        const bool is_in_a_callback = ccsched_get_current_call(core, &call) == CCSCHED_OK;
+
+        log(core, take_due(core, found, is_in_a_callback, is_scene_gone));
     }
 
     static void unscheduled(ccsched_t *core, void *target, uint32_t kind) {
-        if (any_cleared()) forget_cleared(core, target, kind);
+        if (shared().has_leftovers.is_set()) forget_cleared(core, target, kind);
     }
 
     static void destroying(ccsched_t *core) {
-        Report report = take_report(core);
-        const uint32_t flags = diagnostics(core);
-        if (flags & CCSCHED_DIAGNOSE_LEFTOVERS) ccsched_visit_entries(core, add, &report.cleared);
-        print(core, report);
+        Report report;
+        {
+            const SpinLock lock(shared().in_use);
+            if (Report *known = find(core)) {
+                report = *known;
+                shared().reports->erase(core);
+            }
+        }
+        log_last(core, report);
     }
-
-    // Destructors may have called the scheduler while it was being destroyed.
-    static void destroyed(ccsched_t *core) { take_report(core); }
 
 private:
     struct Leftover {
         uint32_t kind;
+        bool is_paused;
         std::string line;
     };
     // By target.
     typedef std::multimap<void *, Leftover> Leftovers;
 
+    // What is scheduled. Clearing spares posts, and the system's update is the Director's own.
+    struct Survey {
+        Survey(ccsched_t *core, uint32_t flags) : has_systems_update(false) {
+            ccsched_visit_entries(core, add, this);
+            if (!(flags & CCSCHED_DIAGNOSE_LEFTOVERS)) all.clear();
+            if (!all.empty()) shared().has_leftovers.try_set();
+        }
+
+        static void add(void *self, const ccsched_entry_info *entry) {
+            Survey &survey = *static_cast<Survey *>(self);
+            if (entry->kind == CCSCHED_KIND_UPDATE && entry->priority == INT_MIN) {
+                survey.has_systems_update = true;
+            } else if (entry->kind != CCSCHED_KIND_POST) {
+                const Leftover leftover = {entry->kind, entry->target_paused,
+                                           "never unscheduled: " + describe(*entry)};
+                survey.all.insert(std::make_pair(entry->target, leftover));
+            }
+        }
+
+        Leftovers all;
+        bool has_systems_update;
+    };
+
     struct Report {
-        Report() : prints_timings(false) {}
-        bool prints_timings;
+        Report()
+            : has_tables(false), is_directors(false), is_asked_for(false), has_ticked(false),
+              seconds(0) {}
+        bool has_news() const { return has_tables && has_ticked; }
+
+        bool has_tables, is_directors;
+        // These three count from the last table.
+        bool is_asked_for, has_ticked;
+        double seconds;
         Leftovers cleared;
     };
     typedef std::map<ccsched_t *, Report> ReportMap;
@@ -87,8 +185,9 @@ private:
     // It is never destroyed, since a scheduler may outlive every static object.
     struct Shared {
         Flag in_use;
-        // Spares a game without such lists the lock.
-        Flag any_cleared;
+        Flag are_wanted;
+        // Spares other games the lock.
+        Flag has_leftovers;
         ReportMap *reports;
     };
 
@@ -97,97 +196,99 @@ private:
         return state;
     }
 
-    // The caller holds the lock.
-    static Report &report_for(ccsched_t *core) {
-        if (!shared().reports) {
-            shared().reports = new ReportMap();
-            atexit(print_at_exit);
-        }
-        return (*shared().reports)[core];
+    // NULL for a scheduler that is being destroyed. The caller holds the lock.
+    static Report *find(ccsched_t *core) {
+        if (!shared().reports) return NULL;
+        const ReportMap::iterator found = shared().reports->find(core);
+        return found == shared().reports->end() ? NULL : &found->second;
     }
 
-    static Report take_report(ccsched_t *core) {
+    static bool is_table_due(ccsched_t *core) {
         const SpinLock lock(shared().in_use);
-        if (!shared().reports) return Report();
-        Report report = report_for(core);
-        shared().reports->erase(core);
-        return report;
+        const Report *report = find(core);
+        if (!report) return false;
+        return report->is_asked_for ||
+               (report->has_news() && report->seconds >= CCSCHED_DROPIN_TABLE_SECONDS);
     }
 
-    CCSCHED_DROPIN_COLD static void forget_cleared(ccsched_t *core) {
+    // What an unscheduleAll must log at once. The other leftovers are remembered.
+    static Report take_due(ccsched_t *core, const Survey &found, bool is_in_a_callback,
+                           bool is_scene_gone) {
+        Report due;
         const SpinLock lock(shared().in_use);
-        report_for(core).cleared.clear();
-        const ReportMap &reports = *shared().reports;
-        for (ReportMap::const_iterator it = reports.begin(); it != reports.end(); ++it) {
-            if (!it->second.cleared.empty()) return;
+        Report *report = find(core);
+        if (!report) return due;
+        report->is_directors = report->is_directors || found.has_systems_update;
+        const bool may_be_the_end = report->is_directors && !is_in_a_callback;
+        due.is_asked_for = may_be_the_end && report->has_news();
+        for (Leftovers::const_iterator it = found.all.begin(); it != found.all.end(); ++it) {
+            // The nodes of a scene that is still there may yet clear their own entries.
+            const bool is_certain = is_scene_gone && !it->second.is_paused;
+            const bool is_due = may_be_the_end && (is_certain || CCSCHED_DROPIN_IS_KILLED);
+            std::string &line = (is_due ? due : *report).cleared.insert(*it)->second.line;
+            if (is_due && !is_certain) line += ", unless its scene was still there";
         }
-        shared().any_cleared.clear();
+        return due;
     }
 
     CCSCHED_DROPIN_COLD static void forget_cleared(ccsched_t *core, void *target, uint32_t kind) {
         const SpinLock lock(shared().in_use);
-        Leftovers &cleared = report_for(core).cleared;
-        Leftovers::iterator it = cleared.lower_bound(target);
-        while (it != cleared.end() && it->first == target) {
+        Report *report = find(core);
+        if (!report) return;
+        Leftovers::iterator it = report->cleared.lower_bound(target);
+        while (it != report->cleared.end() && it->first == target) {
             const Leftovers::iterator entry = it++;
-            if (kind == every_kind || kind == entry->second.kind) cleared.erase(entry);
+            if (kind == every_kind || kind == entry->second.kind) report->cleared.erase(entry);
         }
-    }
-
-    static const char *kind_name(uint32_t kind) {
-        switch (kind) {
-        case CCSCHED_KIND_UPDATE: return "update";
-        case CCSCHED_KIND_TIMER: return "timer";
-        case CCSCHED_KIND_SCRIPT: return "script entry";
-        case CCSCHED_KIND_POST: return "post";
-        default: return "entry";
-        }
-    }
-
-    static void add(void *leftovers, const ccsched_entry_info *entry) {
-        std::ostringstream line;
-        line << "never unscheduled: " << kind_name(entry->kind);
-        if (*entry->name) line << " \"" << entry->name << '"';
-        if (entry->target) {
-            line << " of " << entry->target_name << (*entry->target_name ? " " : "")
-                 << entry->target;
-        }
-        const Leftover leftover = {entry->kind, line.str()};
-        static_cast<Leftovers *>(leftovers)->insert(std::make_pair(entry->target, leftover));
-    }
-
-    // Clearing spares posts, and the update at the system's priority is the Director's own.
-    static void add_if_the_games(void *leftovers, const ccsched_entry_info *entry) {
-        const bool is_systems = entry->kind == CCSCHED_KIND_UPDATE && entry->priority == INT_MIN;
-        if (!is_systems && entry->kind != CCSCHED_KIND_POST) add(leftovers, entry);
     }
 
     static void add_line(void *lines, const char *line) {
         static_cast<std::vector<std::string> *>(lines)->push_back(line);
     }
 
-    static void print(ccsched_t *core, const Report &report) {
-        const Leftovers &leftovers = report.cleared;
-        for (Leftovers::const_iterator it = leftovers.begin(); it != leftovers.end(); ++it) {
-            Log::write(NULL, CCSCHED_LOG_WARNING, it->second.line.c_str());
+    static void log_tables(ccsched_t *core) {
+        {
+            const SpinLock lock(shared().in_use);
+            if (Report *report = find(core)) {
+                report->is_asked_for = report->has_ticked = false;
+                report->seconds = 0;
+            }
         }
-        std::vector<std::string> table;
-        if (report.prints_timings) ccsched_print_timings(core, add_line, &table);
+        std::vector<std::string> pools, table;
+        ccsched_print_pools(core, add_line, &pools);
+        for (size_t i = 0; i < pools.size(); ++i) Log::write(NULL, log_note, pools[i].c_str());
+        ccsched_print_timings(core, add_line, &table);
         // The first line is the heading, which is not worth printing alone.
         if (table.size() < 2) return;
         for (size_t i = 0; i < table.size(); ++i) Log::write(NULL, log_timings, table[i].c_str());
     }
 
+    static void log(ccsched_t *core, const Report &report) {
+        const Leftovers &leftovers = report.cleared;
+        for (Leftovers::const_iterator it = leftovers.begin(); it != leftovers.end(); ++it) {
+            Log::write(NULL, CCSCHED_LOG_WARNING, it->second.line.c_str());
+        }
+        if (report.has_news() || report.is_asked_for) log_tables(core);
+    }
+
+    static void log_last(ccsched_t *core, Report &report) {
+        if (diagnostics(core) & CCSCHED_DIAGNOSE_LEFTOVERS) {
+            const Survey found(core, CCSCHED_DIAGNOSE_LEFTOVERS);
+            report.cleared.insert(found.all.begin(), found.all.end());
+        }
+        log(core, report);
+    }
+
     // Many games never destroy their scheduler: they call exit, or leak a node that retains it.
-    static void print_at_exit() {
+    static void exiting() {
         Log::exiting();
         ReportMap reports;
         {
             const SpinLock lock(shared().in_use);
             reports.swap(*shared().reports);
         }
-        for (ReportMap::const_iterator it = reports.begin(); it != reports.end(); ++it) {
-            print(it->first, it->second);
+        for (ReportMap::iterator it = reports.begin(); it != reports.end(); ++it) {
+            log_last(it->first, it->second);
         }
     }
 };

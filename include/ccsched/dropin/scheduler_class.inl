@@ -10,6 +10,7 @@
 // send_script_event. cocos3.inl does most of that for cocos2d-x itself.
 
 #include "functions.hpp"
+#include "lua.hpp"
 
 #include <climits>
 
@@ -19,6 +20,12 @@ namespace {
 
 using ccsched_dropin::Library;
 
+// From this release on, a node's destructor clears its entries, and the Director cleans its running
+// scene up before it calls unscheduleAll.
+const bool tidies_up = CCSCHED_DROPIN_RELEASE >= 308;
+
+using SchedulerIdentities = ccsched_dropin::Identities<SchedulerTarget>;
+
 // The engine's macro for this has had three names.
 const unsigned int repeat_forever = UINT_MAX - 1;
 
@@ -26,13 +33,16 @@ ccsched_t *create_core() {
     auto options = ccsched_dropin::sized<ccsched_options>();
     options.profile = CCSCHED_DROPIN_PROFILE;
     options.log = log_line;
-    ccsched_dropin::Identities::use_numbers_of<SchedulerTarget>();
     return ccsched_dropin::create(options);
 }
 
 #if CCSCHED_DROPIN_SCRIPTS
+bool has_script_engine() {
+    return ScriptEngineManager::getInstance()->getScriptEngine() != nullptr;
+}
+
 void call_script_handler(int handler, float dt) {
-    if (handler == 0) return;
+    if (handler == 0 || !has_script_engine()) return;
     SchedulerScriptData call(handler, dt);
     ScriptEvent event(kScheduleEvent, &call);
     send_script_event(event);
@@ -51,7 +61,10 @@ const int Scheduler::PRIORITY_NON_SYSTEM_MIN = INT_MIN + 1;
 
 Scheduler::Scheduler() : _timeScale(1), _appliedTimeScale(1), _core(create_core()) {}
 
-Scheduler::~Scheduler() { ccsched_dropin::destroy(_core); }
+Scheduler::~Scheduler() {
+    ccsched_dropin::Lua::destroying(_core);
+    ccsched_dropin::destroy(_core);
+}
 
 ccsched_t *Scheduler::getCCSched() const { return _core; }
 
@@ -95,10 +108,9 @@ void Scheduler::scheduleDirectUpdate(void (*call)(void *, float), void *target, 
                                      bool paused, ClassFinder findClass) {
     if (!ccsched_dropin::has_update_target(target)) return;
     auto desc = ccsched_dropin::update_desc(target, call, priority, paused);
-    if (ccsched_dropin::wants_names(_core)) {
-        ccsched_dropin::name_update(desc, ccsched_dropin::class_name(findClass, target));
-    }
-    Library::schedule_update(_core, desc);
+    if (!ccsched_dropin::wants_names(_core)) return Library::schedule_update(_core, desc);
+    ccsched_dropin::schedule_named_update(_core, desc,
+                                          ccsched_dropin::class_name(findClass, target));
 }
 
 void Scheduler::schedulePerFrame(const ccSchedulerFunc &callback, void *target, int priority,
@@ -121,19 +133,21 @@ void Scheduler::unschedule(SEL_SCHEDULE selector, SchedulerTarget *target) {
 void Scheduler::unscheduleUpdate(void *target) { ccsched_dropin::unschedule_update(_core, target); }
 
 void Scheduler::unscheduleAllForTarget(void *target) {
+    if (!tidies_up) SchedulerIdentities::clearing(_core, target);
     ccsched_dropin::clear_target(_core, target);
 }
 
 void Scheduler::unscheduleAll() { unscheduleAllWithMinPriority(PRIORITY_SYSTEM); }
 
 void Scheduler::unscheduleAllWithMinPriority(int minPriority) {
-    ccsched_dropin::clear_from(_core, minPriority);
+    ccsched_dropin::clear_from(_core, minPriority, tidies_up);
 }
 
 #if CCSCHED_DROPIN_SCRIPTS
 unsigned int Scheduler::scheduleScriptFunc(unsigned int handler, float interval, bool paused) {
     auto *entry = SchedulerScriptHandlerEntry::create(static_cast<int>(handler), interval, paused);
-    return ccsched_dropin::schedule_script(_core, entry, call_script_entry, interval, paused);
+    return ccsched_dropin::schedule_script<has_script_engine>(_core, entry, call_script_entry,
+                                                              interval, paused);
 }
 
 void Scheduler::unscheduleScriptEntry(unsigned int id) { Library::unschedule_script(_core, id); }
@@ -157,7 +171,10 @@ bool Scheduler::isScheduled(SEL_SCHEDULE selector,
 
 void Scheduler::pauseTarget(void *target) { Library::pause_target(_core, target); }
 
-void Scheduler::resumeTarget(void *target) { ccsched_dropin::resume_target(_core, target); }
+void Scheduler::resumeTarget(void *target) {
+    if (!tidies_up) SchedulerIdentities::resuming(_core, target);
+    Library::resume_target(_core, target);
+}
 
 bool Scheduler::isTargetPaused(void *target) { return Library::is_target_paused(_core, target); }
 
@@ -171,10 +188,14 @@ std::set<void *> Scheduler::pauseAllTargetsWithMinPriority(int minPriority) {
 }
 
 void Scheduler::resumeTargets(const std::set<void *> &targets) {
-    // Some of them may have died since they were listed, so none may be read.
     for (void *target : targets) Library::resume_target(_core, target);
 }
 
 } // namespace CCSCHED_DROPIN_NAMESPACE
 
 #include "timer_classes.inl"
+
+#ifdef CCSCHED_DROPIN_DIAGNOSES
+#define CCSCHED_DROPIN_CLASS Scheduler
+#include "diagnostics.inl"
+#endif

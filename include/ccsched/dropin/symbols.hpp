@@ -4,6 +4,9 @@
 #ifndef CCSCHED_DROPIN_SYMBOLS_HPP
 #define CCSCHED_DROPIN_SYMBOLS_HPP
 
+#include "flag.hpp"
+
+#include <set>
 #include <stddef.h>
 #include <stdint.h>
 #include <string>
@@ -151,8 +154,21 @@ inline std::string symbol_at(const void *) { return ""; }
 #endif
 
 // False only if the platform can tell that the address holds neither code nor static data.
+// For an address that does, dladdr searches all the module's symbols, so it is asked only once.
 inline bool may_be_in_a_module(const void *address) {
-    return !CCSCHED_DROPIN_KNOWS_MODULES || find_module(address).path != NULL;
+    if (!CCSCHED_DROPIN_KNOWS_MODULES) return true;
+    static Flag in_use;
+    // It is never destroyed, since a scheduler may outlive every static object.
+    static std::set<const void *> *known;
+    {
+        const SpinLock lock(in_use);
+        if (!known) known = new std::set<const void *>();
+        if (known->count(address) != 0) return true;
+    }
+    if (!find_module(address).path) return false;
+    const SpinLock lock(in_use);
+    known->insert(address);
+    return true;
 }
 
 } // namespace ccsched_dropin

@@ -7,6 +7,7 @@
 mod pace;
 mod pauses;
 mod removals;
+mod scripts;
 
 use super::{Cocos, Registry};
 use crate::handle::Handle;
@@ -44,14 +45,13 @@ pub struct Watch {
 }
 
 /// Records found by a hash alone. If two hashes were equal, a warning would be amiss, and no more.
-struct Records<T>(Table<(u64, T)>);
+pub struct Records<T>(Table<(u64, T)>);
 
 impl<T> Records<T> {
     fn new(heap: Heap) -> Self {
         Self(Table::new_in(heap))
     }
 
-    #[inline(never)]
     fn get(&mut self, key: u64) -> Option<&mut T> {
         self.0.find_mut(key, |record| record.0 == key).map(|record| &mut record.1)
     }
@@ -66,7 +66,6 @@ impl<T> Records<T> {
         self.get(key)
     }
 
-    #[inline(never)]
     fn remove(&mut self, key: u64) {
         if let Ok(found) = self.0.find_entry(key, |record| record.0 == key) {
             found.remove();
@@ -79,7 +78,6 @@ impl<T> Records<T> {
     }
 }
 
-#[inline(never)]
 fn push<T>(items: &mut Vec<T>, item: T) {
     if items.len() < MOST && store::reserve(items, 1).is_ok() {
         items.push(item);
@@ -91,7 +89,6 @@ fn key_of_target(target: Option<Target>) -> u64 {
 }
 
 /// What an entry has in common with any that the game schedules in its place.
-#[inline(never)]
 fn key_of(registry: &Registry, id: EntryId) -> u64 {
     match id {
         EntryId::Update(id) => key_of_target(registry.updates[id].target),
@@ -115,7 +112,7 @@ impl Watch {
     pub fn new(heap: Heap, first_serial: u64) -> Self {
         Self {
             first_serial,
-            pauses: pauses::Pauses::default(),
+            pauses: pauses::Pauses::new(heap),
             removals: removals::Removals::new(heap),
             streaks: Records::new(heap),
             findings: Vec::new_in(heap),
@@ -133,7 +130,6 @@ impl Cocos {
         self.cx.watch = Watch::new(self.cx.watch.heap(), self.registry().next_serial());
     }
 
-    #[cold]
     pub fn watch(&mut self, event: Event) {
         match event {
             Event::SetPaused(target, paused) => {
@@ -141,7 +137,10 @@ impl Cocos {
                 self.note_pause(target, paused);
             }
             Event::PauseFrom(least) => self.note_list(least),
-            Event::Clear(target) => self.note_clear(target),
+            Event::Clear(target) => {
+                self.cx.watch.pauses.forgotten.remove(key_of_target(Some(target)));
+                self.note_clear(target);
+            }
             Event::Interrupt(handle) => {
                 if let Some(Ok(id)) = handle.map(|handle| self.registry().resolve(handle)) {
                     self.cx.watch.note_restart(&self.cx.registry, id, self.pauses(id));
@@ -152,10 +151,10 @@ impl Cocos {
     }
 
     /// Judges what has been noted. It is called when the timers are about to be visited.
-    #[cold]
     pub fn watch_tick(&mut self) {
         self.judge_pauses();
         self.judge_removals();
+        self.judge_scripts();
         self.judge_streaks();
         self.judge_remainders();
     }
@@ -165,7 +164,6 @@ impl Cocos {
         (!findings.is_empty()).then(|| findings.remove(0))
     }
 
-    #[inline(never)]
     fn flags(&mut self, id: EntryId) -> &mut Flags {
         match id {
             EntryId::Update(id) => &mut self.cx.registry.updates[id].flags,
@@ -173,7 +171,6 @@ impl Cocos {
         }
     }
 
-    #[inline(never)]
     fn for_each_entry(&mut self, visit: &mut dyn FnMut(&mut Self, EntryId)) {
         let mut last = Handle::default();
         while let Some(handle) = self.registry().handle_after(last) {
@@ -182,7 +179,6 @@ impl Cocos {
         }
     }
 
-    #[inline(never)]
     fn for_each_entry_of(&mut self, target: Target, visit: &mut dyn FnMut(&mut Self, EntryId)) {
         let mut next = entries_of(self.registry(), Some(target)).next();
         while let Some(id) = next {
@@ -196,7 +192,6 @@ impl Cocos {
     }
 
     /// Queues a warning about the entry, unless it has had one.
-    #[inline(never)]
     fn report(&mut self, id: EntryId, trap: Trap) {
         if !self.flags(id).contains(Flags::WARNED) {
             *self.flags(id) |= Flags::WARNED;

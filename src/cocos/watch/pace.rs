@@ -20,8 +20,9 @@ const LATE_CALLS: u8 = 30;
 const LATE_SHARE: f32 = 0.15;
 
 /// The restarts of a timer, and of those that took its place, since it was last due.
+#[derive(Default)]
 pub struct Streak {
-    handle: Handle,
+    pub handle: Handle,
     target: Option<Target>,
     /// Whether it has been restarted since the last tick.
     is_restarted: bool,
@@ -38,15 +39,11 @@ impl Watch {
         if !pauses.is_active() {
             return self.streaks.remove(key);
         }
-        let (handle, target) = (registry.handle(id), entry.target);
-        let new = Streak {
-            handle,
-            target,
-            is_restarted: false,
-            restarts: 0,
-            seconds: 0.0,
-            is_reported: false,
-        };
+        self.extend_streak(key, registry.handle(id), entry.target);
+    }
+
+    pub(super) fn extend_streak(&mut self, key: u64, handle: Handle, target: Option<Target>) {
+        let new = Streak { handle, target, ..Streak::default() };
         if let Some(streak) = self.streaks.get_or(key, new) {
             streak.is_restarted = true;
         }
@@ -55,7 +52,7 @@ impl Watch {
 
 impl Cocos {
     /// The timer as this tick's visit will find it, and whether it is due then.
-    fn foresee(&self, id: TimerId) -> (TimerRow, bool) {
+    pub(super) fn foresee(&self, id: TimerId) -> (TimerRow, bool) {
         let mut row = self.list(id).lanes.row(self.registry().timers[id].data.own);
         let runs = self.pauses(EntryId::Timer(id)).is_active() && row.elapsed != FRESH;
         row.elapsed += self.cx.dt;
