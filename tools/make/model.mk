@@ -1,12 +1,15 @@
 # docs/testing.md describes these.
 # make model                        twenty times the generated programs of `cargo test`, optimised
 # make fuzz FUZZER=programs|saves   coverage-guided input; add SANITIZER=address to check memory too
-# make mutants ONLY=regex           mutation testing of the rules, or of the mutants that match
+# make mutants MUTATED=FILE...      mutation testing of these files, or else of all with rules
 
 MODEL_ROUNDS ?= 20
 FUZZER ?= programs
 FUZZ_SECONDS ?= 300
 SANITIZER ?= none
+# The containers, the vector code, the lock and the diagnostics have tests of their own.
+MUTATED ?= $(filter-out %/check.rs %/kernel.rs %/usage.rs, \
+    $(wildcard $(addprefix src/,cocos/*.rs dispatch/*.rs native/*.rs native/*/*.rs registry/*.rs)))
 
 .PHONY: model fuzz mutants
 
@@ -30,4 +33,4 @@ fuzz:
 mutants:
 	. .ci/tools.sh && need_cargo cargo-mutants 27.1.0 && mkdir -p '$(CARGO_TARGET_DIR)' && \
 	env -u CARGO_TARGET_DIR MODEL_NO_SHRINK=1 $(CARGO) mutants --output '$(CARGO_TARGET_DIR)' \
-	    $(if $(ONLY),--re '$(ONLY)')
+	    $(MUTATED:%=--file %)
