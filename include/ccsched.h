@@ -217,6 +217,14 @@
  */
 #define CCSCHED_OPTION_QUEUE_REMOVALS 2
 
+/**
+ * Option, for peers that compare checksums of their state: schedulers that are given the same
+ * calls give the same handles and clock ids, and save the same bytes, whether or not they were
+ * rolled back on the way. So a handle or id that was made since a save is given out again after
+ * its restore: roll back every one that you keep. Posts are not saved, so theirs are not repeated.
+ */
+#define CCSCHED_OPTION_REPEATABLE_IDS 4
+
 /** Log level: a call was refused. */
 #define CCSCHED_LOG_ERROR 1
 
@@ -458,7 +466,8 @@ typedef struct ccsched_update_desc {
 /**
  * Names one entry or post of one scheduler. Copy it freely and compare it with memcmp; its
  * fields mean nothing apart. All zero is the null handle, which is always stale. A refused call
- * gives back another stale one. Never use one scheduler's handle on another.
+ * gives back another stale one. In another scheduler a handle is stale, unless that has restored
+ * its entry from a save, or both have CCSCHED_OPTION_REPEATABLE_IDS.
  */
 typedef struct ccsched_handle {
     uint64_t generation;
@@ -671,11 +680,17 @@ typedef struct ccsched_binding {
     uint64_t target_id;
     uint64_t callback_id;
     uint64_t context_id;
+    /**
+     * Set this, and return true, to leave the entry out of the save or of the restored state. It
+     * then needs no ids or pointers. Saving does not stop it in the running scheduler.
+     */
+    bool drop;
+    uint8_t padding[7];
 } ccsched_binding;
 
 /**
- * Completes `binding`, and returns false if it does not know the entry. It must not call the
- * scheduler.
+ * Completes `binding`. If it returns false, the whole save or restore is refused, and the log hook
+ * is told which entry it was. It must not call the scheduler.
  */
 typedef bool (*ccsched_bind_fn)(void *user, ccsched_binding *binding);
 
@@ -1224,8 +1239,8 @@ ccsched_status ccsched_set_step_tolerance(ccsched_t *scheduler,
  * Posts are not saved. It allocates nothing. Native profile only.
  *
  * `length` gets the length of the saved state. If that exceeds `capacity` the result is
- * CCSCHED_BUFFER_TOO_SMALL; pass NULL and 0 to ask for it. A refused call may have written to
- * `bytes`, so do not save over your only copy.
+ * CCSCHED_BUFFER_TOO_SMALL, and `length` gets a capacity that is enough; pass NULL and 0 to ask for
+ * it. A refused call may have written to `bytes`, so do not save over your only copy.
  *
  * In a callback: CCSCHED_NESTED, in a post too. Any thread; waits its turn.
  */
@@ -1241,10 +1256,11 @@ ccsched_status ccsched_save(ccsched_t *scheduler,
  * this scheduler or in any other native one. Every later call is as it would have been after the
  * save. `from_ids` is called for each entry with its ids, and sets the pointers.
  *
- * Handles, script ids and clock ids from before the save are good again; handles and clock ids
- * made since are stale for ever. The restored targets are retained, and then the old entries'
- * contexts are destroyed and their targets released. Posts stay queued. The memory of the old
- * entries is kept, so that restoring again needs none.
+ * The saved entries and clocks have their handles and ids again. The handles of all other entries,
+ * and the ids of all other clocks, are stale for ever, unless CCSCHED_OPTION_REPEATABLE_IDS is set.
+ * The restored targets are retained, and then the old entries' contexts are destroyed and their
+ * targets released. Posts stay queued. The memory of the old entries is kept, so that restoring
+ * again needs none.
  *
  * Bytes that are cut off or altered get CCSCHED_DAMAGED, and so do two entries that clash because
  * the hook has given two targets one address. Bytes from a later version get CCSCHED_TOO_NEW. An

@@ -27,7 +27,7 @@ pub enum Error {
     InTick,
     Damaged(&'static &'static str),
     TooNew,
-    UnknownId,
+    UnknownId(&'static &'static str),
 }
 
 /// Refuses a saved state as damaged, unless it is sound.
@@ -49,7 +49,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
-            Self::Invalid(why) | Self::Unsupported(why) => why,
+            Self::Invalid(why) | Self::Unsupported(why) | Self::UnknownId(why) => why,
             Self::Limit(which) => return write!(out, "past the limit: {which}"),
             Self::BadSize => "the struct's size is not set, or is newer than the library",
             Self::OutOfMemory => "out of memory",
@@ -70,7 +70,6 @@ impl fmt::Display for Error {
             Self::DestroyedClock => "the clock has been destroyed, or was never made",
             Self::InTick => "that is allowed only between ticks",
             Self::TooNew => "the saved state comes from a newer version of the library",
-            Self::UnknownId => "the hook does not know an entry's pointers or ids",
             Self::BufferTooSmall => "the buffer is too small",
         })
     }

@@ -102,11 +102,12 @@ impl Handle {
         Tag(self.table >> TABLE_BITS)
     }
 
-    pub fn of_post(number: u64) -> Self {
-        Self { serial: number, index: 0, table: Self::POSTS }
+    pub fn of_post(tag: Tag, number: u64) -> Self {
+        Self::new(Self::POSTS, tag, number, 0)
     }
 
-    pub fn post_number(self) -> Option<u64> {
-        (self == Self::of_post(self.serial)).then_some(self.serial)
+    /// The number of the post that it names in the scheduler with this tag.
+    pub fn post_number(self, tag: Tag) -> Option<u64> {
+        (self == Self::of_post(tag, self.serial)).then_some(self.serial)
     }
 }

@@ -151,6 +151,31 @@ TEST(members_and_lambdas_are_saved_and_bound_again) {
     CHECK_EQ(enemy.log, "mmamhmaf");
 }
 
+TEST(a_hook_drops_the_entries_that_the_game_no_longer_has) {
+    Tally old_game, kept, unused;
+    Enemy enemy;
+    Bytes bytes;
+    const Scheduler scheduler;
+    for (const char *key : {"harvest", "blink", "patrol", "curfew"}) {
+        scheduler.every(&enemy, Seconds(1), old_game.callback(), TimerOptions().key(key));
+    }
+    const auto to_ids = [](Binding &entry) {
+        entry.drop = entry.key() == "blink";
+        return true;
+    };
+    CHECK_OK(scheduler.save(to_ids, &bytes));
+
+    const auto from_ids = [&](Binding &entry) {
+        if (entry.key() == "harvest") return entry.bind(&enemy, kept.callback());
+        CHECK(entry.key() != "blink");
+        entry.drop = true;
+        return entry.key() == "patrol" || entry.bind(&enemy, unused.callback());
+    };
+    CHECK_OK(scheduler.restore(from_ids, bytes));
+    run(scheduler, 2);
+    CHECK(old_game.deaths == 4 && kept.calls == 2 && unused.calls == 0 && unused.deaths == 1);
+}
+
 TEST(a_refused_save_or_restore_loses_nothing_and_leaks_nothing) {
     Tally kept, refused;
     const Scheduler scheduler;

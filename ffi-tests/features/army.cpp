@@ -59,7 +59,7 @@ template <class Desc> Desc with_order(Army *army, uint64_t number, Desc desc) {
 
 } // namespace
 
-Army::Army() : Rig(native) {
+Army::Army(const Tweak &tweak) : Rig(native, tweak) {
     for (Unit &unit : units) unit.army = this;
 }
 
@@ -132,7 +132,8 @@ Bytes Army::save() {
     CHECK_EQ(ccsched_save(s, to_ids, this, nullptr, 0, &length), CCSCHED_BUFFER_TOO_SMALL);
     Bytes bytes(length);
     CHECK_OK(ccsched_save(s, to_ids, this, bytes.data(), bytes.size(), &length));
-    CHECK_EQ(length, bytes.size());
+    CHECK(length == bytes.size() || tamper);
+    bytes.resize(length);
     return bytes;
 }
 

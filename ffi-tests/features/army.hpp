@@ -11,7 +11,7 @@ class Army : public Rig {
 public:
     enum { unit_count = 12 };
 
-    Army();
+    explicit Army(const Tweak &tweak = nullptr);
     // The contexts' destructor needs the members.
     ~Army() { destroy(); }
 

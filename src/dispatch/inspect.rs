@@ -33,7 +33,7 @@ fn note_diagnostics(guard: &mut Guard) {
 
 /// Describes an entry, or a post that is still to run.
 pub fn describe(guard: &Guard, handle: Handle) -> Result<Description> {
-    match handle.post_number() {
+    match handle.post_number(guard.shared().options.tag) {
         Some(number) => posts::describe(guard, number).ok_or(Error::NotFound),
         None => guard.state().describe(handle),
     }
@@ -54,7 +54,8 @@ pub fn visit_entries(guard: &mut Guard, mut visit: impl FnMut(&Description)) {
 
 fn each_entry(guard: &mut Guard, visit: &mut dyn FnMut(&mut Guard, &Description)) {
     let (newer, was_alive) = (guard.state().next_serial(), guard.alive().is_ok());
-    let posts = guard.shared().posts.numbers().map(Handle::of_post);
+    let shared = guard.shared();
+    let posts = shared.posts.numbers().map(|number| Handle::of_post(shared.options.tag, number));
     let mut visit = |guard: &mut Guard, handle| {
         if let Some(about) =
             describe(guard, handle).ok().filter(|_| guard.alive().is_ok() == was_alive)

@@ -55,7 +55,8 @@ pub fn add(
     ensure(!scheduler.is_destroyed(), Error::Destroyed)?;
     // The post may run at once on another thread, and destroy the scheduler.
     let sleeper = scheduler.options.hooks.wake.map(|_| scheduler.reference());
-    match scheduler.posts.push(|number, room| make(Handle::of_post(number), room), fill) {
+    let tag = scheduler.options.tag;
+    match scheduler.posts.push(|number, room| make(Handle::of_post(tag, number), room), fill) {
         Ok(()) => sleeper.inspect(|sleeper| sleeper.options.hooks.wake()),
         Err(error) => return scheduler.refuse(name, error),
     };
@@ -110,7 +111,8 @@ fn run_waiting(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
 #[inline]
 fn call(guard: &mut Guard, post: &Post, number: u64) {
     let target = if post.owner.is_null() { None } else { guard.state().target_of(post.owner) };
-    let subject = Subject { handle: Handle::of_post(number), entry: post.owner, target };
+    let handle = Handle::of_post(guard.shared().options.tag, number);
+    let subject = Subject { handle, entry: post.owner, target };
     // SAFETY: see the top of the file.
     let run = |guard: &mut Guard| guard.host_as(true, || unsafe { (post.function)(post.context) });
     running::during(guard, subject, |guard| {
@@ -164,7 +166,7 @@ fn describe_post(guard: &Guard, number: u64, post: &Post) -> Description {
         object: post.context,
         code: post.function as usize,
         timing: Timing { calls_left: 1, ..Timing::default() },
-        ..Description::new(Handle::of_post(number), Kind::Post)
+        ..Description::new(Handle::of_post(guard.shared().options.tag, number), Kind::Post)
     }
 }
 

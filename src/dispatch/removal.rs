@@ -33,7 +33,7 @@ pub fn cancel(guard: &mut Guard, handle: Handle) -> Result<()> {
 
 #[inline]
 fn cancel_only(guard: &mut Guard, handle: Handle) -> Result<()> {
-    match handle.post_number() {
+    match handle.post_number(guard.shared().options.tag) {
         Some(number) => posts::cancel(guard, number),
         None => guard.state_mut().cancel(handle),
     }

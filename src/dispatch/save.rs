@@ -3,30 +3,52 @@
 //! The host's binding hooks run while the state is lent out, as its allocator does. So any call that
 //! they make is refused.
 
-use super::guard::Guard;
+use super::guard::{Guard, Manner};
+use super::scheduler::Scheduler;
 use super::state::State;
 use crate::error::{Error, Result};
-use crate::native::{Binding, FromIds, Ids, Native};
+use crate::native::{BindingHook, Native};
+use crate::text::Line;
+
+/// As `Scheduler::call`. A refusal is logged under a subject, to which `work` may add an entry.
+pub fn call(
+    scheduler: Scheduler,
+    name: &str,
+    manner: Manner,
+    work: impl FnOnce(&mut Guard, &mut Line) -> Result<()>,
+) -> Result<()> {
+    let mut guard = Guard::enter(scheduler, name, manner)?;
+    guard.alive().or(Err(Error::Destroyed))?;
+    let mut subject = Line::of(format_args!("{name}"));
+    let result = work(&mut guard, &mut subject);
+    guard.finish(subject.as_str(), manner, result)
+}
 
 fn native_between_ticks(state: &mut State) -> Result<&mut Native> {
     let native = state.native(Error::Unsupported(&"saving needs the native profile"))?;
     if native.registry().pending.ticks() == 0 { Ok(native) } else { Err(Error::InTick) }
 }
 
-/// Returns the length that the saved state needs, which may be more than `bytes` has.
+/// Returns the length of the saved state, or one that is enough if `bytes` is too short.
 pub fn save(
     state: &mut State,
     bytes: &mut [u8],
-    to_ids: impl FnMut(&Binding) -> Option<Ids>,
+    hook: &mut impl BindingHook,
+    subject: &mut Line,
 ) -> Result<usize> {
     let max_dt = state.max_dt;
-    native_between_ticks(state)?.save(max_dt, bytes, to_ids)
+    native_between_ticks(state)?.save(max_dt, bytes, hook, subject)
 }
 
-pub fn restore(guard: &mut Guard, bytes: &[u8], from_ids: &mut impl FromIds) -> Result<()> {
+pub fn restore(
+    guard: &mut Guard,
+    bytes: &[u8],
+    hook: &mut impl BindingHook,
+    subject: &mut Line,
+) -> Result<()> {
     // A release that an exception has left over could free a target that the host then binds.
     guard.settle().or(Err(Error::Destroyed))?;
     let state = guard.state_mut();
-    state.max_dt = native_between_ticks(state)?.restore(bytes, from_ids)?;
+    state.max_dt = native_between_ticks(state)?.restore(bytes, hook, subject)?;
     Ok(())
 }

@@ -9,6 +9,7 @@
 use super::guard::{Guard, Inner, Manner};
 use super::state::{Profile, State};
 use crate::error::{Error, Result, ensure};
+use crate::handle::Tag;
 use crate::host::Hooks;
 use crate::store::{Box, Heap};
 use crate::sync::{AtomicBool, AtomicUsize, Gate, Posts};
@@ -30,6 +31,7 @@ pub struct Options {
     /// Whether a call that changes something goes on while another thread has the turn.
     pub guests_may_change: bool,
     pub may_use_barrier: bool,
+    pub tag: Tag,
 }
 
 pub struct Shared {

@@ -61,14 +61,15 @@ pub struct State {
 }
 
 impl State {
-    pub(super) fn new(Options { profile, heap, hooks, .. }: &Options) -> Result<Self> {
+    pub(super) fn new(Options { profile, heap, hooks, tag, .. }: &Options) -> Result<Self> {
         let pending = Pending::new(*heap, hooks.retain.is_some(), hooks.log.is_some());
-        let family = match *profile {
+        let mut family = match *profile {
             Profile::Native => Family::Native(Native::new(*heap, pending)?),
             Profile::Cocos(rules, vector) => {
                 Family::Cocos(Cocos::new(rules, vector, *heap, pending))
             }
         };
+        either!(&mut family, family => family.registry_mut().set_tag(*tag));
         Ok(Self::with(family, *heap))
     }
 

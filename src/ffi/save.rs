@@ -1,6 +1,6 @@
 //! Saving and restoring.
 
-use super::boundary::{call, out};
+use super::boundary::{out, with_scheduler};
 use super::handles::kind_number;
 use super::{CCSCHED_SELECTOR_FUNCTION, CCSCHED_SELECTOR_KEY, CCSCHED_SELECTOR_MEMBER};
 use super::{ccsched_callback, ccsched_context_fn, ccsched_handle, ccsched_selector};
@@ -9,7 +9,7 @@ use crate::dispatch::Manner::{Tick, Visit};
 use crate::dispatch::save;
 use crate::error::{Error, Result};
 use crate::host::{Pointer, Target, pointer_to};
-use crate::native::{Binding, Bound, FromIds, Ids};
+use crate::native::{Binding, BindingHook, Bound, Ids, Verdict};
 use crate::spec::{Selector, SelectorKind};
 use std::ffi::c_void;
 use std::{ptr, slice};
@@ -42,10 +42,14 @@ pub struct ccsched_binding {
     pub target_id: u64,
     pub callback_id: u64,
     pub context_id: u64,
+    /// Set this, and return true, to leave the entry out of the save or of the restored state. It
+    /// then needs no ids or pointers. Saving does not stop it in the running scheduler.
+    pub drop: bool,
+    pub padding: [u8; 7],
 }
 
-/// Completes `binding`, and returns false if it does not know the entry. It must not call the
-/// scheduler.
+/// Completes `binding`. If it returns false, the whole save or restore is refused, and the log hook
+/// is told which entry it was. It must not call the scheduler.
 pub type ccsched_bind_fn =
     Option<unsafe extern "C-unwind" fn(user: *mut c_void, binding: *mut ccsched_binding) -> bool>;
 
@@ -84,47 +88,51 @@ impl BindHook {
         Ok(Self { function, user, binding: ccsched_binding::default() })
     }
 
-    fn call(&mut self, &Binding { handle, kind, pointers, ids }: &Binding) -> bool {
+    fn call(&mut self, entry: &Binding) -> Result<Verdict> {
+        let (pointers, ids) = (entry.pointers, entry.ids.unwrap_or_default());
         self.binding = ccsched_binding {
             size: size_of::<ccsched_binding>(),
-            handle: handle.into(),
-            kind: kind_number(kind),
-            script_id: 0,
+            handle: entry.handle.into(),
+            kind: kind_number(entry.kind),
             target: pointer_to(pointers.target),
             callback: pointers.callback,
             context: pointers.context,
             destroy: pointers.destroy,
-            selector: ccsched_selector::default(),
             target_id: ids.target,
             callback_id: ids.callback,
             context_id: ids.context,
+            ..ccsched_binding::default()
         };
         if let Some(selector) = pointers.selector {
             describe_selector(&mut self.binding, selector);
         }
         // SAFETY: the promise made to `new`.
-        unsafe { (self.function)(self.user, &raw mut self.binding) }
-    }
-
-    fn ids_for(&mut self, entry: &Binding) -> Option<Ids> {
-        let is_known = self.call(entry);
-        let ccsched_binding { target_id, callback_id, context_id, .. } = self.binding;
-        is_known.then_some(Ids { target: target_id, callback: callback_id, context: context_id })
+        if unsafe { (self.function)(self.user, &raw mut self.binding) } {
+            Ok(if self.binding.drop { Verdict::Drop } else { Verdict::Keep })
+        } else {
+            Err(Error::UnknownId(&"the hook does not know the entry"))
+        }
     }
 }
 
-impl FromIds for BindHook {
-    fn pointers_for<'a>(&'a mut self, entry: &Binding<'a>) -> (Bound<'a>, bool) {
-        let is_known = self.call(entry);
+impl BindingHook for BindHook {
+    fn ids_for(&mut self, entry: &Binding) -> (Ids, Result<Verdict>) {
+        let verdict = self.call(entry);
+        let ccsched_binding { target_id, callback_id, context_id, .. } = self.binding;
+        (Ids { target: target_id, callback: callback_id, context: context_id }, verdict)
+    }
+
+    fn pointers_for<'a>(&'a mut self, entry: &Binding<'a>) -> (Bound<'a>, Result<Verdict>) {
+        let verdict = self.call(entry);
         let ccsched_binding { target, callback, context, destroy, .. } = self.binding;
         let given = &mut self.binding.selector;
-        let saved = entry.pointers.selector;
+        let saved = entry.pointers.selector.filter(|_| verdict == Ok(Verdict::Keep));
         let selector = match saved.map(|selector| selector.kind) {
             Some(SelectorKind::Function) => {
                 given.function = given.function.or(callback);
                 super::timers::function_selector(&given.function).ok()
             }
-            Some(kind @ SelectorKind::Member) if is_known && !given.bytes.is_null() => {
+            Some(kind @ SelectorKind::Member) if !given.bytes.is_null() => {
                 // SAFETY: the hook's promise that the bytes last until its next call.
                 let bytes = unsafe { super::boundary::bytes(given.bytes, given.length) };
                 bytes.ok().map(|bytes| Selector { kind, bytes })
@@ -132,8 +140,7 @@ impl FromIds for BindHook {
             Some(SelectorKind::Member) => None,
             _ => saved,
         };
-        let bound = Bound { target: Target::new(target), callback, context, destroy, selector };
-        (bound, is_known && selector.is_some() == saved.is_some())
+        (Bound { target: Target::new(target), callback, context, destroy, selector }, verdict)
     }
 }
 
@@ -154,8 +161,8 @@ fn buffer(bytes: *const c_void, length: usize) -> Result<*mut u8> {
 /// Posts are not saved. It allocates nothing. Native profile only.
 ///
 /// `length` gets the length of the saved state. If that exceeds `capacity` the result is
-/// CCSCHED_BUFFER_TOO_SMALL; pass NULL and 0 to ask for it. A refused call may have written to
-/// `bytes`, so do not save over your only copy.
+/// CCSCHED_BUFFER_TOO_SMALL, and `length` gets a capacity that is enough; pass NULL and 0 to ask for
+/// it. A refused call may have written to `bytes`, so do not save over your only copy.
 ///
 /// In a callback: CCSCHED_NESTED, in a post too. Any thread; waits its turn.
 #[unsafe(no_mangle)]
@@ -171,13 +178,15 @@ pub unsafe extern "C-unwind" fn ccsched_save(
     unsafe {
         let mut length = out(length);
         length.set(0);
-        call(scheduler, "ccsched_save", Visit, |guard| {
-            length.require()?;
-            let mut hook = BindHook::new(to_ids, user)?;
-            let bytes = slice::from_raw_parts_mut(buffer(bytes, capacity)?, capacity);
-            let needed = save::save(guard.state_mut(), bytes, |entry| hook.ids_for(entry))?;
-            length.set(needed);
-            if needed <= capacity { Ok(()) } else { Err(Error::BufferTooSmall) }
+        with_scheduler(scheduler, |scheduler| {
+            save::call(scheduler, "ccsched_save", Visit, |guard, subject| {
+                length.require()?;
+                let mut hook = BindHook::new(to_ids, user)?;
+                let bytes = slice::from_raw_parts_mut(buffer(bytes, capacity)?, capacity);
+                let needed = save::save(guard.state_mut(), bytes, &mut hook, subject)?;
+                length.set(needed);
+                if needed <= capacity { Ok(()) } else { Err(Error::BufferTooSmall) }
+            })
         })
     }
 }
@@ -186,10 +195,11 @@ pub unsafe extern "C-unwind" fn ccsched_save(
 /// this scheduler or in any other native one. Every later call is as it would have been after the
 /// save. `from_ids` is called for each entry with its ids, and sets the pointers.
 ///
-/// Handles, script ids and clock ids from before the save are good again; handles and clock ids
-/// made since are stale for ever. The restored targets are retained, and then the old entries'
-/// contexts are destroyed and their targets released. Posts stay queued. The memory of the old
-/// entries is kept, so that restoring again needs none.
+/// The saved entries and clocks have their handles and ids again. The handles of all other entries,
+/// and the ids of all other clocks, are stale for ever, unless CCSCHED_OPTION_REPEATABLE_IDS is set.
+/// The restored targets are retained, and then the old entries' contexts are destroyed and their
+/// targets released. Posts stay queued. The memory of the old entries is kept, so that restoring
+/// again needs none.
 ///
 /// Bytes that are cut off or altered get CCSCHED_DAMAGED, and so do two entries that clash because
 /// the hook has given two targets one address. Bytes from a later version get CCSCHED_TOO_NEW. An
@@ -207,9 +217,12 @@ pub unsafe extern "C-unwind" fn ccsched_restore(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(scheduler, "ccsched_restore", Tick, |guard| {
-            let mut hook = BindHook::new(from_ids, user)?;
-            save::restore(guard, slice::from_raw_parts(buffer(bytes, length)?, length), &mut hook)
+        with_scheduler(scheduler, |scheduler| {
+            save::call(scheduler, "ccsched_restore", Tick, |guard, subject| {
+                let mut hook = BindHook::new(from_ids, user)?;
+                let bytes = slice::from_raw_parts(buffer(bytes, length)?, length);
+                save::restore(guard, bytes, &mut hook, subject)
+            })
         })
     }
 }

@@ -6,6 +6,7 @@ use crate::cocos::Vector;
 use crate::dispatch::Manner::{Ask, Change, Tick};
 use crate::dispatch::{Options, Profile, Shared, tick};
 use crate::error::{Error, Result};
+use crate::handle::Tag;
 use crate::host::Hooks;
 use crate::registry::Reserved;
 use crate::rules::{Cures, Rules};
@@ -60,6 +61,11 @@ pub const CCSCHED_OPTION_NO_PROCESS_BARRIER: u32 = 1;
 /// Option, for the cocos profiles, which every drop-in sets: a call that changes something takes
 /// effect at once, even while another thread ticks. See THREADS at the top.
 pub const CCSCHED_OPTION_QUEUE_REMOVALS: u32 = 2;
+/// Option, for peers that compare checksums of their state: schedulers that are given the same
+/// calls give the same handles and clock ids, and save the same bytes, whether or not they were
+/// rolled back on the way. So a handle or id that was made since a save is given out again after
+/// its restore: roll back every one that you keep. Posts are not saved, so theirs are not repeated.
+pub const CCSCHED_OPTION_REPEATABLE_IDS: u32 = 4;
 
 /// Log level: a call was refused.
 pub const CCSCHED_LOG_ERROR: u32 = 1;
@@ -156,12 +162,15 @@ impl ccsched_options {
     /// # Safety
     /// The hooks must be as the header asks.
     unsafe fn read(&self) -> Result<Options> {
-        let flags = CCSCHED_OPTION_NO_PROCESS_BARRIER | CCSCHED_OPTION_QUEUE_REMOVALS;
+        let flags = CCSCHED_OPTION_NO_PROCESS_BARRIER
+            | CCSCHED_OPTION_QUEUE_REMOVALS
+            | CCSCHED_OPTION_REPEATABLE_IDS;
         boundary::known_flags(self.flags, flags)?;
         boundary::known_flags(self.reserved, 0)?;
         let profile = self.profile()?;
         let guests_may_change = self.flags & CCSCHED_OPTION_QUEUE_REMOVALS != 0;
         let may_use_barrier = self.flags & CCSCHED_OPTION_NO_PROCESS_BARRIER == 0;
+        let repeats_ids = self.flags & CCSCHED_OPTION_REPEATABLE_IDS != 0;
         if guests_may_change && matches!(profile, Profile::Native) {
             return Err(Error::Unsupported(&"queued removals belong to the cocos profiles"));
         }
@@ -180,6 +189,7 @@ impl ccsched_options {
             patience,
             guests_may_change,
             may_use_barrier,
+            tag: if repeats_ids { Tag::NONE } else { Tag::fresh() },
         })
     }
 

@@ -61,7 +61,7 @@ pub(crate) fn status_of(error: Error) -> ccsched_status {
         Error::BufferTooSmall => CCSCHED_BUFFER_TOO_SMALL,
         Error::Damaged(_) => CCSCHED_DAMAGED,
         Error::TooNew => CCSCHED_TOO_NEW,
-        Error::UnknownId => CCSCHED_UNKNOWN_ID,
+        Error::UnknownId(_) => CCSCHED_UNKNOWN_ID,
     }
 }
 

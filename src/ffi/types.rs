@@ -16,7 +16,8 @@ pub type ccsched_context_fn = Option<unsafe extern "C-unwind" fn(context: *mut c
 
 /// Names one entry or post of one scheduler. Copy it freely and compare it with memcmp; its
 /// fields mean nothing apart. All zero is the null handle, which is always stale. A refused call
-/// gives back another stale one. Never use one scheduler's handle on another.
+/// gives back another stale one. In another scheduler a handle is stale, unless that has restored
+/// its entry from a save, or both have CCSCHED_OPTION_REPEATABLE_IDS.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ccsched_handle {

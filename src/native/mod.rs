@@ -27,7 +27,7 @@ mod walk;
 pub use clocks::ClockId;
 #[cfg(feature = "testing")]
 pub use save::seal;
-pub use save::{Binding, Bound, FromIds, Ids};
+pub use save::{Binding, BindingHook, Bound, Ids, Verdict};
 pub use state::{ClockInfo, Native};
 pub use timer::Counts;
 pub use walk::{Calls, Run, Turn};

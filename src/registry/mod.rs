@@ -70,7 +70,7 @@ impl<U, T> Registry<U, T> {
             outlived: None,
             usage: Usage::default(),
             next_serial: NonZeroU64::MIN,
-            tag: Tag::fresh(),
+            tag: Tag::NONE,
             next_script_id: 1,
         }
     }
@@ -81,6 +81,10 @@ impl<U, T> Registry<U, T> {
 
     pub fn next_serial(&self) -> u64 {
         self.next_serial.get()
+    }
+
+    pub fn set_tag(&mut self, tag: Tag) {
+        self.tag = tag;
     }
 
     pub fn tag(&self) -> Tag {

@@ -13,12 +13,13 @@ template <class Hook> class Binder;
 
 /// A ccsched_binding with helpers for C++ callbacks. A lambda cannot be written to a file, so when
 /// saving you tell an entry by its `target`, `kind`, key or member function, and set the ids. When
-/// restoring you read the ids and the key, and give the callback again with bind().
+/// restoring you read the ids and the key, and give the callback again with bind(). To leave an
+/// entry out of either, set `drop` and return true.
 class Binding : public ccsched_binding {
 public:
     Binding(const Binding &) = delete;
     Binding &operator=(const Binding &) = delete;
-    ~Binding() { drop_callback(); }
+    ~Binding() { free_callback(); }
 
     /// The timer's key, which is saved with it; empty if it has none.
     std::string key() const {
@@ -56,7 +57,7 @@ private:
         }
         auto &&callable = detail::callable(object, std::forward<F>(function));
         if (detail::is_null(callable)) return false;
-        drop_callback();
+        free_callback();
         target = detail::address(object);
         callback = &Boxed::callback;
         context = new (std::nothrow) Boxed(std::forward<decltype(callable)>(callable), 0);
@@ -66,7 +67,7 @@ private:
         return owns_callback_;
     }
 
-    void drop_callback() {
+    void free_callback() {
         if (owns_callback_) destroy(context);
         owns_callback_ = false;
     }

@@ -9,6 +9,6 @@ mod read;
 mod restore;
 mod write;
 
-pub use binding::{Binding, Bound, FromIds, Ids};
+pub use binding::{Binding, BindingHook, Bound, Ids, Verdict};
 #[cfg(feature = "testing")]
 pub use format::seal;

@@ -1,6 +1,6 @@
 //! Restoring: building a second `Native` from the records, and putting it in place.
 
-use super::binding::{Binding, Bound, FromIds};
+use super::binding::{Binding, BindingHook, Bound, Verdict};
 use super::format::{Header, Reader};
 use super::read::{BAD_ENTRY, SavedEntry};
 use crate::error::{Error, Result, require_intact};
@@ -14,6 +14,7 @@ use crate::native::updates::Update;
 use crate::registry::{Hook, Pending, Restored};
 use crate::spec::EntrySpec;
 use crate::store::{self, Slot};
+use crate::text::Line;
 use crate::unwind::on_unwind;
 
 struct Restoring<'a> {
@@ -25,11 +26,18 @@ struct Restoring<'a> {
     loose: Option<Hook>,
     /// The timer that was restored last.
     previous: Option<TimerId>,
+    subject: &'a mut Line,
 }
 
 impl Native {
-    /// Replaces all clocks and entries, and returns the cap on `dt`. It must be between ticks.
-    pub fn restore(&mut self, bytes: &[u8], hook: &mut impl FromIds) -> Result<f64> {
+    /// Replaces all clocks and entries, and returns the cap on `dt`. An entry that is refused is
+    /// added to `subject`. It must be between ticks.
+    pub fn restore(
+        &mut self,
+        bytes: &[u8],
+        hook: &mut impl BindingHook,
+        subject: &mut Line,
+    ) -> Result<f64> {
         let mut input = Reader::open(bytes)?;
         let header = input.header()?;
         let entries = header.updates.get() + header.timers.get();
@@ -47,7 +55,7 @@ impl Native {
         new.registry.reserve(self.registry.reserved())?;
         new.reserve(self.registry.reserved())?;
         let pending = &mut self.registry.pending;
-        let mut restoring = Restoring { new, pending, loose: None, previous: None };
+        let mut restoring = Restoring { new, pending, loose: None, previous: None, subject };
         on_unwind(&mut restoring, |it| it.all(input, &header, hook), Restoring::give_up)
             .inspect_err(|_| restoring.give_up())?;
         self.swap_with_spare(&header);
@@ -120,7 +128,12 @@ impl Restoring<'_> {
         self.new.empty();
     }
 
-    fn all(&mut self, mut input: Reader, header: &Header, hook: &mut impl FromIds) -> Result<()> {
+    fn all(
+        &mut self,
+        mut input: Reader,
+        header: &Header,
+        hook: &mut impl BindingHook,
+    ) -> Result<()> {
         let (clocks, heap) = (&mut self.new.clocks, self.new.heap);
         clocks.begin_restore(header.next_clock_serial.get(), Agenda::clear)?;
         for _ in 0..header.clocks.get() {
@@ -145,39 +158,30 @@ impl Restoring<'_> {
         Ok(())
     }
 
-    /// Asks the hook for an entry's pointers, and has `add` add it.
+    /// Asks the hook for an entry's pointers, and has `add` add it unless the hook drops it.
     fn entry(
         &mut self,
         saved: &SavedEntry,
-        hook: &mut impl FromIds,
+        hook: &mut impl BindingHook,
         add: impl FnOnce(&mut Self, &Restored) -> Result<()>,
     ) -> Result<()> {
-        let SavedEntry { handle, kind, flags, has_target, selector, ids, .. } = *saved;
+        let SavedEntry { handle, kind, selector, ids, name, target_name, .. } = *saved;
         let pointers = Bound { selector, ..Bound::default() };
-        let (bound, is_known) = hook.pointers_for(&Binding { handle, kind, pointers, ids });
+        let binding = Binding { handle, kind, pointers, ids: Some(ids), name, target_name };
+        let (bound, verdict) = hook.pointers_for(&binding);
         self.pending.promise_destructor(bound.destroy);
         self.loose = bound.destroy.map(|destroy| Hook::Destroy(destroy, bound.context));
-
-        let target = bound.target.filter(|_| has_target);
-        let has_callback = bound.callback.is_some() || kind == Kind::Owner;
-        if !(is_known && has_callback && target.is_some() == has_target) {
-            return Err(Error::UnknownId);
-        }
-        let mut spec = EntrySpec::plain(target, bound.callback.unwrap_or(Call::VACANT.function));
-        (spec.name, spec.target_name) = (saved.name, saved.target_name);
-        if kind != Kind::Owner {
-            spec.destroy = bound.destroy;
-            if !bound.context.is_null() {
-                (spec.call.object, spec.has_context) = (bound.context, true);
-            }
-        }
-        add(self, &Restored { handle, kind, flags, spec, selector: bound.selector })
+        let result = verdict.and_then(|verdict| match verdict {
+            Verdict::Keep => add(self, &joined(saved, bound)?),
+            Verdict::Drop => Ok(()),
+        });
+        self.pending.push(self.loose.take());
+        result.inspect_err(|_| binding.blame(self.subject))
     }
 
     fn update(&mut self, entry: &Restored, update: Update) -> Result<()> {
         let (kind, is_active) = (entry.kind, entry.flags.is_active());
         if kind == Kind::Owner {
-            self.pending.push(self.loose.take());
             return self.new.registry.restore_update(entry, Slot::NONE).map(drop);
         }
         self.new.clocks[update.clock].agenda.members.reserve_one(update.clock)?;
@@ -197,4 +201,24 @@ impl Restoring<'_> {
         (self.loose, self.previous) = (None, Some(id));
         self.new.queue_restored_timer(id)
     }
+}
+
+/// Gives a saved entry the pointers that the hook has found, if they are all that it needs.
+fn joined<'a>(saved: &SavedEntry<'a>, bound: Bound<'a>) -> Result<Restored<'a>> {
+    let SavedEntry { handle, kind, flags, has_target, .. } = *saved;
+    let (target, selector) = (bound.target.filter(|_| has_target), bound.selector);
+    let require = |is_given, why| if is_given { Ok(()) } else { Err(Error::UnknownId(why)) };
+    require(bound.callback.is_some() || kind == Kind::Owner, &"the hook has given it no callback")?;
+    require(target.is_some() == has_target, &"the hook has given it no target")?;
+    require(selector.is_some() == saved.selector.is_some(), &"the hook has given it no selector")?;
+
+    let mut spec = EntrySpec::plain(target, bound.callback.unwrap_or(Call::VACANT.function));
+    (spec.name, spec.target_name) = (saved.name, saved.target_name);
+    if kind != Kind::Owner {
+        spec.destroy = bound.destroy;
+        if !bound.context.is_null() {
+            (spec.call.object, spec.has_context) = (bound.context, true);
+        }
+    }
+    Ok(Restored { handle, kind, flags, spec, selector })
 }

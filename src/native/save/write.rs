@@ -1,11 +1,11 @@
 //! Saving. The bytes depend only on what is scheduled, and not on how the queues have arranged it.
 
-use super::binding::{Binding, Bound, Ids};
+use super::binding::{Binding, BindingHook, Bound, Ids, Verdict};
 use super::format::{
     self, ClockExtension, ClockRecord, EntryRecord, Envelope, HAS_NAME, HAS_TARGET,
     HAS_TARGET_NAME, Header, NO_SELECTOR, PAUSES, TimerRecord, UpdateRecord, Writer,
 };
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::handle::Kind;
 use crate::host::Call;
 use crate::native::clocks::ClockId;
@@ -15,29 +15,32 @@ use crate::native::updates::{Key, Update, UpdateId, UpdateLanes};
 use crate::registry::Entry;
 use crate::spec::Selector;
 use crate::store::{Id, lanes_in};
+use crate::text::Line;
 use std::iter::successors;
 use zerocopy::little_endian::U32;
 use zerocopy::{Immutable, IntoBytes};
 
-struct Saving<'a, F> {
+struct Saving<'a, H> {
     native: &'a Native,
     out: Writer<'a>,
-    to_ids: F,
+    hook: &'a mut H,
+    subject: &'a mut Line,
     /// The entries that have been written.
     entries: u32,
 }
 
 impl Native {
-    /// Saves into `bytes`, and returns the length that it needs, which may be more than they have.
-    /// It must be between ticks.
+    /// Saves into `bytes`, and returns the length. If they are too short, it returns a length that is
+    /// enough. An entry that the hook refuses is added to `subject`. It must be between ticks.
     pub fn save(
         &self,
         max_dt: f64,
         bytes: &mut [u8],
-        to_ids: impl FnMut(&Binding) -> Option<Ids>,
+        hook: &mut impl BindingHook,
+        subject: &mut Line,
     ) -> Result<usize> {
         let out = Writer { bytes, len: size_of::<Envelope>() + size_of::<Header>() };
-        let mut saving = Saving { native: self, out, to_ids, entries: 0 };
+        let mut saving = Saving { native: self, out, hook, subject, entries: 0 };
         self.clocks.parents_first(&mut |id| saving.clock(id));
         saving.updates()?;
         let updates = saving.entries;
@@ -60,7 +63,7 @@ impl Native {
     }
 }
 
-impl<F: FnMut(&Binding) -> Option<Ids>> Saving<'_, F> {
+impl<H: BindingHook> Saving<'_, H> {
     fn clock(&mut self, id: ClockId) {
         let (clock, steps) = (self.native.clocks.saved(id), self.native.clocks[id].agenda.steps);
         self.out.record(&ClockRecord {
@@ -165,8 +168,12 @@ impl<F: FnMut(&Binding) -> Option<Ids>> Saving<'_, F> {
         let mut ids = Ids::default();
         // Once only the length is left to find, the hook is not needed.
         if !self.out.has_overflowed() {
-            ids =
-                (self.to_ids)(&Binding { handle, kind, pointers, ids }).ok_or(Error::UnknownId)?;
+            let binding = Binding { handle, kind, pointers, ids: None, name, target_name };
+            let verdict;
+            (ids, verdict) = self.hook.ids_for(&binding);
+            if verdict.inspect_err(|_| binding.blame(self.subject))? == Verdict::Drop {
+                return Ok(());
+            }
         }
         self.entries += 1;
         self.out.record(&EntryRecord {

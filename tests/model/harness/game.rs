@@ -258,13 +258,6 @@ impl State {
                 self.saves.push(save);
                 Answer::Done
             }
-            (Op::Reload(true), answer) if !self.has_posts() => {
-                // Posts are not saved, so their handles mean nothing to a new scheduler.
-                let of_posts =
-                    self.handles.iter_mut().filter(|h| matches!(h.1, Some(Name::Post(_))));
-                of_posts.for_each(|known| known.0 = 0);
-                answer
-            }
             (_, answer) => answer,
         }
     }

@@ -20,6 +20,8 @@ pub struct Setup {
     pub vector: usize,
     /// Whether the game gives retain and release hooks.
     pub holds: bool,
+    /// Only the library is told, since the model leaves the values of ids open.
+    pub repeats_ids: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -178,6 +180,8 @@ pub enum Flaw {
     None,
     /// The game's hook does not know this target.
     Unknown(Target),
+    /// The game's hook drops the entries of this target.
+    Dropped(Target),
     /// The buffer ends at this byte, counted round again.
     Short(usize),
     /// This bit, counted round again, has changed since the save.

@@ -60,6 +60,7 @@ pub fn program(mut dice: Dice, size: Size) -> Program {
         quirks: if profile == Profile::Cocos2 { dice.pick(&[0, 0, 0, 1, 2, 3]) } else { 0 },
         vector: dice.below(60),
         holds: profile.can_hold() && !dice.one_in(4),
+        repeats_ids: false,
     };
     let (targets, selectors) = match size {
         Size::Tiny | Size::Small => (1 + dice.below(5), 1 + dice.below(3)),

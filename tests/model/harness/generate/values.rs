@@ -120,6 +120,7 @@ impl Generator<'_> {
 
     pub(super) fn flaw(&mut self) -> Flaw {
         match self.dice.below(10) {
+            5 | 6 => Flaw::Dropped(1 + self.dice.below(self.targets) as Target),
             7 => Flaw::Unknown(1 + self.dice.below(self.targets) as Target),
             8 => Flaw::Short(self.dice.below(1 << 16)),
             9 => Flaw::Flipped(self.dice.below(1 << 16)),

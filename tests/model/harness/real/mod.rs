@@ -52,6 +52,7 @@ impl Library {
             Profile::Axmol => CCSCHED_PROFILE_AXMOL,
         };
         options.quirks = setup.quirks;
+        options.flags = if setup.repeats_ids { CCSCHED_OPTION_REPEATABLE_IDS } else { 0 };
         let paths = vector_paths();
         options.vector = paths[setup.vector % paths.len()];
         let mut scheduler = ptr::null_mut();

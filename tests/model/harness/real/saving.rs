@@ -100,7 +100,7 @@ impl Library {
         match flaw {
             Flaw::Short(end) => bytes.truncate(end % length),
             Flaw::Flipped(bit) => bytes[bit / 8 % length] ^= 1 << (bit % 8),
-            Flaw::None | Flaw::Unknown(_) => {}
+            Flaw::None | Flaw::Unknown(_) | Flaw::Dropped(_) => {}
         }
         match self.read(&bytes, flaw) {
             // The flipped bit may be in the version.
@@ -135,6 +135,12 @@ impl Library {
         assert_eq!(status, CCSCHED_OK);
         let next = if moves { Library::create(with_game(|game| game.program.setup)) } else { self };
         hooks::LIBRARY.set(next);
+        let (mut clock, mut owner) = (0, ccsched_handle::default());
+        // SAFETY: the harness holds a reference. The restore has to take these two back.
+        unsafe {
+            ccsched_create_clock(next.0, &mut clock);
+            ccsched_create_owner(next.0, ptr::null_mut(), &mut owner);
+        }
         assert_eq!(next.read(&bytes, Flaw::None), CCSCHED_OK);
         if moves {
             next.call(Op::CallHooks(hooks::CALL_HOOKS.get()), Args::default()).expect("new hooks");
@@ -188,6 +194,7 @@ unsafe extern "C-unwind" fn to_ids(flaw: *mut c_void, binding: *mut ccsched_bind
     if !binding.context.is_null() {
         binding.context_id = context_of(binding.context) as u64 + 1;
     }
+    binding.drop = flaw == Flaw::Dropped(target_of(binding.target));
     flaw != Flaw::Unknown(target_of(binding.target))
 }
 
@@ -196,6 +203,10 @@ unsafe extern "C-unwind" fn from_ids(flaw: *mut c_void, binding: *mut ccsched_bi
     let (flaw, binding) = unsafe { (*flaw.cast::<Flaw>(), &mut *binding) };
     if flaw == Flaw::Unknown(binding.target_id as u32) {
         return false;
+    }
+    if flaw == Flaw::Dropped(binding.target_id as u32) {
+        binding.drop = true;
+        return true;
     }
     let [function, member, ..] = binding.callback_id.to_le_bytes();
     binding.target = target_pointer(binding.target_id as u32);

@@ -20,7 +20,10 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    fn check_ids(&self, flaw: Flaw) -> Result<(), ccsched_status> {
+    /// Does what the game's hook asks for.
+    fn bind(&mut self, flaw: Flaw) -> Result<(), ccsched_status> {
+        self.entries.retain(|entry| flaw != Flaw::Dropped(entry.target));
+        self.targets.retain(|known| flaw != Flaw::Dropped(known.0));
         require(self.targets.iter().all(|known| flaw != Flaw::Unknown(known.0)), CCSCHED_UNKNOWN_ID)
     }
 }
@@ -32,14 +35,14 @@ impl Model<'_> {
         if matches!(flaw, Flaw::Short(_)) {
             return Ok(Answer::TooMany(0));
         }
-        let snapshot = Snapshot {
+        let mut snapshot = Snapshot {
             entries: self.entries.iter().filter(|entry| entry.live).cloned().collect(),
             clocks: self.native.clocks.clone(),
             targets: self.native.targets.clone(),
             last_script_id: self.last_script_id,
             max_dt: self.max_dt,
         };
-        snapshot.check_ids(flaw)?;
+        snapshot.bind(flaw)?;
         self.saves.push(snapshot);
         Ok(Answer::Saved(self.saves.len() - 1))
     }
@@ -49,7 +52,7 @@ impl Model<'_> {
         require(self.ticks == 0, CCSCHED_NESTED)?;
         require(!matches!(flaw, Flaw::Short(_) | Flaw::Flipped(_)), CCSCHED_DAMAGED)?;
         let mut snapshot = self.saves[save].clone();
-        snapshot.check_ids(flaw)?;
+        snapshot.bind(flaw)?;
 
         self.native_remove_all(self.live(|_| true));
         self.in_any_order(|model| snapshot.targets.iter().for_each(|known| model.retain(known.0)));
