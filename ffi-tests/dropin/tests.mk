@@ -120,4 +120,9 @@ $1.flags := -I../examples/lua -isystem $(dropin_lua)
 $1.libs := $(dropin_lua)/liblua.a -lm
 $1.needs := host
 endef
-$(foreach name,dropin/lua dropin/lua-example,$(eval $(call dropin_with_lua,$(name))))
+$(foreach name,dropin/lua dropin/lua-example dropin/lua-diagnostics, \
+    $(eval $(call dropin_with_lua,$(name))))
+
+TESTS += dropin/lua-diagnostics
+dropin/lua-diagnostics.sources := $(dropin_engine.4.0) dropin/lua/diagnostics.cpp
+dropin/lua-diagnostics.flags += $(dropin_flags.4.0)

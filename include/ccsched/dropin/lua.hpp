@@ -73,7 +73,7 @@ rawset(_G, "ccsched", {logTimings = function() ask("log timings") end})
 if was_set_up or ask("has names") == 0 then return end
 
 local own_source = getinfo(1, "S").source
-local MOST_LEVELS = 24
+local MOST_LEVELS, MOST_FIELDS = 24, 64
 
 -- Places
 
@@ -132,6 +132,15 @@ end
 
 local Origin = {}
 
+-- A controller is no node, but has one.
+local function node_in(object)
+    local key, value
+    for _ = 1, MOST_FIELDS do
+        key, value = next(object, key)
+        if key == nil or is_node(value) then return value end
+    end
+end
+
 -- What the function at this level of the stack works on: an origin, a node in a scene, or any node.
 local function subject_at(level, f)
     local any
@@ -140,6 +149,7 @@ local function subject_at(level, f)
             local name, value = get(get == getlocal and level + 1 or f, i)
             if not name then break end
             if getmetatable(value) == Origin then return value end
+            if name == "self" and type(value) == "table" then value = node_in(value) end
             if name:sub(1, 1) ~= "(" and is_node(value) then
                 if name == "self" or scene_of(value) then return value end
                 any = any or value
@@ -179,10 +189,13 @@ end
 
 local warned = {}
 
+-- The search calls methods of the game's objects, and an error there must not reach the game.
 local function watched(f, name)
-    local origin = find_origin()
+    local is_known, origin = pcall(find_origin)
+    if not is_known then return f end
     return function(dt)
-        if not warned[name] and is_scene_gone(origin) then warned[name] = ask("outlived") ~= 0 end
+        local ok, is_gone = pcall(is_scene_gone, origin)
+        if ok and is_gone and not warned[name] then warned[name] = ask("outlived") ~= 0 end
         f(dt) -- No tail call, so that find_origin sees this level.
     end
 end

@@ -48,11 +48,35 @@ inline bool has_type_info(const void *object) {
 inline bool has_type_info(const void *) { return true; }
 #endif
 
-template <class Object> const char *class_name_of(Object *object) {
+template <class Object> const char *find_class_name(Object *object) {
     // A class compiled with -fno-rtti has NULL here. The language says that cannot be, so without
     // `volatile` the compiler would drop the check for it.
     const std::type_info *volatile type = has_type_info(object) ? &typeid(*object) : NULL;
     return class_name(type);
+}
+
+// Each step of each action asks, so the latest answers are kept by their virtual tables.
+template <class Object> const char *class_name_of(Object *object) {
+#if CCSCHED_DROPIN_KNOWS_ABI && CCSCHED_DROPIN_KNOWS_MODULES
+    static Flag in_use;
+    static struct Answer {
+        const char *table;
+        const char *name;
+    } answers[251];
+    const char *table = peek(object);
+    Answer &answer =
+        answers[reinterpret_cast<uintptr_t>(table) % (sizeof answers / sizeof *answers)];
+    {
+        const SpinLock lock(in_use);
+        if (answer.table == table) return answer.name;
+    }
+    const Answer found = {table, find_class_name(object)};
+    const SpinLock lock(in_use);
+    answer = found;
+    return found.name;
+#else
+    return find_class_name(object);
+#endif
 }
 
 // The method that the member pointer at `member` calls on `object`.
