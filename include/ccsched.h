@@ -247,8 +247,9 @@
 #define CCSCHED_MISSED_MERGE 0
 
 /**
- * Missed periods: a call for each, one after another, with the time between deadlines as `dt`.
- * Those past `max_burst` merge into the last call. Native profile only.
+ * Missed periods: a call for each, in order among the other timers, with the time between deadlines
+ * as `dt`. Those past `max_burst` merge into the last call. With CCSCHED_FLAG_FROM_DEADLINE, a new
+ * timer that is due already runs in the same tick, up to `max_burst` links. Native profile only.
  */
 #define CCSCHED_MISSED_BURST 1
 
@@ -632,7 +633,7 @@ typedef struct ccsched_clock_info {
     double time_scale;
     /** Seconds that the clock has run. */
     double time;
-    /** Ticks in which it was not paused. */
+    /** Ticks that began while it was running. */
     uint64_t ticks;
     double fixed_step;
     /** How far the clock is past its last fixed step, from 0 up to 1, for interpolation. */
@@ -1071,7 +1072,7 @@ ccsched_status ccsched_set_interval(ccsched_t *scheduler,
  * it is not affected by ccsched_set_interval. Native profile only.
  *
  * In a callback: the timer does not run (again) in this tick, or a fixed-step timer in this step.
- * Any thread; waits its turn.
+ * But if it has no time left and is given none, nothing changes. Any thread; waits its turn.
  */
 ccsched_status ccsched_set_remaining(ccsched_t *scheduler,
                                      ccsched_handle handle,
@@ -1149,16 +1150,30 @@ ccsched_status ccsched_drop_posts(ccsched_t *scheduler);
  * Sets the factor on a clock's `dt`. It must be finite, and may be 0 or negative, though a native
  * clock never runs backwards. A child's scale multiplies its parent's.
  *
- * In a callback: applies from the next tick. Any thread; waits its turn.
+ * In a callback: applies from the next tick, but in a fixed step from the moment of that step. Any
+ * thread; waits its turn.
  */
 ccsched_status ccsched_set_time_scale(ccsched_t *scheduler,
                                       ccsched_clock clock,
                                       double scale);
 
 /**
+ * Caps the `dt` that a clock without a parent takes from a tick, before its scale. After a stall
+ * that clock and its descendants go on where they were, while other clocks get the whole time. 0,
+ * the default, means no cap. The cap of ccsched_set_max_dt acts first. A child clock is refused
+ * with CCSCHED_INVALID_ARGUMENT. Native profile only.
+ *
+ * In a callback: as ccsched_set_time_scale. Any thread; waits its turn.
+ */
+ccsched_status ccsched_set_clock_max_dt(ccsched_t *scheduler,
+                                        ccsched_clock clock,
+                                        double seconds);
+
+/**
  * Fills `info`, whose `size` you have set.
  *
- * In a callback: this tick's time has been added already. Any thread; never waits.
+ * In a callback: this tick's time has been added already, but in a fixed step only up to the moment
+ * of that step. Any thread; never waits.
  */
 ccsched_status ccsched_get_clock(ccsched_t *scheduler,
                                  ccsched_clock clock,
@@ -1166,20 +1181,21 @@ ccsched_status ccsched_get_clock(ccsched_t *scheduler,
 
 /**
  * Adds a clock, at time 0 and scale 1. Updates of all clocks run in one order of priority. Fixed
- * steps and timers run clock by clock, oldest first; on each, timers that count ticks run last.
- * A refused call gives back a stale id. Native profile only.
+ * steps, and then timers, run in the order of the moments at which they fall, the oldest clock first
+ * on a tie. A refused call gives back a stale id. Native profile only.
  *
- * In a callback: it starts with the next tick. Any thread; waits its turn.
+ * In a callback: it starts with the next tick, but in a fixed step at once. Any thread; waits its turn.
  */
-ccsched_status ccsched_create_clock(ccsched_t *scheduler, ccsched_clock *clock);
+ccsched_status ccsched_create_clock(ccsched_t *scheduler,
+                                    ccsched_clock *clock);
 
 /**
  * As ccsched_create_clock, for a clock that follows `parent` for life: its scale multiplies the
- * parent's, and it stands still while the parent does. A child with nothing due adds nothing to
- * the cost of a tick, so prefer children when each character has a clock. Among clocks without a
- * parent, each different scale costs a little.
+ * parent's, it stands still while the parent does, and it starts with the length of the parent's
+ * fixed step. A child with nothing due adds nothing to the cost of a tick, so prefer children when
+ * each character has a clock. Among clocks without a parent, each different scale costs a little.
  *
- * In a callback: it starts with the next tick. Any thread; waits its turn.
+ * In a callback: it starts with the next tick, but in a fixed step at once. Any thread; waits its turn.
  */
 ccsched_status ccsched_create_child_clock(ccsched_t *scheduler,
                                           ccsched_clock parent,
@@ -1204,17 +1220,17 @@ ccsched_status ccsched_pause_clock(ccsched_t *scheduler, ccsched_clock clock);
 /**
  * Undoes ccsched_pause_clock.
  *
- * In a callback: a clock that has been paused at any point in a tick runs nothing more in that
- * tick. Any thread; never waits.
+ * In a callback: in a fixed step, the clock goes on from the moment of that step. Otherwise it runs
+ * nothing more in this tick. Any thread; never waits.
  */
 ccsched_status ccsched_resume_clock(ccsched_t *scheduler, ccsched_clock clock);
 
 /**
  * Sets the length, in seconds, of the clock's fixed steps, and the most steps in one tick; whole
- * steps beyond that are dropped. They start as 1/60 and 8. Time is gathered towards a step only
- * in ticks that begin with a CCSCHED_FLAG_FIXED_STEP entry on the clock. Native profile only.
+ * steps beyond that are dropped. They start as 1/60, or the parent's length, and 8. Time is gathered
+ * towards a step only while the clock has a CCSCHED_FLAG_FIXED_STEP entry. Native profile only.
  *
- * In a callback: applies from the next tick. Any thread; waits its turn.
+ * In a callback: applies from the next step. Any thread; waits its turn.
  */
 ccsched_status ccsched_set_fixed_step(ccsched_t *scheduler,
                                       ccsched_clock clock,

@@ -244,6 +244,8 @@ TEST_PROFILES(a_time_that_is_not_finite_is_refused) {
         INVALID(ccsched_set_remaining(s, s.its_timer->handle, not_a_number));
         INVALID(ccsched_set_step_tolerance(s, CCSCHED_DEFAULT_CLOCK, not_a_number));
         INVALID(ccsched_set_step_tolerance(s, CCSCHED_DEFAULT_CLOCK, -0.001));
+        INVALID(ccsched_set_clock_max_dt(s, CCSCHED_DEFAULT_CLOCK, not_a_number));
+        INVALID(ccsched_set_clock_max_dt(s, CCSCHED_DEFAULT_CLOCK, -0.001));
         for (const double bad : {not_a_number, 0.0, -1.0, 1e-300}) {
             INVALID(ccsched_set_fixed_step(s, CCSCHED_DEFAULT_CLOCK, bad, 8));
         }
@@ -293,6 +295,7 @@ TEST(a_clock_that_is_gone_or_never_was_is_not_found) {
         REFUSED(CCSCHED_NOT_FOUND, ccsched_pause_clock(s, clock));
         REFUSED(CCSCHED_NOT_FOUND, ccsched_resume_clock(s, clock));
         REFUSED(CCSCHED_NOT_FOUND, ccsched_set_fixed_step(s, clock, 1, 1));
+        REFUSED(CCSCHED_NOT_FOUND, ccsched_set_clock_max_dt(s, clock, 1));
         REFUSED(CCSCHED_NOT_FOUND, ccsched_set_step_tolerance(s, clock, 1));
         REFUSED(CCSCHED_NOT_FOUND, ccsched_create_child_clock(s, clock, &successor));
         REFUSED(CCSCHED_NOT_FOUND, ccsched_destroy_clock(s, clock));

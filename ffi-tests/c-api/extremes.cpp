@@ -67,16 +67,17 @@ TEST_PROFILES(a_clock_ten_years_old_keeps_time_like_a_new_one) {
     CHECK_EQ(calls[1], calls[0]);
 }
 
-TEST(a_native_clock_runs_for_200_years_and_then_refuses) {
+TEST(a_native_clock_runs_for_207_years_and_then_stands_still) {
     Rig rig(native);
     const Probe &timer = rig.timer(rig.node(), "t", year);
     for (const double too_long : {1000 * year, DBL_MAX}) {
         CHECK_EQ(ccsched_tick(rig, too_long), CCSCHED_LIMIT);
     }
-    int years = 0;
-    while (years < 1000 && ccsched_tick(rig, year) == CCSCHED_OK) ++years;
-    CHECK(years >= 200 && years < 1000 && timer.calls == years);
-    CHECK_EQ(ccsched_tick(rig, year), CCSCHED_LIMIT);
+    for (int years = 0; years < 300; ++years) rig.tick(year);
+    CHECK_EQ(timer.calls, 207);
+    CHECK(rig.warnings().size() == 1 && rig.logged(CCSCHED_LOG_WARNING, "stands still"));
+    rig.post("p");
+    CHECK_EQ(rig.tick(year), "p");
 }
 
 TEST(a_native_scale_cannot_push_the_clock_past_its_end) {

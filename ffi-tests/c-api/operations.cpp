@@ -158,6 +158,7 @@ const Operation operations[] = {
     OPERATION(never_waits | native_only, ccsched_pause_clock(s, CCSCHED_DEFAULT_CLOCK)),
     OPERATION(never_waits | native_only, ccsched_resume_clock(s, g.clock)),
     OPERATION(native_only, ccsched_set_fixed_step(s, CCSCHED_DEFAULT_CLOCK, 0.125, 4)),
+    OPERATION(native_only, ccsched_set_clock_max_dt(s, CCSCHED_DEFAULT_CLOCK, 0.125)),
     OPERATION(native_only, ccsched_set_step_tolerance(s, CCSCHED_DEFAULT_CLOCK, 0.002)),
 
     OPERATION(native_only | between_ticks, save(s)),

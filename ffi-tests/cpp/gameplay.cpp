@@ -110,6 +110,8 @@ TEST(child_clocks_step_tolerance_and_cures) {
     ccsched_clock parent = 0, child = 0;
     CHECK_OK(scheduler.create_clock(&parent));
     CHECK_OK(scheduler.create_child_clock(parent, &child));
+    CHECK_OK(scheduler.set_clock_max_dt(parent, milliseconds(250)));
+    CHECK_EQ(scheduler.set_clock_max_dt(child, milliseconds(250)), CCSCHED_INVALID_ARGUMENT);
     CHECK_OK(scheduler.set_step_tolerance(child, milliseconds(2)));
     ccsched_clock_info info{};
     CHECK_OK(scheduler.get_clock(child, &info));

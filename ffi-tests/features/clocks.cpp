@@ -63,7 +63,7 @@ TEST(a_negative_scale_reaches_updates_but_the_clock_never_runs_backwards) {
     CHECK_EQ(scene.clock().time, 2);
 }
 
-TEST(updates_of_all_clocks_share_one_order_and_timers_go_clock_by_clock) {
+TEST(updates_of_all_clocks_share_one_order_and_so_do_timers) {
     Scene scene;
     const ccsched_clock older = scene.new_clock();
     const ccsched_clock newer = scene.new_clock();
@@ -73,7 +73,7 @@ TEST(updates_of_all_clocks_share_one_order_and_timers_go_clock_by_clock) {
     scene.add("u3", on_clock(older, at_priority(3)));
     scene.add("u2", at_priority(2));
     scene.add("u1", on_clock(newer, at_priority(1)));
-    CHECK_EQ(scene.tick(1), "u1(1) u2(1) u3(1) t1(1) t2(1) t3(1)");
+    CHECK_EQ(scene.tick(1), "u1(1) u2(1) u3(1) t3(1) t2(1) t1(1)");
 }
 
 TEST(in_a_callback_a_pause_applies_at_once_and_a_scale_from_the_next_tick) {

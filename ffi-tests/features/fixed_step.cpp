@@ -78,14 +78,14 @@ TEST(a_target_has_a_fixed_update_beside_its_update) {
     CHECK_EQ(scene.tick(1), "draw(1)");
 }
 
-TEST(changes_made_in_a_step_follow_the_native_rule) {
+TEST(what_a_step_schedules_runs_from_the_next_step) {
     Scene scene;
     CHECK_OK(ccsched_set_fixed_step(scene.s, CCSCHED_DEFAULT_CLOCK, 1, 8));
     scene.add("old", fixed(0), [&] {
         CHECK_OK(ccsched_cancel(scene.s, scene.current_call().handle));
         scene.add("new", fixed(1));
     });
-    CHECK_EQ(scene.ticks(2, 2), "old(1)|new(1) new(1)|");
+    CHECK_EQ(scene.ticks(2, 2), "old(1) new(1)|new(1) new(1)|");
 }
 
 TEST(a_bad_step_leaves_the_old_one) {

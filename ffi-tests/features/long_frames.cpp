@@ -67,3 +67,18 @@ TEST(a_paused_timer_starts_with_the_first_tick_after_its_resume) {
 TEST(the_cocos_profiles_refuse_to_start_next_tick) {
     check_cocos_refuses(every(1, 0, 0, CCSCHED_FLAG_START_NEXT_TICK));
 }
+
+TEST(a_capped_world_skips_a_stall_while_stamina_refills) {
+    Scene scene;
+    const ccsched_clock world = scene.new_clock(), hero = scene.new_child(world);
+    CHECK_OK(ccsched_set_clock_max_dt(scene, world, 0.25));
+    CHECK_OK(ccsched_set_time_scale(scene, world, 2));
+    CHECK_EQ(ccsched_set_clock_max_dt(scene, hero, 1), CCSCHED_INVALID_ARGUMENT);
+    scene.add("heart", every(300));
+    scene.add("trap", on_clock(hero, every(100)));
+    CHECK_EQ(scene.deadline(), 0.25);
+    scene.add("move", on_clock(hero, at_priority(0)));
+    CHECK_EQ(scene.tick(600), "move(0.5) heart(600)");
+    CHECK_OK(ccsched_set_clock_max_dt(scene, world, 0));
+    CHECK_EQ(scene.tick(1), "move(2)");
+}

@@ -4,7 +4,7 @@ FEATURES_RIG := $(RIG) support/float_mode.cpp
 features/scheduling.sources := $(FEATURES_RIG) $(addprefix features/,handles.cpp missed.cpp \
     clocks.cpp long_frames.cpp fixed_step.cpp frame_timers.cpp deadline.cpp owners.cpp)
 features/gameplay.sources := $(FEATURES_RIG) $(addprefix features/,floats.cpp retiming.cpp \
-    simulation.cpp child_clocks.cpp army.cpp saving.cpp dropping.cpp ids.cpp \
+    simulation.cpp child_clocks.cpp order.cpp frame_cuts.cpp army.cpp saving.cpp dropping.cpp ids.cpp \
     cures.cpp post_values.cpp)
 features/diagnostics.sources := $(FEATURES_RIG) $(addprefix features/,walk.cpp timings.cpp \
     traps.cpp lifecycle.cpp native_traps.cpp text.cpp)

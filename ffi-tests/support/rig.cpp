@@ -325,6 +325,12 @@ ccsched_clock Rig::new_clock() const {
     return clock;
 }
 
+ccsched_clock Rig::new_child(ccsched_clock parent) const {
+    ccsched_clock made = 0;
+    CHECK_OK(ccsched_create_child_clock(s, parent, &made));
+    return made;
+}
+
 ccsched_clock_info Rig::clock(ccsched_clock id) const {
     auto info = sized<ccsched_clock_info>();
     CHECK_OK(ccsched_get_clock(s, id, &info));

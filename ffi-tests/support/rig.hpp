@@ -208,6 +208,7 @@ public:
     ccsched_entry_info entry(ccsched_handle handle) const;
     bool lives(ccsched_handle handle) const;
     ccsched_clock new_clock() const;
+    ccsched_clock new_child(ccsched_clock parent) const;
     ccsched_clock_info clock(ccsched_clock id = CCSCHED_DEFAULT_CLOCK) const;
     ccsched_call_info current_call() const;
     double deadline() const;

@@ -1,79 +1,64 @@
 //! A tick in the native profile, up to its posts.
 //!
-//! Every loop here ends. A cursor only moves on, and passes over what this tick has added. A list
-//! of due timers only shrinks. A burst, and the steps of a clock, are counted.
+//! Every loop here ends. A cursor only moves on, and passes over what its round has added. A timer
+//! gets a second turn in a round only in a burst or a chain. Those are counted, and so are steps.
 //!
 //! Unsafe code: each call is made as soon as the state has begun it.
 
 #![allow(unsafe_code)]
 
 use super::guard::{Destroyed, Guard};
-use crate::native::{Calls, ClockId, Counts, Native, Run, Turn};
-use crate::registry::EntryId;
+use super::hooks;
+use crate::native::{CallColumns, Run, Turn, Walk};
+use crate::text::Line;
 use crate::unwind::finally;
 
 type Walked = Result<(), Destroyed>;
 
-#[inline]
-fn native<'a>(guard: &'a mut Guard) -> &'a mut Native {
-    guard.state_mut().native_mut()
+fn native<'a>(guard: &'a mut Guard) -> Walk<'a> {
+    Walk(guard.state_mut().native_mut())
 }
 
 /// It is a function of its own, so that its frame is off the stack while a post ticks.
 #[inline(never)]
 pub fn walk(guard: &mut Guard) -> Walked {
-    finally(guard, walk_all, |guard| native(guard).end_walk())
+    finally(guard, walk_all, |guard| native(guard).end())
 }
 
-#[inline]
 fn walk_all(guard: &mut Guard) -> Walked {
-    if native(guard).gather_steps() {
-        for_each_clock(guard, walk_steps)?;
+    while native(guard).begin_step() {
+        while call_run(guard, |walk| walk.seek_fixed_updates())? {}
+        native(guard).pick_step_timers();
+        call_timers(guard)?;
     }
-    while call_run(guard, Native::seek_updates)? {}
-    if native(guard).begin_timers() {
-        for_each_clock(guard, |guard, clock| {
-            walk_timers(guard, clock, Counts::Seconds)?;
-            walk_timers(guard, clock, Counts::Ticks)
-        })?;
+    if native(guard).has_clock_ended() {
+        warn_of_ended_clock(guard)?;
     }
-    Ok(())
+    while call_run(guard, |walk| walk.seek_updates())? {}
+    native(guard).pick_timers();
+    call_timers(guard)
 }
 
-#[inline]
-fn for_each_clock(guard: &mut Guard, visit: impl Fn(&mut Guard, ClockId) -> Walked) -> Walked {
-    for position in 0..native(guard).awake_clocks().len() {
-        let clock = native(guard).awake_clocks()[position];
-        visit(guard, clock)?;
-    }
-    Ok(())
+fn warn_of_ended_clock(guard: &mut Guard) -> Walked {
+    hooks::warn(
+        guard,
+        &Line::of(format_args!(
+            "a clock has run for 207 years, and stands still from now on, with its timers, steps and \
+         children. Give it a smaller scale, and its timers shorter intervals."
+        )),
+    );
+    guard.settle()
 }
 
-#[inline(never)]
-fn walk_steps(guard: &mut Guard, clock: ClockId) -> Walked {
-    while native(guard).begin_step(clock) {
-        while call_run(guard, |native| native.seek_fixed_updates(clock))? {}
-        native(guard).begin_step_timers(clock);
-        walk_timers(guard, clock, Counts::Steps)?;
-    }
-    Ok(())
-}
-
-#[inline]
-fn walk_timers(guard: &mut Guard, clock: ClockId, counts: Counts) -> Walked {
-    if native(guard).has_turns(clock, counts) { take_turns(guard, clock, counts) } else { Ok(()) }
-}
-
-#[inline(never)]
-fn take_turns(guard: &mut Guard, clock: ClockId, counts: Counts) -> Walked {
+fn call_timers(guard: &mut Guard) -> Walked {
     // A timer's description, as it was before its call began, while calls are observed.
     let mut about = None;
     loop {
         let begins = !guard.state().is_observed || about.is_some();
-        match native(guard).next_turn(clock, counts, begins) {
+        match native(guard).next_turn(begins) {
             None => return Ok(()),
-            Some(Turn::Lanes(bound)) => call_lanes(guard, clock, bound)?,
-            Some(Turn::Timer(id)) => about = Some(native(guard).describe(EntryId::Timer(id))),
+            Some(Turn::Lanes(bound)) => drop(call_run(guard, |walk| walk.seek_lanes(bound))?),
+            Some(Turn::Timer(id)) => about = Some(native(guard).0.describe(id)),
             Some(Turn::Call(call, dt)) => {
                 // SAFETY: the state has just begun it.
                 unsafe {
@@ -87,28 +72,21 @@ fn take_turns(guard: &mut Guard, clock: ClockId, counts: Counts) -> Walked {
     }
 }
 
-#[cold]
 fn observe_lane(guard: &mut Guard, dt: f32) {
     let (call, about) = native(guard).begin_observed_call();
     // SAFETY: the state has just begun it.
     unsafe { guard.call(call, dt, |_| about) };
 }
 
-#[inline(never)]
-fn call_lanes(guard: &mut Guard, clock: ClockId, bound: u64) -> Walked {
-    call_run(guard, |native| native.seek_lanes(clock, bound)).map(drop)
-}
-
 /// Makes the calls of the run that `seek` finds, until one of them changes anything. Returns
 /// whether there was a run.
-#[inline]
-fn call_run<C: Calls>(
+fn call_run<C: CallColumns>(
     guard: &mut Guard,
-    seek: impl FnOnce(&mut Native) -> Option<Run<C>>,
+    seek: impl FnOnce(Walk) -> Option<Run<C>>,
 ) -> Result<bool, Destroyed> {
     let is_observed = guard.state().is_observed;
-    let found =
-        guard.lease(|state| seek(state.native_mut()).map(|run| (run.block, (run.lanes, run.dt))));
+    let found = guard
+        .lease(|state| seek(Walk(state.native_mut())).map(|run| (run.block, (run.lanes, run.dt))));
     let Some((lease, (lanes, dt))) = found else { return Ok(false) };
     if is_observed {
         observe_lane(guard, dt);

@@ -13,7 +13,7 @@ pub struct ccsched_clock_info {
     pub time_scale: f64,
     /// Seconds that the clock has run.
     pub time: f64,
-    /// Ticks in which it was not paused.
+    /// Ticks that began while it was running.
     pub ticks: u64,
     pub fixed_step: f64,
     /// How far the clock is past its last fixed step, from 0 up to 1, for interpolation.
@@ -32,7 +32,8 @@ pub struct ccsched_clock_info {
 /// Sets the factor on a clock's `dt`. It must be finite, and may be 0 or negative, though a native
 /// clock never runs backwards. A child's scale multiplies its parent's.
 ///
-/// In a callback: applies from the next tick. Any thread; waits its turn.
+/// In a callback: applies from the next tick, but in a fixed step from the moment of that step. Any
+/// thread; waits its turn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_set_time_scale(
     scheduler: *mut ccsched_t,
@@ -47,9 +48,30 @@ pub unsafe extern "C-unwind" fn ccsched_set_time_scale(
     }
 }
 
+/// Caps the `dt` that a clock without a parent takes from a tick, before its scale. After a stall
+/// that clock and its descendants go on where they were, while other clocks get the whole time. 0,
+/// the default, means no cap. The cap of ccsched_set_max_dt acts first. A child clock is refused
+/// with CCSCHED_INVALID_ARGUMENT. Native profile only.
+///
+/// In a callback: as ccsched_set_time_scale. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_set_clock_max_dt(
+    scheduler: *mut ccsched_t,
+    clock: ccsched_clock,
+    seconds: f64,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        call(scheduler, "ccsched_set_clock_max_dt", Change, |guard| {
+            guard.state_mut().native(NO_CLOCKS)?.set_clock_max_dt(clock, seconds)
+        })
+    }
+}
+
 /// Fills `info`, whose `size` you have set.
 ///
-/// In a callback: this tick's time has been added already. Any thread; never waits.
+/// In a callback: this tick's time has been added already, but in a fixed step only up to the moment
+/// of that step. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_get_clock(
     scheduler: *mut ccsched_t,
@@ -80,10 +102,10 @@ pub unsafe extern "C-unwind" fn ccsched_get_clock(
 }
 
 /// Adds a clock, at time 0 and scale 1. Updates of all clocks run in one order of priority. Fixed
-/// steps and timers run clock by clock, oldest first; on each, timers that count ticks run last.
-/// A refused call gives back a stale id. Native profile only.
+/// steps, and then timers, run in the order of the moments at which they fall, the oldest clock first
+/// on a tie. A refused call gives back a stale id. Native profile only.
 ///
-/// In a callback: it starts with the next tick. Any thread; waits its turn.
+/// In a callback: it starts with the next tick, but in a fixed step at once. Any thread; waits its turn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_create_clock(
     scheduler: *mut ccsched_t,
@@ -94,11 +116,11 @@ pub unsafe extern "C-unwind" fn ccsched_create_clock(
 }
 
 /// As ccsched_create_clock, for a clock that follows `parent` for life: its scale multiplies the
-/// parent's, and it stands still while the parent does. A child with nothing due adds nothing to
-/// the cost of a tick, so prefer children when each character has a clock. Among clocks without a
-/// parent, each different scale costs a little.
+/// parent's, it stands still while the parent does, and it starts with the length of the parent's
+/// fixed step. A child with nothing due adds nothing to the cost of a tick, so prefer children when
+/// each character has a clock. Among clocks without a parent, each different scale costs a little.
 ///
-/// In a callback: it starts with the next tick. Any thread; waits its turn.
+/// In a callback: it starts with the next tick, but in a fixed step at once. Any thread; waits its turn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_create_child_clock(
     scheduler: *mut ccsched_t,
@@ -163,8 +185,8 @@ pub unsafe extern "C-unwind" fn ccsched_pause_clock(
 
 /// Undoes ccsched_pause_clock.
 ///
-/// In a callback: a clock that has been paused at any point in a tick runs nothing more in that
-/// tick. Any thread; never waits.
+/// In a callback: in a fixed step, the clock goes on from the moment of that step. Otherwise it runs
+/// nothing more in this tick. Any thread; never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_resume_clock(
     scheduler: *mut ccsched_t,
@@ -179,10 +201,10 @@ pub unsafe extern "C-unwind" fn ccsched_resume_clock(
 }
 
 /// Sets the length, in seconds, of the clock's fixed steps, and the most steps in one tick; whole
-/// steps beyond that are dropped. They start as 1/60 and 8. Time is gathered towards a step only
-/// in ticks that begin with a CCSCHED_FLAG_FIXED_STEP entry on the clock. Native profile only.
+/// steps beyond that are dropped. They start as 1/60, or the parent's length, and 8. Time is gathered
+/// towards a step only while the clock has a CCSCHED_FLAG_FIXED_STEP entry. Native profile only.
 ///
-/// In a callback: applies from the next tick. Any thread; waits its turn.
+/// In a callback: applies from the next step. Any thread; waits its turn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_set_fixed_step(
     scheduler: *mut ccsched_t,

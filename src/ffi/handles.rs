@@ -245,7 +245,7 @@ pub unsafe extern "C-unwind" fn ccsched_set_interval(
 /// it is not affected by ccsched_set_interval. Native profile only.
 ///
 /// In a callback: the timer does not run (again) in this tick, or a fixed-step timer in this step.
-/// Any thread; waits its turn.
+/// But if it has no time left and is given none, nothing changes. Any thread; waits its turn.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_set_remaining(
     scheduler: *mut ccsched_t,

@@ -21,8 +21,9 @@ pub const CCSCHED_SELECTOR_KEY: u32 = 3;
 
 /// Missed periods: merge them into one call, and stay on the beat.
 pub const CCSCHED_MISSED_MERGE: u32 = 0;
-/// Missed periods: a call for each, one after another, with the time between deadlines as `dt`.
-/// Those past `max_burst` merge into the last call. Native profile only.
+/// Missed periods: a call for each, in order among the other timers, with the time between deadlines
+/// as `dt`. Those past `max_burst` merge into the last call. With CCSCHED_FLAG_FROM_DEADLINE, a new
+/// timer that is due already runs in the same tick, up to `max_burst` links. Native profile only.
 pub const CCSCHED_MISSED_BURST: u32 = 1;
 /// Missed periods: one call, and the next interval counts from now. Native profile only.
 pub const CCSCHED_MISSED_RESTART: u32 = 2;

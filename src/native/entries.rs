@@ -1,135 +1,192 @@
-//! Scheduling updates and owners, and describing and removing entries of every kind.
+//! What the host does to entries and targets: scheduling, pausing, describing and removing them.
 
-use super::clocks::ClockId;
+use super::clocks::{ClockId, Stage};
 use super::members::EntryId;
-use super::state::{Calling, Native};
+use super::state::{Lists, Native};
 use super::time;
-use super::timer::{Counts, Timer, TimerId};
-use super::updates::{self, Update, UpdateId, UpdateList};
+use super::timer::TimerId;
+use super::updates::{Update, UpdateId};
+use super::walk::Calling;
 use crate::error::{Error, Result};
 use crate::handle::{Handle, Kind};
 use crate::host::{Call, Pointer, Target};
-use crate::registry::{self, CurrentCall, Description, Flags};
-use crate::spec::{EntrySpec, Scheduled, Selector, UpdateSpec};
+use crate::registry::{CurrentCall, Description, Flags};
+use crate::spec::{EntrySpec, Scheduled, Selector, TimerSpec, UpdateSpec};
 use crate::store::Slot;
 use crate::traps::Trap;
 
-pub type Lists = registry::Lists<Slot, Timer>;
+/// A timer that is started afresh in so many ticks, without a call, gets a warning.
+const RESTARTS: u8 = 50;
 
 impl Native {
-    #[inline]
     pub fn schedule_update(&mut self, spec: &UpdateSpec) -> Result<Scheduled> {
         let clock = self.clocks.resolve(spec.entry.clock)?;
         let update = Update { call: spec.entry.call, clock, priority: spec.priority };
         let lists = self.registry.find(spec.entry.target);
-        self.clocks[clock].agenda.members.reserve_one(clock)?;
-        let id = match self.registry.update_in(lists, spec.kind) {
-            Some(old)
-                if self.list(spec.kind).belongs_at(self.registry.updates[old].data, update) =>
-            {
-                self.replace_update(old, spec, update)?
-            }
-            old => self.add_update(lists, spec, update, old)?,
+        let inherited = self.registry.target_flag(lists);
+        self.clocks.agenda(clock).members.reserve_one(clock)?;
+        let old = self.registry.update_in(lists, spec.kind);
+        let keeps_place =
+            |&id: &UpdateId| self.updates.keeps_place(&self.registry.updates[id], update);
+        let id = if let Some(id) = old.filter(keeps_place) {
+            let object = self.updates.get(&self.registry.updates[id]).call.object;
+            self.registry.replace_update(id, &spec.entry, object, self.is_running(id))?;
+            self.updates.replace(id, &self.registry.updates[id], update, &mut self.clocks);
+            id
+        } else {
+            let flags = inherited | Flags::asked_by(&spec.entry);
+            self.updates.make_room(spec.kind, &mut self.registry.updates)?;
+            let id = self.registry.add_update(lists, &spec.entry, spec.kind, flags, Slot::NONE)?;
+            let waits = self.clocks.stage() != Stage::Over;
+            self.updates.add(id, update, waits, &mut self.registry.updates, &mut self.clocks);
+            old.into_iter().for_each(|old| self.remove_update(old));
+            id
         };
-        self.note_target(lists, &spec.entry);
+        self.note_target(lists, inherited, &spec.entry);
         let handle = self.registry.last_handle(Handle::UPDATES, id.number());
         Ok(Scheduled { handle, took_context: true })
     }
 
-    /// Adds an update, in place of `old` if there is one.
-    #[inline]
-    fn add_update(
-        &mut self,
-        lists: Lists,
-        spec: &UpdateSpec,
-        update: Update,
-        old: Option<UpdateId>,
-    ) -> Result<UpdateId> {
-        let (flags, waits) =
-            (self.registry.target_flag(lists) | Flags::asked_by(&spec.entry), self.is_walking);
-        let (list, registry) = self.list_mut(spec.kind);
-        list.make_room(&mut registry.updates)?;
-        let id = registry.add_update(lists, &spec.entry, spec.kind, flags, Slot::NONE)?;
-        let entries = &mut self.registry.updates;
-        if spec.kind == Kind::FixedUpdate {
-            self.fixed_updates.add(id, update, flags.is_active(), waits, entries);
-        } else {
-            updates::add(&mut self.updates, id, update, flags.is_active(), waits, entries);
-        }
-        self.join_clock(id, spec.kind, update.clock, flags.is_active());
+    pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
+        let lists = self.registry.find(spec.entry.target);
+        let old = spec.selector.and_then(|selector| self.registry.timer_in(lists, selector));
+        let inherited = self.registry.target_flag(lists);
+        let id = self.timetable().add(spec, lists, inherited | Flags::asked_by(&spec.entry))?;
+        let handle = self.registry.last_handle(Handle::TIMERS, id.number());
+        // The new one is there first, so that the target keeps its flag and its hold.
         if let Some(old) = old {
-            self.unschedule(EntryId::Update(old));
+            let restarts = self.count_restart(old);
+            let warned = self.registry.timers[old].flags & Flags::WARNED;
+            self.registry.timers[id].flags |= warned;
+            self.note_restarts(id, restarts);
+            self.timetable().remove(old);
         }
-        Ok(id)
-    }
-
-    /// Lists an update that has a lane on its clock.
-    #[inline]
-    pub(super) fn join_clock(&mut self, id: UpdateId, kind: Kind, clock: ClockId, is_active: bool) {
-        self.clocks[clock].agenda.members.add(clock, EntryId::Update(id));
-        if kind == Kind::FixedUpdate {
-            let (reading, agenda) = self.clocks.read(clock);
-            agenda.add_stepped(reading);
-            agenda.active_fixed_updates += u32::from(is_active);
-            self.set_alarm(clock, Counts::Steps, 0);
-        }
-    }
-
-    /// The update keeps its place, and takes the new callback.
-    #[inline(never)]
-    fn replace_update(
-        &mut self,
-        id: UpdateId,
-        spec: &UpdateSpec,
-        update: Update,
-    ) -> Result<UpdateId> {
-        let at = self.registry.updates[id].data;
-        let (old, is_running) = (self.list(spec.kind).get(at), self.is_running(spec.kind, at));
-        self.registry.replace_update(id, &spec.entry, old.call.object, is_running)?;
-        self.list_mut(spec.kind).0.replace(at, update);
-        if old.clock != update.clock {
-            self.clocks[old.clock].agenda.members.remove(old.clock, EntryId::Update(id));
-            self.clocks[update.clock].agenda.members.add(update.clock, EntryId::Update(id));
-        }
-        self.refresh_update(id);
-        Ok(id)
+        self.note_target(lists, inherited, &spec.entry);
+        Ok(Scheduled { handle, took_context: true })
     }
 
     pub fn create_owner(&mut self, target: Option<Target>) -> Result<Handle> {
         let (spec, lists) =
             (EntrySpec::plain(target, Call::VACANT.function), self.registry.find(target));
-        let id = self.registry.add_update(
-            lists,
-            &spec,
-            Kind::Owner,
-            self.registry.target_flag(lists),
-            Slot::NONE,
-        )?;
-        self.note_target(lists, &spec);
+        let inherited = self.registry.target_flag(lists);
+        let id = self.registry.add_update(lists, &spec, Kind::Owner, inherited, Slot::NONE)?;
+        self.note_target(lists, inherited, &spec);
         Ok(self.registry.update_handle(id))
     }
 
-    /// Holds or pauses the target of a new entry, as needed. `lists` are as they were before.
-    #[inline]
-    pub(super) fn note_target(&mut self, lists: Lists, spec: &EntrySpec) {
+    /// Holds or pauses the target of a new entry, as needed. `lists` and `flag` are what it had.
+    fn note_target(&mut self, lists: Lists, flag: Flags, spec: &EntrySpec) {
         if lists.is_empty() {
             self.registry.pending.retain(spec.target);
-        } else if spec.paused {
+        } else if spec.paused && flag.is_empty() {
             self.flag_target(self.registry.find(spec.target), true);
         }
     }
 
-    #[inline(always)]
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
         let (id, timer) = self.registry.record_in(self.registry.find(Some(target)), selector)?;
         Some(timer.handle(id))
     }
+    pub fn restart(&mut self, handle: Handle) -> Result<()> {
+        let id = self.registry.resolve_timer(handle)?;
+        let restarts = self.count_restart(id);
+        self.timetable().restart(id);
+        self.note_restarts(id, restarts);
+        Ok(())
+    }
 
-    #[inline]
+    /// For a warning: a timer's restarts with one more, unless no time has passed since the last.
+    fn count_restart(&mut self, id: TimerId) -> u8 {
+        let counts = self.registry.pending.wants(Trap::NeverDue) && self.timetable().has_waited(id);
+        self.registry.timers[id].restarts.saturating_add(counts.into())
+    }
+
+    fn note_restarts(&mut self, id: TimerId, restarts: u8) {
+        self.registry.timers[id].restarts = restarts;
+        if restarts >= RESTARTS {
+            self.warn(EntryId::Timer(id), Trap::NeverDue);
+        }
+    }
+
+    pub fn set_interval(&mut self, handle: Handle, interval: f64) -> Result<()> {
+        let id = self.registry.resolve_timer(handle)?;
+        self.timetable().set_interval(id, interval)
+    }
+
+    pub fn set_remaining(&mut self, handle: Handle, remaining: f64) -> Result<()> {
+        let id = self.registry.resolve_timer(handle)?;
+        self.timetable().set_remaining(id, remaining)
+    }
+
+    pub fn is_target_paused(&self, target: Target) -> bool {
+        !self.registry.target_flag(self.registry.find(Some(target))).is_empty()
+    }
+    pub fn set_target_paused(&mut self, target: Target, paused: bool) {
+        let lists = self.registry.find(Some(target));
+        if lists.is_empty() && paused && self.registry.pending.wants(Trap::PauseForgotten) {
+            self.registry.warn_of_target(target, Trap::PauseForgotten);
+        }
+        if self.registry.target_flag(lists).is_empty() == paused {
+            self.flag_target(lists, paused);
+        }
+    }
+
+    /// Gives each entry of a target its copy of the target's flag.
+    fn flag_target(&mut self, lists: Lists, paused: bool) {
+        let mut next = lists.updates;
+        while let Some(id) = next {
+            let entry = &mut self.registry.updates[id];
+            entry.flags.set(Flags::TARGET_PAUSED, paused);
+            next = entry.next();
+            self.updates.follow_flags(entry, &mut self.clocks);
+        }
+        let mut next = lists.timers;
+        while let Some(id) = next {
+            next = self.registry.timers[id].next();
+            self.timetable().set_flag(id, Flags::TARGET_PAUSED, paused);
+        }
+    }
+
+    pub fn set_entry_paused(&mut self, id: EntryId, paused: bool) {
+        let flags = match id {
+            EntryId::Update(id) => {
+                self.registry.updates[id].flags.set(Flags::PAUSED, paused);
+                self.updates.follow_flags(&self.registry.updates[id], &mut self.clocks);
+                self.registry.updates[id].flags
+            }
+            EntryId::Timer(id) => {
+                self.timetable().set_flag(id, Flags::PAUSED, paused);
+                self.registry.timers[id].flags
+            }
+        };
+        if !paused && flags.contains(Flags::TARGET_PAUSED) {
+            self.warn(id, Trap::TargetStillPaused);
+        }
+    }
+
+    fn is_hit_by_pause(&self, lists: Lists, least: i32) -> bool {
+        self.registry.target_flag(lists).is_empty() && !self.is_spared(lists, least)
+    }
+
+    /// Gives `list` each target that pausing from `least` would list, once.
+    pub fn targets_from(&self, least: i32, list: &mut dyn FnMut(Target)) {
+        let hit = self.registry.targets().filter(|&(_, lists)| self.is_hit_by_pause(lists, least));
+        hit.for_each(|(target, _)| list(target));
+    }
+
+    pub fn pause_from(&mut self, least: i32) {
+        self.for_each_entry(|native, _, target| {
+            let lists = native.registry.find(target);
+            if native.is_hit_by_pause(lists, least) {
+                native.flag_target(lists, true);
+            }
+        });
+    }
+
     pub fn unschedule(&mut self, id: EntryId) {
         match id {
             EntryId::Update(id) => self.remove_update(id),
-            EntryId::Timer(id) => self.remove_timer(id),
+            EntryId::Timer(id) => self.timetable().remove(id),
         }
     }
 
@@ -141,31 +198,15 @@ impl Native {
         }
     }
 
-    pub(super) fn remove_timer(&mut self, id: TimerId) {
-        let (target, (object, is_running)) = (self.registry.timers[id].target, self.take_timer(id));
-        if self.registry.remove_timer(id, object, is_running) {
-            self.registry.pending.release_after_tick(target);
-        }
-    }
-
     /// Takes an update out of its list. Returns what its callback gets, and whether it is being
     /// called.
     fn take_update(&mut self, id: UpdateId) -> (Pointer, bool) {
-        let registry::Entry { kind, data: at, .. } = self.registry.updates[id];
-        if kind == Kind::Owner {
+        let entry = &self.registry.updates[id];
+        if entry.kind == Kind::Owner {
             return (std::ptr::null_mut(), false);
         }
-        let is_running = self.is_running(kind, at);
-        let list = self.list_mut(kind).0;
-        let (Update { call, clock, .. }, was_active) = (list.get(at), list.activate(at, false));
-        list.delete(at);
-        let agenda = &mut self.clocks[clock].agenda;
-        agenda.members.remove(clock, EntryId::Update(id));
-        if kind == Kind::FixedUpdate {
-            agenda.remove_stepped();
-            agenda.active_fixed_updates -= u32::from(was_active);
-        }
-        (call.object, is_running)
+        let is_running = self.is_running(id);
+        (self.updates.remove(id, entry, &mut self.clocks).object, is_running)
     }
 
     pub fn clear_target(&mut self, target: Target) {
@@ -173,7 +214,7 @@ impl Native {
         let mut next = lists.timers;
         while let Some(id) = next {
             next = self.registry.timers[id].next();
-            let (object, is_running) = self.take_timer(id);
+            let (object, is_running) = self.timetable().take(id);
             self.registry.discard_timer(id, object, is_running);
         }
         let mut next = lists.updates;
@@ -188,10 +229,7 @@ impl Native {
     }
 
     /// Calls `visit` with each entry and its target. It may remove entries.
-    pub(super) fn for_each_entry(
-        &mut self,
-        mut visit: impl FnMut(&mut Self, EntryId, Option<Target>),
-    ) {
+    fn for_each_entry(&mut self, mut visit: impl FnMut(&mut Self, EntryId, Option<Target>)) {
         for id in self.registry.updates.ids() {
             if let Some(target) = self.registry.updates.get(id).map(|entry| entry.target) {
                 visit(self, EntryId::Update(id), target);
@@ -206,10 +244,10 @@ impl Native {
     }
 
     /// Whether a target has an update or a fixed update below this priority.
-    pub(super) fn is_spared(&self, lists: Lists, least: i32) -> bool {
+    fn is_spared(&self, lists: Lists, least: i32) -> bool {
         let entries = self.registry.updates_in(lists).map(|id| &self.registry.updates[id]);
         let mut updates = entries.take_while(|entry| entry.kind != Kind::Owner);
-        updates.any(|entry| self.list(entry.kind).get(entry.data).priority < least)
+        updates.any(|entry| self.updates.get(entry).priority < least)
     }
 
     pub fn clear_from(&mut self, least: i32) {
@@ -229,55 +267,19 @@ impl Native {
         }
         while self.clocks.exists(top) {
             let leaf = self.clocks.leaf_under(top);
-            self.clocks[leaf].agenda.members.take().for_each(|id| self.unschedule(id));
+            self.clocks.agenda(leaf).members.take().for_each(|id| self.unschedule(id));
             self.clocks.destroy(leaf);
         }
         Ok(())
     }
 
-    fn is_running(&self, kind: Kind, at: Slot) -> bool {
-        matches!(self.calling, Calling::Update(calling) if calling == kind)
-            && self.list(kind).is_cursor(at)
-    }
-
-    /// The timer that is being called. One that was in a lane is not found once it is removed.
-    #[inline(always)]
-    pub(super) fn running_timer(&self) -> Option<TimerId> {
-        match self.calling {
-            Calling::Timer { id, .. } => Some(id),
-            Calling::Lane(clock) => {
-                self.clocks[clock].agenda.frame_timers.as_ref()?.lanes.id_at_cursor()
-            }
-            _ => None,
-        }
-    }
-
-    /// The entry that is being called.
-    fn running(&self) -> Option<EntryId> {
-        match self.calling {
-            Calling::Update(Kind::Update) => self.updates.id_at_cursor().map(EntryId::Update),
-            Calling::Update(_) => self.fixed_updates.id_at_cursor().map(EntryId::Update),
-            _ => self.running_timer().map(EntryId::Timer),
-        }
-    }
-
-    /// Begins the call of the entry at the cursor, and describes it as it was just before.
-    #[cold]
-    pub fn begin_observed_call(&mut self) -> (Call, Description) {
-        let about = self.describe(self.running().expect("the cursor is at an entry"));
-        if let Calling::Lane(clock) = self.calling
-            && let lanes = &mut self.clocks[clock].agenda.lanes().lanes
-            && let Some(at) = lanes.cursor()
-        {
-            lanes[at].columns.count_call(at.lane());
-        }
-        let function = about.callback.expect("an owner has no lane");
-        (Call { function, object: about.object }, about)
+    fn is_running(&self, id: UpdateId) -> bool {
+        matches!(self.walk.running(&self.clocks, &self.updates), Some(EntryId::Update(running)) if running == id)
     }
 
     pub fn current_call(&self) -> Option<CurrentCall> {
-        let call = self.registry.current_call(self.running())?;
-        let Calling::Timer { missed, late, .. } = self.calling else { return Some(call) };
+        let call = self.registry.current_call(self.walk.running(&self.clocks, &self.updates))?;
+        let Calling::Timer { missed, late, .. } = self.walk.calling else { return Some(call) };
         Some(CurrentCall { missed: missed.cast_unsigned(), late: time::seconds(late), ..call })
     }
 
@@ -288,29 +290,27 @@ impl Native {
                 if entry.kind == Kind::Owner {
                     return self.registry.describe(id, None);
                 }
-                let Update { call, clock, priority } = self.list(entry.kind).get(entry.data);
+                let Update { call, clock, priority } = self.updates.get(entry);
                 let mut about = Description { priority, ..self.registry.describe(id, Some(call)) };
                 about.timing.fixed_step = entry.kind == Kind::FixedUpdate;
                 (about, clock)
             }
             EntryId::Timer(timer) => {
-                let timer = &self.registry.timers[timer].data.own;
-                let agenda = &self.clocks[timer.clock].agenda;
-                let now = agenda.now(timer.counts, self.clocks.reading(timer.clock));
-                let about = self.registry.describe(id, Some(timer.call));
+                let entry = &self.registry.timers[timer];
+                let timer = self.clocks[entry.data.own.clock].agenda.whole(entry);
+                let (reading, steps) = self.clocks.peek(timer.clock);
+                let timing = timer.timing(timer.counts.now(reading, &steps));
                 (
-                    Description { timing: timer.timing(now, agenda.calls_left(timer)), ..about },
+                    Description { timing, ..self.registry.describe(id, Some(timer.call)) },
                     timer.clock,
                 )
             }
         };
         (about.clock, about.clock_paused) =
-            (self.clocks.public_id(clock), self.clocks.is_stopped(clock));
+            (self.clocks[clock].public_id, self.clocks.is_stopped(clock));
         about
     }
-
-    #[cold]
-    pub(super) fn warn(&mut self, id: EntryId, trap: Trap) {
+    fn warn(&mut self, id: EntryId, trap: Trap) {
         if self.registry.pending.wants(trap) {
             self.registry.warn(id, trap, self.describe(id));
         }

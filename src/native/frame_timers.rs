@@ -1,21 +1,21 @@
 //! Timers that run on every tick, and were all last called at the same reading.
 //!
 //! They share a deadline, so their order is that of scheduling, and they share a `dt`. So they lie
-//! in lanes and are called as updates are. A timer that falls out of step waits in the queue like
-//! any other, and its lane is inactive until it is in step again.
+//! in lanes and are called as updates are. A timer whose times come to differ waits in the queue
+//! like any other, and its lane is inactive until they agree again.
 
-use super::links::Nodes;
 use super::queue::Queue;
 use super::time::Time;
-use super::timer::{Left, Order, Phase, Place, TimerId, Timers, Unaligned, timer_mut};
+use super::timer::{Location, Order, Phase, Timer, TimerEntry, TimerId, Timers, timer_mut};
+use super::updates::CallColumns;
 use crate::error::Result;
 use crate::host::Call;
 use crate::spec::count_call;
 use crate::store::{Block, Columns, Heap, LANES, Lane, Lanes, Slot};
 
 pub struct TimerColumns {
-    pub calls: [Call; LANES],
-    left: [u32; LANES],
+    calls: [Call; LANES],
+    calls_left: [u32; LANES],
     /// The lanes with one call left. That call removes the timer, so it is not made from the lanes.
     nearly_spent: u64,
 }
@@ -25,25 +25,26 @@ impl Columns for TimerColumns {
     /// The entry's serial.
     type Key = u64;
     type Row = (Call, u32);
-    const VACANT: Self = Self { calls: [Call::VACANT; LANES], left: [0; LANES], nearly_spent: 0 };
+    const VACANT: Self =
+        Self { calls: [Call::VACANT; LANES], calls_left: [0; LANES], nearly_spent: 0 };
 
     fn get(&self, lane: usize) -> Self::Row {
-        (self.calls[lane], self.left[lane])
+        (self.calls[lane], self.calls_left[lane])
     }
 
     fn set(&mut self, lane: usize, (call, left): Self::Row) {
-        (self.calls[lane], self.left[lane]) = (call, left);
+        (self.calls[lane], self.calls_left[lane]) = (call, left);
         self.nearly_spent = self.nearly_spent & !(1 << lane) | u64::from(left == 1) << lane;
     }
 }
 
-impl TimerColumns {
-    #[inline]
-    pub fn count_call(&mut self, lane: usize) {
-        count_call(&mut self.left[lane]);
-        if self.left[lane] == 1 {
+impl CallColumns for TimerColumns {
+    fn begin_call(&mut self, lane: usize) -> Call {
+        count_call(&mut self.calls_left[lane]);
+        if self.calls_left[lane] == 1 {
             self.nearly_spent |= 1 << lane;
         }
+        self.calls[lane]
     }
 }
 
@@ -51,127 +52,116 @@ pub struct FrameTimers {
     /// In a round, the cursor is at the last lane that has been called.
     pub lanes: Lanes<TimerColumns>,
     /// How many lanes are active.
-    pub in_step: usize,
+    pub active: usize,
     /// The time of the last call, for those that this round has not called.
     pub last: Time,
     /// In a round: the order of the latest timer outside the lanes that has had its turn.
-    pub turn: Option<Order>,
+    passed: Option<Order>,
 }
 
 fn moved(timers: &mut Timers) -> impl FnMut(TimerId, Slot) {
-    |id, lane| timer_mut(timers, id).left = Left::InLane(Unaligned(lane))
+    |id, lane| timer_mut(timers, id).lane = lane
 }
 
 impl FrameTimers {
     pub fn new(heap: Heap, now: Time) -> Self {
-        Self { lanes: Lanes::new(heap), in_step: 0, last: now, turn: None }
+        Self { lanes: Lanes::new(heap), active: 0, last: now, passed: None }
     }
 
     pub fn reserve_one(&mut self, timers: &mut Timers) -> Result<()> {
         self.lanes.reserve_one(moved(timers))
     }
 
-    pub fn compact(&mut self, timers: &mut Timers) -> bool {
-        self.lanes.compact(moved(timers))
-    }
-
     /// Gives a timer an inactive lane. There must be room.
     pub fn add(&mut self, id: TimerId, timers: &mut Timers) {
-        let (key, timer) = (timers[id].serial(), &timers[id].data.own);
-        let Left::Here(Unaligned(left)) = timer.left else { return };
-        let row = (timer.call, left);
+        let (key, row) = (timers[id].serial(), (Call::VACANT, 0));
         let lane = Lane { id: Some(id), key, row, active: false, marked: false };
-        let lane = self.lanes.insert(lane, moved(timers));
-        moved(timers)(id, lane);
+        timer_mut(timers, id).lane = self.lanes.insert(lane, moved(timers));
     }
 
-    /// Whether a timer with a lane has the same times as those in the lanes.
-    fn is_in_step(&self, id: TimerId, timers: &Timers) -> bool {
-        let timer = &timers[id].data.own;
-        timer.lane().is_some_and(|at| self.lanes.row(at).1 > 1)
-            && (timer.interval, timer.phase) == (0, Phase::Period)
-            && (timer.deadline, timer.last) == (self.last, self.last)
-    }
-
-    #[inline(never)]
     pub fn remove(&mut self, at: Slot) {
-        self.in_step -= usize::from(self.lanes[at].is_active(at.lane()));
+        self.active -= usize::from(self.lanes[at].is_active(at.lane()));
         self.lanes.remove(at);
     }
 
-    /// Begins a round, and takes from the queue those due timers that are in step again.
-    pub fn begin_round(&mut self, queue: &mut Queue, first_new: u64, timers: &mut Timers) {
-        self.turn = Some((Time::MIN, 0));
-        let mut next = queue.first_due();
-        while let Some(id) = next.filter(|&id| timers.key(id).0 <= self.last) {
-            next = timers.links(id).next;
-            if self.is_in_step(id, timers) && timers[id].serial() < first_new {
-                queue.remove(id, timers);
-                self.enter(id, timers);
+    /// Begins a round. The due timers that have the times of the lanes go there.
+    pub fn pick(&mut self, queue: &mut Queue, now: Time, round: u64, timers: &mut Timers) {
+        self.passed = Some((Time::MIN, 0));
+        queue.pick(now, timers, |_, entry| {
+            let timer = &mut entry.data.own;
+            let agrees = timer.lane != Slot::NONE
+                && (timer.deadline, timer.last) == (self.last, self.last)
+                && (timer.interval, timer.phase) == (0, Phase::Period)
+                && timer.calls_left > 1
+                && timer.sits_out < round;
+            if agrees {
+                let (block, lane) = (&mut self.lanes[timer.lane], timer.lane.lane());
+                block.columns.set(lane, (timer.call, timer.calls_left));
+                block.set_active(lane, true);
+                (timer.location, self.active) = (Location::Lane, self.active + 1);
             }
-        }
+            agrees
+        });
     }
 
-    /// Activates the lane of a timer that is in step and in no list.
-    pub fn enter(&mut self, id: TimerId, timers: &mut Timers) {
-        let timer = timer_mut(timers, id);
-        let at = timer.lane().expect("it is in step");
-        timer.place = Place::InLane;
-        self.lanes[at].set_active(at.lane(), true);
-        self.in_step += 1;
+    /// A timer in an active lane, with what the lanes keep for it filled in.
+    pub fn whole(&self, entry: &TimerEntry, now: Time) -> Timer {
+        let last = if self.was_called(entry.serial()) { now } else { self.last };
+        let timer = entry.data.own;
+        Timer { deadline: last, last, calls_left: self.lanes.row(timer.lane).1, ..timer }
     }
 
-    /// Deactivates a timer's lane, and gives the timer its times back.
-    pub fn leave(&mut self, id: TimerId, now: Time, timers: &mut Timers) {
-        let last = if self.was_reached(timers[id].serial()) { now } else { self.last };
-        let timer = timer_mut(timers, id);
-        let at = timer.lane().expect("it is in a lane");
-        (timer.deadline, timer.last, timer.place) = (last, last, Place::Nowhere);
+    /// Deactivates a timer's lane. The caller must give it another location.
+    pub fn leave(&mut self, entry: &mut TimerEntry, now: Time) {
+        entry.data.own = self.whole(entry, now);
+        let at = entry.data.own.lane;
         self.lanes[at].set_active(at.lane(), false);
-        self.in_step -= 1;
+        self.active -= 1;
     }
 
-    fn was_reached(&self, serial: u64) -> bool {
+    fn was_called(&self, serial: u64) -> bool {
         self.lanes.cursor().is_some_and(|at| serial <= self.lanes.key(at))
     }
 
-    /// Whether a round is running, and has yet to come to this timer if it is in step.
-    pub fn is_ahead(&self, id: TimerId, timers: &Timers) -> bool {
-        let serial = timers.key(id).1;
-        self.turn.is_some_and(|turn| turn < (self.last, serial)) && !self.was_reached(serial)
+    /// Whether a round is running, and has yet to come to the lane of the timer with this serial.
+    pub fn has_turn(&self, serial: u64) -> bool {
+        self.passed.is_some_and(|passed| passed < (self.last, serial)) && !self.was_called(serial)
     }
 
     /// Looks for lanes to call before the due timer with this order, or before the round's end. If
     /// there are any, it returns the serial that they are below. If not, that timer has its turn.
-    #[inline]
     pub fn before(&mut self, due: Option<Order>) -> Option<u64> {
         let (last, due) = (self.last, due.unwrap_or((Time::MAX, 0)));
-        // Once the turn is past all lanes, there is no need to search them again.
-        let has_lanes = due.0 >= last && self.turn?.0 <= last;
+        // Once the round is past all lanes, there is no need to search them again.
+        let has_lanes = due.0 >= last && self.passed?.0 <= last;
         let bound = if due.0 == last { due.1 } else { u64::MAX };
         if has_lanes && self.lanes.next_below(bound).is_some() {
             return Some(bound);
         }
-        self.turn = self.turn.and(Some(due));
+        self.passed = self.passed.map(|passed| passed.max(due));
         None
     }
 
-    /// Ends a round. The timers that it has not reached are out of step now, and so are those with
-    /// one call left. They go to the queue.
-    pub fn end_round(&mut self, now: Time, timers: &mut Timers, queue: &mut Queue) {
+    /// Ends the round, if one is running. The timers that it has not called go to the queue, and so
+    /// do those with one call left.
+    pub fn end_round(&mut self, queue: &mut Queue, now: Time, timers: &mut Timers) {
+        if self.passed.take().is_none() {
+            return;
+        }
         let mut evict =
             |own: &mut Self, mut after: Option<Slot>, select: fn(&Block<TimerColumns>) -> u64| {
                 while let Some(at) = own.lanes.find_after(after, select)
                     && let Some(id) = own.lanes.id(at)
                 {
-                    own.leave(id, now, timers);
-                    queue.insert(id, timers);
+                    own.leave(&mut timers[id], now);
+                    queue.insert(id, timers[id].data.own.deadline, now, timers);
                     after = Some(at);
                 }
             };
         evict(self, self.lanes.cursor(), Block::active);
         evict(self, None, |block| block.active() & block.columns.nearly_spent);
         self.lanes.lift_cursor();
-        (self.last, self.turn) = (now, None);
+        self.lanes.compact(moved(timers));
+        self.last = now;
     }
 }

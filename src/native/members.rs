@@ -32,32 +32,22 @@ impl Members {
     pub fn heap(&self) -> &Heap {
         self.0.allocator()
     }
-
-    #[inline]
     pub fn reserve_one(&mut self, clock: ClockId) -> Result<()> {
         if clock == ClockId::DEFAULT { Ok(()) } else { store::reserve_table(&mut self.0, 1, hash) }
     }
-
-    #[inline]
     pub fn add(&mut self, clock: ClockId, id: EntryId) {
         if clock != ClockId::DEFAULT {
             self.insert(id);
         }
     }
-
-    #[inline(never)]
     fn insert(&mut self, id: EntryId) {
         store::add_to_table(&mut self.0, id, hash);
     }
-
-    #[inline]
     pub fn remove(&mut self, clock: ClockId, id: EntryId) {
         if clock != ClockId::DEFAULT {
             self.delete(id);
         }
     }
-
-    #[inline(never)]
     fn delete(&mut self, id: EntryId) {
         if let Ok(found) = self.0.find_entry(hash(&id), |other| key(other) == key(&id)) {
             found.remove();

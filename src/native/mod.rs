@@ -1,9 +1,9 @@
 //! The native profile: integer clocks, and timers queued by deadline.
 //!
-//! From the bottom up: `time` converts seconds to units. `clocks` keeps the readings, and knows
-//! which clocks a tick must visit. `timer` has the rules for one timer, and `queue` orders many.
-//! An `Agenda` is what one clock has scheduled. `Native` joins them to the registry: `entries`
-//! schedules and unschedules, `pausing` pauses, and `walk` steps through a tick.
+//! From the bottom up: `time` converts seconds to units. `timer` has the rules for one timer, and
+//! `queue` orders many. An `Agenda` is what one clock has scheduled. `clocks` keeps the readings, and
+//! knows which clocks a tick must visit. `Updates` and `Timetable` change the updates and the timers
+//! of all clocks, and a `Walk` steps through a tick. `Native` joins them to the registry.
 
 mod agenda;
 #[cfg(feature = "testing")]
@@ -11,23 +11,22 @@ mod check;
 mod clocks;
 mod entries;
 mod frame_timers;
-mod links;
 mod members;
-mod pausing;
+mod pairing_heap;
 mod queue;
 mod save;
 mod state;
 mod steps;
 mod time;
 mod timer;
-mod timers;
+mod timetable;
 mod updates;
 mod walk;
+mod wheel;
 
-pub use clocks::ClockId;
 #[cfg(feature = "testing")]
 pub use save::seal;
 pub use save::{Binding, BindingHook, Bound, Ids, Verdict};
 pub use state::{ClockInfo, Native};
-pub use timer::Counts;
-pub use walk::{Calls, Run, Turn};
+pub use updates::{CallColumns, Run};
+pub use walk::{Turn, Walk};

@@ -1,8 +1,14 @@
-//! A clock's fixed steps: how many a tick has, and the simulation time that they make.
+//! A clock's fixed steps: when they fall, and the simulation time that they make.
+//!
+//! A step is *empty* if the clock has no fixed update and no timer that is due in it. Empty steps
+//! need no visit: they are counted whenever the clock is next read.
 
-use super::time::{self, NEVER, PER_SECOND, Time};
+use super::time::{self, LAST, NEVER, PER_SECOND, Time};
 use crate::error::{Error, Result};
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
+
+/// As the number of the tick whose steps are running: none is.
+pub const NO_TICK: u64 = 0;
 
 #[derive(Clone, Copy)]
 pub struct Steps {
@@ -15,18 +21,38 @@ pub struct Steps {
     pub gathered: Time,
     /// The sum of the steps that have begun. Fixed-step timers count this.
     pub simulated: Time,
+    /// A step has begun, and has yet to have its turn. That outlasts a tick if the clock is paused.
+    pub is_owed: bool,
+    /// The reading up to which time has been gathered.
+    pub gathered_until: Time,
+    pub tally: Tally,
 }
 
-/// The steps that one tick has yet to begin. They keep their length if the clock gets another.
-#[derive(Clone, Copy, Default)]
-pub struct Batch {
-    pub count: u32,
-    pub length: Time,
+/// What holds for the steps of one tick.
+#[derive(Clone, Copy)]
+pub struct Tally {
+    tick: u64,
+    /// The steps that have begun in it.
+    begun: Time,
+    /// How much earlier the tolerance makes them fall.
+    lead: Time,
+}
+
+impl Tally {
+    const NONE: Self = Self { tick: NO_TICK, begun: 0, lead: 0 };
 }
 
 impl Steps {
-    pub const DEFAULT: Self =
-        Self { length: PER_SECOND / 60, most: 8, tolerance: 0, gathered: 0, simulated: 0 };
+    pub const DEFAULT: Self = Self {
+        length: PER_SECOND / 60,
+        most: 8,
+        tolerance: 0,
+        gathered: 0,
+        simulated: 0,
+        is_owed: false,
+        gathered_until: 0,
+        tally: Tally::NONE,
+    };
 
     pub fn set_length(&mut self, seconds: f64, most: u32) -> Result<()> {
         let length = if time::is_nan(seconds) { 0 } else { time::units(seconds) };
@@ -50,23 +76,106 @@ impl Steps {
         Ok(())
     }
 
-    /// Adds a tick's time, and takes out the steps that it makes.
-    pub fn gather(&mut self, advance: Time) -> Batch {
-        let total = self.gathered.saturating_add(advance);
-        let whole = self.steady_count(advance, total).unwrap_or(total.max(0) / self.length);
-        self.gathered = total - whole * self.length;
-        Batch { count: whole.min(self.most.into()) as u32, length: self.length }
+    /// Gathers the time up to `now`, and lets the steps pass that fall before the clock's `alarm`,
+    /// which are empty. `start` is the reading at which the `tick` began.
+    pub fn follow(&mut self, start: Time, now: Time, tick: u64, alarm: Time) {
+        if self.tally.tick != tick {
+            // Had the cap acted in one of the ticks since, the clock would have been read in it.
+            self.tally = Tally::NONE;
+            self.gather(start, alarm);
+            self.tally = Tally { tick, ..Tally::NONE };
+        }
+        self.gather(now, alarm);
     }
 
-    /// The whole number of steps that the tick is within the tolerance of, unless taking that many
-    /// would leave the simulation too far ahead of the clock or behind it.
-    fn steady_count(&self, advance: Time, total: Time) -> Option<Time> {
-        let tolerance = Some(self.tolerance.min(self.length / 2)).filter(|&time| time > 0)?;
+    /// As `follow`, for a clock that has nothing to step.
+    pub fn stand_by(&mut self, now: Time, tick: u64) {
+        self.gathered_until = now;
+        if self.tally.tick != tick {
+            self.tally = Tally { tick, ..Tally::NONE };
+        }
+    }
+
+    fn gather(&mut self, now: Time, alarm: Time) {
+        if now > self.gathered_until {
+            self.gathered = self.gathered.saturating_add(now - self.gathered_until);
+            self.gathered_until = now;
+            self.pass(self.fallen(if alarm <= now { now - alarm + 1 } else { 0 }));
+        }
+    }
+
+    /// How many of the steps that have not begun had fallen this long ago.
+    fn fallen(&self, ago: Time) -> Time {
+        match self.gathered.saturating_add(self.tally.lead).saturating_sub(ago) {
+            time if time < self.length => 0,
+            time => time / self.length,
+        }
+    }
+
+    /// How many more steps may begin in this tick.
+    fn room(&self) -> Time {
+        let Tally { tick, begun, .. } = self.tally;
+        if tick == NO_TICK { NEVER } else { (Time::from(self.most) - begun).max(0) }
+    }
+
+    /// Begins so many steps, but drops those beyond the cap.
+    fn pass(&mut self, count: Time) {
+        let begun = count.min(self.room());
+        self.gathered -= count * self.length;
+        self.simulated = self.simulated.saturating_add(begun * self.length).min(LAST);
+        self.tally.begun = self.tally.begun.saturating_add(begun);
+    }
+
+    /// The empty steps to come, if the next call is due at this simulation time.
+    fn empty_before(&self, due: Time) -> Time {
+        if due > self.simulated { (due - self.simulated - 1) / self.length } else { 0 }
+    }
+
+    /// Begins the steps that have fallen, up to the first that is not empty, which is then owed.
+    pub fn begin(&mut self, due: Time) {
+        let (fallen, empty) = (self.fallen(0), self.empty_before(due));
+        if !self.is_owed {
+            self.is_owed = empty < fallen.min(self.room());
+            self.pass(if self.is_owed { empty + 1 } else { fallen });
+        }
+    }
+
+    /// Lets no further step begin in this tick.
+    pub fn drop_rest(&mut self) {
+        self.tally.begun = CCSCHED_MAX_CALLS_PER_TICK.into();
+    }
+
+    /// The reading at which `begin` is next needed in this tick or a later one, or `Time::MAX`.
+    pub fn next_visit(&self, due: Time) -> Time {
+        if self.is_owed || self.fallen(0) > 0 {
+            return 0;
+        }
+        if due == Time::MAX || self.room() == 0 {
+            return Time::MAX;
+        }
+        let first = self.length - self.tally.lead - self.gathered;
+        let wait = first.saturating_add(self.empty_before(due) * self.length);
+        self.gathered_until.saturating_add(wait).min(NEVER)
+    }
+
+    /// The least advance in one tick at which the cap or the tolerance may act.
+    pub fn least_uneven_advance(&self) -> Time {
+        let is_steadied = self.tolerance > 0 || self.tally.lead != 0;
+        if is_steadied { 0 } else { self.room().saturating_mul(self.length).min(NEVER) }
+    }
+
+    /// At the start of a tick with this advance: if that is within the tolerance of a whole number
+    /// of steps, moves the steps so that it has that many, unless it would leave the simulation too
+    /// far ahead of the clock or behind it.
+    pub fn steady(&mut self, advance: Time) {
+        let tolerance = self.tolerance.min(self.length / 2);
         let count = (advance + self.length / 2) / self.length;
-        let taken = count * self.length;
-        let is_near = count >= 1 && (advance - taken).abs() <= tolerance;
-        let is_level = (-tolerance..self.length + tolerance).contains(&(total - taken));
-        (is_near && is_level).then_some(count)
+        let noise = advance - count * self.length;
+        let left = self.gathered.saturating_add(noise);
+        let is_level = (-tolerance..self.length + tolerance).contains(&left);
+        if count >= 1 && noise.abs() <= tolerance && is_level {
+            self.tally.lead = left.clamp(0, self.length - 1) - left;
+        }
     }
 
     /// Whether it could have come about by the rules, so that no sum overflows.
@@ -79,7 +188,7 @@ impl Steps {
     }
 
     pub fn time_to_next(&self) -> Time {
-        self.length - self.gathered
+        if self.is_owed { 0 } else { self.length - self.gathered }
     }
 
     /// How far the clock is past its last step, from 0 to 1.
@@ -97,7 +206,14 @@ mod tests {
         let mut steps = Steps::DEFAULT;
         steps.set_tolerance(tolerance).unwrap();
         let end = |n: i32| time::units(f64::from(n) * frame + f64::from(n * n % 101 - 50) * 1e-5);
-        (1..=3600).filter(|&n| steps.gather(end(n) - end(n - 1)).count != 1).count()
+        let is_uneven = |&n: &i32| {
+            let (start, now, before) = (end(n - 1) - end(0), end(n) - end(0), steps.simulated);
+            steps.follow(start, start, n as u64, Time::MAX);
+            steps.steady(now - start);
+            steps.follow(start, now, n as u64, Time::MAX);
+            steps.simulated - before != steps.length
+        };
+        (1..=3600).filter(is_uneven).count()
     }
 
     #[test]

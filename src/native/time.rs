@@ -15,6 +15,15 @@ pub const PER_SECOND: Time = 705_600_000;
 /// About 207 years. No clock reaches it, longer times are cut to it, and so no sum overflows.
 pub const NEVER: Time = 1 << 62;
 
+/// The reading at which a clock stands still for good.
+pub const LAST: Time = NEVER - 1;
+
+/// How far a tick has got, from 0 to `TICK_END`. It is what the clocks of different trees are
+/// compared by, and it is fine enough to tell any two readings of one clock apart.
+pub type Moment = i64;
+
+pub const TICK_END: Moment = 1 << 62;
+
 /// Milliseconds, and the rates whose frames make up those of all common displays.
 const RATES: [u64; 4] = [1000, 720, 75, 165];
 
@@ -63,14 +72,11 @@ fn clamp(value: f64, most: f64) -> f64 {
 /// The number that the programmer meant. Game data is mostly `float`, and `0.1f` is a little more
 /// than six frames at 60 Hz. So the float nearest to a whole number of milliseconds or of frames
 /// counts as that number. Any other value counts as itself.
-#[inline]
 pub fn meant(value: f64) -> f64 {
     let is_float = value.to_bits().trailing_zeros() >= EXTRA_BITS;
     // A smaller float is less than half a millisecond, and a larger one is whole.
     if is_float && (-11..23).contains(&exponent(value)) { snap(value) } else { value }
 }
-
-#[inline(never)]
 fn snap(float: f64) -> f64 {
     // The float is `digits / 2^shift`, and its neighbours differ by 1 in `digits`.
     let (digits, shift) = (mantissa(float) >> EXTRA_BITS, 23 - exponent(float));
@@ -88,11 +94,9 @@ fn snap(float: f64) -> f64 {
 }
 
 /// Rounds to the nearest unit, half up. Negative times count as 0.
-#[inline]
 pub fn round_to_units(seconds: f64) -> Time {
     /// Below so many seconds, twice the units fit into an integer.
     const LONG: f64 = 6e9;
-    #[cold]
     fn negative_or_long(seconds: f64) -> Time {
         // A product of this size has no fraction.
         ((black_box(clamp(seconds, 1e10)) * PER_SECOND as f64) as Time).min(NEVER)
@@ -105,18 +109,14 @@ pub fn round_to_units(seconds: f64) -> Time {
 }
 
 /// Reads a time that the host has given in seconds.
-#[inline]
 pub fn units(seconds: f64) -> Time {
     round_to_units(meant(seconds))
 }
-
-#[inline]
 pub fn seconds(units: Time) -> f64 {
     units as f64 / PER_SECOND as f64
 }
 
 /// Reads a length of time that the host has given in seconds or in ticks.
-#[inline]
 pub fn span(value: f64, in_ticks: bool) -> Result<Time> {
     match value.to_bits() {
         0 => Ok(0),
@@ -125,8 +125,6 @@ pub fn span(value: f64, in_ticks: bool) -> Result<Time> {
         _ => Ok(units(value)),
     }
 }
-
-#[inline(never)]
 fn whole_ticks(value: f64) -> Result<Time> {
     let ticks = clamp(value, NEVER as f64);
     let whole = ticks as Time;
@@ -147,13 +145,23 @@ pub fn span_value(span: Time, in_ticks: bool) -> f64 {
 }
 
 /// Multiplies two finite numbers. A product near the end of the doubles becomes the largest one.
-#[inline]
 pub fn product(a: f64, b: f64) -> f64 {
     if exponent(a) + exponent(b) < 1022 {
         black_box(a) * b
     } else {
         f64::from_bits(f64::MAX.to_bits() | (a.to_bits() ^ b.to_bits()) & SIGN)
     }
+}
+
+/// The part of a tick's `advance` that has passed at a moment, rounded down.
+pub fn passed_at(moment: Moment, advance: Time) -> Time {
+    ((i128::from(advance) * i128::from(moment)) >> TICK_END.ilog2()) as Time
+}
+
+/// What is to `other` as `part` is to `whole`, rounded up. `part` must be from 1 to `whole`.
+pub fn in_proportion(part: Time, whole: Time, other: Time) -> Time {
+    let [part, whole, other] = [part, whole, other].map(|time| u128::from(time.cast_unsigned()));
+    (part * other).div_ceil(whole) as Time
 }
 
 /// The `dt` in which a clock at this scale advances by `wait`.
@@ -201,7 +209,6 @@ impl Ratio {
     }
 
     /// Scales a length of time, and rounds half up. The result is at most `NEVER`.
-    #[inline]
     pub fn apply(self, time: Time) -> Time {
         if (self.digits, self.shift) == (1, 0) {
             return time.min(NEVER);

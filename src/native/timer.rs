@@ -1,19 +1,20 @@
 //! A native timer's record, and the rules for its deadline. They need no queue and no clock.
 
-use super::clocks::{ClockId, Reason};
-use super::links::{Links, Nodes};
+use super::clocks::{ClockId, Reading};
+use super::pairing_heap::{Links, Nodes};
+use super::steps::Steps;
 use super::time::{self, NEVER, Time};
 use crate::error::{Error, Result};
 use crate::host::Call;
 use crate::registry::{self, Entry, TimerData, Timing};
-use crate::spec::{Missed, TimerOptions, TimerSpec};
+use crate::spec::{ENDLESS, Missed, TimerOptions, TimerSpec};
 use crate::store::{Slab, Slot};
 
 pub type TimerId = registry::TimerId<Timer>;
 pub type TimerEntry = Entry<TimerData<Timer>>;
 pub type Timers = Slab<TimerEntry>;
 
-/// Timers run in this order: by deadline, and then by serial.
+/// The timers of one clock run in this order: by deadline, and then by serial.
 pub type Order = (Time, u64);
 
 /// What a timer's deadlines are counted in. A clock has a queue for each.
@@ -26,15 +27,11 @@ pub enum Counts {
 }
 
 impl Counts {
-    pub const ALL: [Self; 3] = [Self::Seconds, Self::Ticks, Self::Steps];
-
-    /// When a clock must be awake for such a deadline. Steps are gathered in every tick.
-    #[inline]
-    pub fn alarm(self, deadline: Time) -> (Reason, Time) {
+    pub fn now(self, reading: Reading, steps: &Steps) -> Now {
         match self {
-            Self::Seconds => (Reason::Deadline, deadline),
-            Self::Ticks => (Reason::Tick, deadline),
-            Self::Steps => (Reason::Tick, 0),
+            Self::Seconds => Now { count: reading.time, time: reading.time },
+            Self::Ticks => Now { count: reading.ticks, time: reading.time },
+            Self::Steps => Now { count: steps.simulated, time: steps.simulated },
         }
     }
 }
@@ -67,39 +64,17 @@ impl Phase {
     }
 }
 
+/// Where a timer is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
-    /// Between two places.
-    Nowhere,
-    /// In no list. Its deadline and its last call are relative to the present.
+pub enum Location {
+    /// In no queue. Its deadline and its last call are relative to the present.
     Paused,
-    /// The parts of its queue.
-    Unsorted,
-    Near,
-    Fine,
-    Coarse,
+    Wheel,
     Heap,
     /// It has a turn in this round. It stays here if it is paused, as it may be resumed in time.
     Due,
-    /// It may not run in this round, whatever its deadline.
-    Held,
-    /// Its lane is active, and the lanes keep its times.
-    InLane,
-    /// It was paused in its lane during this round, and may be resumed in time for its turn.
-    Suspended,
-}
-
-/// A value that needs no padding around it.
-#[derive(Clone, Copy)]
-#[repr(C, packed)]
-pub struct Unaligned<T: Copy>(pub T);
-
-/// Where a timer keeps its count of calls left.
-#[derive(Clone, Copy)]
-pub enum Left {
-    Here(Unaligned<u32>),
-    /// It has a lane, which has the count whether or not it is active.
-    InLane(Unaligned<Slot>),
+    /// Its lane is active, and the lanes keep its times and its count of calls.
+    Lane,
 }
 
 /// `Missed`, in half the room.
@@ -110,7 +85,7 @@ impl Policy {
     pub const MERGE: Self = Self(0);
     pub const RESTART: Self = Self(u32::MAX);
 
-    fn max_burst(self) -> Option<u32> {
+    pub fn max_burst(self) -> Option<u32> {
         (self != Self::MERGE && self != Self::RESTART).then_some(self.0)
     }
 }
@@ -123,23 +98,26 @@ pub struct Timer {
     pub last: Time,
     pub interval: Time,
     pub delay: Time,
+    /// The last round that it must sit out: the one in which it was scheduled, or given its time.
+    pub sits_out: u64,
     pub links: Links<TimerId>,
-    /// The calls that it makes in all, or `ENDLESS`.
+    /// The calls that it makes in all, and those still to come, or `ENDLESS`.
     pub calls: u32,
-    pub left: Left,
+    pub calls_left: u32,
+    /// While it is due: the calls that its burst, or its chain, has made in this round.
+    pub burst: u32,
     pub policy: Policy,
     pub clock: ClockId,
+    /// `Slot::NONE` unless it has a lane, which need not be active.
+    pub lane: Slot,
     pub counts: Counts,
     pub phase: Phase,
-    pub place: Place,
+    pub location: Location,
 }
-
-// The memory budget of a target with a timer has no room for more.
-const _: () = assert!(size_of::<Timer>() <= 80);
 
 /// One call of a timer.
 #[derive(Clone, Copy, Default)]
-pub struct Firing {
+pub struct TimerCall {
     pub dt: Time,
     /// The periods that passed without a call of their own.
     pub missed: Time,
@@ -150,15 +128,33 @@ pub struct Firing {
 }
 
 /// Reads an interval. A timer that counts ticks runs at most once in each.
-#[inline]
 pub fn interval_of(value: f64, counts: Counts) -> Result<Time> {
     let in_ticks = counts == Counts::Ticks;
     Ok(time::span(value, in_ticks)?.max(in_ticks.into()))
 }
 
 impl Timer {
+    /// What a new or a restored timer has in the fields that it is not given.
+    pub const BLANK: Self = Self {
+        call: Call::VACANT,
+        deadline: 0,
+        last: 0,
+        interval: 0,
+        delay: 0,
+        sits_out: 0,
+        links: Links::NONE,
+        calls: 0,
+        calls_left: 0,
+        burst: 0,
+        policy: Policy::MERGE,
+        clock: ClockId::DEFAULT,
+        lane: Slot::NONE,
+        counts: Counts::Seconds,
+        phase: Phase::Start,
+        location: Location::Heap,
+    };
+
     /// A timer that has yet to start.
-    #[inline]
     pub fn new(spec: &TimerSpec, clock: ClockId) -> Result<Self> {
         if spec.options.intersects(TimerOptions::FIXED_STEP | TimerOptions::FROM_DEADLINE)
             && spec.options.intersects(TimerOptions::COUNT_TICKS | TimerOptions::START_NEXT_TICK)
@@ -174,13 +170,10 @@ impl Timer {
         };
         Ok(Self {
             call: spec.entry.call,
-            deadline: 0,
-            last: 0,
             interval: interval_of(spec.interval, counts)?,
             delay: time::span(spec.delay, counts == Counts::Ticks)?,
-            links: Links::NONE,
             calls: spec.calls(),
-            left: Left::Here(Unaligned(spec.calls())),
+            calls_left: spec.calls(),
             policy: match spec.missed {
                 Missed::Merge => Policy::MERGE,
                 Missed::Restart => Policy::RESTART,
@@ -188,32 +181,33 @@ impl Timer {
             },
             clock,
             counts,
-            phase: Phase::Start,
-            place: Place::Nowhere,
+            ..Self::BLANK
         })
     }
 
-    fn first_wait(&self) -> Time {
+    pub fn first_wait(&self) -> Time {
         if self.delay > 0 { self.delay } else { self.interval }
     }
-
-    #[inline]
     pub fn start(&mut self, now: Now) {
         (self.deadline, self.last) = (now.count + self.first_wait(), now.time);
         self.phase = if self.delay > 0 { Phase::delay(self.delay) } else { Phase::Period };
     }
 
     /// Makes its times relative to the present, so that time passes it by.
-    #[inline]
     pub fn pause(&mut self, now: Now) {
-        (self.deadline, self.last) = (self.deadline - now.count, self.last - now.time);
-        self.place = Place::Paused;
+        self.shift(Now { count: -now.count, time: -now.time });
+        self.location = Location::Paused;
     }
 
-    #[inline]
     pub fn resume(&mut self, now: Now) {
-        self.deadline = if self.phase == Phase::Start { 0 } else { self.deadline + now.count };
-        self.last += now.time;
+        self.shift(now);
+    }
+
+    fn shift(&mut self, by: Now) {
+        (self.deadline, self.last) = match self.phase {
+            Phase::Start => (0, 0),
+            _ => (self.deadline + by.count, self.last + by.time),
+        };
     }
 
     /// The running period keeps its start, but the change does not put the deadline in the past.
@@ -233,13 +227,14 @@ impl Timer {
         (self.deadline, self.phase) = (now.count + wait, Phase::delay(wait));
     }
 
-    /// Works out a call of a due timer, and moves its deadline on. It is call `nth` of its turn.
-    #[inline]
-    pub fn fire(&mut self, now: Now, nth: u32) -> Firing {
+    /// Works out a call of a due timer, counts it, and moves the deadline on.
+    pub fn fire(&mut self, now: Now) -> TimerCall {
+        self.burst += 1;
+        self.calls_left -= u32::from(self.calls_left != ENDLESS);
         let (interval, overdue) = (self.interval, now.count - self.deadline);
         let behind = if overdue < interval || interval == 0 { 0 } else { overdue / interval };
         let max_burst = self.policy.max_burst().filter(|_| interval > 0);
-        let again = behind > 0 && max_burst.is_some_and(|most| nth < most);
+        let again = behind > 0 && max_burst.is_some_and(|most| self.burst < most);
         let missed = if again { 0 } else { behind };
         let beat = self.deadline + missed * interval;
 
@@ -252,16 +247,9 @@ impl Timer {
         let keeps_beat = interval > 0 && self.policy != Policy::RESTART;
         self.deadline = if keeps_beat { beat } else { now.count } + interval;
         (self.last, self.phase) = (time, Phase::Period);
-        Firing { dt, missed, late, again }
+        TimerCall { dt, missed, late, again }
     }
-
-    #[inline]
-    pub fn lane(&self) -> Option<Slot> {
-        if let Left::InLane(lane) = self.left { Some(lane.0) } else { None }
-    }
-
     /// Whether its times could have come about by the rules, so that no sum of them overflows.
-    #[inline]
     pub fn is_sound(&self, now: Now) -> bool {
         let longest_wait = if self.phase == Phase::Period { self.interval } else { NEVER };
         (Time::from(self.counts == Counts::Ticks)..=NEVER).contains(&self.interval)
@@ -270,41 +258,40 @@ impl Timer {
             && (0..=now.count + longest_wait).contains(&self.deadline)
     }
 
-    pub fn timing(&self, now: Now, calls_left: u32) -> Timing {
-        let remaining = match (self.place, self.phase) {
-            (Place::InLane, _) => 0,
+    /// Whether it has started, and has reached its deadline.
+    pub fn has_run_out(&self, now: Now) -> bool {
+        let present = if self.location == Location::Paused { 0 } else { now.count };
+        self.phase != Phase::Start && self.deadline <= present
+    }
+
+    pub fn timing(&self, now: Now) -> Timing {
+        let remaining = match (self.location, self.phase) {
             (_, Phase::Start) => self.first_wait(),
             (_, Phase::EndlessDelay) => NEVER,
             (_, Phase::Period) if self.interval == NEVER => NEVER,
-            (Place::Paused, _) => self.deadline.max(0),
+            (Location::Paused, _) => self.deadline.max(0),
             _ => (self.deadline - now.count).max(0),
         };
         let counts_ticks = self.counts == Counts::Ticks;
         Timing {
             interval: time::span_value(self.interval, counts_ticks),
             remaining: time::span_value(remaining, counts_ticks),
-            calls_left,
+            calls_left: self.calls_left,
             counts_ticks,
             fixed_step: self.counts == Counts::Steps,
         }
     }
 }
-
-#[inline]
 pub fn timer_mut(timers: &mut Timers, id: TimerId) -> &mut Timer {
     &mut timers[id].data.own
 }
 
 impl Nodes<TimerId> for Timers {
     type Key = Order;
-
-    #[inline]
     fn key(&self, id: TimerId) -> Order {
         let entry = &self[id];
         (entry.data.own.deadline, entry.serial())
     }
-
-    #[inline]
     fn links(&mut self, id: TimerId) -> &mut Links<TimerId> {
         &mut timer_mut(self, id).links
     }

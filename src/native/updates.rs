@@ -1,16 +1,15 @@
 //! The lanes of the updates, and those of the fixed updates. Each has all clocks in it.
 
-use super::clocks::ClockId;
-use super::timer::Timer;
+use super::clocks::{ClockId, Clocks};
+use super::members::EntryId;
 use crate::error::Result;
+use crate::handle::Kind;
 use crate::host::Call;
 use crate::registry::{self, Entry};
-use crate::store::{Block, Columns, LANES, Lane, Lanes, Slab, Slot, lanes_in};
-use std::marker::PhantomData;
+use crate::store::{Block, Columns, Heap, LANES, Lane, Lanes, Slab, Slot, lanes_in};
 
-pub type Registry = registry::Registry<Slot, Timer>;
 pub type UpdateId = registry::UpdateId<Slot>;
-type Entries = Slab<Entry<Slot>>;
+pub type UpdateEntries = Slab<Entry<Slot>>;
 
 /// What an update's lane holds.
 #[derive(Clone, Copy)]
@@ -20,62 +19,37 @@ pub struct Update {
     pub priority: i32,
 }
 
+/// The order of the lanes: by group, and then by priority. The updates of all clocks are in one
+/// group, and the fixed updates of each clock have their own.
+type Key = (u32, i32);
+
 impl Update {
-    #[inline]
-    pub fn in_lane<K: Key>(block: &Block<UpdateColumns<K>>, lane: usize) -> Self {
+    pub fn in_lane(block: &Block<UpdateColumns>, lane: usize) -> Self {
         let (call, clock) = block.columns.get(lane);
-        Self { call, clock, priority: block.key(lane).priority() }
+        Self { call, clock, priority: block.key(lane).1 }
+    }
+
+    fn key(self, kind: Kind) -> Key {
+        (if kind == Kind::FixedUpdate { self.clock.number() } else { 0 }, self.priority)
     }
 }
 
-/// The order of a list of updates.
-pub trait Key: Copy + Ord + Default {
-    fn of(clock: ClockId, priority: i32) -> Self;
-    fn priority(self) -> i32;
-}
-
-/// The updates of all clocks share one order.
-impl Key for i32 {
-    fn of(_: ClockId, priority: i32) -> Self {
-        priority
-    }
-
-    fn priority(self) -> i32 {
-        self
-    }
-}
-
-/// The fixed updates of each clock lie together.
-impl Key for (u32, i32) {
-    fn of(clock: ClockId, priority: i32) -> Self {
-        (clock.number(), priority)
-    }
-
-    fn priority(self) -> i32 {
-        self.1
-    }
-}
-
-/// A marked lane was added during this tick, and waits for the next.
-pub struct UpdateColumns<K> {
-    pub calls: [Call; LANES],
+/// A marked lane was added during this round, and waits for the next.
+pub struct UpdateColumns {
+    calls: [Call; LANES],
     clocks: [ClockId; LANES],
     /// The lanes that are not on the default clock.
     on_other_clocks: u64,
-    key: PhantomData<K>,
 }
 
-pub type UpdateLanes<K> = Lanes<UpdateColumns<K>>;
-
-impl<K: Key> Columns for UpdateColumns<K> {
+impl Columns for UpdateColumns {
     type Id = UpdateId;
-    type Key = K;
+    type Key = Key;
     type Row = (Call, ClockId);
     const VACANT: Self = Self {
         calls: [Call::VACANT; LANES],
         clocks: [ClockId::DEFAULT; LANES],
         on_other_clocks: 0,
-        key: PhantomData,
     };
 
     fn get(&self, lane: usize) -> Self::Row {
@@ -89,10 +63,9 @@ impl<K: Key> Columns for UpdateColumns<K> {
     }
 }
 
-impl<K> UpdateColumns<K> {
+impl UpdateColumns {
     /// The clock of the first of these lanes, and the lanes before the first on another clock.
-    #[inline]
-    pub fn first_run(&self, lanes: u64) -> (ClockId, u64) {
+    fn first_run(&self, lanes: u64) -> (ClockId, u64) {
         let others = lanes & self.on_other_clocks;
         let before_others = lanes & !others & others.wrapping_sub(1);
         if before_others != 0 {
@@ -104,87 +77,166 @@ impl<K> UpdateColumns<K> {
     }
 }
 
-/// What is done alike to both lists.
-pub trait UpdateList {
-    fn get(&self, at: Slot) -> Update;
-    /// Whether an update that is scheduled again like this keeps its place.
-    fn belongs_at(&self, at: Slot, update: Update) -> bool;
-    fn is_cursor(&self, at: Slot) -> bool;
-    fn make_room(&mut self, entries: &mut Entries) -> Result<()>;
-    /// Adds a lane, and tells the entry.
-    fn add(
-        &mut self,
-        id: UpdateId,
-        update: Update,
-        active: bool,
-        waits: bool,
-        entries: &mut Entries,
-    );
-    fn replace(&mut self, at: Slot, update: Update);
-    /// Returns whether that was a change.
-    fn activate(&mut self, at: Slot, active: bool) -> bool;
-    fn delete(&mut self, at: Slot);
+/// Columns that a loop can make calls from.
+pub trait CallColumns: Columns {
+    /// Gives the call that is about to be made.
+    fn begin_call(&mut self, lane: usize) -> Call;
 }
 
-pub fn moved(entries: &mut Entries) -> impl FnMut(UpdateId, Slot) {
+impl CallColumns for UpdateColumns {
+    fn begin_call(&mut self, lane: usize) -> Call {
+        self.calls[lane]
+    }
+}
+
+/// Lanes of one block to call with the same `dt`. The cursor is at the first, and the caller keeps
+/// it at the one that it calls. The run is over as soon as a callback changes anything.
+pub struct Run<'a, C: Columns> {
+    pub block: &'a mut Block<C>,
+    pub lanes: u64,
+    pub dt: f32,
+}
+
+pub struct Updates {
+    pub plain: Lanes<UpdateColumns>,
+    pub fixed: Lanes<UpdateColumns>,
+}
+
+fn moved(entries: &mut UpdateEntries) -> impl FnMut(UpdateId, Slot) {
     |id, slot| entries[id].data = slot
 }
 
-/// Adds a lane, and tells the entry.
-#[inline(always)]
-pub fn add<K: Key>(
-    lanes: &mut UpdateLanes<K>,
-    id: UpdateId,
-    update: Update,
-    active: bool,
-    waits: bool,
-    entries: &mut Entries,
-) {
-    let (key, row) = (K::of(update.clock, update.priority), (update.call, update.clock));
-    let lane = Lane { id: Some(id), key, row, active, marked: waits };
-    entries[id].data = lanes.insert(lane, moved(entries));
-}
-
-impl<K: Key> UpdateList for UpdateLanes<K> {
-    fn get(&self, at: Slot) -> Update {
-        Update::in_lane(&self[at], at.lane())
+impl Updates {
+    pub fn new(heap: Heap) -> Self {
+        Self { plain: Lanes::new(heap), fixed: Lanes::new(heap) }
     }
 
-    fn belongs_at(&self, at: Slot, update: Update) -> bool {
-        self.key(at) == K::of(update.clock, update.priority)
+    pub fn lanes(&self, kind: Kind) -> &Lanes<UpdateColumns> {
+        if kind == Kind::FixedUpdate { &self.fixed } else { &self.plain }
     }
 
-    fn is_cursor(&self, at: Slot) -> bool {
-        self.cursor() == Some(at)
+    fn lanes_mut(&mut self, kind: Kind) -> &mut Lanes<UpdateColumns> {
+        if kind == Kind::FixedUpdate { &mut self.fixed } else { &mut self.plain }
     }
 
-    fn make_room(&mut self, entries: &mut Entries) -> Result<()> {
-        self.reserve_one(moved(entries))
+    /// What the lane of this entry holds. An owner has none.
+    pub fn get(&self, entry: &Entry<Slot>) -> Update {
+        Update::in_lane(&self.lanes(entry.kind)[entry.data], entry.data.lane())
     }
 
-    fn add(
+    pub fn make_room(&mut self, kind: Kind, entries: &mut UpdateEntries) -> Result<()> {
+        self.lanes_mut(kind).reserve_one(moved(entries))
+    }
+
+    /// Gives a new entry its lane, and lists it on its clock. There must be room for both.
+    pub fn add(
         &mut self,
         id: UpdateId,
         update: Update,
-        active: bool,
         waits: bool,
-        entries: &mut Entries,
+        entries: &mut UpdateEntries,
+        clocks: &mut Clocks,
     ) {
-        add(self, id, update, active, waits, entries);
+        let (kind, active) = (entries[id].kind, entries[id].flags.is_active());
+        let (key, row) = (update.key(kind), (update.call, update.clock));
+        let lane = Lane { id: Some(id), key, row, active, marked: waits };
+        entries[id].data = self.lanes_mut(kind).insert(lane, moved(entries));
+        let agenda = clocks.agenda(update.clock);
+        agenda.members.add(update.clock, EntryId::Update(id));
+        if kind == Kind::FixedUpdate {
+            agenda.fixed_updates += 1;
+            agenda.active_fixed_updates += u32::from(active);
+            clocks.reconsider_steps(update.clock);
+        }
     }
 
-    fn replace(&mut self, at: Slot, update: Update) {
-        self[at].columns.set(at.lane(), (update.call, update.clock));
+    /// Whether an entry keeps its place if it is scheduled again like this.
+    pub fn keeps_place(&self, entry: &Entry<Slot>, update: Update) -> bool {
+        self.lanes(entry.kind).key(entry.data) == update.key(entry.kind)
     }
 
-    fn activate(&mut self, at: Slot, active: bool) -> bool {
-        let block = &mut self[at];
-        let was_active = block.is_active(at.lane());
-        block.set_active(at.lane(), active);
-        was_active != active
+    /// Puts another update into an entry's lane. There must be room on its clock.
+    pub fn replace(&mut self, id: UpdateId, entry: &Entry<Slot>, new: Update, clocks: &mut Clocks) {
+        let (at, old) = (entry.data, self.get(entry));
+        self.lanes_mut(entry.kind)[at].columns.set(at.lane(), (new.call, new.clock));
+        if old.clock != new.clock {
+            clocks.agenda(old.clock).members.remove(old.clock, EntryId::Update(id));
+            clocks.agenda(new.clock).members.add(new.clock, EntryId::Update(id));
+        }
+        self.follow_flags(entry, clocks);
     }
 
-    fn delete(&mut self, at: Slot) {
-        self.remove(at);
+    /// Brings an entry's lane, if it has one, into line with its pause flags.
+    pub fn follow_flags(&mut self, entry: &Entry<Slot>, clocks: &mut Clocks) {
+        if entry.kind == Kind::Owner {
+            return;
+        }
+        let (lane, active) = (entry.data.lane(), entry.flags.is_active());
+        let block = &mut self.lanes_mut(entry.kind)[entry.data];
+        if entry.kind == Kind::FixedUpdate && block.is_active(lane) != active {
+            let count = &mut clocks.agenda(block.columns.clocks[lane]).active_fixed_updates;
+            *count = if active { *count + 1 } else { *count - 1 };
+        }
+        block.set_active(lane, active);
+    }
+
+    /// Takes away an entry's lane, and returns the call that it held.
+    pub fn remove(&mut self, id: UpdateId, entry: &Entry<Slot>, clocks: &mut Clocks) -> Call {
+        let Update { call, clock, .. } = self.get(entry);
+        self.lanes_mut(entry.kind).remove(entry.data);
+        let agenda = clocks.agenda(clock);
+        agenda.members.remove(clock, EntryId::Update(id));
+        if entry.kind == Kind::FixedUpdate {
+            agenda.fixed_updates -= 1;
+            agenda.active_fixed_updates -= u32::from(entry.flags.is_active());
+        }
+        call
+    }
+
+    /// Whether some update would be called in the next tick.
+    pub fn any_to_call(&self, clocks: &Clocks) -> bool {
+        self.plain.blocks().any(|(_, block)| {
+            lanes_in(block.active()).any(|lane| !clocks.is_stopped(block.columns.clocks[lane]))
+        })
+    }
+
+    /// Moves the cursor on to the next updates to call.
+    pub fn seek(&mut self, clocks: &mut Clocks) -> Option<Run<'_, UpdateColumns>> {
+        let (lanes, dt) = loop {
+            let (block, lanes) = self.plain.seek(Block::runnable)?;
+            let (clock, lanes) = block.columns.first_run(lanes);
+            match clocks.update_dt(clock) {
+                Some(dt) => break (lanes, dt),
+                None => block.cursor = lanes.ilog2() as u8,
+            }
+        };
+        let block = self.plain.walked_block()?;
+        Some(Run { block: &mut self.plain[block], lanes, dt })
+    }
+
+    /// Puts the cursor just before the fixed updates of a clock.
+    pub fn begin_step(&mut self, clock: ClockId) {
+        match self.fixed.last_with((clock.number() - 1, i32::MAX)) {
+            Some(before) => self.fixed.set_cursor(before),
+            None => self.fixed.lift_cursor(),
+        }
+    }
+
+    /// Moves the cursor on to the next fixed updates of that clock.
+    pub fn seek_fixed(&mut self, clock: ClockId, dt: f32) -> Option<Run<'_, UpdateColumns>> {
+        let (block, lanes) = self.fixed.seek_below((clock.number() + 1, i32::MIN))?;
+        Some(Run { block, lanes, dt })
+    }
+
+    pub fn end_walk(&mut self) {
+        for lanes in [&mut self.plain, &mut self.fixed] {
+            lanes.lift_cursor();
+            lanes.clear_marks();
+        }
+    }
+
+    /// Does one tick's share of closing gaps. Returns whether there may be more to do.
+    pub fn compact(&mut self, entries: &mut UpdateEntries) -> bool {
+        self.plain.compact(moved(entries)) | self.fixed.compact(moved(entries))
     }
 }

@@ -1,257 +1,278 @@
-//! The steps of a tick. Each finds what to call next, and `dispatch` makes the calls.
+//! The walk through a tick, up to its posts. It finds what to call next, and `dispatch` calls it.
+//!
+//! A walk is made of rounds. The fixed steps that fall at one moment are a round, and so are the
+//! updates and the other timers together. What is scheduled during a round waits for a later one. In
+//! a round the clocks take turns, and the clock whose turn it is is the *current* one.
 //!
 //! ```text
-//! begin_tick  gather_steps
-//! for each clock:  while begin_step:  seek_fixed_updates..  begin_step_timers  next_turn..
+//! while begin_step:  seek_fixed_updates..  pick_step_timers  next_turn..
 //! seek_updates..
-//! begin_timers
-//! for each clock:  next_turn.. for seconds, and then for ticks
-//! end_walk
+//! pick_timers  next_turn..
+//! end
 //! ```
 
-use super::clocks::ClockId;
+use super::clocks::{Clocks, Stage, Visits};
 use super::frame_timers::TimerColumns;
-use super::links::Nodes;
-use super::state::{Calling, Native};
-use super::time::{self, NEVER};
-use super::timer::{Counts, Firing, Phase, TimerId};
-use super::updates::UpdateColumns;
+use super::members::EntryId;
+use super::pairing_heap::Nodes;
+use super::state::Native;
+use super::time::{self, Time};
+use super::timer::{Counts, Location, Phase, TimerCall, TimerId};
+use super::updates::{CallColumns, Run, UpdateColumns, Updates};
 use crate::error::Result;
 use crate::handle::Kind;
 use crate::host::Call;
-use crate::store::{Block, Columns};
+use crate::registry::Description;
 
-/// Columns that a loop can make calls from.
-pub trait Calls: Columns {
-    fn begin_call(&mut self, lane: usize) -> Call;
+/// Where the entry that is being called can be found.
+#[derive(Clone, Copy, Default)]
+pub enum Calling {
+    #[default]
+    Nothing,
+    /// At the cursor of the updates or of the fixed updates.
+    Update(Kind),
+    /// At the cursor of the current clock's lanes of timers.
+    Lane,
+    /// With the periods that it missed, and how late it is.
+    Timer { id: TimerId, missed: Time, late: Time },
 }
 
-impl<K> Calls for UpdateColumns<K>
-where
-    Self: Columns,
-{
-    #[inline]
-    fn begin_call(&mut self, lane: usize) -> Call {
-        self.calls[lane]
+#[derive(Default)]
+pub struct WalkState {
+    /// The number of the latest round to begin. That of the updates begins with its tick.
+    pub round: u64,
+    round_of_tick: u64,
+    /// The length of the running step, which it keeps if its clock gets another.
+    step_dt: f32,
+    pub calling: Calling,
+}
+
+impl WalkState {
+    /// The timer that is being called. One that was in a lane is not found once it is removed.
+    pub fn running_timer(&self, clocks: &Clocks) -> Option<TimerId> {
+        match self.calling {
+            Calling::Timer { id, .. } => Some(id),
+            Calling::Lane => {
+                clocks[clocks.current?].agenda.frame_timers.as_ref()?.lanes.id_at_cursor()
+            }
+            _ => None,
+        }
+    }
+
+    /// The entry that is being called.
+    pub fn running(&self, clocks: &Clocks, updates: &Updates) -> Option<EntryId> {
+        match self.calling {
+            Calling::Update(kind) => updates.lanes(kind).id_at_cursor().map(EntryId::Update),
+            _ => self.running_timer(clocks).map(EntryId::Timer),
+        }
     }
 }
 
-impl Calls for TimerColumns {
-    #[inline]
-    fn begin_call(&mut self, lane: usize) -> Call {
-        self.count_call(lane);
-        self.calls[lane]
-    }
-}
-
-/// Lanes of one block to call with the same `dt`. The cursor is at the first, and the caller keeps
-/// it at the one that it calls. The run is over as soon as a callback changes anything.
-pub struct Run<'a, C: Columns> {
-    pub block: &'a mut Block<C>,
-    pub lanes: u64,
-    pub dt: f32,
-}
-
-/// What comes next among a clock's timers.
+/// What comes next among the timers of a round.
 pub enum Turn {
     /// The call of a timer has begun: it is counted, and the timer has its next deadline or is gone.
     Call(Call, f32),
     /// This timer's call is next.
-    Timer(TimerId),
-    /// The timers in lanes whose serials are below this.
+    Timer(EntryId),
+    /// The current clock's timers in lanes whose serials are below this.
     Lanes(u64),
 }
 
-impl Native {
-    #[inline]
-    pub fn begin_tick(&mut self, dt: f64) -> Result<()> {
-        self.clocks.advance(dt)?;
-        (self.is_walking, self.first_of_tick) = (true, self.registry.next_serial());
+/// The native profile, as a tick sees it between two callbacks.
+pub struct Walk<'a>(pub &'a mut Native);
+
+impl<'a> Walk<'a> {
+    fn visits(&mut self) -> Visits<'_> {
+        self.0.visits()
+    }
+
+    pub fn begin(self, dt: f64) -> Result<()> {
+        let Native { clocks, walk, .. } = self.0;
+        clocks.begin_tick(dt)?;
+        walk.round += 1;
+        walk.round_of_tick = walk.round;
         Ok(())
     }
 
-    /// Works out the fixed steps of this tick. Returns whether there may be any.
-    #[inline]
-    pub fn gather_steps(&mut self) -> bool {
-        let mut has_steps = false;
-        for position in 0..self.clocks.awake().len() {
-            let id = self.clocks.awake()[position];
-            if self.clocks[id].agenda.has_steps() && self.clocks.is_running(id) {
-                let (reading, agenda) = self.clocks.read(id);
-                agenda.gather(reading);
-                has_steps = true;
+    /// Begins the turn of the next fixed step. Returns false, and ends the steps, if there is none.
+    pub fn begin_step(&mut self) -> bool {
+        loop {
+            self.visits().end_turn();
+            if let Some(id) = self.visits().begin_turn() {
+                let Native { clocks, updates, walk, .. } = self.0;
+                // If an earlier step of this round has paused the clock, its own stays owed.
+                if clocks.is_running(id) {
+                    let agenda = clocks.agenda(id);
+                    agenda.steps.is_owed = false;
+                    walk.step_dt = time::seconds(agenda.steps.length) as f32;
+                    updates.begin_step(id);
+                    return true;
+                }
+                continue;
             }
+            let is_first = self.0.walk.round == self.0.walk.round_of_tick;
+            if !self.visits().begin_steps(is_first) {
+                self.visits().end_steps();
+                return false;
+            }
+            self.0.walk.round += 1;
+            self.0.updates.fixed.clear_marks();
         }
-        has_steps
     }
 
-    /// The clocks that may have something to run, oldest first. Callbacks can only add to the end.
-    #[inline]
-    pub fn awake_clocks(&self) -> &[ClockId] {
-        self.clocks.awake()
+    pub fn seek_fixed_updates(self) -> Option<Run<'a, UpdateColumns>> {
+        let Native { clocks, updates, walk, .. } = self.0;
+        let clock = clocks.current.filter(|&id| clocks.is_running(id))?;
+        let run = updates.seek_fixed(clock, walk.step_dt)?;
+        walk.calling = Calling::Update(Kind::FixedUpdate);
+        Some(run)
     }
 
-    /// Begins the clock's next fixed step, if this tick has another.
-    pub fn begin_step(&mut self, clock: ClockId) -> bool {
-        if self.clocks[clock].agenda.batch.count == 0 || !self.clocks.is_running(clock) {
-            return false;
+    /// Picks the timers that are due in the running step.
+    pub fn pick_step_timers(self) {
+        let Native { registry, clocks, updates, walk, .. } = self.0;
+        updates.fixed.lift_cursor();
+        if let Some(id) = clocks.current {
+            clocks.agenda(id).pick(Counts::Steps, walk.round, &mut registry.timers);
         }
-        let (reading, agenda) = self.clocks.read(clock);
-        agenda.put_back(Counts::Steps, reading, &mut self.registry.timers);
-        agenda.batch.count -= 1;
-        agenda.steps.simulated = (agenda.steps.simulated + agenda.batch.length).min(NEVER - 1);
-        self.first_of_step = self.registry.next_serial();
-        match self.fixed_updates.last_with((clock.number() - 1, i32::MAX)) {
-            Some(before) => self.fixed_updates.set_cursor(before),
-            None => self.fixed_updates.lift_cursor(),
-        }
-        true
     }
 
-    #[inline]
-    pub fn seek_fixed_updates(
-        &mut self,
-        clock: ClockId,
-    ) -> Option<Run<'_, UpdateColumns<(u32, i32)>>> {
-        if !self.clocks.is_running(clock) {
-            return None;
-        }
-        let (block, lanes) = self.fixed_updates.seek_below((clock.number() + 1, i32::MIN))?;
-        self.calling = Calling::Update(Kind::FixedUpdate);
-        Some(Run { block, lanes, dt: time::seconds(self.clocks[clock].agenda.batch.length) as f32 })
+    /// Whether a clock has reached its last reading since this was last asked.
+    pub fn has_clock_ended(&mut self) -> bool {
+        self.visits().has_clock_ended()
     }
 
-    /// Fixes the timers that are due in this step.
-    pub fn begin_step_timers(&mut self, clock: ClockId) {
-        self.fixed_updates.lift_cursor();
-        let agenda = &mut self.clocks[clock].agenda;
-        let now = agenda.steps.simulated;
-        agenda.queue(Counts::Steps).collect(now, &mut self.registry.timers);
+    pub fn seek_updates(self) -> Option<Run<'a, UpdateColumns>> {
+        let Native { clocks, updates, walk, .. } = self.0;
+        let run = updates.seek(clocks)?;
+        walk.calling = Calling::Update(Kind::Update);
+        Some(run)
     }
 
-    #[inline]
-    pub fn seek_updates(&mut self) -> Option<Run<'_, UpdateColumns<i32>>> {
-        let (lanes, dt) = loop {
-            let Some((block, lanes)) = self.updates.seek(Block::runnable) else {
-                self.updates.lift_cursor();
-                return None;
+    /// Picks the timers that are due in this tick.
+    pub fn pick_timers(&mut self) {
+        self.0.updates.plain.lift_cursor();
+        let round = self.0.walk.round_of_tick;
+        self.visits().pick_timers(round);
+    }
+
+    /// Finds what is next among the timers that have been picked. If it `begins` calls, it gives
+    /// `Turn::Call` in place of `Turn::Timer`.
+    pub fn next_turn(&mut self, begins: bool) -> Option<Turn> {
+        let is_step = self.0.clocks.stage() == Stage::Steps;
+        let round = if is_step { self.0.walk.round } else { self.0.walk.round_of_tick };
+        loop {
+            let clock = match self.0.clocks.current {
+                None if !is_step => self.visits().begin_turn()?,
+                current => current?,
             };
-            let (clock, lanes) = block.columns.first_run(lanes);
-            match self.clocks.update_dt(clock) {
-                Some(dt) => break (lanes, dt),
-                None => block.cursor = lanes.ilog2() as u8,
-            }
-        };
-        let block = self.updates.walked_block()?;
-        self.calling = Calling::Update(Kind::Update);
-        Some(Run { block: &mut self.updates[block], lanes, dt })
-    }
-
-    /// Fixes the due timers of every running clock. Returns whether there may be any.
-    #[inline]
-    pub fn begin_timers(&mut self) -> bool {
-        self.clocks.wake_again();
-        let mut any = false;
-        for position in 0..self.clocks.awake().len() {
-            let id = self.clocks.awake()[position];
-            if self.clocks.is_running(id) {
-                let (reading, agenda) = self.clocks.read(id);
-                any |= agenda.begin_round(reading, self.first_of_tick, &mut self.registry.timers);
-            }
-        }
-        any
-    }
-
-    /// Whether `next_turn` has anything to look at.
-    #[inline]
-    pub fn has_turns(&mut self, clock: ClockId, counts: Counts) -> bool {
-        let agenda = &mut self.clocks[clock].agenda;
-        agenda.queue(counts).first_due().is_some()
-            || counts == Counts::Seconds && agenda.frame_timers.is_some()
-    }
-
-    /// Merges the timers in lanes with the other due ones, by deadline and then by serial. If it
-    /// `begins` calls, it gives `Turn::Call` in place of `Turn::Timer`.
-    #[inline(always)]
-    pub fn next_turn(&mut self, clock: ClockId, counts: Counts, begins: bool) -> Option<Turn> {
-        if !self.clocks.is_running(clock) {
-            return None;
-        }
-        let timers = &mut self.registry.timers;
-        let first_new =
-            if counts == Counts::Steps { self.first_of_step } else { self.first_of_tick };
-        let (reading, agenda) = self.clocks.read(clock);
-        let (id, entry) = loop {
-            let due = agenda.queue(counts).first_due();
-            self.burst.take_if(|(id, _)| Some(*id) != due);
-            if let Some(lanes) = &mut agenda.frame_timers
-                && counts == Counts::Seconds
-                && self.burst.is_none()
-            {
-                match lanes.before(due.map(|id| timers.key(id))) {
-                    Some(bound) => return Some(Turn::Lanes(bound)),
-                    None if due.is_none() => agenda.end_lanes(reading, timers),
-                    None => {}
+            let is_running = self.0.clocks.is_running(clock);
+            let (agenda, timers) = (self.0.clocks.agenda(clock), &mut self.0.registry.timers);
+            if let Some(lanes) = agenda.frame_timers.as_mut().filter(|_| is_running && !is_step) {
+                let due = agenda.queues[Counts::Seconds as usize].first_due();
+                if let Some(bound) = lanes.before(due.map(|id| timers.key(id))) {
+                    return Some(Turn::Lanes(bound));
                 }
             }
-            let entry = &mut timers[due?];
-            let may_run = entry.flags.is_active() && entry.serial() < first_new;
-            if may_run && entry.data.own.phase != Phase::Start {
-                break (due?, entry);
+            let Some(id) = agenda.first_due().filter(|_| is_running) else {
+                if is_step {
+                    return None;
+                }
+                self.visits().end_turn();
+                continue;
+            };
+            let entry = &timers[id];
+            let timer = &entry.data.own;
+            let may_run = entry.flags.is_active() && timer.sits_out < round;
+            let (counts, deadline, is_new) =
+                (timer.counts, timer.deadline, timer.phase == Phase::Start);
+            if self.visits().give_way(clock, counts, deadline) {
+                continue;
             }
-            agenda.pass_over(due?, may_run, reading, timers);
-        };
-        if !begins {
-            return Some(Turn::Timer(id));
+            if may_run && !is_new {
+                return Some(if begins {
+                    self.begin_call(id)
+                } else {
+                    Turn::Timer(EntryId::Timer(id))
+                });
+            }
+            let (agenda, timers) = (self.0.clocks.agenda(clock), &mut self.0.registry.timers);
+            agenda.take_out(id, timers);
+            if may_run {
+                timers[id].data.own.start(agenda.now(counts));
+            }
+            agenda.put_in(id, timers);
         }
-
-        entry.restarts = 0;
-        let timer = &mut entry.data.own;
-        let nth = self.burst.map_or(1, |(_, calls)| calls + 1);
-        let Firing { dt, missed, late, again } = timer.fire(agenda.now(counts, reading), nth);
-        self.calling = Calling::Timer { id, missed, late };
-        self.burst = again.then_some((id, nth));
-        let (call, deadline, has_more) = (timer.call, timer.deadline, agenda.count_call(timer));
-        if !has_more {
-            self.remove_timer(id);
-        } else if !again {
-            let queue = agenda.queue(counts);
-            queue.pop_due(timer);
-            queue.insert_by(id, deadline, timers);
-        }
-        Some(Turn::Call(call, time::seconds(dt) as f32))
     }
 
-    #[inline]
-    pub fn seek_lanes(&mut self, clock: ClockId, bound: u64) -> Option<Run<'_, TimerColumns>> {
-        let (reading, agenda) = self.clocks.read(clock);
-        let timers = agenda.lanes();
-        let dt = time::seconds(reading.time - timers.last) as f32;
+    fn begin_call(&mut self, id: TimerId) -> Turn {
+        let Native { registry, clocks, walk, .. } = self.0;
+        let (timers, clock) = (&mut registry.timers, clocks.current.expect("a clock has the turn"));
+        let (agenda, entry) = (clocks.agenda(clock), &mut timers[id]);
+        let timer = &mut entry.data.own;
+        let (call, counts, now) = (timer.call, timer.counts, agenda.now(timer.counts));
+        let TimerCall { dt, missed, late, again } = timer.fire(now);
+        let (deadline, has_more) = (timer.deadline, timer.calls_left > 0);
+        entry.restarts = 0;
+        walk.calling = Calling::Timer { id, missed, late };
+        if has_more {
+            // It is the first of the due ones, so its new deadline misleads nothing there.
+            let queue = agenda.queue(counts);
+            queue.remove(id, Location::Due, timers);
+            if again {
+                queue.insert_due(id, timers);
+            } else {
+                queue.insert(id, deadline, now.count, timers);
+            }
+        } else {
+            self.0.timetable().remove(id);
+        }
+        Turn::Call(call, time::seconds(dt) as f32)
+    }
+
+    pub fn seek_lanes(self, bound: u64) -> Option<Run<'a, TimerColumns>> {
+        let Native { clocks, walk, .. } = self.0;
+        let agenda = clocks.agenda(clocks.current?);
+        let (now, timers) = (agenda.reading.time, agenda.lanes());
+        let dt = time::seconds(now - timers.last) as f32;
         let (block, lanes) = timers.lanes.seek_below(bound)?;
-        self.calling = Calling::Lane(clock);
+        walk.calling = Calling::Lane;
         Some(Run { block, lanes, dt })
     }
 
+    /// Begins the call of the entry at the cursor, and describes it as it was just before.
+    pub fn begin_observed_call(self) -> (Call, Description) {
+        let native = self.0;
+        let running = native.walk.running(&native.clocks, &native.updates);
+        let about = native.describe(running.expect("the cursor is at an entry"));
+        if let (Calling::Lane, Some(clock)) = (native.walk.calling, native.clocks.current)
+            && let lanes = &mut native.clocks.agenda(clock).lanes().lanes
+            && let Some(at) = lanes.cursor()
+        {
+            lanes[at].columns.begin_call(at.lane());
+        }
+        let function = about.callback.expect("an owner has no lane");
+        (Call { function, object: about.object }, about)
+    }
+
     /// The running callback has returned.
-    #[inline(always)]
     pub fn end_call(&mut self) {
-        self.calling = Calling::Nothing;
-        self.registry.end_call();
+        self.0.walk.calling = Calling::Nothing;
+        self.0.registry.end_call();
     }
 
     /// Closes the walk, whether it is complete or was cut short.
-    #[inline]
-    pub fn end_walk(&mut self) {
+    pub fn end(&mut self) {
         self.end_call();
-        self.updates.lift_cursor();
-        self.updates.clear_marks();
-        self.fixed_updates.lift_cursor();
-        self.fixed_updates.clear_marks();
-        for position in 0..self.clocks.awake().len() {
-            let (reading, agenda) = self.clocks.read(self.clocks.awake()[position]);
-            agenda.end_tick(reading, &mut self.registry.timers);
+        if self.0.clocks.stage() == Stage::Steps {
+            self.visits().drop_steps();
+            while self.begin_step() {}
         }
-        (self.is_walking, self.burst) = (false, None);
-        self.put_clocks_to_sleep();
+        self.visits().end_turn();
+        while self.visits().begin_turn().is_some() {
+            self.visits().end_turn();
+        }
+        self.visits().end_walk();
+        self.0.updates.end_walk();
     }
 }

@@ -160,6 +160,9 @@ public:
                                   std::uint32_t max_steps) const {
         return ccsched_set_fixed_step(get(), clock, step.count(), max_steps);
     }
+    ccsched_status set_clock_max_dt(ccsched_clock clock, Seconds most) const {
+        return ccsched_set_clock_max_dt(get(), clock, most.count());
+    }
     ccsched_status set_step_tolerance(ccsched_clock clock, Seconds tolerance) const {
         return ccsched_set_step_tolerance(get(), clock, tolerance.count());
     }

@@ -1,271 +1,314 @@
-//! Waking clocks, and putting them to sleep.
+//! Alarms, by which a tick finds the clocks that it must visit, and in which order.
 //!
-//! A sleeping clock's alarm is never later than anything that it or a descendant waits for. It may
-//! be earlier, since cancelling a timer leaves it alone; the clock then wakes for nothing, once.
+//! For each reason a clock has one alarm, in a heap of its source. The alarm is never later than
+//! what the clock or any of its descendants waits for. So pausing or rescaling a clock moves only its
+//! own alarms, however many descendants it has. An alarm may be early, since cancelling a timer
+//! leaves it alone; the clock is then visited for nothing, once.
 
-use super::Clocks;
-use super::clock::{Alarm, AlarmNodes, Alarms, ClockId, Reading, Reason, Source};
-use crate::error::{Error, Result};
-use crate::native::links::PairingHeap;
-use crate::native::time::{self, NEVER, Time};
+use super::clock::{ClockId, ClockTable, Source, TickTimes};
+use super::time_lines::TimeLines;
+use crate::native::pairing_heap::{Links, Nodes, PairingHeap};
+use crate::native::time::{Moment, NEVER, Time};
 
-/// When what is scheduled on a clock next needs a visit.
-pub enum Needs {
-    EveryTick,
-    /// At this time or at this tick, whichever is first. `Time::MAX` stands for never.
-    Until(Reading),
+/// As the time of an alarm: there is none.
+pub const OFF: Time = Time::MAX;
+/// As the key of an alarm: it is set, but no source gets so far.
+pub const FAR: Time = OFF - 1;
+
+/// What a clock is visited for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reason {
+    /// A fixed step falls that may not be empty.
+    Step,
+    /// A timer's deadline has come.
+    Deadline,
+    /// The tick has come that a timer counts up to.
+    Tick,
+    /// The clock has advanced so far in one tick that its cap on steps may have acted. An alarm at 0
+    /// asks for that visit whatever the advance, and even if the clock is paused.
+    Review,
+    /// The clock has reached its last reading.
+    End,
 }
 
-impl<A> Clocks<A> {
-    /// The clocks that are awake. Waking adds to the end; `advance` and `wake_again` sort them by age.
-    #[inline]
-    pub fn awake(&self) -> &[ClockId] {
-        &self.awake
+impl Reason {
+    pub const ALL: [Self; 5] = [Self::Step, Self::Deadline, Self::Tick, Self::Review, Self::End];
+
+    /// What the alarms for this reason go by.
+    pub fn measure(self, times: TickTimes) -> Time {
+        match self {
+            Self::Tick => times.now.ticks,
+            Self::Review => times.now.time - times.start,
+            _ => times.now.time,
+        }
+    }
+}
+
+/// For each reason, the alarms of the clocks that follow one source.
+pub type AlarmHeaps = [PairingHeap<ClockId>; Reason::ALL.len()];
+pub const NO_ALARMS: AlarmHeaps = [PairingHeap::EMPTY; Reason::ALL.len()];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Membership {
+    None,
+    /// It is in the heap of its source, and its key is a reading of that.
+    Source,
+    /// It is in a heap of the running tick, and its key is a moment.
+    Tick,
+    /// It has rung, and will go back when the visit is over.
+    Ringing,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    key: Time,
+    links: Links<ClockId>,
+    membership: Membership,
+}
+
+/// The index of the node by which a clock waits for its turn in a round. The others go by reason.
+const TURN: usize = Reason::ALL.len();
+
+/// A clock's own alarms.
+pub struct Alarms {
+    /// By its own reading, and without regard to its descendants.
+    when: [Time; Reason::ALL.len()],
+    nodes: [Node; TURN + 1],
+}
+
+impl Alarms {
+    pub const OFF: Self = Self {
+        when: [OFF; Reason::ALL.len()],
+        nodes: [Node { key: 0, links: Links::NONE, membership: Membership::None }; TURN + 1],
+    };
+
+    pub fn when(&self, reason: Reason) -> Time {
+        self.when[reason as usize]
     }
 
-    /// Has the clock woken no later than at this reading of its own. One that is awake sets its
-    /// alarms when it goes to sleep.
-    #[inline]
-    pub fn set_alarm(&mut self, id: ClockId, reason: Reason, when: Time) {
-        if !self[id].is_awake && when < self[id].own_alarms[reason as usize].when {
-            self.withdraw_alarm(id, reason);
-            self[id].own_alarms[reason as usize].when = when;
-            self.hand_in_alarm(id, reason);
+    /// Whether the clock is waiting for its turn in the running round.
+    pub fn has_turn(&self) -> bool {
+        self.nodes[TURN].membership == Membership::Tick
+    }
+}
+
+/// The clocks, as members of the heaps that go through one of their nodes.
+struct NodesAt<'a>(&'a mut ClockTable, usize);
+
+impl Nodes<ClockId> for NodesAt<'_> {
+    /// Of two clocks with one key, the older is first.
+    type Key = (Time, u64);
+
+    fn key(&self, id: ClockId) -> Self::Key {
+        let clock = &self.0[id];
+        (clock.alarms.nodes[self.1].key, clock.serial)
+    }
+
+    fn links(&mut self, id: ClockId) -> &mut Links<ClockId> {
+        &mut self.0[id].alarms.nodes[self.1].links
+    }
+}
+
+/// The clocks and the time lines, with the alarms that join them.
+pub struct Forest {
+    pub table: ClockTable,
+    pub lines: TimeLines,
+    /// While a tick's steps run: the step alarms that ring in it, of the clocks without a parent.
+    moments: Option<PairingHeap<ClockId>>,
+    /// The clocks that wait for their turn in the running round.
+    turns: PairingHeap<ClockId>,
+}
+
+/// Alarms that have been taken out of a heap because they have rung, latest first.
+pub struct Rung(Option<ClockId>);
+
+impl Forest {
+    pub fn new(table: ClockTable, lines: TimeLines) -> Self {
+        Self { table, lines, moments: None, turns: PairingHeap::EMPTY }
+    }
+
+    fn node(&mut self, id: ClockId, index: usize) -> &mut Node {
+        &mut self.table[id].alarms.nodes[index]
+    }
+
+    /// A source's heap, or with `None` the tick's.
+    fn heap(&mut self, of: Option<Source>, reason: Reason) -> &mut PairingHeap<ClockId> {
+        match of {
+            Some(Source::TimeLine(line)) => &mut self.lines[line].alarms[reason as usize],
+            Some(Source::Parent(parent)) => &mut self.table[parent].child_alarms[reason as usize],
+            None => self.moments.as_mut().expect("the steps are running"),
         }
     }
 
-    /// Whether the clock is sure to be awake at this reading, if it ever gets there.
+    /// The clock whose alarm is first in a heap, and the alarm's key.
+    pub fn first(&mut self, of: Option<Source>, reason: Reason) -> Option<(ClockId, Time)> {
+        let id = self.heap(of, reason).first()?;
+        Some((id, self.node(id, reason as usize).key))
+    }
+
+    /// Has the clock visited no later than at this reading of its own.
+    pub fn set(&mut self, id: ClockId, reason: Reason, when: Time) {
+        let own = &mut self.table[id].alarms.when[reason as usize];
+        if when < *own {
+            *own = when;
+            self.hand_in(id, reason);
+        }
+    }
+
+    /// As `set`, and it may also make the alarm later.
+    pub fn reset(&mut self, id: ClockId, reason: Reason, when: Time) {
+        self.table[id].alarms.when[reason as usize] = when;
+        self.withdraw(id, reason);
+        self.hand_in(id, reason);
+    }
+
+    /// The key that a clock's alarm should have in its source's heap, if it should be there.
+    fn key(&self, id: ClockId, reason: Reason) -> Option<Time> {
+        let (clock, index) = (&self.table[id], reason as usize);
+        let child = clock.child_alarms[index].first();
+        let child = child.map_or(OFF, |child| self.table[child].alarms.nodes[index].key);
+        let (own, course) = (clock.alarms.when(reason), &clock.course);
+        Some(match (reason, own.min(child)) {
+            (Reason::Review, _) if own == 0 => 0,
+            (_, when) if when == OFF || clock.is_paused => return None,
+            (Reason::Tick | Reason::Review, NEVER..) => FAR,
+            (Reason::Tick, when) => when - course.origin.ticks + course.source_origin.ticks,
+            // Rounding can make a child's advance one unit more than its share of its parent's.
+            (Reason::Review, ..=1) => 0,
+            (Reason::Review, when) => course.ratio.least_for(when - 1).unwrap_or(FAR),
+            (_, when) => clock.source_time_for(when),
+        })
+    }
+
+    /// Brings the clock's alarm forward if it must be, and so those of its ancestors.
+    pub fn hand_in(&mut self, id: ClockId, reason: Reason) {
+        let old = *self.node(id, reason as usize);
+        let Some(mut key) = self.key(id, reason) else { return };
+        let source = self.table[id].course.source;
+        let (mut of, mut membership) = (Some(source), Membership::Source);
+        if let Source::TimeLine(line) = source
+            && reason == Reason::Step
+            && self.moments.is_some()
+            && key <= self.lines[line].end
+        {
+            (key, of, membership) = (self.lines[line].moment_of(key), None, Membership::Tick);
+        }
+        let is_early_enough = match old.membership {
+            Membership::Ringing => true,
+            same if same == membership => old.key <= key,
+            other => other == Membership::Tick,
+        };
+        if is_early_enough {
+            return;
+        }
+        self.withdraw(id, reason);
+        let node = self.node(id, reason as usize);
+        (node.key, node.membership) = (key, membership);
+        // The heap may be part of one of the clocks that are its nodes, so a copy is changed.
+        let mut heap = *self.heap(of, reason);
+        heap.push(id, &mut NodesAt(&mut self.table, reason as usize));
+        *self.heap(of, reason) = heap;
+        if let Source::Parent(parent) = source
+            && heap.first() == Some(id)
+        {
+            self.hand_in(parent, reason);
+        }
+    }
+
+    /// Takes the clock's alarm out of the heap that it is in, if any.
+    pub fn withdraw(&mut self, id: ClockId, reason: Reason) {
+        let of = match self.node(id, reason as usize).membership {
+            Membership::Source => Some(self.table[id].course.source),
+            Membership::Tick => None,
+            Membership::None | Membership::Ringing => return,
+        };
+        self.node(id, reason as usize).membership = Membership::None;
+        let mut heap = *self.heap(of, reason);
+        heap.remove(id, &mut NodesAt(&mut self.table, reason as usize));
+        *self.heap(of, reason) = heap;
+    }
+
+    /// Takes the alarms out of a heap whose keys are at most `reached`.
+    pub fn ring(&mut self, of: Option<Source>, reason: Reason, reached: Time) -> Rung {
+        let mut rung = None;
+        while let Some((id, _)) = self.first(of, reason).filter(|&(_, key)| key <= reached) {
+            self.withdraw(id, reason);
+            let node = self.node(id, reason as usize);
+            (node.membership, node.links.next) = (Membership::Ringing, rung.replace(id));
+        }
+        Rung(rung)
+    }
+
+    /// The next of the alarms that have rung. The caller must `put_back` each.
+    pub fn next_rung(&mut self, rung: &mut Rung, reason: Reason) -> Option<ClockId> {
+        rung.0.inspect(|&id| rung.0 = self.node(id, reason as usize).links.next)
+    }
+
+    /// Switches the clock's own alarm off, and returns true, if it has `reached` that.
+    pub fn take_own(&mut self, id: ClockId, reason: Reason, reached: Time) -> bool {
+        let when = &mut self.table[id].alarms.when[reason as usize];
+        let has_rung = *when <= reached;
+        if has_rung {
+            *when = OFF;
+        }
+        has_rung
+    }
+
+    pub fn put_back(&mut self, id: ClockId, reason: Reason) {
+        self.node(id, reason as usize).membership = Membership::None;
+        self.hand_in(id, reason);
+    }
+
+    /// Puts the steps of all trees of clocks into one order, until `close_moments`.
+    pub fn open_moments(&mut self) {
+        self.moments = Some(PairingHeap::EMPTY);
+        for index in 0..self.lines.len() {
+            let line = self.lines.at(index);
+            let (of, end) = (Some(Source::TimeLine(line)), self.lines[line].end);
+            while let Some((id, _)) = self.first(of, Reason::Step).filter(|&(_, key)| key <= end) {
+                self.withdraw(id, Reason::Step);
+                self.hand_in(id, Reason::Step);
+            }
+        }
+    }
+
+    /// The tick's heap must be empty by now.
+    pub fn close_moments(&mut self) {
+        self.moments = None;
+    }
+
+    /// Gives the clock a turn in the running round, unless it has one.
+    pub fn give_turn(&mut self, id: ClockId, moment: Moment) {
+        let node = self.node(id, TURN);
+        if node.membership == Membership::None {
+            (node.key, node.membership) = (moment, Membership::Tick);
+            self.turns.push(id, &mut NodesAt(&mut self.table, TURN));
+        }
+    }
+
+    pub fn drop_turn(&mut self, id: ClockId) {
+        if self.table[id].alarms.has_turn() {
+            self.node(id, TURN).membership = Membership::None;
+            self.turns.remove(id, &mut NodesAt(&mut self.table, TURN));
+        }
+    }
+
+    /// The clock whose turn is next, and the moment that it has the turn for.
+    pub fn first_turn(&self) -> Option<(ClockId, Moment)> {
+        self.turns.first().map(|id| (id, self.table[id].alarms.nodes[TURN].key))
+    }
+
+    /// Whether a clock is sure to be visited by this reading, if it ever gets there.
     #[cfg(feature = "testing")]
-    pub fn wakes_by(&self, id: ClockId, reason: Reason, when: Time) -> bool {
-        let clock = &self[id];
-        let alarm = clock.own_alarms[reason as usize];
-        let every_tick = clock.own_alarms[Reason::Tick as usize].when == 0;
-        let parent_wakes = |parent| !alarm.is_queued || self.wakes_by(parent, reason, alarm.key);
-        clock.is_awake
-            || when >= NEVER
-            || (alarm.when <= when || every_tick) && clock.parent().is_none_or(parent_wakes)
-    }
-
-    /// Puts the clock's alarm into its source's heap, unless it can never ring.
-    pub(super) fn hand_in_alarm(&mut self, id: ClockId, reason: Reason) {
-        let clock = &mut self[id];
-        let when = clock.own_alarms[reason as usize].when;
-        let Some(source) = clock.source.filter(|_| when <= NEVER) else { return };
-        let Some(key) = clock.source_reading_for(reason, when) else { return };
-        let alarm = &mut clock.own_alarms[reason as usize];
-        (alarm.key, alarm.is_queued) = (key, true);
-        self.change_heap(source, reason, |heap, nodes| heap.push(id, nodes));
-        self.needs_waking = true;
-        if let Source::Parent(parent) = source {
-            self.set_alarm(parent, reason, key);
-        }
-    }
-
-    /// Takes the clock's alarm out of its source's heap, if it is there.
-    pub(super) fn withdraw_alarm(&mut self, id: ClockId, reason: Reason) {
-        let clock = &mut self[id];
-        let was_queued = std::mem::take(&mut clock.own_alarms[reason as usize].is_queued);
-        if let Some(source) = clock.source.filter(|_| was_queued) {
-            self.change_heap(source, reason, |heap, nodes| heap.remove(id, nodes));
-        }
-    }
-
-    /// The heap may be part of one of the clocks that are its nodes, so a copy is changed.
-    fn change_heap(
-        &mut self,
-        source: Source,
-        reason: Reason,
-        change: impl FnOnce(&mut PairingHeap<ClockId>, &mut AlarmNodes<A>),
-    ) {
-        let mut heap = self.alarms(source)[reason as usize];
-        change(&mut heap, &mut AlarmNodes(&mut self.table, reason));
-        self.alarms(source)[reason as usize] = heap;
-    }
-
-    #[inline]
-    fn alarms(&mut self, source: Source) -> &mut Alarms {
-        match source {
-            Source::Tick => unreachable!("the default clock never sleeps"),
-            Source::Line(line) => &mut self.lines.slab[line].alarms,
-            Source::Parent(parent) => &mut self[parent].child_alarms,
-        }
-    }
-
-    /// The clock whose alarm is first in a source's heap, and the alarm's key.
-    #[inline]
-    fn first_alarm(&mut self, source: Source, reason: Reason) -> Option<(ClockId, Time)> {
-        let id = self.alarms(source)[reason as usize].first()?;
-        Some((id, self[id].own_alarms[reason as usize].key))
-    }
-
-    fn ring(&mut self, id: ClockId, reason: Reason) {
-        self.withdraw_alarm(id, reason);
-        self[id].own_alarms[reason as usize] = Alarm::OFF;
-        self.wake_clock(id);
-    }
-
-    pub fn wake_clock(&mut self, id: ClockId) {
-        if !std::mem::replace(&mut self[id].is_awake, true) {
-            self.awake.push(id);
-            self.needs_waking = true;
-        }
-    }
-
-    /// Wakes the clocks whose alarms a source has reached.
-    fn ring_until(&mut self, source: Source, now: Reading) {
-        for reason in Reason::ALL {
-            while let Some((id, key)) = self.first_alarm(source, reason)
-                && key <= reason.part_of(now)
-            {
-                self.ring(id, reason);
+    pub fn is_visited_by(&self, id: ClockId, reason: Reason, when: Time) -> bool {
+        let mut ancestor = Some(id);
+        while let Some((id, key)) = ancestor.and_then(|id| Some((id, self.key(id, reason)?))) {
+            let node = self.table[id].alarms.nodes[reason as usize];
+            if node.membership != Membership::Source || node.key > key {
+                return false;
             }
+            ancestor = self.table[id].parent();
         }
+        self.table[id].alarms.when(reason) <= when
     }
-
-    /// Wakes every clock whose alarm has come, and sorts those that are awake by age.
-    #[inline(never)]
-    fn wake(&mut self) {
-        for position in 0..self.lines.list.len() {
-            let line = self.lines.list[position];
-            self.ring_until(Source::Line(line), self.lines.slab[line].now);
-        }
-        let mut position = 0;
-        while let Some(&id) = self.awake.get(position) {
-            if self[id].family.first_child.is_some() && !self.is_stopped(id) {
-                let now = self.read(id).0;
-                self.ring_until(Source::Parent(id), now);
-            }
-            position += 1;
-        }
-        // The sort is unrolled, and would otherwise have many copies of the look-up.
-        self.awake.sort_unstable_by_key(
-            #[inline(never)]
-            |&id| self.table[id].serial,
-        );
-        self.needs_waking = false;
-    }
-
-    /// Within a tick: wakes the clocks on which callbacks have made something due.
-    #[inline]
-    pub fn wake_again(&mut self) {
-        if self.needs_waking {
-            self.wake();
-        }
-    }
-
-    /// Begins a tick, or refuses it and leaves every reading as it was.
-    #[inline]
-    pub fn advance(&mut self, dt: f64) -> Result<()> {
-        let (meant, clock) = (time::meant(dt), &mut self.table.default);
-        let before = clock.now;
-        if !clock.is_paused() {
-            let advance = time::round_to_units(time::product(meant, self.default_scale));
-            clock.now = Reading { time: before.time + advance, ticks: before.ticks + 1 };
-            clock.dt = time::product(dt, clock.scale);
-        }
-        (self.tick, self.dt) = (self.tick + 1, dt);
-        if clock.now.time < NEVER && (self.table.others.len() == 0 || self.advance_others(meant)) {
-            return Ok(());
-        }
-        self.table.default.now = before;
-        // A new number makes the clocks forget what they have just read.
-        self.tick += 1;
-        Err(Error::Limit(&"a clock would pass 200 years"))
-    }
-
-    /// Returns false, and takes the lines back, if a clock has reached the end of its life.
-    #[inline(never)]
-    fn advance_others(&mut self, dt: f64) -> bool {
-        self.lines.advance(dt);
-        self.wake();
-        let all_live = (1..self.awake.len()).all(|at| self.read(self.awake[at]).0.time < NEVER);
-        if !all_live {
-            self.lines.take_back();
-        }
-        all_live
-    }
-
-    /// Puts to sleep the clocks that the next tick need not visit, and frees the destroyed ones.
-    pub fn sleep(&mut self, mut needs: impl FnMut(Reading, &mut A) -> Needs) {
-        let mut kept = 1;
-        for position in 1..self.awake.len() {
-            let id = self.awake[position];
-            if self[id].is_destroyed {
-                self.table.others.remove(id.slot());
-                continue;
-            }
-            let (now, agenda) = self.read(id);
-            match needs(now, agenda) {
-                Needs::Until(until) => self.sleep_until(id, until),
-                Needs::EveryTick if self.is_stopped(id) => {
-                    self.sleep_until(id, Reading { time: Time::MAX, ticks: 0 });
-                }
-                Needs::EveryTick => {
-                    self.awake[kept] = id;
-                    kept += 1;
-                }
-            }
-        }
-        self.awake.truncate(kept);
-    }
-
-    fn sleep_until(&mut self, id: ClockId, until: Reading) {
-        self[id].is_awake = false;
-        for (reason, own) in Reason::ALL.into_iter().zip([until.time, until.ticks, NEVER]) {
-            let child = self.first_alarm(Source::Parent(id), reason);
-            self.set_alarm(id, reason, child.map_or(own, |(_, key)| key.min(own)));
-        }
-    }
-
-    /// How much `dt` may pass before anything is due on any clock. `wait` gives that for one
-    /// clock, in its own time. The clocks that must be looked at are woken.
-    pub fn least_dt(&mut self, wait: &mut dyn FnMut(Reading, &mut A) -> Option<Time>) -> f64 {
-        let mut search = Search { wait, least: f64::INFINITY };
-        for position in 0..self.awake.len() {
-            let id = self.awake[position];
-            if !self.is_stopped(id) {
-                self.search_clock(id, &mut search);
-            }
-        }
-        for position in 0..self.lines.list.len() {
-            let id = self.lines.list[position];
-            let line = &self.lines.slab[id];
-            self.search_alarms(Source::Line(id), line.now, line.scale, &mut search);
-        }
-        search.least
-    }
-
-    /// The product of the scales from the top of the tree down to this clock.
-    fn overall_scale(&self, id: ClockId) -> f64 {
-        let above = self[id].parent().map_or(1.0, |parent| self.overall_scale(parent));
-        let own = time::meant(self[id].scale);
-        if time::is_positive(own) { time::product(above, own) } else { 0.0 }
-    }
-
-    fn search_clock(&mut self, id: ClockId, search: &mut Search<A>) {
-        let scale = self.overall_scale(id);
-        let (now, agenda) = self.read(id);
-        if let Some(wait) = (search.wait)(now, agenda) {
-            search.least = search.least.min(time::dt_for(wait, scale));
-        }
-        self.search_alarms(Source::Parent(id), now, scale, search);
-    }
-
-    fn search_alarms(&mut self, source: Source, now: Reading, scale: f64, search: &mut Search<A>) {
-        for reason in [Reason::Tick, Reason::Deadline] {
-            while let Some((id, key)) = self.first_alarm(source, reason) {
-                let wait = if reason == Reason::Tick { 0 } else { key - now.time };
-                if time::dt_for(wait, scale) >= search.least {
-                    break;
-                }
-                self.ring(id, reason);
-                self.search_clock(id, search);
-            }
-        }
-    }
-}
-
-struct Search<'a, A> {
-    wait: &'a mut dyn FnMut(Reading, &mut A) -> Option<Time>,
-    least: f64,
 }

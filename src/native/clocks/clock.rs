@@ -1,14 +1,17 @@
 //! One clock's record, and the table of all of them.
 
-use crate::native::links::{Links, Nodes, PairingHeap};
-use crate::native::time::{Ratio, Time};
+use super::alarms::{AlarmHeaps, Alarms, FAR, NO_ALARMS, Reason};
+use super::time_lines::TimeLineId;
+use crate::native::agenda::Agenda;
+use crate::native::steps::Steps;
+use crate::native::time::{self, LAST, Moment, Ratio, Time};
 use crate::store::{Box, Id, Slab};
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
 /// A clock's place in the table. The host's id for it has a serial number as well.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ClockId(pub(super) NonZeroU32);
+pub struct ClockId(NonZeroU32);
 
 impl ClockId {
     /// No slab gives out this number.
@@ -18,218 +21,181 @@ impl ClockId {
         self.0.get()
     }
 
-    pub(super) fn slot<T>(self) -> Id<T> {
+    pub(super) fn in_slab<T>(self) -> Id<T> {
         Id::new(self.0.get()).expect("the number is not 0")
     }
 
-    pub(super) fn of<T>(slot: Id<T>) -> Self {
-        Self(NonZeroU32::new(slot.number()).expect("the number is not 0"))
+    pub(super) fn of<T>(id: Id<T>) -> Self {
+        Self(NonZeroU32::new(id.number()).expect("the number is not 0"))
     }
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Reading {
     pub time: Time,
-    /// The ticks in which the clock was not paused.
+    /// The ticks that began while the clock was running.
     pub ticks: Time,
 }
 
-/// What a sleeping clock is woken for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reason {
-    /// The time of a deadline has come.
-    Deadline,
-    /// A certain tick has come.
-    Tick,
-    /// The clock has reached the end of its life, so the tick must be refused.
-    End,
-}
-
-impl Reason {
-    pub const ALL: [Self; 3] = [Self::Deadline, Self::Tick, Self::End];
-
-    /// The part of a reading that alarms for this reason go by.
-    pub fn part_of(self, reading: Reading) -> Time {
-        if self == Self::Tick { reading.ticks } else { reading.time }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Alarm {
-    /// By the clock's own reading.
-    pub when: Time,
-    /// The same moment by its source's reading. It means something only while `is_queued`.
-    pub key: Time,
-    /// Whether it is in its source's heap.
-    pub is_queued: bool,
-    links: Links<ClockId>,
-}
-
-impl Alarm {
-    pub const OFF: Self = Self { when: Time::MAX, key: 0, is_queued: false, links: Links::NONE };
-}
-
-/// For each reason, the alarms of the clocks that follow one source.
-pub type Alarms = [PairingHeap<ClockId>; 3];
-
-/// A time line that is advanced in every tick, and shared by the running clocks that have this
-/// scale and no parent, the default one aside.
-pub struct Line {
-    pub scale: f64,
+/// Where a clock or a time line stands in the latest tick.
+#[derive(Clone, Copy, Default)]
+pub struct TickTimes {
+    /// Its time when the tick began.
+    pub start: Time,
     pub now: Reading,
-    /// The time before the latest tick, for taking that tick back.
-    pub time_before: Time,
-    pub alarms: Alarms,
-    pub clocks: u32,
-    /// Its place in the list of lines.
-    pub position: u32,
+    /// What its updates get. It is good once the steps are over.
+    pub dt: f64,
 }
 
 /// What a clock takes its time from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Source {
-    /// Each tick advances the default clock itself.
-    Tick,
-    Line(Id<Line>),
+    TimeLine(TimeLineId),
     Parent(ClockId),
 }
 
-/// A clock's relatives.
+/// How a clock has followed its source since its pace or its pause flag last changed.
+#[derive(Clone, Copy)]
+pub struct Course {
+    pub source: Source,
+    /// How fast it runs beside its source. A time line has the scale in it already.
+    pub ratio: Ratio,
+    /// Its own reading and its source's, at that change.
+    pub origin: Reading,
+    pub source_origin: Reading,
+    /// When the change was made. Between ticks, that is the end of the one before.
+    pub tick: u64,
+    pub moment: Moment,
+}
+
 #[derive(Clone, Copy, Default)]
-pub struct Family {
+pub struct Relatives {
     pub parent: Option<ClockId>,
     pub first_child: Option<ClockId>,
     pub prev_sibling: Option<ClockId>,
     pub next_sibling: Option<ClockId>,
 }
 
-pub struct Clock<A> {
+pub struct Clock {
     /// Clocks with lower serials are older.
     pub(super) serial: u64,
     /// What the host knows it by. A restored clock keeps the one that it was saved with.
-    pub(super) public_id: u64,
-    pub(super) family: Family,
-    /// As the host gave it.
-    pub(super) scale: f64,
-    /// How fast it runs beside its source. A line has the scale in it already.
-    pub(super) ratio: Ratio,
-    /// `None` while it is paused.
-    pub(super) source: Option<Source>,
-    /// Its own reading and its source's, when its scale or its pause flag last changed.
-    pub(super) origin: Reading,
-    pub(super) source_origin: Reading,
-    /// Its reading and its `dt` in the tick `read_in`. For the default clock that is `u64::MAX`.
-    pub(super) now: Reading,
-    pub(super) dt: f64,
-    pub(super) read_in: u64,
+    pub public_id: u64,
+    pub(super) relatives: Relatives,
+    /// As the host gave them. No cap is an infinite one.
+    pub scale: f64,
+    pub max_dt: f64,
+    /// Its own flag, whatever its ancestors do.
+    pub is_paused: bool,
+    pub(super) course: Course,
+    /// Its pace has changed after this tick's steps, so it takes a new course when the walk ends.
+    pub(super) has_new_pace: bool,
     /// The first tick that it runs in, since it was made or last resumed.
     pub(super) runs_from: u64,
-    pub(super) own_alarms: [Alarm; 3],
-    pub(super) child_alarms: Alarms,
-    pub(super) is_awake: bool,
-    /// A destroyed clock that is awake keeps its record until no tick can be in it.
-    pub(super) is_destroyed: bool,
-    /// What is scheduled on it.
-    pub agenda: A,
+    /// Its times, and the `Present::stamp` that they are good for.
+    pub(super) times: TickTimes,
+    pub(super) read_at: u64,
+    pub(super) alarms: Alarms,
+    pub(super) child_alarms: AlarmHeaps,
+    /// It is no clock, but only memory for a restore to use.
+    pub(super) is_vacant: bool,
+    /// Use `Clocks::agenda` for anything that depends on the time.
+    pub agenda: Agenda,
 }
 
-impl<A> Clock<A> {
-    /// A paused clock at time 0. The one with serial 0 is the default clock.
-    pub(super) fn new(serial: u64, agenda: A) -> Self {
+impl Clock {
+    /// A clock at time 0 that has yet to take a course.
+    pub(super) fn new(serial: u64, agenda: Agenda) -> Self {
+        let zero = Reading::default();
         Self {
             serial,
             public_id: 0,
-            family: Family::default(),
+            relatives: Relatives::default(),
             scale: 1.0,
-            ratio: Ratio::ONE,
-            source: None,
-            origin: Reading::default(),
-            source_origin: Reading::default(),
-            now: Reading::default(),
-            dt: 0.0,
-            read_in: if serial == 0 { u64::MAX } else { 0 },
-            runs_from: u64::MAX,
-            own_alarms: [Alarm::OFF; 3],
-            child_alarms: [PairingHeap::EMPTY; 3],
-            is_awake: serial == 0,
-            is_destroyed: false,
+            max_dt: f64::INFINITY,
+            is_paused: false,
+            course: Course {
+                source: Source::TimeLine(None),
+                ratio: Ratio::ONE,
+                origin: zero,
+                source_origin: zero,
+                tick: 0,
+                moment: 0,
+            },
+            has_new_pace: false,
+            runs_from: 0,
+            times: TickTimes::default(),
+            read_at: 0,
+            alarms: Alarms::OFF,
+            child_alarms: NO_ALARMS,
+            is_vacant: false,
             agenda,
         }
     }
 
-    /// Makes a new clock of it, but for its agenda.
-    pub(super) fn reset(&mut self, serial: u64) {
-        (self.serial, self.family, self.source) = (serial, Family::default(), None);
-        self.read_in = if serial == 0 { u64::MAX } else { 0 };
-        self.runs_from = u64::MAX;
-        (self.own_alarms, self.child_alarms) = ([Alarm::OFF; 3], [PairingHeap::EMPTY; 3]);
-        (self.is_awake, self.is_destroyed) = (serial == 0, false);
-    }
-
-    pub fn scale(&self) -> f64 {
-        self.scale
-    }
-
     pub fn parent(&self) -> Option<ClockId> {
-        self.family.parent
+        self.relatives.parent
     }
 
-    /// Its own flag, whatever its ancestors do.
-    pub fn is_paused(&self) -> bool {
-        self.source.is_none()
+    /// Its time, given its source's.
+    pub(super) fn time_at(&self, source: Time) -> Time {
+        let Course { ratio, origin, source_origin, .. } = self.course;
+        let passed = if self.is_paused { 0 } else { (source - source_origin.time).max(0) };
+        (origin.time + ratio.apply(passed)).min(LAST)
     }
 
-    /// Its reading, given its source's.
-    #[inline]
-    pub(super) fn reading_at(&self, source: Reading) -> Reading {
-        Reading {
-            time: self.origin.time + self.ratio.apply(source.time - self.source_origin.time),
-            ticks: self.origin.ticks + source.ticks - self.source_origin.ticks,
+    /// Its times in the latest `tick`, given its source's.
+    pub(super) fn times_at(&self, source: TickTimes, tick: u64) -> TickTimes {
+        let Course { origin, source_origin, .. } = self.course;
+        let ticks = if self.is_paused { 0 } else { source.now.ticks - source_origin.ticks };
+        let now = Reading { time: self.time_at(source.now.time), ticks: origin.ticks + ticks };
+        if self.course.tick == tick {
+            let start = self.times.start;
+            TickTimes { start, now, dt: time::seconds(now.time - start) }
+        } else {
+            let dt = time::product(source.dt, self.scale);
+            TickTimes { start: self.time_at(source.start), now, dt }
         }
     }
 
-    /// The inverse of `reading_at`: the source's first reading at which its own is `when` or more.
-    pub(super) fn source_reading_for(&self, reason: Reason, when: Time) -> Option<Time> {
-        let ratio = if reason == Reason::Tick { Ratio::ONE } else { self.ratio };
-        match when - reason.part_of(self.origin) {
-            ..=0 => Some(0),
-            wait => reason.part_of(self.source_origin).checked_add(ratio.least_for(wait)?),
+    /// Brings its steps, or a copy of them, up to these times.
+    pub(super) fn follow(&self, steps: &mut Steps, times: TickTimes, stepping_tick: u64) {
+        if self.agenda.has_steps() {
+            let alarm = self.alarms.when(Reason::Step);
+            steps.follow(times.start, times.now.time, stepping_tick, alarm);
+        } else {
+            steps.stand_by(times.now.time, stepping_tick);
+        }
+    }
+
+    /// The inverse of `time_at`: its source's first time at which its own is `time` or more. That is
+    /// 0 if it was so when it took its course, and `FAR` if it never will be.
+    pub(super) fn source_time_for(&self, time: Time) -> Time {
+        let Course { ratio, origin, source_origin, .. } = self.course;
+        match time - origin.time {
+            ..=0 => 0,
+            _ if time > LAST => FAR,
+            wait => (ratio.least_for(wait))
+                .map_or(FAR, |wait| source_origin.time.saturating_add(wait).min(FAR)),
         }
     }
 }
 
-pub struct ClockTable<A> {
-    pub default: Clock<A>,
+pub struct ClockTable {
+    pub default: Clock,
     /// They are boxed because a page of whole clocks would be too much for a small scheduler.
-    pub others: Slab<Box<Clock<A>>>,
+    pub others: Slab<Box<Clock>>,
 }
 
-impl<A> Index<ClockId> for ClockTable<A> {
-    type Output = Clock<A>;
-    #[inline]
-    fn index(&self, id: ClockId) -> &Clock<A> {
-        if id == ClockId::DEFAULT { &self.default } else { &self.others[id.slot()] }
+impl Index<ClockId> for ClockTable {
+    type Output = Clock;
+    fn index(&self, id: ClockId) -> &Clock {
+        if id == ClockId::DEFAULT { &self.default } else { &self.others[id.in_slab()] }
     }
 }
 
-impl<A> IndexMut<ClockId> for ClockTable<A> {
-    #[inline]
-    fn index_mut(&mut self, id: ClockId) -> &mut Clock<A> {
-        if id == ClockId::DEFAULT { &mut self.default } else { &mut self.others[id.slot()] }
-    }
-}
-
-/// The clocks, as members of the heaps of alarms for one reason.
-pub struct AlarmNodes<'a, A>(pub &'a mut ClockTable<A>, pub Reason);
-
-impl<A> Nodes<ClockId> for AlarmNodes<'_, A> {
-    type Key = Time;
-
-    fn key(&self, id: ClockId) -> Self::Key {
-        self.0[id].own_alarms[self.1 as usize].key
-    }
-
-    fn links(&mut self, id: ClockId) -> &mut Links<ClockId> {
-        &mut self.0[id].own_alarms[self.1 as usize].links
+impl IndexMut<ClockId> for ClockTable {
+    fn index_mut(&mut self, id: ClockId) -> &mut Clock {
+        if id == ClockId::DEFAULT { &mut self.default } else { &mut self.others[id.in_slab()] }
     }
 }

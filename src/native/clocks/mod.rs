@@ -1,126 +1,153 @@
-//! The clocks: their tree, their readings, their scales and their pauses.
+//! The clocks: their trees, their readings, their paces and their pauses.
 //!
-//! A tick advances only the default clock and the time lines. Any other clock works out its reading
-//! when it is asked, from that of its source, which is its parent or a line. A clock with nothing to
-//! do sleeps, and leaves an alarm with its source. So a tick visits only the clocks that are awake.
+//! A tick advances only the time lines. A clock works out its reading when it is asked, from that of
+//! its source, which is its parent or a time line. It leaves alarms with its source, and a tick
+//! visits only the clocks whose alarms ring.
 //!
 //! ```text
-//! default clock ------ the world ---- a character
-//!                                `--- another
-//! line at scale 1 ---- a menu
-//!                 `--- a minigame
-//! line at scale 2 ---- a replay
+//! a time line --------- the default clock --- the world --- a character
+//!                                                      `--- another
+//! one at scale 1 ------ a menu
+//!                  `--- a minigame
+//! one at scale 2 ------ a replay
 //! ```
+//!
+//! While the fixed steps run, the present moves from one moment of the tick to the next, and all
+//! clocks are read at that moment. At any other time they are read at the end of the latest tick.
 
 mod alarms;
 mod clock;
-mod lines;
 mod saved;
+mod time_lines;
+mod visits;
 
-pub use alarms::Needs;
-pub use clock::{Clock, ClockId, Reading, Reason};
+pub use clock::{ClockId, Reading};
 pub use saved::SavedClock;
+pub use visits::Visits;
 
-use super::time::{self, Ratio};
-use crate::error::{Error, Result};
+use super::agenda::Agenda;
+use super::steps::{NO_TICK, Steps};
+use super::time::{self, LAST, Moment, NEVER, Ratio, TICK_END, Time};
+use super::timer::Counts;
+use crate::error::{Error, Result, ensure};
 use crate::float::narrow;
-use crate::handle::{CLOCK_PLACE_BITS as PLACE_BITS, Tag};
+use crate::handle::{CLOCK_PLACE_BITS, Tag};
 use crate::limits::{CCSCHED_MAX_CLOCK_DEPTH, CCSCHED_MAX_CLOCKS};
-use crate::store::{self, Heap, Id, Slab, Vec};
-use clock::{ClockTable, Family, Source};
-use lines::Lines;
+use crate::store::{self, Heap, Id, Slab};
+use alarms::{Forest, Reason};
+use clock::{Clock, ClockTable, Course, Relatives, Source, TickTimes};
 use std::iter::successors;
-use std::ops::{Index, IndexMut};
+use std::ops::Index;
+use time_lines::{Pace, TimeLines};
 
-/// `A` is what is scheduled on a clock.
-pub struct Clocks<A> {
-    table: ClockTable<A>,
-    lines: Lines,
-    /// The clocks that a tick visits. It has room for all, and the default clock is always first.
-    awake: Vec<ClockId>,
-    /// Whether an alarm has been set, or a clock woken out of order, since the last `wake`.
-    needs_waking: bool,
-    /// The clocks that have not been destroyed.
-    len: usize,
-    next_serial: u64,
+/// How far the latest tick has got.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Steps,
+    /// The updates and the other timers.
+    AfterSteps,
+    /// The posts, and the time between ticks.
+    Over,
+}
+
+struct Present {
     /// The number of the latest tick, and its `dt`.
     tick: u64,
     dt: f64,
-    /// What the default clock's scale means.
-    default_scale: f64,
+    stage: Stage,
+    moment: Moment,
+    /// It changes whenever the present moves, so that the clocks forget what they have read.
+    stamp: u64,
+    /// Whether some clock has been given a pace that it has yet to take.
+    has_new_paces: bool,
 }
 
-impl<A> Clocks<A> {
-    pub fn new(heap: Heap, agenda: A) -> Result<Self> {
+pub struct Clocks {
+    forest: Forest,
+    present: Present,
+    /// The clocks, and those of them other than the default one that have no parent.
+    len: usize,
+    roots: usize,
+    next_serial: u64,
+    /// The clock whose turn it is in the running round. It is forgotten if it is destroyed.
+    pub current: Option<ClockId>,
+    heap: Heap,
+}
+
+impl Clocks {
+    pub fn new(heap: Heap) -> Self {
+        let default = Clock::new(0, Agenda::new(heap));
+        let table = ClockTable { default, others: Slab::new(heap) };
+        let (stage, moment) = (Stage::Over, TICK_END);
         let mut clocks = Self {
-            table: ClockTable { default: Clock::new(0, agenda), others: Slab::new(heap) },
-            lines: Lines::new(heap),
-            awake: Vec::new_in(heap),
-            needs_waking: false,
+            forest: Forest::new(table, TimeLines::new(heap)),
+            present: Present { tick: 1, dt: 0.0, stage, moment, stamp: 1, has_new_paces: false },
             len: 1,
+            roots: 0,
             next_serial: 1,
-            tick: 0,
-            dt: 0.0,
-            default_scale: 1.0,
+            current: None,
+            heap,
         };
-        clocks.reserve(1)?;
-        clocks.awake.push(ClockId::DEFAULT);
-        clocks.set_paused(ClockId::DEFAULT, false);
-        Ok(clocks)
+        clocks.forest.set(ClockId::DEFAULT, Reason::End, LAST);
+        clocks
     }
 
-    /// Makes room for this many records to be awake, and to have a line each.
-    fn reserve(&mut self, records: usize) -> Result<()> {
-        let asleep = records.saturating_sub(self.awake.len());
-        store::reserve(&mut self.awake, asleep)?;
-        self.lines.reserve(records - 1)
-    }
-
-    pub fn trim(&mut self, budget: &mut usize) {
-        let records = self.table.others.len() + 1;
-        self.table.others.trim(0, budget);
-        store::trim(&mut self.awake, records);
-        self.lines.trim(records - 1, budget);
+    /// Gives back spare memory, and counts each block off `budget`.
+    pub fn trim(&mut self, keeps_wheel: bool, budget: &mut usize) {
+        self.for_each(|clocks, id| {
+            clocks.forest.table[id].agenda.trim(keeps_wheel && id == ClockId::DEFAULT, budget);
+        });
+        self.forest.table.others.trim(0, budget);
+        self.forest.lines.trim(self.roots, budget);
     }
 
     pub fn len(&self) -> usize {
         self.len
     }
 
-    /// Every id that may be in use. It borrows nothing, so the clocks may change meanwhile.
-    pub fn ids(&self) -> impl Iterator<Item = ClockId> + use<A> {
-        [ClockId::DEFAULT].into_iter().chain(self.table.others.ids().map(ClockId::of))
+    pub fn stage(&self) -> Stage {
+        self.present.stage
+    }
+
+    /// The default clock, and then the others in the order of their places.
+    pub fn ids(&self) -> impl Iterator<Item = ClockId> {
+        successors(Some(ClockId::DEFAULT), |&id| self.after(id))
+    }
+
+    fn after(&self, id: ClockId) -> Option<ClockId> {
+        self.forest.table.others.first_after(id.number()).map(ClockId::of)
+    }
+
+    fn for_each(&mut self, mut visit: impl FnMut(&mut Self, ClockId)) {
+        let mut next = Some(ClockId::DEFAULT);
+        while let Some(id) = next {
+            visit(self, id);
+            next = self.after(id);
+        }
     }
 
     pub fn exists(&self, id: ClockId) -> bool {
         id == ClockId::DEFAULT
-            || self.table.others.get(id.slot()).is_some_and(|clock| !clock.is_destroyed)
+            || self.forest.table.others.get(id.in_slab()).is_some_and(|clock| !clock.is_vacant)
     }
 
     /// The clock that the host knows by this id.
-    #[inline]
     pub fn resolve(&self, public: u64) -> Result<ClockId> {
         if public == 0 {
             return Ok(ClockId::DEFAULT);
         }
-        let id = Id::<()>::new(public as u32 % (1 << PLACE_BITS)).map(ClockId::of);
-        id.filter(|&id| self.exists(id) && self.public_id(id) == public)
+        let id = Id::<()>::new(public as u32 % (1 << CLOCK_PLACE_BITS)).map(ClockId::of);
+        id.filter(|&id| self.exists(id) && self[id].public_id == public)
             .ok_or(Error::DestroyedClock)
     }
 
-    pub fn public_id(&self, id: ClockId) -> u64 {
-        self[id].public_id
-    }
-
     /// The clock, its parent, and so on.
-    #[inline]
-    fn ancestry(&self, id: ClockId) -> impl Iterator<Item = &Clock<A>> {
+    fn ancestry(&self, id: ClockId) -> impl Iterator<Item = &Clock> {
         successors(Some(&self[id]), |clock| clock.parent().map(|parent| &self[parent]))
     }
 
-    pub fn create(&mut self, parent: Option<ClockId>, tag: Tag, agenda: A) -> Result<ClockId> {
-        let records = self.table.others.len() + 1;
-        let has_id = records < 1 << (PLACE_BITS - 1) && self.next_serial < u64::MAX >> PLACE_BITS;
+    pub fn create(&mut self, parent: Option<ClockId>, tag: Tag) -> Result<ClockId> {
+        let has_id = self.next_serial < u64::MAX >> CLOCK_PLACE_BITS;
         if self.len >= CCSCHED_MAX_CLOCKS as usize || !has_id {
             return Err(Error::Limit(&"CCSCHED_MAX_CLOCKS"));
         }
@@ -128,183 +155,281 @@ impl<A> Clocks<A> {
         if ancestors >= CCSCHED_MAX_CLOCK_DEPTH as usize {
             return Err(Error::Limit(&"CCSCHED_MAX_CLOCK_DEPTH"));
         }
-        self.reserve(records + 1)?;
-        self.table.others.reserve_one()?;
-        let clock = store::boxed(Clock::new(self.next_serial, agenda), *self.awake.allocator())?;
-        let id = ClockId::of(self.table.others.insert(clock).0);
-        self[id].public_id = tag.clock_id(self.next_serial, id.number());
-        self.len += 1;
+        self.forest.lines.reserve(self.roots + usize::from(parent.is_none()))?;
+        self.forest.table.others.reserve_one()?;
+        let mut clock = Clock::new(self.next_serial, Agenda::new(self.heap));
+        if let Some(parent) = parent {
+            clock.agenda.steps.length = self[parent].agenda.steps.length;
+        }
+        clock.runs_from = self.first_tick_to_run();
+        let id = ClockId::of(self.forest.table.others.insert(store::boxed(clock, self.heap)?).0);
+        self.forest.table[id].public_id = tag.clock_id(self.next_serial, id.number());
         self.next_serial += 1;
         self.adopt(id, parent);
-        self.set_paused(id, false);
-        self.set_alarm(id, Reason::End, time::NEVER);
+        self.take_course(id);
+        self.forest.set(id, Reason::End, LAST);
         Ok(id)
     }
 
+    /// Counts a new clock, and gives it its parent.
     fn adopt(&mut self, id: ClockId, parent: Option<ClockId>) {
-        let next_sibling = parent.and_then(|parent| self[parent].family.first_child.replace(id));
+        let table = &mut self.forest.table;
+        let next_sibling =
+            parent.and_then(|parent| table[parent].relatives.first_child.replace(id));
         if let Some(next) = next_sibling {
-            self[next].family.prev_sibling = Some(id);
+            table[next].relatives.prev_sibling = Some(id);
         }
-        self[id].family = Family { parent, next_sibling, ..Family::default() };
+        table[id].relatives = Relatives { parent, next_sibling, ..Relatives::default() };
+        self.len += 1;
+        self.roots += usize::from(parent.is_none() && id != ClockId::DEFAULT);
     }
 
     /// A descendant that has no children, or the clock itself if it has none.
     pub fn leaf_under(&self, id: ClockId) -> ClockId {
-        successors(Some(id), |&id| self[id].family.first_child).last().unwrap_or(id)
+        successors(Some(id), |&id| self[id].relatives.first_child).last().unwrap_or(id)
     }
 
-    /// Destroys a clock that has no children.
+    /// Destroys a clock that has no children and no entries.
     pub fn destroy(&mut self, id: ClockId) {
-        self.set_paused(id, true);
-        let Family { parent, prev_sibling, next_sibling, .. } =
-            std::mem::take(&mut self[id].family);
+        self.leave_course(id);
+        self.forest.drop_turn(id);
+        self.current.take_if(|current| *current == id);
+        let table = &mut self.forest.table;
+        let Relatives { parent, prev_sibling, next_sibling, .. } = table[id].relatives;
         match (prev_sibling, parent) {
-            (Some(prev), _) => self[prev].family.next_sibling = next_sibling,
-            (None, Some(parent)) => self[parent].family.first_child = next_sibling,
-            (None, None) => {}
+            (Some(prev), _) => table[prev].relatives.next_sibling = next_sibling,
+            (None, Some(parent)) => table[parent].relatives.first_child = next_sibling,
+            (None, None) => self.roots -= 1,
         }
         if let Some(next) = next_sibling {
-            self[next].family.prev_sibling = prev_sibling;
+            table[next].relatives.prev_sibling = prev_sibling;
         }
+        table.others.remove(id.in_slab());
         self.len -= 1;
-        self[id].is_destroyed = true;
-        if !self[id].is_awake {
-            self.table.others.remove(id.slot());
-        }
     }
 
-    /// The clock's reading, without keeping it.
-    pub fn reading(&self, id: ClockId) -> Reading {
-        let clock = &self[id];
-        match clock.source {
-            _ if clock.read_in >= self.tick => clock.now,
-            Some(source) => clock.reading_at(self.source_reading(source)),
-            None => clock.origin,
-        }
+    /// Begins a tick at its first moment. A `dt` that would use up the whole life of the default
+    /// clock at once is surely a mistake, so that is refused.
+    pub fn begin_tick(&mut self, dt: f64) -> Result<()> {
+        let is_sane =
+            self[ClockId::DEFAULT].is_paused || self.forest.lines[None].pace.advance(dt) < NEVER;
+        ensure(is_sane, Error::Limit(&"a tick would advance the default clock by 200 years"))?;
+        self.forest.lines.advance(dt);
+        self.forest.open_moments();
+        let present = &mut self.present;
+        (present.tick, present.dt, present.stage) = (present.tick + 1, dt, Stage::Steps);
+        self.move_to(0);
+        Ok(())
     }
 
-    fn source_reading(&self, source: Source) -> Reading {
+    fn move_to(&mut self, moment: Moment) {
+        (self.present.moment, self.present.stamp) = (moment, self.present.stamp + 1);
+    }
+
+    /// The number of the tick whose steps are running, or `NO_TICK`.
+    fn stepping_tick(&self) -> u64 {
+        if self.present.stage == Stage::Steps { self.present.tick } else { NO_TICK }
+    }
+
+    fn source_times(&self, source: Source) -> TickTimes {
         match source {
-            Source::Tick => Reading::default(),
-            Source::Line(line) => self.lines.slab[line].now,
-            Source::Parent(parent) => self.reading(parent),
+            Source::TimeLine(line) => {
+                self.forest.lines[line].times(self.present.moment, self.present.dt)
+            }
+            Source::Parent(parent) => self.times(parent),
         }
     }
 
-    /// The clock's reading, and what is scheduled on it.
-    #[inline]
-    pub fn read(&mut self, id: ClockId) -> (Reading, &mut A) {
-        let clock = self.brought_up_to_date(id);
-        (clock.now, &mut clock.agenda)
+    fn times(&self, id: ClockId) -> TickTimes {
+        let clock = &self[id];
+        if clock.read_at == self.present.stamp {
+            return clock.times;
+        }
+        clock.times_at(self.source_times(clock.course.source), self.present.tick)
     }
 
-    #[inline]
-    fn brought_up_to_date(&mut self, id: ClockId) -> &mut Clock<A> {
-        if id == ClockId::DEFAULT { &mut self.table.default } else { self.bring_up_to_date(id) }
+    /// The clock's reading and its steps, without keeping them.
+    pub fn peek(&self, id: ClockId) -> (Reading, Steps) {
+        let (clock, times) = (&self[id], self.times(id));
+        let mut steps = clock.agenda.steps;
+        if clock.read_at != self.present.stamp {
+            clock.follow(&mut steps, times, self.stepping_tick());
+        }
+        (times.now, steps)
     }
 
-    #[inline(never)]
-    fn bring_up_to_date(&mut self, id: ClockId) -> &mut Clock<A> {
-        let Clock { read_in, source, .. } = self[id];
-        let (reading, dt) = match source.filter(|_| read_in < self.tick) {
-            None | Some(Source::Tick) => return &mut self[id],
-            Some(Source::Line(line)) => (self.lines.slab[line].now, self.dt),
-            Some(Source::Parent(parent)) => {
-                let parent = self.brought_up_to_date(parent);
-                (parent.now, parent.dt)
-            }
-        };
-        let clock = &mut self.table[id];
-        (clock.now, clock.dt) = (clock.reading_at(reading), time::product(dt, clock.scale));
-        clock.read_in = self.tick;
-        clock
+    /// The clock, with its times and its steps brought up to the present.
+    fn read(&mut self, id: ClockId) -> &mut Clock {
+        if self[id].read_at != self.present.stamp {
+            self.read_afresh(id);
+        }
+        &mut self.forest.table[id]
+    }
+
+    fn read_afresh(&mut self, id: ClockId) {
+        if let Some(parent) = self[id].parent() {
+            self.read(parent);
+        }
+        let (times, stepping_tick) = (self.times(id), self.stepping_tick());
+        let clock = &mut self.forest.table[id];
+        let mut steps = clock.agenda.steps;
+        clock.follow(&mut steps, times, stepping_tick);
+        (clock.times, clock.read_at) = (times, self.present.stamp);
+        (clock.agenda.reading, clock.agenda.steps) = (times.now, steps);
+    }
+
+    /// What is scheduled on the clock, as of the present.
+    pub fn agenda(&mut self, id: ClockId) -> &mut Agenda {
+        &mut self.read(id).agenda
     }
 
     /// Whether it or an ancestor is paused.
     pub fn is_stopped(&self, id: ClockId) -> bool {
-        self.ancestry(id).any(Clock::is_paused)
+        self.ancestry(id).any(|clock| clock.is_paused)
     }
 
-    /// Whether it and its ancestors were there when this tick began, and have run ever since.
-    #[inline]
+    /// Whether anything on it may be called now, in the running tick.
     pub fn is_running(&self, id: ClockId) -> bool {
-        let runs = |clock: &Clock<A>| clock.runs_from <= self.tick;
-        if id == ClockId::DEFAULT { runs(&self.table.default) } else { self.ancestry(id).all(runs) }
+        self.ancestry(id).all(|clock| !clock.is_paused && clock.runs_from <= self.present.tick)
+    }
+
+    /// For a clock that is made or resumed now.
+    fn first_tick_to_run(&self) -> u64 {
+        self.present.tick + u64::from(self.present.stage != Stage::Steps)
     }
 
     /// What its updates get in this tick, if it is running.
-    #[inline]
     pub fn update_dt(&mut self, id: ClockId) -> Option<f32> {
-        self.is_running(id).then(|| narrow(self.brought_up_to_date(id).dt))
+        self.is_running(id).then(|| narrow(self.read(id).times.dt))
+    }
+
+    /// The first moment of this tick at which a running clock had a time that it has reached. Up to
+    /// its last change of course, it counts as having run evenly.
+    pub fn moment_of(&self, id: ClockId, time: Time) -> Moment {
+        let (clock, start) = (&self[id], self.times(id).start);
+        let Course { source, origin, source_origin, moment, .. } = clock.course;
+        let share_of = |other| time::in_proportion(time - start, origin.time - start, other);
+        match source {
+            _ if time <= start => 0,
+            Source::TimeLine(_) if time <= origin.time => share_of(moment),
+            Source::TimeLine(line) => {
+                self.forest.lines[line].moment_of(clock.source_time_for(time))
+            }
+            Source::Parent(parent) if time <= origin.time => {
+                let parent_start = self.times(parent).start;
+                self.moment_of(parent, parent_start + share_of(source_origin.time - parent_start))
+            }
+            Source::Parent(parent) => self.moment_of(parent, clock.source_time_for(time)),
+        }
     }
 
     pub fn set_scale(&mut self, id: ClockId, scale: f64) -> Result<()> {
-        if !time::is_finite(scale) {
-            return Err(Error::Invalid(&"a time scale must be finite"));
-        }
-        let clock = self.brought_up_to_date(id);
-        let old = std::mem::replace(&mut clock.scale, scale);
-        if !clock.is_paused() && time::meant(old).to_bits() != time::meant(scale).to_bits() {
-            self.leave_source(id);
-            self.join_source(id);
+        ensure(time::is_finite(scale), Error::Invalid(&"a time scale must be finite"))?;
+        let old = std::mem::replace(&mut self.read(id).scale, scale);
+        if time::meant(old).to_bits() != time::meant(scale).to_bits() {
+            self.change_pace(id);
         }
         Ok(())
     }
 
+    /// Caps the `dt` of a clock without a parent. 0 takes the cap away.
+    pub fn set_max_dt(&mut self, id: ClockId, seconds: f64) -> Result<()> {
+        let is_valid = !time::is_nan(seconds) && !time::is_negative(seconds);
+        ensure(is_valid, Error::Invalid(&"the cap on dt must be 0 or more"))?;
+        let is_root = self[id].parent().is_none();
+        ensure(is_root, Error::Invalid(&"only a clock without a parent can have a cap on dt"))?;
+        let max_dt = if time::is_positive(seconds) { seconds } else { f64::INFINITY };
+        if std::mem::replace(&mut self.read(id).max_dt, max_dt).to_bits() != max_dt.to_bits() {
+            self.change_pace(id);
+        }
+        Ok(())
+    }
+
+    fn change_pace(&mut self, id: ClockId) {
+        if self.present.stage == Stage::AfterSteps && self.is_running(id) {
+            // This tick's timers are still to be put in order by the course that it has had.
+            (self.forest.table[id].has_new_pace, self.present.has_new_paces) = (true, true);
+            self.forest.set(id, Reason::Review, 0);
+        } else if !self[id].is_paused {
+            self.leave_course(id);
+            self.take_course(id);
+        }
+    }
+
     pub fn set_paused(&mut self, id: ClockId, paused: bool) {
-        match (self.brought_up_to_date(id).is_paused(), paused) {
-            (false, true) => {
-                self.leave_source(id);
-                self[id].runs_from = u64::MAX;
-            }
-            (true, false) => {
-                self.join_source(id);
-                self[id].runs_from = self.tick + 1;
-            }
-            _ => {}
+        if self.read(id).is_paused != paused {
+            self.leave_course(id);
+            let runs_from = self.first_tick_to_run();
+            let clock = &mut self.forest.table[id];
+            (clock.is_paused, clock.runs_from) = (paused, runs_from);
+            self.take_course(id);
         }
     }
 
-    /// Stops a clock, whose reading must be up to date.
-    fn leave_source(&mut self, id: ClockId) {
-        Reason::ALL.into_iter().for_each(|reason| self.withdraw_alarm(id, reason));
-        let clock = &mut self.table[id];
-        clock.origin = clock.now;
-        if let Some(Source::Line(line)) = clock.source.take() {
-            self.lines.leave(line);
+    fn leave_course(&mut self, id: ClockId) {
+        Reason::ALL.into_iter().for_each(|reason| self.forest.withdraw(id, reason));
+        if let Source::TimeLine(line) = self[id].course.source {
+            self.forest.lines.leave(line);
         }
     }
 
-    /// Lets a stopped clock run on from its source's present reading.
-    fn join_source(&mut self, id: ClockId) {
-        let scale = time::meant(self[id].scale);
-        let (source, ratio) = match self[id].parent() {
+    /// Lets a clock go on from its last reading, and from its source's present one.
+    fn take_course(&mut self, id: ClockId) {
+        let Present { tick, dt, stage, moment, .. } = self.present;
+        let clock = &self.forest.table[id];
+        let scale = time::meant(clock.scale);
+        let (source, ratio) = match clock.parent() {
             Some(parent) => (Source::Parent(parent), Ratio::new(scale)),
-            None if id == ClockId::DEFAULT => {
-                self.default_scale = scale;
-                (Source::Tick, Ratio::ONE)
+            None => {
+                let (pace, is_default) =
+                    (Pace { scale, max_dt: clock.max_dt }, id == ClockId::DEFAULT);
+                let dt = if stage == Stage::Steps { dt } else { 0.0 };
+                (Source::TimeLine(self.forest.lines.join(is_default, pace, dt)), Ratio::ONE)
             }
-            None => (Source::Line(self.lines.join(scale)), Ratio::ONE),
         };
-        let source_origin = self.source_reading(source);
-        let clock = &mut self[id];
-        (clock.source, clock.ratio, clock.source_origin) = (Some(source), ratio, source_origin);
-        Reason::ALL.into_iter().for_each(|reason| self.hand_in_alarm(id, reason));
+        let source_origin = self.source_times(source).now;
+        let clock = &mut self.forest.table[id];
+        let origin = clock.times.now;
+        clock.course = Course { source, ratio, origin, source_origin, tick, moment };
+        Reason::ALL.into_iter().for_each(|reason| self.forest.hand_in(id, reason));
+        if stage != Stage::Over {
+            // Its advance in this tick no longer follows from its source's.
+            self.forest.set(id, Reason::Review, 0);
+        }
+    }
+
+    /// Sees to it that the clock is visited when a timer with this deadline comes due.
+    pub fn expect(&mut self, id: ClockId, counts: Counts, deadline: Time) {
+        match counts {
+            Counts::Seconds => self.forest.set(id, Reason::Deadline, deadline),
+            Counts::Ticks => self.forest.set(id, Reason::Tick, deadline),
+            Counts::Steps => self.reconsider_steps(id),
+        }
+    }
+
+    /// Has the clock's step alarm worked out afresh before any more time passes. The end of its
+    /// turn in a step does that anyway.
+    pub fn reconsider_steps(&mut self, id: ClockId) {
+        let is_in_round = self.current == Some(id) || self[id].alarms.has_turn();
+        if !is_in_round || self.present.stage != Stage::Steps {
+            self.forest.set(id, Reason::Step, 0);
+        }
+    }
+
+    /// Whether a clock is sure to be visited for a timer with this deadline, if it gets there.
+    #[cfg(feature = "testing")]
+    pub fn expects(&self, id: ClockId, counts: Counts, deadline: Time) -> bool {
+        match counts {
+            Counts::Seconds => self.forest.is_visited_by(id, Reason::Deadline, deadline),
+            Counts::Ticks => self.forest.is_visited_by(id, Reason::Tick, deadline),
+            Counts::Steps => self.forest.is_visited_by(id, Reason::Step, NEVER),
+        }
     }
 }
 
-impl<A> Index<ClockId> for Clocks<A> {
-    type Output = Clock<A>;
-    #[inline]
-    fn index(&self, id: ClockId) -> &Clock<A> {
-        &self.table[id]
-    }
-}
-
-impl<A> IndexMut<ClockId> for Clocks<A> {
-    #[inline]
-    fn index_mut(&mut self, id: ClockId) -> &mut Clock<A> {
-        &mut self.table[id]
+impl Index<ClockId> for Clocks {
+    type Output = Clock;
+    fn index(&self, id: ClockId) -> &Clock {
+        &self.forest.table[id]
     }
 }

@@ -11,13 +11,11 @@ use crate::error::{Error, Result, require_intact};
 use crate::handle::{CLOCK_PLACE_BITS, Handle, Kind, Tag};
 use crate::host::Call;
 use crate::limits::{CCSCHED_MAX_CALLS_PER_TICK, CCSCHED_MAX_ENTRIES};
-use crate::native::agenda::Agenda;
 use crate::native::clocks::{ClockId, Clocks, Reading, SavedClock};
-use crate::native::links::Links;
 use crate::native::members::EntryId;
 use crate::native::steps::Steps;
 use crate::native::time;
-use crate::native::timer::{Left, Place, Policy, Timer, Unaligned};
+use crate::native::timer::{Policy, Timer};
 use crate::native::updates::Update;
 use crate::registry::Flags;
 use crate::spec::{ENDLESS, Selector, SelectorKind};
@@ -57,7 +55,7 @@ impl<'a> Reader<'a> {
         require_intact(is_sound, &"its header is out of range").map(|()| header)
     }
 
-    pub fn clock(&mut self) -> Result<(SavedClock, Steps)> {
+    pub fn clock(&mut self) -> Result<SavedClock> {
         let record: ClockRecord = self.record()?;
         let extension = self.extension(ClockExtension {
             serial: (record.id.get() >> CLOCK_PLACE_BITS).into(),
@@ -70,6 +68,8 @@ impl<'a> Reader<'a> {
             tolerance: record.tolerance.get(),
             gathered: record.gathered.get(),
             simulated: record.simulated.get(),
+            is_owed: extension.owes_step == 1,
+            ..Steps::DEFAULT
         };
         let clock = SavedClock {
             id: record.id.get(),
@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
             paused: record.paused == 1,
             scale: record.scale.get(),
             max_dt: extension.max_dt.get(),
-            owes_step: extension.owes_step == 1,
+            steps,
             origin: Reading { time: record.time.get(), ticks: record.ticks.get() },
             parent_origin: Reading {
                 time: record.parent_time.get(),
@@ -89,15 +89,11 @@ impl<'a> Reader<'a> {
             && record.paused <= 1
             && extension.owes_step <= 1
             && is_cap(clock.max_dt);
-        require_intact(is_sound, &"a clock is out of range").map(|()| (clock, steps))
+        require_intact(is_sound, &"a clock is out of range").map(|()| clock)
     }
 
     /// Reads an update, a fixed update or an owner. It has no callback yet.
-    pub fn update(
-        &mut self,
-        header: &Header,
-        clocks: &Clocks<Agenda>,
-    ) -> Result<(SavedEntry<'a>, Update)> {
+    pub fn update(&mut self, header: &Header, clocks: &Clocks) -> Result<(SavedEntry<'a>, Update)> {
         let (mut entry, clock, flags) = self.entry(Handle::UPDATES, header, clocks)?;
         let is_owner = entry.kind == Kind::Owner && !entry.flags.contains(Flags::PAUSED);
         let is_update = matches!(entry.kind, Kind::Update | Kind::FixedUpdate);
@@ -108,11 +104,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a timer or a script entry. It has no callback yet, and its times are not checked.
-    pub fn timer(
-        &mut self,
-        header: &Header,
-        clocks: &Clocks<Agenda>,
-    ) -> Result<(SavedEntry<'a>, Timer)> {
+    pub fn timer(&mut self, header: &Header, clocks: &Clocks) -> Result<(SavedEntry<'a>, Timer)> {
         let (mut entry, clock, flags) = self.entry(Handle::TIMERS, header, clocks)?;
         let record: TimerRecord = self.record()?;
         entry.selector = self.selector(&entry, record.selector)?;
@@ -124,19 +116,17 @@ impl<'a> Reader<'a> {
             && (policy.0 <= CCSCHED_MAX_CALLS_PER_TICK || policy.0 == Policy::RESTART.0);
         require_intact(has_counts, BAD_ENTRY)?;
         let timer = Timer {
-            call: Call::VACANT,
             deadline: record.deadline.get(),
             last: record.last.get(),
             interval: record.interval.get(),
             delay: record.delay.get(),
-            links: Links::NONE,
             calls,
-            left: Left::Here(Unaligned(left)),
+            calls_left: left,
             policy,
             clock,
             counts: decode(COUNTS, record.counts)?,
             phase: decode(PHASES, record.phase)?,
-            place: Place::Nowhere,
+            ..Timer::BLANK
         };
         Ok((entry, timer))
     }
@@ -146,7 +136,7 @@ impl<'a> Reader<'a> {
         &mut self,
         table: u32,
         header: &Header,
-        clocks: &Clocks<Agenda>,
+        clocks: &Clocks,
     ) -> Result<(SavedEntry<'a>, ClockId, u8)> {
         let record: EntryRecord = self.record()?;
         let tag = Tag::from_number(self.extension(U32::new(Tag::NONE.number()))?.get());

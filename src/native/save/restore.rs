@@ -6,7 +6,6 @@ use super::read::{BAD_ENTRY, SavedEntry};
 use crate::error::{Error, Result, require_intact};
 use crate::handle::Kind;
 use crate::host::Call;
-use crate::native::agenda::Agenda;
 use crate::native::state::Native;
 use crate::native::time::NEVER;
 use crate::native::timer::{Timer, TimerId};
@@ -84,7 +83,7 @@ impl Native {
         }
         for (_, entry) in self.registry.updates.iter().filter(|(_, entry)| entry.destroy.is_some())
         {
-            pending.push(entry.destructor(self.list(entry.kind).get(entry.data).call.object));
+            pending.push(entry.destructor(self.updates.get(entry).call.object));
         }
         let timers = self.registry.timers.iter();
         timers.for_each(|(_, entry)| pending.push(entry.destructor(entry.data.own.call.object)));
@@ -93,9 +92,9 @@ impl Native {
     /// Forgets all clocks and entries without a word to the host, and keeps their memory.
     fn empty(&mut self) {
         self.registry.clear();
-        self.updates.clear();
-        self.fixed_updates.clear();
-        self.clocks.clear(Agenda::clear);
+        self.updates.plain.clear();
+        self.updates.fixed.clear();
+        self.clocks.clear();
     }
 
     /// Checks the times of a timer that has been restored, and puts it where it belongs.
@@ -103,8 +102,8 @@ impl Native {
         let timers = &mut self.registry.timers;
         let entry = &mut timers[id];
         let (is_active, timer) = (entry.flags.is_active(), &mut entry.data.own);
-        let (reading, agenda) = self.clocks.read(timer.clock);
-        let now = agenda.now(timer.counts, reading);
+        let agenda = self.clocks.agenda(timer.clock);
+        let now = agenda.now(timer.counts);
         if !is_active {
             let is_in_range = |time| (-NEVER..=NEVER).contains(&time);
             require_intact(is_in_range(timer.deadline) && is_in_range(timer.last), BAD_ENTRY)?;
@@ -112,11 +111,9 @@ impl Native {
         }
         require_intact(timer.is_sound(now), BAD_ENTRY)?;
         let timer = *timer;
-        if agenda.make_room(&timer, reading, timers)? {
-            agenda.lanes().add(id, timers);
-        }
-        agenda.add(id, &timer, is_active, reading, timers);
-        self.set_alarm(timer.clock, timer.counts, timer.deadline);
+        let wants_lane = agenda.make_room(&timer, timers)?;
+        agenda.add(id, wants_lane, timers);
+        self.clocks.expect(timer.clock, timer.counts, timer.deadline);
         Ok(())
     }
 }
@@ -134,13 +131,10 @@ impl Restoring<'_> {
         header: &Header,
         hook: &mut impl BindingHook,
     ) -> Result<()> {
-        let (clocks, heap) = (&mut self.new.clocks, self.new.heap);
-        clocks.begin_restore(header.next_clock_serial.get(), Agenda::clear)?;
+        let clocks = &mut self.new.clocks;
+        clocks.begin_restore(header.next_clock_serial.get())?;
         for _ in 0..header.clocks.get() {
-            let (clock, steps) = input.clock()?;
-            let id = clocks.restore(clock, || Agenda::new(heap))?;
-            let (reading, agenda) = clocks.read(id);
-            agenda.restore(reading, steps);
+            clocks.restore(input.clock()?)?;
         }
         clocks.end_restore()?;
 
@@ -180,18 +174,16 @@ impl Restoring<'_> {
     }
 
     fn update(&mut self, entry: &Restored, update: Update) -> Result<()> {
-        let (kind, is_active) = (entry.kind, entry.flags.is_active());
-        if kind == Kind::Owner {
+        if entry.kind == Kind::Owner {
             return self.new.registry.restore_update(entry, Slot::NONE).map(drop);
         }
-        self.new.clocks[update.clock].agenda.members.reserve_one(update.clock)?;
-        let (list, registry) = self.new.list_mut(kind);
-        list.make_room(&mut registry.updates)?;
+        let Native { registry, clocks, updates, .. } = self.new;
+        clocks.agenda(update.clock).members.reserve_one(update.clock)?;
+        updates.make_room(entry.kind, &mut registry.updates)?;
         let id = registry.restore_update(entry, Slot::NONE)?;
         self.loose = None;
         let update = Update { call: entry.spec.call, ..update };
-        list.add(id, update, is_active, false, &mut registry.updates);
-        self.new.join_clock(id, kind, update.clock, is_active);
+        updates.add(id, update, false, &mut registry.updates, clocks);
         Ok(())
     }
 

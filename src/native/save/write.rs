@@ -10,11 +10,11 @@ use crate::handle::Kind;
 use crate::host::Call;
 use crate::native::clocks::ClockId;
 use crate::native::state::Native;
-use crate::native::timer::{Place, TimerEntry, TimerId};
-use crate::native::updates::{Key, Update, UpdateId, UpdateLanes};
+use crate::native::timer::{TimerEntry, TimerId};
+use crate::native::updates::{Update, UpdateColumns, UpdateId, Updates};
 use crate::registry::Entry;
 use crate::spec::Selector;
-use crate::store::{Id, lanes_in};
+use crate::store::{Id, Lanes, lanes_in};
 use crate::text::Line;
 use std::iter::successors;
 use zerocopy::little_endian::U32;
@@ -65,7 +65,8 @@ impl Native {
 
 impl<H: BindingHook> Saving<'_, H> {
     fn clock(&mut self, id: ClockId) {
-        let (clock, steps) = (self.native.clocks.saved(id), self.native.clocks[id].agenda.steps);
+        let clock = self.native.clocks.saved(id);
+        let steps = clock.steps;
         self.out.record(&ClockRecord {
             id: clock.id.into(),
             parent: clock.parent.into(),
@@ -84,22 +85,22 @@ impl<H: BindingHook> Saving<'_, H> {
         self.out.record(&ClockExtension {
             serial: clock.serial.into(),
             max_dt: clock.max_dt.into(),
-            owes_step: clock.owes_step.into(),
+            owes_step: steps.is_owed.into(),
         });
     }
 
     fn updates(&mut self) -> Result<()> {
-        let Native { registry, updates, fixed_updates, .. } = self.native;
-        self.lanes(updates)?;
-        self.lanes(fixed_updates)?;
+        let Native { registry, updates: Updates { plain, fixed }, .. } = self.native;
+        self.lanes(plain)?;
+        self.lanes(fixed)?;
         let owners = registry.updates.iter().filter(|(_, entry)| entry.kind == Kind::Owner);
-        for (id, _) in owners.take(registry.updates.len() - updates.len() - fixed_updates.len()) {
+        for (id, _) in owners.take(registry.updates.len() - plain.len() - fixed.len()) {
             self.update(id, Update { call: Call::VACANT, clock: ClockId::DEFAULT, priority: 0 })?;
         }
         Ok(())
     }
 
-    fn lanes<K: Key>(&mut self, lanes: &UpdateLanes<K>) -> Result<()> {
+    fn lanes(&mut self, lanes: &Lanes<UpdateColumns>) -> Result<()> {
         for (_, block) in lanes.blocks() {
             for lane in lanes_in(block.live()) {
                 let id = block.id(lane).expect("there is no placeholder between ticks");
@@ -126,23 +127,19 @@ impl<H: BindingHook> Saving<'_, H> {
     }
 
     fn timer(&mut self, id: TimerId, entry: &TimerEntry) -> Result<()> {
-        let (timer, selector) = (&entry.data.own, self.native.registry.selector_of(id, entry));
-        let agenda = &self.native.clocks[timer.clock].agenda;
-        let (deadline, last) = match &agenda.frame_timers {
-            Some(lanes) if timer.place == Place::InLane => (lanes.last, lanes.last),
-            _ => (timer.deadline, timer.last),
-        };
+        let timer = self.native.clocks[entry.data.own.clock].agenda.whole(entry);
+        let selector = self.native.registry.selector_of(id, entry);
         let rest = TimerRecord {
             selector: selector.map_or(NO_SELECTOR, |selector| selector.kind as u8),
             phase: timer.phase as u8,
             counts: timer.counts as u8,
-            deadline: deadline.into(),
-            last: last.into(),
+            deadline: timer.deadline.into(),
+            last: timer.last.into(),
             interval: timer.interval.into(),
             delay: timer.delay.into(),
             calls: timer.calls.into(),
             missed: timer.policy.0.into(),
-            calls_left: agenda.calls_left(timer).into(),
+            calls_left: timer.calls_left.into(),
         };
         self.entry((id, entry), timer.call, timer.clock, selector, &rest)
     }

@@ -103,8 +103,7 @@ fn a_child_clock_must_fit_its_parents_reading() {
     let child = |field, value| save(&[clock(0), clock(1).with("parent", 1).with(field, value)]);
     bounded(0..=NOW, BAD_CLOCK, |value| child("parent_time", value));
     bounded(0..=NOW, BAD_CLOCK, |value| child("parent_ticks", value));
-    // It has run for all of its parent's time since then.
-    bounded(0..=NEVER - 1 - NOW, BAD_CLOCK, |value| child("time", value));
+    bounded(0..=NEVER - 1, BAD_CLOCK, |value| child("time", value));
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 use super::entries::Kind;
 use super::hooks::Role;
-use super::native_clocks::Clock;
 use super::native_time::{NEVER, seconds, units};
 use super::{Id, Model};
 use crate::harness::event::{Answer, Args, Event, Handle, Reply, Seconds, Unwind};
@@ -63,7 +62,7 @@ impl Model<'_> {
         require(!self.destroyed, CCSCHED_DESTROYED)?;
         let dt = if self.max_dt > 0.0 { dt.min(self.max_dt) } else { dt };
         valid(self.is_native() || (dt as f32 * self.cocos.scale).is_finite())?;
-        require(!self.is_native() || self.native.clocks_after(dt).is_some(), CCSCHED_LIMIT)?;
+        require(!self.is_native() || self.native.clocks[0].advance(dt) < NEVER, CCSCHED_LIMIT)?;
         Ok(dt)
     }
 
@@ -141,7 +140,7 @@ impl Model<'_> {
                 let parent = matches!(op, Op::CreateChildClock(_)).then_some(self.clock(args)?);
                 let depth = parent.map_or(0, |parent| self.native.lineage(parent).count());
                 require(depth < CCSCHED_MAX_CLOCK_DEPTH as _, CCSCHED_LIMIT)?;
-                self.native.clocks.push(Clock::new(parent));
+                self.native.create_clock(parent);
                 Answer::Clock(self.native.clocks.len() as u64 - 1)
             }
             Op::Visit => self.all_entries(),
@@ -199,8 +198,11 @@ impl Model<'_> {
                 let id = self.entry(args.handle, TIMED)?;
                 self.check_time(remaining, self.entries[id].native.counts_ticks)?;
                 let entry = &mut self.entries[id];
-                entry.native.set_remaining(remaining, &self.native.clocks[entry.clock]);
-                entry.born = self.native.round_of(&entry.native);
+                let clock = &self.native.clocks[entry.clock];
+                if !(self.native.is_walking && entry.native.stays_run_out(remaining, clock)) {
+                    entry.native.set_remaining(remaining, clock);
+                    entry.born = self.native.round;
+                }
             }
             Op::MaxDt(seconds) => {
                 valid(seconds >= 0.0)?;
@@ -224,7 +226,7 @@ impl Model<'_> {
             Op::Scale(_, scale) => {
                 let clock = self.clock(args)?;
                 valid(self.is_finite(scale))?;
-                self.native.clocks[clock].set_scale(scale);
+                self.native.set_scale(clock, scale);
                 self.cocos.scale = scale as f32;
             }
             Op::DestroyClock(_) => {
@@ -241,7 +243,7 @@ impl Model<'_> {
                 self.native_only()?;
                 let clock = self.clock(args)?;
                 valid(tolerance >= 0.0)?;
-                self.native.clocks[clock].tolerance = units(tolerance);
+                self.native.clocks[clock].steps.tolerance = units(tolerance);
             }
             Op::FixedStep(_, step, max_steps) => {
                 self.native_only()?;
@@ -250,8 +252,8 @@ impl Model<'_> {
                 if max_steps > ccsched::CCSCHED_MAX_CALLS_PER_TICK {
                     return Err(ccsched::CCSCHED_LIMIT);
                 }
-                self.native.clocks[clock].step = units(step);
-                self.native.clocks[clock].max_steps = max_steps;
+                self.native.clocks[clock].steps.length = units(step);
+                self.native.clocks[clock].steps.most = max_steps;
             }
             _ => unreachable!("{op:?} is not the scheduler's to do"),
         }

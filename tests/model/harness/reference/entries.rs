@@ -34,8 +34,7 @@ pub struct Entry {
     pub script_id: u32,
     pub repeat: u32,
     pub count: u64,
-    /// Native: the number of ticks that had begun when it was scheduled; for a fixed-step timer,
-    /// the number of steps.
+    /// Native: the last round that it must sit out.
     pub born: u64,
     pub cocos: CocosTimer,
     pub native: NativeTimer,
@@ -52,6 +51,10 @@ impl Entry {
 
     pub fn is_update(&self) -> bool {
         matches!(self.kind, Kind::Update | Kind::Fixed)
+    }
+
+    pub fn is_stepped(&self) -> bool {
+        self.kind == Kind::Fixed || self.native.fixed_step
     }
 
     pub fn is_endless(&self) -> bool {
@@ -81,7 +84,7 @@ impl Model<'_> {
             paused: target == 0 && flags & CCSCHED_FLAG_PAUSED != 0,
             clock: args.clock as usize,
             repeat: CCSCHED_FOREVER,
-            born: self.native.ticks_begun,
+            born: self.native.round,
             ..Entry::default()
         }
     }

@@ -9,6 +9,7 @@ mod engines;
 mod entries;
 mod hooks;
 mod native_clocks;
+mod native_steps;
 mod native_targets;
 mod native_tick;
 mod native_time;
@@ -20,7 +21,7 @@ mod saving;
 use super::event::{Answer, Args, Context, Event, Handle, Reply, Scheduler, Unwind};
 use super::game::Game;
 use super::program::{Op, Profile, Setup};
-use ccsched::{CCSCHED_DESTROYED, CCSCHED_INVALID_ARGUMENT, CCSCHED_OUT_OF_MEMORY};
+use ccsched::{CCSCHED_DESTROYED, CCSCHED_OUT_OF_MEMORY};
 use cocos_targets::Cocos;
 use entries::Entry;
 use hooks::{Pending, Role};
@@ -157,9 +158,6 @@ impl Scheduler for Model<'_> {
         self.unwanted.extend(args.context);
         // These take no turn in the scheduler, so they leave its pending work alone.
         let mut result = match op {
-            Op::PauseTarget(0, _) => {
-                self.outside(Event::Refusal).map(|()| Err(CCSCHED_INVALID_ARGUMENT))
-            }
             Op::Starve(..) => Ok(Ok(Answer::Done)),
             _ if self.destroyed => Ok(Err(CCSCHED_DESTROYED)),
             Op::Post(..) | Op::PostValue(_) if self.lacks_memory(op) => {

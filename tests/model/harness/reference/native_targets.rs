@@ -3,7 +3,7 @@
 use super::entries::{Entry, Kind};
 use super::hooks::Pending;
 use super::native_clocks::Clock;
-use super::native_timers::NativeTimer;
+use super::native_time::Units;
 use super::{Id, Model};
 use crate::harness::event::Args;
 use crate::harness::program::{Target, Update};
@@ -15,9 +15,18 @@ pub struct Native {
     pub clocks: Vec<Clock>,
     /// The targets that have entries, and whether each is paused.
     pub targets: Vec<(Target, bool)>,
-    pub ticks_begun: u64,
-    /// The fixed steps of all clocks together.
-    pub steps_begun: u64,
+    /// The clocks as they were when the running tick's steps were over.
+    pub clocks_after_steps: Vec<Clock>,
+    /// The latest tick's `dt`, and how far that tick has got.
+    pub dt: f64,
+    pub moment: Units,
+    pub is_stepping: bool,
+    pub is_walking: bool,
+    /// The rounds that have begun: one with each tick, and one for the steps of each moment.
+    pub round: u64,
+    pub round_of_tick: u64,
+    /// The timers that have joined the running round, as links of a chain.
+    pub links: Vec<Id>,
     /// The retains of a restore that have yet to return.
     pub retains_owed: usize,
     /// Releases that wait for those, or for the end of the tick.
@@ -27,11 +36,6 @@ pub struct Native {
 impl Native {
     pub fn new() -> Self {
         Native { clocks: vec![Clock::new(None)], ..Native::default() }
-    }
-
-    /// The number of the running tick, or of the running step for a timer that lives by steps.
-    pub fn round_of(&self, timer: &NativeTimer) -> u64 {
-        if timer.fixed_step { self.steps_begun } else { self.ticks_begun }
     }
 
     pub fn is_paused(&self, target: Target) -> bool {
@@ -123,9 +127,10 @@ impl Model<'_> {
     /// Whether a native entry may be called now, in the running tick.
     pub(super) fn may_run(&self, id: Id) -> bool {
         let entry = &self.entries[id];
+        let round = if entry.is_stepped() { self.native.round } else { self.native.round_of_tick };
         !self.destroyed
             && entry.live
-            && entry.born < self.native.round_of(&entry.native)
+            && entry.born < round
             && !self.native.clocks[entry.clock].halted
             && self.is_unpaused(entry)
     }

@@ -2,7 +2,7 @@
 
 use super::entries::{Entry, Kind};
 use super::hooks::Call;
-use super::native_clocks::Clock;
+use super::native_clocks::{Clock, TICK_END, moment_of};
 use super::native_time::{Units, seconds, units};
 use super::{Id, Model};
 use crate::harness::event::{Args, Unwind};
@@ -11,6 +11,7 @@ use ccsched::{
     CCSCHED_FLAG_COUNT_TICKS, CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_FROM_DEADLINE,
     CCSCHED_FLAG_START_NEXT_TICK, CCSCHED_MISSED_BURST, CCSCHED_MISSED_RESTART,
 };
+use std::collections::BTreeSet;
 
 #[derive(Clone, Default)]
 pub struct NativeTimer {
@@ -33,6 +34,8 @@ pub struct NativeTimer {
     last_call: Units,
     /// It is among the due timers, and has not given up its turn.
     has_turn: bool,
+    /// The calls that its burst, or its chain, has made in this round.
+    burst: u32,
 }
 
 impl NativeTimer {
@@ -42,7 +45,7 @@ impl NativeTimer {
 
     /// The time in which its `dt` is measured.
     fn time(&self, clock: &Clock) -> Units {
-        if self.fixed_step { clock.simulated } else { clock.now }
+        if self.fixed_step { clock.steps.simulated } else { clock.now }
     }
 
     pub fn span(&self) -> Units {
@@ -53,10 +56,10 @@ impl NativeTimer {
         self.start + self.span()
     }
 
-    /// Lets a tick pass that does not count for this timer.
-    pub fn sit_out(&mut self, advance: Units) {
-        self.start += if self.counts_ticks { 1 } else { advance };
-        self.last_call += advance;
+    /// Lets time and ticks pass that do not count for this timer.
+    pub fn sit_out(&mut self, time: Units, ticks: Units) {
+        self.start += if self.counts_ticks { ticks } else { time };
+        self.last_call += time;
     }
 
     pub fn restart(&mut self, clock: &Clock) {
@@ -92,11 +95,17 @@ impl NativeTimer {
         }
     }
 
+    /// Whether it has no time left, and this would give it none.
+    pub fn stays_run_out(&self, remaining: f64, clock: &Clock) -> bool {
+        self.convert(remaining) == 0 && !self.unstarted && self.deadline() <= self.reading(clock)
+    }
+
     pub fn set_remaining(&mut self, remaining: f64, clock: &Clock) {
         if std::mem::take(&mut self.unstarted) {
             self.start_at(clock);
         }
         (self.start, self.wait) = (self.reading(clock), Some(self.convert(remaining)));
+        self.has_turn = false;
     }
 
     /// How late a call would be now.
@@ -105,12 +114,13 @@ impl NativeTimer {
         if has_no_deadline { 0 } else { self.time(clock) - self.deadline() }
     }
 
-    /// Moves on past call number `nth` of this tick, and gives its `dt` and the periods missed.
-    fn take_call(&mut self, clock: &Clock, nth: u32) -> (Units, Units) {
+    /// Moves on past a call, and gives its `dt` and the periods missed.
+    fn take_call(&mut self, clock: &Clock) -> (Units, Units) {
+        self.burst += 1;
         let (now, deadline) = (self.reading(clock), self.deadline());
         let bursts = self.missed == CCSCHED_MISSED_BURST && self.interval > 0;
         let mut missed = if self.interval > 0 { (now - deadline) / self.interval } else { 0 };
-        if bursts && nth < self.max_burst {
+        if bursts && self.burst < self.max_burst {
             missed = 0;
         }
         let off_the_beat = self.interval == 0 || self.missed == CCSCHED_MISSED_RESTART;
@@ -143,12 +153,19 @@ impl Model<'_> {
         {
             native.start -= call.late;
             native.last_call -= call.late;
+            native.burst = self.entries[call.id].native.burst;
+            native.has_turn = native.missed == CCSCHED_MISSED_BURST
+                && native.burst < native.max_burst
+                && (1..=call.late).contains(&native.span());
         }
-        let born = self.native.round_of(&native);
         let old = self.by_selector(timer.target, timer.selector, false);
         let entry = self.new_entry(kind, timer.target, timer.flags, args);
-        let entry = Entry { native, born, selector: timer.selector, repeat: timer.repeat, ..entry };
+        let entry = Entry { native, selector: timer.selector, repeat: timer.repeat, ..entry };
         let id = self.native_add(entry, timer.flags);
+        if self.entries[id].native.has_turn && self.is_unpaused(&self.entries[id]) {
+            self.entries[id].born = 0;
+            self.native.links.push(id);
+        }
         if let Some(old) = old {
             self.native_remove(old);
         }
@@ -166,40 +183,50 @@ impl Model<'_> {
                 && (timer.unstarted || timer.deadline() <= timer.reading(clock))
         });
         due.retain(|&id| self.may_run(id));
-        due.sort_by_key(|&id| {
-            let Entry { clock, native: timer, .. } = &self.entries[id];
-            (*clock, timer.counts_ticks, if timer.unstarted { 0 } else { timer.deadline() }, id)
-        });
         for &id in &due {
-            self.entries[id].native.has_turn = true;
+            (self.entries[id].native.has_turn, self.entries[id].native.burst) = (true, 0);
         }
-        due.into_iter().try_for_each(|id| self.take_turn(id))
+        self.native.links.clear();
+        let mut turns = BTreeSet::from_iter(due.into_iter().map(|id| (self.order_of(id), id)));
+        while let Some((_, id)) = turns.pop_first() {
+            if self.entries[id].native.has_turn && self.may_run(id) {
+                self.take_turn(id)?;
+                let next = [id].into_iter().chain(std::mem::take(&mut self.native.links));
+                let next = next.filter(|&id| self.entries[id].native.has_turn);
+                turns.extend(next.map(|id| (self.order_of(id), id)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Due timers run in this order, and then in that of scheduling.
+    fn order_of(&self, id: Id) -> (Units, usize, bool, Units) {
+        let Entry { clock, native: timer, .. } = &self.entries[id];
+        let deadline = if timer.unstarted { 0 } else { timer.deadline() };
+        let clocks = &self.native.clocks_after_steps;
+        let moment = if timer.fixed_step || timer.counts_ticks {
+            TICK_END
+        } else {
+            moment_of(clocks, *clock, deadline, self.native.dt).expect("it is due")
+        };
+        (moment, *clock, timer.counts_ticks, deadline)
     }
 
     fn take_turn(&mut self, id: Id) -> Result<(), Unwind> {
-        let mut calls = 0;
-        while self.entries[id].native.has_turn && self.may_run(id) {
-            let call = self.describe_call(id);
-            let entry = &mut self.entries[id];
-            let clock = &self.native.clocks[entry.clock];
-            if std::mem::take(&mut entry.native.unstarted) {
-                entry.native.start_at(clock);
-                break;
-            }
-            calls += 1;
-            let late = entry.native.lateness(clock);
-            let (dt, missed) = entry.native.take_call(clock, calls);
-            entry.count += 1;
-            if entry.is_spent() {
-                self.orphan = entry.context.take();
-                self.native_remove(id);
-            }
-            self.call_entry(
-                Call { missed: missed as u64, late, ..call },
-                seconds(dt) as f32,
-                |_| (),
-            )?;
+        let call = self.describe_call(id);
+        let entry = &mut self.entries[id];
+        let clock = &self.native.clocks[entry.clock];
+        if entry.native.unstarted {
+            entry.native.restart(clock);
+            return Ok(());
         }
-        Ok(())
+        let late = entry.native.lateness(clock);
+        let (dt, missed) = entry.native.take_call(clock);
+        entry.count += 1;
+        if entry.is_spent() {
+            self.orphan = entry.context.take();
+            self.native_remove(id);
+        }
+        self.call_entry(Call { missed: missed as u64, late, ..call }, seconds(dt) as f32, |_| ())
     }
 }

@@ -46,7 +46,7 @@ impl Model<'_> {
             target_paused: self.is_paused_by_target(entry),
             clock_paused: entry.kind != Kind::Owner && self.native.is_clock_paused(entry.clock),
             counts_ticks: entry.native.counts_ticks,
-            fixed_step: entry.kind == Kind::Fixed || entry.native.fixed_step,
+            fixed_step: entry.is_stepped(),
         }
     }
 
@@ -96,14 +96,15 @@ impl Model<'_> {
             };
         }
         let clock = &self.native.clocks[clock];
+        let steps = &clock.steps;
         ClockInfo {
             time_scale: Seconds(clock.scale),
             time: Seconds(seconds(clock.now)),
             ticks: clock.ticks as u64,
-            fixed_step: Seconds(seconds(clock.step)),
-            fixed_fraction: Seconds((clock.gathered as f64 / clock.step as f64).clamp(0.0, 1.0)),
-            max_fixed_steps: clock.max_steps,
-            step_tolerance: Seconds(seconds(clock.tolerance)),
+            fixed_step: Seconds(seconds(steps.length)),
+            fixed_fraction: Seconds((steps.gathered as f64 / steps.length as f64).clamp(0.0, 1.0)),
+            max_fixed_steps: steps.most,
+            step_tolerance: Seconds(seconds(steps.tolerance)),
             parent: clock.parent.map(|parent| parent as u64),
             paused: clock.paused,
         }
@@ -185,9 +186,10 @@ impl Model<'_> {
         let remaining = match entry.kind {
             Kind::Owner => f64::INFINITY,
             Kind::Update => 0.0,
-            Kind::Fixed => seconds(clock.step - clock.gathered),
-            _ if entry.native.fixed_step => seconds(clock.step - clock.gathered),
+            _ if entry.is_stepped() && clock.steps.is_owed => 0.0,
+            _ if entry.is_stepped() => seconds(clock.steps.length - clock.steps.gathered),
             _ if needs_a_tick => 0.0,
+            _ if self.is_native() && entry.native.deadline() >= NEVER => f64::INFINITY,
             _ => self.interval_and_remaining(entry).1,
         };
         let scale =
@@ -195,7 +197,8 @@ impl Model<'_> {
         if remaining <= 0.0 {
             0.0
         } else if scale > 0.0 && self.is_native() {
-            remaining / scale
+            let (root, dt) = (self.native.lineage(entry.clock).last(), remaining / scale);
+            root.filter(|_| dt.is_finite()).map_or(dt, |root| self.native.clocks[root].capped(dt))
         } else if scale > 0.0 {
             // Rounded up, so that a tick of this length is sure to be enough.
             f64::from((remaining as f32).next_up()) / scale
