@@ -117,7 +117,7 @@ def visual_studio(engine, converted):
     # The projects for Windows 8.1 share one list of files, which is a .vcxitems.
     for path in engine.builds(r"\.(vcx?proj|vcxitems)$"):
         text = read_text(path)
-        if path.endswith(".vcxitems") or re.search("<AppContainerApplication>|Windows Phone", text):
+        if re.search(r"(vcxitems|_wp8\.vcxproj)$", path) or "<AppContainerApplication>true" in text:
             yield block(
                 "Visual Studio: %s is for the Windows Store, Windows 8.1 or Windows Phone" % path,
                 "Rust has no ready-made library for those, so it needs the stock scheduler, which "

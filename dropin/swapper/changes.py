@@ -37,6 +37,7 @@ class Changes(object):
         """`leftovers` are the drafts of a run that was killed."""
         self._leftovers = leftovers
         self.notes = []  # type: list[str]
+        self._edited = {}  # type: dict[str, bytes]
         self._steps = []  # type: list[Callable[[], None]]
         self._drafts = []  # type: list[tuple[str, bytes, bool]]
 
@@ -91,7 +92,7 @@ class Changes(object):
         that is not before the end of the first match, so r"\\Z" stands for the end of the file.
         """
         path = os.path.realpath(path)
-        if any(draft[0] == path for draft in self._drafts):
+        if path in self._edited:
             return False  # A link has led to it already.
         data = read_bytes(path)
         mark, encoding = split_encoding(data)
@@ -102,6 +103,7 @@ class Changes(object):
         comment = "//" if path.endswith((".h", ".cpp")) else "#"
         edited = with_lines(text, additions, " %s %s" % (comment, MARK), path)
         if edited != text:
+            self._edited[path] = data
             self.write(path, mark + edited.encode(encoding), keep_mode=True)
         return edited != text
 
@@ -112,6 +114,10 @@ class Changes(object):
     def apply(self):
         # type: () -> None
         """Writes all new text beside its place first, which is where a full disk would show."""
+        # Building the libraries may have taken minutes since the plan was begun.
+        for path, data in self._edited.items():
+            if read_bytes(path) != data:
+                raise Refusal("%s was edited while the command ran. Run it again." % path)
         folders = []  # type: list[str]
         try:
             for path in self._leftovers:

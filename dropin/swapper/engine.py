@@ -56,7 +56,8 @@ class Engine(object):
     def builds(self, pattern):
         # type: (str) -> list[str]
         """Returns the build files whose paths match, and that list the scheduler's source."""
-        listed = r"\b%s\.(cpp|o)\b" % self.name
+        # Other libraries have a Scheduler.cpp too.
+        listed = r"\bCCScheduler\.(cpp|o)\b|\bbase[/\\]Scheduler\.cpp\b"
         return [path for path in self.find(pattern) if re.search(listed, read_text(path))]
 
 

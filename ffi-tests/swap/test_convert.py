@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import itertools
+import os
 import shutil
 import subprocess
 import sys
 import unittest
 from pathlib import Path
+from unittest import mock
 
 from fixture import DROPINS, SwapCase, write
 
@@ -151,6 +153,20 @@ class Convert(SwapCase):
     def test_a_build_file_that_it_cannot_edit_changes_nothing(self) -> None:
         write(self.android, "LOCAL_SRC_FILES := base/CCScheduler.cpp\n")
         self.refused("has no place for the line", *self.convert)
+
+    def test_an_edit_made_while_cargo_runs_is_not_written_over(self) -> None:
+        library = self.ccsched / "target" / "a-b" / "release" / "libccsched.a"
+        write(library, "built")
+        for name, line in ("rustc", "echo host: c-d"), ("cargo", f"echo mine >> '{self.cmake}'"):
+            write(self.top / "bin" / name, f"#!/bin/sh\n{line}\n")
+            (self.top / "bin" / name).chmod(0o755)
+        path = f"{self.top / 'bin'}:{os.environ['PATH']}"
+        with mock.patch.dict(os.environ, PATH=path, CARGO_TARGET_DIR=""):
+            self.assertIn("was edited while", self.swap("--target", "a-b", status=1))
+            self.assertEqual(self.cmake.read_text(encoding="utf-8"), CMAKE + "mine\n")
+            write(self.top / "bin" / "cargo", "#!/bin/sh\n")
+            self.assertIn("Converted: a-b.", self.swap("--target", "a-b"))
+        self.assertEqual((self.kit / "prebuilt" / "a-b" / "libccsched.a").read_text(), "built")
 
     def test_git_drops_nothing_in_silence(self) -> None:
         subprocess.run(["git", "init", "--quiet", self.game], check=True)
