@@ -1,7 +1,6 @@
 //! Rounding a double to a float, for a host that may trap overflow.
 
 /// Whether it rounds to a finite float.
-#[inline]
 pub fn fits_float(value: f64) -> bool {
     /// The least magnitude that rounds to infinity.
     const TOO_LARGE: u64 = (f32::MAX as f64).to_bits() + (1 << 28);
@@ -9,10 +8,8 @@ pub fn fits_float(value: f64) -> bool {
 }
 
 /// Rounds to a float as a cast does, but a value that is too large raises no overflow exception.
-#[inline]
 pub fn narrow(value: f64) -> f32 {
     #[cold]
-    #[inline(never)]
     fn saturate(value: f64) -> f32 {
         let magnitude = if value.is_nan() { f32::NAN } else { f32::INFINITY };
         if value.is_sign_negative() { -magnitude } else { magnitude }

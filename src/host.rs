@@ -30,7 +30,6 @@ impl Call {
 }
 
 /// A target as the host sees it: null if there is none.
-#[inline]
 pub fn pointer_to(target: Option<Target>) -> Pointer {
     target.map_or(ptr::null_mut(), Target::as_ptr)
 }

@@ -85,7 +85,6 @@ pub struct Scheduled {
 
 impl Selector<'_> {
     /// The id of a script entry, or 0 for any other selector.
-    #[inline]
     pub fn script_id(self) -> u32 {
         let bytes = self.bytes.try_into().ok().filter(|_| self.kind == SelectorKind::Script);
         bytes.map_or(0, u32::from_le_bytes)
@@ -94,7 +93,6 @@ impl Selector<'_> {
 
 impl EntrySpec<'_> {
     /// An entry whose callback gets its target.
-    #[inline]
     pub fn plain(target: Option<Target>, function: Callback) -> Self {
         Self {
             target,
@@ -110,26 +108,22 @@ impl EntrySpec<'_> {
 }
 
 impl<'a> TimerSpec<'a> {
-    #[inline]
     pub fn endless(entry: EntrySpec<'a>, selector: Option<Selector<'a>>, interval: f64) -> Self {
         let (missed, options) = (Missed::Merge, TimerOptions::empty());
         Self { entry, selector, interval, delay: 0.0, repeat: u32::MAX, missed, options }
     }
 
     /// The calls that it will make, or `ENDLESS`.
-    #[inline]
     pub fn calls(&self) -> u32 {
         self.repeat.saturating_add(1)
     }
 
-    #[inline]
     pub fn is_script(&self) -> bool {
         self.selector.is_some_and(|selector| selector.kind == SelectorKind::Script)
     }
 }
 
 /// Takes one off a count of calls left, unless there is no end.
-#[inline]
 pub fn count_call(left: &mut u32) {
     *left -= u32::from(*left != ENDLESS);
 }

@@ -35,19 +35,21 @@ impl Shot {
 impl Style {
     /// The call for a timer whose elapsed time has reached its threshold.
     pub fn shot(self, elapsed: f32, threshold: f32, waiting: bool) -> Shot {
-        let keeps = self.keeps_remainder && !waiting && threshold > 0.0 && elapsed.is_finite();
         let (dt, remainder) = match self.firing {
             Firing::CatchUp if threshold > 0.0 => (threshold, 0.0),
-            Firing::Once if keeps => (elapsed - elapsed % threshold, elapsed % threshold),
+            Firing::Once
+                if self.keeps_remainder && !waiting && threshold > 0.0 && elapsed.is_finite() =>
+            {
+                (elapsed - elapsed % threshold, elapsed % threshold)
+            }
             _ => (elapsed, 0.0),
         };
         Shot { dt, ends_delay: waiting, remainder }
     }
 
-    /// The elapsed time once the call has returned, given the timer's fields as they are then.
-    pub fn elapsed_after(self, shot: Shot, elapsed: f32, delay: f32) -> f32 {
+    /// The elapsed time after a call that ends no delay, given what it is when that returns.
+    pub fn elapsed_after(self, shot: Shot, elapsed: f32) -> f32 {
         match self.firing {
-            _ if shot.ends_delay => elapsed - delay,
             Firing::Once => shot.remainder,
             Firing::CatchUp => elapsed - shot.dt,
         }
@@ -64,7 +66,7 @@ mod tests {
             elapsed += 1.0 / 24.0;
             let is_due = elapsed >= 0.1;
             if is_due {
-                elapsed = style.elapsed_after(style.shot(elapsed, 0.1, false), elapsed, 0.0);
+                elapsed = style.elapsed_after(style.shot(elapsed, 0.1, false), elapsed);
             }
             is_due
         });

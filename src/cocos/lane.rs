@@ -7,7 +7,7 @@ use super::TimerId;
 use crate::float::narrow;
 use crate::host::{Call, Target};
 use crate::rules::Firing;
-use crate::spec::TimerSpec;
+use crate::spec::{ENDLESS, TimerSpec};
 use crate::store::{Columns, LANES};
 
 /// The elapsed time that means "not started", however a timer comes by it.
@@ -26,8 +26,9 @@ pub struct TimerColumns {
 pub struct Timer {
     pub call: Call,
     pub target: Option<Target>,
-    /// The calls yet to begin, and those that it makes in all. Both may be `ENDLESS`.
-    pub left: u32,
+    /// The calls yet to begin. An endless timer has more than it can ever make.
+    pub left: u64,
+    /// The calls that it makes in all, or `ENDLESS`.
     pub total: u32,
     pub interval: f32,
     pub delay: f32,
@@ -61,12 +62,18 @@ impl Columns for TimerColumns {
 }
 
 impl TimerColumns {
+    /// Whether the lane needs more in this tick than to have `dt` added.
+    pub fn needs_visit(&self, lane: usize, dt: f32) -> bool {
+        self.elapsed[lane] == FRESH || self.elapsed[lane] + dt >= self.threshold[lane]
+    }
+
     pub fn set_interval(&mut self, lane: usize, interval: f32, firing: Firing) {
         self.timers[lane].interval = interval;
         self.threshold[lane] = self.timers[lane].threshold(firing);
     }
 
     pub fn end_delay(&mut self, lane: usize, firing: Firing) {
+        self.elapsed[lane] -= self.timers[lane].delay;
         self.timers[lane].waiting = false;
         self.threshold[lane] = self.timers[lane].threshold(firing);
     }
@@ -93,9 +100,18 @@ impl Timer {
         Self { call, target, total, interval, delay, ..Self::VACANT }
     }
 
+    pub fn all_calls(&self) -> u64 {
+        if self.total == ENDLESS { u64::MAX } else { self.total.into() }
+    }
+
+    pub fn take_call(&mut self) -> Call {
+        self.left -= 1;
+        self.call
+    }
+
     /// Its row before its first visit.
     pub fn unstarted(self, firing: Firing) -> TimerRow {
-        let timer = Self { left: self.total, waiting: self.delay > 0.0, ..self };
+        let timer = Self { left: self.all_calls(), waiting: self.delay > 0.0, ..self };
         TimerRow { elapsed: FRESH, threshold: timer.threshold(firing), timer }
     }
 

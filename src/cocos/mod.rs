@@ -156,6 +156,7 @@ impl Cocos {
         Ok(registry.update_handle(id))
     }
 
+    #[inline]
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
         let (id, record) =
             self.groups.find(&self.cx, self.registry().find(Some(target)), selector)?;

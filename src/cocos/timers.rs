@@ -13,7 +13,7 @@ use crate::handle::Handle;
 use crate::host::{Pointer, Target};
 use crate::registry::{Description, EntryId, Flags, Timing};
 use crate::rules::TimerAgain;
-use crate::spec::{EntrySpec, Missed, Scheduled, Selector, SelectorKind, TimerSpec};
+use crate::spec::{ENDLESS, EntrySpec, Missed, Scheduled, Selector, SelectorKind, TimerSpec};
 use crate::store::{Columns, Heap, Lane, Lanes, Slot, lanes_after, lanes_in};
 use crate::traps::Trap;
 use std::iter::successors;
@@ -29,6 +29,13 @@ pub struct Visit {
     pub is_lost: bool,
     /// How far the engine's index is beyond the end: so many new timers will count as passed.
     pub overshoot: u32,
+}
+
+impl Visit {
+    /// Whether the lanes' masks no longer say which of the group's timers are yet to be visited.
+    pub fn is_stopped(self) -> bool {
+        (self.is_paused || self.is_lost) && !self.is_empty
+    }
 }
 
 /// What a callback has done to its own timer that takes effect when it returns.
@@ -87,8 +94,9 @@ impl Timers {
 
     /// The cursor, if the walk is in this target's group.
     fn cursor_in(&self, target: Option<Target>) -> Option<Slot> {
-        self.visit?;
-        self.lanes.cursor().filter(|&at| self.timer(at).target == target && target.is_some())
+        let id = self.visit.and(self.lanes.walked_block())?;
+        let (block, lane) = (&self.lanes[id], self.lanes[id].cursor_lane());
+        (block.columns.timers[lane].target == target && target.is_some()).then(|| id.slot(lane))
     }
 
     /// The visit, if the walk is in this target's group.
@@ -128,6 +136,7 @@ impl Timers {
     }
 
     /// The target's first timer with this selector that is not spent. Only a running one can be.
+    #[inline(always)] // A call would cost as much as the search.
     pub fn find<'a>(
         &self,
         cx: &'a Context,
@@ -138,8 +147,10 @@ impl Timers {
         if self.running.is_none() || !self.is_spent(cx, record.data.own) {
             return Some((id, record));
         }
-        let newest = lists.timers.filter(|_| !record.is_alone())?;
-        cx.registry.timer_except(newest, selector.kind, selector.bytes, Some(id))
+        let others = Some(lists).filter(|_| !record.is_alone())?;
+        cx.registry
+            .timer_except(others, selector.kind, selector.bytes, Some(id))
+            .map(|id| (id, &cx.registry.timers[id]))
     }
 
     fn is_spent(&self, cx: &Context, at: Slot) -> bool {
@@ -161,17 +172,16 @@ impl Timers {
         self.add(cx, lists, spec)
     }
 
+    #[inline(never)] // Scheduling again would pay for its frame.
     fn add(&mut self, cx: &mut Context, lists: Lists, spec: &TimerSpec) -> Result<Scheduled> {
         self.lanes.reserve_one(moved(&mut cx.registry))?;
         let admitted = cx.registry.admit_timer(lists, spec)?;
         let EntrySpec { target, paused, .. } = spec.entry;
-        let group_flag = self.group_flag(cx, target, lists);
-        let before = match group_flag {
-            Some(_) => {
-                self.join_group(target, lists.timers.map(|id| cx.registry.timers[id].data.own))
-            }
-            None if self.are_scripts => None,
-            None => self.lanes.last(),
+        let newest = lists.timers.map(|id| cx.registry.timers[id].data.own);
+        let (before, group_flag) = match (self.cursor_in(target), newest) {
+            (Some(cursor), _) => self.join_visited_group(cursor, newest),
+            (None, Some(newest)) => (Some(newest), Some(self.is_group_paused(newest))),
+            (None, None) => (self.lanes.last().filter(|_| !self.are_scripts), None),
         };
         let id = cx.registry.add_timer(admitted, lists, spec, Flags::empty(), Slot::NONE);
         let lane = Lane {
@@ -192,19 +202,24 @@ impl Timers {
         Ok(Scheduled { handle, took_context: true })
     }
 
-    /// The lane that a group's new timer follows, given that of its newest.
-    fn join_group(&mut self, target: Option<Target>, newest: Option<Slot>) -> Option<Slot> {
-        let is_last = |&at: &Slot| newest == Some(at) || self.next_in_group(at).is_none();
-        let Some((cursor, visit)) = self.cursor_in(target).filter(is_last).zip(self.visit.as_mut())
-        else {
-            return newest;
-        };
+    /// The lane that a new timer of the visited group follows, and the group's pause flag.
+    fn join_visited_group(
+        &mut self,
+        cursor: Slot,
+        newest: Option<Slot>,
+    ) -> (Option<Slot>, Option<bool>) {
+        let is_at_end = newest == Some(cursor) || self.next_in_group(cursor).is_none();
+        let visit = self.visit.as_mut().expect("the walk is in the group");
         visit.is_empty = false;
-        if visit.overshoot == 0 {
-            return Some(cursor);
-        }
-        visit.overshoot -= 1;
-        self.lanes.before(cursor)
+        let before = match visit.overshoot {
+            _ if !is_at_end => newest,
+            0 => Some(cursor),
+            _ => {
+                visit.overshoot -= 1;
+                self.lanes.before(cursor)
+            }
+        };
+        (before, Some(visit.is_paused))
     }
 
     fn schedule_again(&mut self, cx: &mut Context, id: TimerId, at: Slot, spec: &TimerSpec) {
@@ -226,6 +241,7 @@ impl Timers {
         }
     }
 
+    #[cold]
     fn warn_of_what_is_ignored(
         &self,
         cx: &mut Context,
@@ -272,6 +288,7 @@ impl Timers {
     }
 
     /// Sets the pause flag of the target's group, if it has one.
+    #[inline]
     pub fn pause_group(&mut self, cx: &Context, target: Target, lists: Lists, paused: bool) {
         if let Some(visit) = self.visit_of(Some(target)) {
             visit.is_paused = paused;
@@ -286,6 +303,7 @@ impl Timers {
     }
 
     /// Sets the pause flag of a group's lanes, a block at a time, given the last of them.
+    #[inline(never)]
     fn pause_up_to(&mut self, last: Slot, paused: bool) {
         let target = self.timer(last).target;
         let mut next = Some(last);
@@ -360,6 +378,7 @@ impl Timers {
     }
 
     /// In some engines each removal from the visited group takes one off the index, passed or not.
+    #[cold]
     fn step_index_back(&mut self, target: Option<Target>) {
         if self.cursor_in(target).is_some_and(|cursor| self.passed(cursor).next().is_none())
             && let Some(visit) = &mut self.visit
@@ -394,10 +413,12 @@ impl Timers {
         }
     }
 
-    /// Ends the visit of a group that has become empty, and releases its target. Returns whether
-    /// there was such a group.
+    /// Ends the visit of a group that has become empty, if its target must be released. Returns
+    /// whether there was such a group.
+    #[inline]
     pub fn leave_empty_group(&mut self, cx: &mut Context) -> bool {
-        let is_empty = self.visit.is_some_and(|visit| visit.is_empty);
+        let is_empty =
+            cx.registry.pending.holds() && self.visit.is_some_and(|visit| visit.is_empty);
         if is_empty {
             cx.registry.pending.release(self.visited());
             self.visit = None;
@@ -424,7 +445,8 @@ impl Timers {
             Some(_) => 0.0,
             None => f64::INFINITY,
         };
-        let (interval, calls_left) = (timer.interval.into(), timer.left);
+        let (interval, calls_left) =
+            (timer.interval.into(), u32::try_from(timer.left).unwrap_or(ENDLESS));
         Description {
             timing: Timing { interval, remaining, calls_left, ..Timing::default() },
             paused: self.lanes.is_marked(at),
@@ -433,6 +455,7 @@ impl Timers {
         }
     }
 
+    #[cold]
     pub fn warn(&self, cx: &mut Context, id: TimerId, trap: Trap) {
         if cx.registry.pending.wants(trap) {
             cx.registry.warn(EntryId::Timer(id), trap, self.describe(cx, id));

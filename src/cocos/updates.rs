@@ -5,13 +5,15 @@
 //! goes on after the last such update.
 
 use super::{Context, Lists, Registry, UpdateId};
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, rarely};
 use crate::handle::{Handle, Kind};
 use crate::host::{Call, Target};
 use crate::registry::{Description, EntryId, Flags};
 use crate::rules::{UpdateAgain, UpdateRemoval};
 use crate::spec::{Scheduled, UpdateSpec};
-use crate::store::{Block, Columns, Heap, LANES, Lane, Lanes, Slot, lanes_after};
+use crate::store::{
+    Block, Columns, Heap, LANES, Lane, Lanes, PageMut, Slot, lanes_after, lanes_from,
+};
 use crate::traps::Trap;
 use std::iter::successors;
 
@@ -143,6 +145,7 @@ impl Updates {
     }
 
     /// An update that joins its band at once comes before the equals that are still waiting.
+    #[cold]
     fn insert_before_waiting(&mut self, cx: &mut Context, lane: Lane<UpdateColumns>) -> Slot {
         let mut before = self.lanes.last_with(lane.key);
         while let Some(at) = before {
@@ -172,6 +175,7 @@ impl Updates {
     }
 
     /// The engine keeps the old update, and at most takes back its cancellation.
+    #[inline(never)]
     fn keep(&mut self, cx: &mut Context, id: UpdateId, spec: &UpdateSpec) -> Result<Scheduled> {
         let at = cx.registry.updates[id].data;
         let is_revived = cx.registry.updates[id].flags.contains(Flags::CANCELLED);
@@ -252,10 +256,12 @@ impl Updates {
     }
 
     /// Returns what the lane held, and whether that is being called.
+    #[inline(always)]
     fn remove_lane(&mut self, cx: &Context, id: UpdateId) -> (Call, Option<Target>, bool) {
         let at = cx.registry.updates[id].data;
         let ((call, target), is_running) = (self.lanes.row(at), self.is_running(at));
         if self.skipped == Some(id) {
+            rarely();
             let before =
                 self.lanes.before(at).filter(|&before| Some(before) != self.lanes.cursor());
             self.skipped = before.and_then(|before| self.lanes.id(before));
@@ -295,10 +301,12 @@ impl Updates {
 
     /// Moves the cursor on to the next update to call. Returns its block, and the lanes to call in
     /// it. The caller keeps the cursor at the lane that it calls.
-    pub fn seek(&mut self, cx: &Context) -> Option<(&mut Block<UpdateColumns>, u64)> {
+    pub fn seek(&mut self, cx: &Context) -> Option<(PageMut<'_, Block<UpdateColumns>>, u64)> {
         self.go_to_resume_point(cx);
         self.is_calling = true;
-        self.lanes.seek(Block::runnable)
+        let at = self.lanes.find_after(self.lanes.cursor(), Block::runnable)?;
+        let lanes = self.lanes[at].runnable() & lanes_from(at.lane());
+        Some((self.lanes.enter(at.block(), lanes), lanes))
     }
 
     pub fn end_call(&mut self, cx: &mut Context) {
@@ -320,6 +328,7 @@ impl Updates {
     }
 
     /// Ends the locked part of a tick. No walk may be running.
+    #[inline]
     pub fn unlock(&mut self) {
         if self.lanes.has_marks() && self.is_locked {
             self.lanes.remove_placeholders();

@@ -5,17 +5,19 @@
 //! has reached it, and a callback finds each as the rules say.
 //!
 //! `dispatch` makes the calls between the steps. Each step reads the timer at the cursor afresh,
-//! since a callback may have changed or removed it.
+//! since a callback may have changed or removed it. A *plain* call is one that neither ends a delay nor
+//! is its timer's last. While plain calls change nothing, the steps need only the block.
 
 use super::firing::{Shot, Style};
 use super::kernel::WIDTH;
-use super::lane::{FRESH, Timer, TimerColumns};
+use super::lane::{FRESH, Timer, TimerColumns, TimerRow};
 use super::timers::{Running, Timers, Visit};
 use super::{Context, TimerId};
+use crate::error::rarely;
+use crate::host::Call;
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
 use crate::rules::{Cures, Firing};
-use crate::spec::count_call;
-use crate::store::{Block, LANES, Slot, lanes_after};
+use crate::store::{Block, LANES, PageMut, Slot, lanes_after, lanes_from};
 use crate::traps::Trap;
 
 /// More calls of one timer in a tick than this are a burst.
@@ -24,10 +26,13 @@ pub const BURST: u32 = 10;
 type TimerBlock = Block<TimerColumns>;
 
 /// Why the steps that need only one block cannot go on.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
-    /// The lanes that `seek` found have been visited.
-    Passed,
-    /// The cursor is at a cancelled script entry, for `remove_cancelled`.
+    /// The timer at the cursor is due for a call that is not plain, for `begin_call`.
+    Due,
+    /// It has been called, for `end_call`.
+    Called,
+    /// It is a cancelled script entry, for `Timers::remove_cancelled`.
     Cancelled,
 }
 
@@ -36,12 +41,10 @@ pub struct TimerWalk {
     /// Whether a timer may get several calls in a tick. A script entry never does.
     catches_up: bool,
     dt: f32,
-    /// The lanes of the cursor's block that are to be visited next.
-    lanes: u64,
     /// The latest call of the timer at the cursor, and how many it has had in this tick.
     shot: Shot,
     calls: u32,
-    /// Whether that timer may be due for another.
+    /// Whether `end_call` has found that it may be due for another.
     may_repeat: bool,
 }
 
@@ -52,36 +55,31 @@ impl TimerWalk {
             style: Style { firing, keeps_remainder },
             catches_up: firing == Firing::CatchUp && !timers.are_scripts,
             dt: cx.dt,
-            lanes: 0,
             shot: Shot::default(),
             calls: 0,
             may_repeat: false,
         }
     }
 
-    /// Finds the next timers to visit, and returns their block.
-    pub fn seek<'a>(&mut self, timers: &'a mut Timers) -> Option<&'a mut TimerBlock> {
-        timers.running = None;
-        let at = self.find(timers)?;
-        timers.running = Some(Running::default());
-        Some(&mut timers.lanes[at])
+    pub fn firing(&self) -> Firing {
+        self.style.firing
     }
 
-    /// Leaves the cursor at the lane that it returns.
-    fn find(&mut self, timers: &mut Timers) -> Option<Slot> {
-        if self.may_repeat {
-            self.lanes = 0;
-            return timers.lanes.cursor();
-        }
-        if let Some(at) = next_in_stopped_group(timers) {
-            self.lanes = 1 << at.lane();
-            return Some(at);
+    /// Finds the next timers to visit, and returns their block and their lanes.
+    #[inline(always)]
+    pub fn seek<'a>(&self, timers: &'a mut Timers) -> Option<(PageMut<'a, TimerBlock>, u64)> {
+        if timers.visit.is_some_and(Visit::is_stopped)
+            && let Some(at) = next_in_stopped_group(timers)
+        {
+            timers.running = Some(Running::default());
+            return Some((timers.lanes.lend_walked()?, 1 << at.lane()));
         }
         timers.visit = Some(Visit::default());
-        let (id, rest, near) = match timers.lanes.cursor() {
-            Some(at) => {
-                let rest = timers.lanes[at].runnable() & lanes_after(at.lane());
-                (at.block(), rest, rest & !lanes_after(at.lane() | (WIDTH - 1)))
+        let (id, rest, near) = match timers.lanes.walked_block() {
+            Some(id) => {
+                let (block, lane) = (&timers.lanes[id], timers.lanes[id].cursor_lane());
+                let rest = block.runnable() & lanes_after(lane);
+                (id, rest, rest & !lanes_after(lane | (WIDTH - 1)))
             }
             None => (timers.lanes.first_block()?, u64::MAX, 0),
         };
@@ -89,33 +87,26 @@ impl TimerWalk {
             0 => timers.vector.pass_quiet(&mut timers.lanes, (id, rest), self.dt)?,
             _ => (id, near),
         };
-        self.lanes = lanes;
-        let first = id.slot(lanes.trailing_zeros() as usize);
-        timers.lanes.set_cursor(first);
-        Some(first)
+        timers.running = Some(Running::default());
+        let block = timers.lanes.enter(id, lanes);
+        // Where the very first timer needs a visit, the rest of the block probably does too.
+        let first = block.cursor_lane();
+        let is_busy = near == 0 && block.columns.needs_visit(first, self.dt);
+        let lanes = if is_busy { block.runnable() & lanes_from(first) } else { lanes };
+        Some((block, lanes))
     }
 
-    /// Visits the lanes that `seek` found until one is due, and begins its call. Returns the timer,
-    /// and the `dt` for it.
-    pub fn begin_call(&mut self, block: &mut TimerBlock) -> Result<(Timer, f32), Stop> {
-        let lane = if std::mem::take(&mut self.may_repeat) && self.repeat(block) {
-            block.cursor_lane()
-        } else {
-            self.visit_until_due(block)?
-        };
-        let timer = &mut block.columns.timers[lane];
-        count_call(&mut timer.left);
-        Ok((*timer, self.shot.dt))
-    }
-
-    fn visit_until_due(&mut self, block: &mut TimerBlock) -> Result<usize, Stop> {
-        while self.lanes != 0 {
-            let lane = self.lanes.trailing_zeros() as usize % LANES;
-            self.lanes &= self.lanes - 1;
+    /// Visits the timers in `lanes` until one is due, and leaves the cursor there.
+    #[inline(always)] // It is part of the loop over timers.
+    pub fn next_due(&self, block: &mut TimerBlock, lanes: &mut u64) -> Result<Option<usize>, Stop> {
+        while *lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize % LANES;
+            *lanes &= *lanes - 1;
             block.cursor = lane as u8;
             let TimerColumns { elapsed, threshold, timers } = &mut block.columns;
             if elapsed[lane] == FRESH {
-                (elapsed[lane], timers[lane].left) = (0.0, timers[lane].total);
+                rarely();
+                (elapsed[lane], timers[lane].left) = (0.0, timers[lane].all_calls());
                 if timers[lane].total == 0 {
                     return Err(Stop::Cancelled);
                 }
@@ -123,61 +114,100 @@ impl TimerWalk {
             }
             elapsed[lane] += self.dt;
             if elapsed[lane] >= threshold[lane] {
-                self.shot = self.style.shot(elapsed[lane], threshold[lane], timers[lane].waiting);
-                self.calls = 1;
-                return Ok(lane);
+                return Ok(Some(lane));
             }
         }
-        Err(Stop::Passed)
+        Ok(None)
     }
 
-    /// Gives the timer at the cursor another call, if it is still due for one.
-    fn repeat(&mut self, block: &TimerBlock) -> bool {
+    /// Begins the first call of a timer that is due, if that is plain. Returns it, and its `dt`.
+    pub fn begin_plain_call(
+        &mut self,
+        block: &mut TimerBlock,
+        lane: usize,
+        firing: Firing,
+    ) -> Result<(Call, f32), Stop> {
+        let TimerColumns { elapsed, threshold, timers } = &mut block.columns;
+        if timers[lane].waiting || timers[lane].left == 1 {
+            return Err(Stop::Due);
+        }
+        self.shot = Style { firing, ..self.style }.shot(elapsed[lane], threshold[lane], false);
+        self.calls = 1;
+        Ok((timers[lane].take_call(), self.shot.dt))
+    }
+
+    /// Ends a plain call that has changed nothing. If the timer is due again, it begins that call.
+    #[inline(always)] // It is part of the loop over timers.
+    pub fn end_plain_call(
+        &mut self,
+        block: &mut TimerBlock,
+        lane: usize,
+        firing: Firing,
+    ) -> Result<Option<(Call, f32)>, Stop> {
+        let (TimerColumns { elapsed, timers, .. }, shot) = (&mut block.columns, self.shot);
+        let after = Style { firing, ..self.style }.elapsed_after(shot, elapsed[lane]);
+        if firing == Firing::Once || !shot.repeats(after) {
+            elapsed[lane] = after;
+            return Ok(None);
+        }
+        rarely();
+        if !self.catches_up || self.calls == BURST || timers[lane].left == 1 {
+            return Err(Stop::Called);
+        }
+        (elapsed[lane], self.calls) = (after, self.calls + 1);
+        Ok(Some((timers[lane].take_call(), shot.dt)))
+    }
+
+    pub fn take_may_repeat(&mut self) -> bool {
+        std::mem::take(&mut self.may_repeat)
+    }
+
+    /// Whether the timer at the cursor, which may repeat, is still due now that the hooks have run.
+    pub fn is_due_again(&self, timers: &Timers) -> bool {
+        let at = timers.lanes.cursor().expect("a walk is in progress");
+        let TimerRow { elapsed, threshold, .. } = timers.lanes.row(at);
+        let is_due =
+            if self.shot.ends_delay { elapsed >= threshold } else { self.shot.repeats(elapsed) };
+        is_due && timers.lanes.id(at).is_some() && !timers.lanes.is_marked(at)
+    }
+
+    /// Begins any call of the timer at the cursor, which is due. Returns it, and its `dt`.
+    pub fn begin_call(&mut self, timers: &mut Timers, is_first: bool) -> (Call, f32) {
+        timers.running = Some(Running::default());
+        let mut block = timers.lanes.lend_walked().expect("a walk is in progress");
         let lane = block.cursor_lane();
-        if block.id(lane).is_none() || block.is_marked(lane) {
-            return false;
+        let TimerColumns { elapsed, threshold, timers } = &mut block.columns;
+        if is_first || self.shot.ends_delay {
+            self.shot = self.style.shot(elapsed[lane], threshold[lane], timers[lane].waiting);
         }
-        let (elapsed, threshold) = (block.columns.elapsed[lane], block.columns.threshold[lane]);
-        self.calls = self.calls.saturating_add(1);
-        if !self.shot.ends_delay {
-            return self.shot.repeats(elapsed);
-        }
-        self.shot = self.style.shot(elapsed, threshold, block.columns.timers[lane].waiting);
-        elapsed >= threshold
-    }
-
-    /// Ends a call that has changed nothing, unless that needs `end_call`. Returns whether it has.
-    pub fn end_plain_call(&mut self, block: &mut TimerBlock) -> bool {
-        let lane = block.cursor_lane();
-        let is_plain = block.columns.timers[lane].left != 0 && self.calls < BURST;
-        if is_plain {
-            self.take_time(&mut block.columns, lane);
-        }
-        is_plain
-    }
-
-    fn take_time(&mut self, columns: &mut TimerColumns, lane: usize) {
-        let (elapsed, shot) = (&mut columns.elapsed[lane], self.shot);
-        *elapsed = self.style.elapsed_after(shot, *elapsed, columns.timers[lane].delay);
-        self.may_repeat = self.catches_up && (shot.ends_delay || shot.repeats(*elapsed));
-        if shot.ends_delay {
-            columns.end_delay(lane, self.style.firing);
-        }
+        self.calls = if is_first { 1 } else { self.calls.saturating_add(1) };
+        (timers[lane].take_call(), self.shot.dt)
     }
 
     /// The steps that follow a call, whether it returned or threw.
+    #[inline(always)]
     pub fn end_call(&mut self, timers: &mut Timers, cx: &mut Context) {
-        let Some((running, at)) = timers.running.take().zip(timers.lanes.cursor()) else { return };
-        let (block, lane) = (&mut timers.lanes[at], at.lane());
-        let Some(id) = block.id(lane) else { return end_call_of_removed(timers, cx, at) };
+        let Some((running, walked)) = timers.running.take().zip(timers.lanes.walked_block()) else {
+            return;
+        };
+        let block = &mut timers.lanes[walked];
+        let lane = block.cursor_lane();
+        let Some(id) = block.id(lane) else {
+            return end_call_of_removed(timers, cx, walked.slot(lane));
+        };
         if running.was_restarted || block.columns.timers[lane].left == 0 {
             return end_last_call(timers, cx, id, running);
         }
-        self.take_time(&mut block.columns, lane);
-        if !self.may_repeat || self.shot.ends_delay {
-            return;
+        if self.shot.ends_delay {
+            self.may_repeat = self.catches_up;
+            return block.columns.end_delay(lane, self.style.firing);
         }
         let elapsed = &mut block.columns.elapsed[lane];
+        *elapsed = self.style.elapsed_after(self.shot, *elapsed);
+        self.may_repeat = self.catches_up && self.shot.repeats(*elapsed);
+        if !self.may_repeat {
+            return;
+        }
         if self.calls >= CCSCHED_MAX_CALLS_PER_TICK && self.shot.is_futile(*elapsed) {
             (*elapsed, self.may_repeat) = (0.0, false);
             timers.warn(cx, id, Trap::Runaway);
@@ -189,19 +219,19 @@ impl TimerWalk {
 
 /// Moves the cursor on in a group that has been paused during its visit, which goes on all the same.
 /// If the visit has been lost, it passes over the rest of the group.
+#[cold]
 fn next_in_stopped_group(timers: &mut Timers) -> Option<Slot> {
-    let visit =
-        timers.visit.filter(|visit| (visit.is_paused || visit.is_lost) && !visit.is_empty)?;
     loop {
         let next = timers.next_in_group(timers.lanes.cursor()?)?;
         timers.lanes.set_cursor(next);
-        if !timers.lanes.is_marked(next) && !visit.is_lost {
+        if !timers.lanes.is_marked(next) && !timers.visit?.is_lost {
             return Some(next);
         }
     }
 }
 
 /// Ends the call of a timer that is spent or has been restarted, or of a cancelled script entry.
+#[inline(never)]
 fn end_last_call(timers: &mut Timers, cx: &mut Context, id: TimerId, running: Running) {
     if timers.are_scripts && !cx.registry.timers[id].is_live() {
         return;
@@ -216,6 +246,7 @@ fn end_last_call(timers: &mut Timers, cx: &mut Context, id: TimerId, running: Ru
 }
 
 /// A spent timer unschedules its selector. This one has gone already, so that hits any successor.
+#[inline(never)]
 fn end_call_of_removed(timers: &mut Timers, cx: &mut Context, at: Slot) {
     let (Timer { left, target, .. }, registry) = (*timers.timer(at), &mut cx.registry);
     let finishes = left == 0 && !cx.cures.contains(Cures::REARM);

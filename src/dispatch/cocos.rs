@@ -8,11 +8,10 @@ use super::guard::{Destroyed, Guard};
 use super::hooks;
 use super::lease::Lease;
 use super::state::State;
-use crate::cocos::{Context, Stop, TimerColumns, TimerWalk, Timers, UpdateColumns};
-use crate::registry::{EntryId, Warnings};
-use crate::rules::UpdateRemoval;
-use crate::store::Block;
-use crate::unwind::{finally, on_unwind};
+use crate::cocos::{Context, Stop, TimerWalk, Timers, UpdateColumns};
+use crate::registry::Warnings;
+use crate::rules::{Firing, UpdateRemoval};
+use crate::unwind::on_unwind;
 
 type Walked = Result<(), Destroyed>;
 
@@ -23,19 +22,16 @@ enum List {
 }
 
 impl List {
-    #[inline(always)]
     fn of(self, state: &mut State) -> (&mut Timers, &mut Context) {
         let cocos = state.cocos_mut();
         (if self == Self::Groups { &mut cocos.groups } else { &mut cocos.scripts }, &mut cocos.cx)
     }
 }
 
-#[inline(always)]
 pub fn walk(guard: &mut Guard) -> Walked {
     on_unwind(guard, walk_all, abandon_tick).inspect_err(|Destroyed| abandon_tick(guard))
 }
 
-#[cold]
 fn abandon_tick(guard: &mut Guard) {
     let cocos = guard.state_mut().cocos_mut();
     cocos.updates.end_call(&mut cocos.cx);
@@ -43,7 +39,6 @@ fn abandon_tick(guard: &mut Guard) {
     cocos.updates.unlock();
 }
 
-#[inline(always)]
 fn walk_all(guard: &mut Guard) -> Walked {
     walk_updates(guard)?;
     if guard.state().pending().warnings == Warnings::All {
@@ -68,7 +63,6 @@ fn look_for_traps(guard: &mut Guard) -> Walked {
 }
 
 /// Calls the script entries and removes the cancelled updates, in the engine's order.
-#[inline(never)]
 fn finish_walk(guard: &mut Guard) -> Walked {
     let scripts_are_locked =
         guard.state().cocos().cx.rules.update_removal == UpdateRemoval::AfterScripts;
@@ -88,18 +82,21 @@ fn finish_walk(guard: &mut Guard) -> Walked {
     if scripts_are_locked { Ok(()) } else { walk_timers(guard, List::Scripts) }
 }
 
-#[inline(always)]
+#[inline(never)] // Its values then stay in registers.
 fn walk_updates(guard: &mut Guard) -> Walked {
     loop {
         let is_observed = guard.state().is_observed;
-        let found = guard.lease(|state| {
+        let found = Lease::take(guard, |state| {
             let cocos = state.cocos_mut();
-            cocos.updates.seek(&cocos.cx).map(|(block, lanes)| (block, (lanes, cocos.cx.dt)))
+            let (block, lanes) = cocos.updates.seek(&cocos.cx)?;
+            Some((block, (lanes, cocos.cx.dt)))
         });
-        let Some((lease, (lanes, dt))) = found else { break };
+        let Some((mut lease, (lanes, dt))) = found else { break };
         let read = move |columns: &mut UpdateColumns, lane: usize| (columns.0[lane].0, dt);
         if is_observed {
-            observe_update(guard, dt);
+            let (call, dt) = read(&mut lease.block().columns, lanes.trailing_zeros() as usize);
+            // SAFETY: it is the call at the cursor.
+            unsafe { guard.call(call, dt, |state| state.cocos().describe_running()) };
         // SAFETY: `read` gives each lane's own call.
         } else if let Some(mut lease) = unsafe { lease.call_each(lanes, read) } {
             match lease.block().next() {
@@ -115,54 +112,47 @@ fn walk_updates(guard: &mut Guard) -> Walked {
     Ok(())
 }
 
-#[cold]
-fn observe_update(guard: &mut Guard, dt: f32) {
-    let cocos = guard.state().cocos();
-    let id = cocos.updates.running().expect("the cursor is at an update");
-    let (call, _) = cocos.updates.lanes.row(cocos.registry().updates[id].data);
-    // SAFETY: it is the call at the cursor.
-    unsafe { guard.call(call, dt, |state| state.cocos().describe(EntryId::Update(id))) };
-}
-
 fn walk_timers(guard: &mut Guard, list: List) -> Walked {
     let (timers, cx) = list.of(guard.state_mut());
     if timers.lanes.is_empty() {
         return Ok(());
     }
-    let mut walk = TimerWalk::new(timers, cx);
-    // An exception, or the scheduler's destruction, may cut the walk short.
-    let end = |(guard, walk): &mut (&mut Guard, &mut TimerWalk)| {
+    let abandon = |(guard, walk): &mut (&mut Guard, TimerWalk)| {
         let (timers, cx) = list.of(guard.state_mut());
         walk.end_call(timers, cx);
         timers.leave_empty_group(cx);
         timers.end_walk();
     };
-    finally(&mut (guard, &mut walk), |(guard, walk)| visit_timers(guard, list, walk), end)
+    let walk = TimerWalk::new(timers, cx);
+    let both = &mut (guard, walk);
+    on_unwind(both, |(guard, walk)| visit_timers(guard, list, walk), abandon)
+        .inspect_err(|Destroyed| abandon(both))?;
+    list.of(both.0.state_mut()).0.end_walk();
+    Ok(())
 }
 
 fn visit_timers(guard: &mut Guard, list: List, walk: &mut TimerWalk) -> Walked {
     loop {
-        let is_observed = guard.state().is_observed;
-        let found = guard.lease(|state| Some((walk.seek(list.of(state).0)?, ())));
-        let Some((mut lease, ())) = found else { return Ok(()) };
-        let called = if is_observed {
-            walk.begin_call(lease.block()).map(|(timer, dt)| {
-                let describe = |state: &State| state.cocos().describe_running();
-                // SAFETY: the state has just begun it.
-                unsafe { guard.call(timer.call, dt, describe) };
-            })
-        } else {
-            call_timers(lease, walk)
+        let is_again = walk.take_may_repeat() && walk.is_due_again(list.of(guard.state_mut()).0);
+        let visited = match walk.firing() {
+            _ if is_again => Err(Stop::Due),
+            Firing::CatchUp => visit_plainly::<true>(guard, list, walk),
+            Firing::Once => visit_plainly::<false>(guard, list, walk),
         };
+        let Err(stop) = visited else { return Ok(()) };
+        if stop == Stop::Due {
+            let (call, dt) = walk.begin_call(list.of(guard.state_mut()).0, !is_again);
+            // SAFETY: the walk has just begun it.
+            unsafe { guard.call(call, dt, |state| state.cocos().describe_running()) };
+        }
         let (timers, cx) = list.of(guard.state_mut());
-        match called {
-            Ok(()) => walk.end_call(timers, cx),
-            Err(Stop::Cancelled) => timers.remove_cancelled(cx),
-            Err(Stop::Passed) => continue,
+        match stop {
+            Stop::Due | Stop::Called => walk.end_call(timers, cx),
+            Stop::Cancelled => timers.remove_cancelled(cx),
         }
         guard.settle()?;
         let (timers, cx) = list.of(guard.state_mut());
-        if timers.leave_empty_group(cx) && cx.registry.pending.holds() {
+        if timers.leave_empty_group(cx) {
             // The engine looks for the next group before it releases this one's target.
             let next = timers.lanes.cursor().and_then(|at| timers.lanes.after(at));
             guard.settle()?;
@@ -173,15 +163,29 @@ fn visit_timers(guard: &mut Guard, list: List, walk: &mut TimerWalk) -> Walked {
     }
 }
 
-/// Calls the due timers of one block, up to a call that the caller must end.
-fn call_timers(mut lease: Lease<Block<TimerColumns>>, walk: &mut TimerWalk) -> Result<(), Stop> {
-    loop {
-        let (timer, dt) = walk.begin_call(lease.block())?;
-        // SAFETY: the state has just begun it.
-        let Some(kept) = (unsafe { lease.call(timer.call, dt) }) else { return Ok(()) };
-        lease = kept;
-        if !walk.end_plain_call(lease.block()) {
-            return Ok(());
+/// Visits timers and makes their plain calls. It is compiled by itself for each firing rule, so that
+/// its values stay in registers and neither rule pays for the other.
+#[inline(never)]
+fn visit_plainly<const CATCHES_UP: bool>(
+    guard: &mut Guard,
+    list: List,
+    walk: &mut TimerWalk,
+) -> Result<(), Stop> {
+    let firing = if CATCHES_UP { Firing::CatchUp } else { Firing::Once };
+    let is_observed = guard.state().is_observed;
+    while let Some((mut lease, mut lanes)) = Lease::take(guard, |state| walk.seek(list.of(state).0))
+    {
+        while let Some(lane) = walk.next_due(lease.block(), &mut lanes)? {
+            if is_observed {
+                return Err(Stop::Due);
+            }
+            let mut next = Some(walk.begin_plain_call(lease.block(), lane, firing)?);
+            while let Some((call, dt)) = next {
+                // SAFETY: the walk has just begun it.
+                lease = unsafe { lease.call(call, dt) }.ok_or(Stop::Called)?;
+                next = walk.end_plain_call(lease.block(), lane, firing)?;
+            }
         }
     }
+    Ok(())
 }

@@ -348,7 +348,7 @@ impl<'a> Guard<'a> {
         &mut self,
         find: impl FnOnce(&mut State) -> Option<(&mut B, T)>,
     ) -> Option<(Lease<'_, 'a, B>, T)> {
-        Lease::take(self, find)
+        Lease::take(self, |state| find(state).map(|(block, beside)| (block.into(), beside)))
     }
 
     /// What a walk does between two callbacks: runs the hooks that are owed.

@@ -10,7 +10,7 @@ use super::guard::{Guard, Inner};
 use super::state::State;
 use crate::error::rarely;
 use crate::host::Call;
-use crate::store::{Block, Columns, LANES, lanes_from};
+use crate::store::{Block, Columns, LANES, PageMut, lanes_from};
 use crate::sync::Seat;
 use crate::unwind::on_unwind;
 
@@ -26,10 +26,10 @@ impl<'g, 'a, B> Lease<'g, 'a, B> {
     #[inline]
     pub fn take<T>(
         guard: &'g mut Guard<'a>,
-        find: impl FnOnce(&mut State) -> Option<(&mut B, T)>,
+        find: impl FnOnce(&mut State) -> Option<(PageMut<'_, B>, T)>,
     ) -> Option<(Self, T)> {
         let (block, beside) = find(guard.state_mut())?;
-        let block = std::ptr::from_mut(block);
+        let block = block.into_pointer().as_ptr();
         guard.inner().has_changed = false;
         let (seat, inner) = (guard.seat(), guard.shared().gate.value());
         Some((Self { guard, seat, inner, block }, beside))
@@ -50,22 +50,23 @@ impl<'g, 'a, B> Lease<'g, 'a, B> {
     pub unsafe fn call(self, call: Call, dt: f32) -> Option<Self> {
         // SAFETY: the caller's promise, so the entry is scheduled and has its context.
         let run = move || unsafe { (call.function)(call.object, dt) };
-        if let Some(seat) = self.seat {
-            seat.leave();
-            on_unwind(self.guard, |_| run(), Guard::enter_again_slowly);
-            if !seat.try_enter() {
-                self.guard.enter_again_slowly();
-                return None;
-            }
-        } else {
-            call_without_seat(self.guard, run);
+        let Self { guard, seat, inner, block } = self;
+        let Some(seat) = seat else {
+            call_without_seat(guard, run);
+            return None;
+        };
+        seat.leave();
+        on_unwind(guard, |_| run(), Guard::enter_again_slowly);
+        if !seat.try_enter() {
+            guard.enter_again_slowly();
+            return None;
         }
         // SAFETY: the guard is inside the gate again.
-        if unsafe { (*self.inner).has_changed } {
+        if unsafe { (*inner).has_changed } {
             rarely();
             return None;
         }
-        Some(self)
+        Some(Self { guard, seat: Some(seat), inner, block })
     }
 }
 
@@ -84,11 +85,11 @@ macro_rules! eight_times {
 
 impl<C: Columns> Lease<'_, '_, Block<C>> {
     /// Makes the call that `read` finds in each of `lanes`, with the cursor at that lane. Returns
-    /// `None` as `call` does. It is a function of its own so that its values stay in registers.
+    /// `None` as `call` does.
     ///
     /// # Safety
     /// `read` must give the call of the lane that it is asked for.
-    #[inline(never)]
+    #[inline(always)] // A lease that is passed to a function stays in memory.
     pub unsafe fn call_each(
         mut self,
         mut lanes: u64,

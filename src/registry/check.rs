@@ -17,11 +17,9 @@ impl<U, T> Registry<U, T> {
             assert!(updates().all(|entry| entry.target == Some(target)));
             assert!(timers().all(|entry| entry.target == Some(target) && entry.is_live()));
             for id in self.timers_in(lists) {
-                let Some((selector, newest)) = self.selector(id).zip(lists.timers) else {
-                    continue;
-                };
+                let Some(selector) = self.selector(id) else { continue };
                 let oldest = self.timer_in(lists, selector);
-                let next = self.timer_except(newest, selector.kind, selector.bytes, oldest);
+                let next = self.timer_except(lists, selector.kind, selector.bytes, oldest);
                 assert!(oldest == Some(id) || next.is_some());
             }
             listed += updates().count() + timers().count();

@@ -6,13 +6,12 @@
 //! Nothing here runs host code, the allocator aside. Hooks and destructors are queued in `Pending`,
 //! and `dispatch` runs them when the state is consistent again.
 
-mod adding;
 #[cfg(feature = "testing")]
 mod check;
 mod describe;
 mod entry;
+mod outlived;
 mod pending;
-mod removing;
 mod restoring;
 mod selectors;
 mod targets;
@@ -26,17 +25,19 @@ pub use restoring::Restored;
 pub use targets::Lists;
 pub use usage::Reserved;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::handle::{Handle, Kind, Tag};
-use crate::host::Target;
+use crate::host::{Pointer, Target};
+use crate::limits::CCSCHED_MAX_ENTRIES;
+use crate::spec::{EntrySpec, Selector, SelectorKind, TimerSpec};
 use crate::store::{Heap, Id, Slab};
-use removing::Outlived;
-use selectors::SelectorIndex;
+use outlived::Outlived;
+use selectors::{SelectorIndex, StoredSelector};
 use std::iter::successors;
 use std::num::NonZeroU64;
 use targets::Targets;
-use texts::Texts;
-use usage::Usage;
+use texts::{TextOf, Texts};
+use usage::{Size, Usage};
 
 /// What every call looks at comes first, so that it lies at the same offset in both families.
 #[repr(C)]
@@ -57,6 +58,14 @@ pub struct Registry<U, T> {
     next_script_id: u32,
 }
 
+/// Shows that there is room for a timer, and says where it was made.
+#[must_use]
+pub struct Admitted {
+    is_indexed: bool,
+    has_texts: bool,
+}
+
+/// Finding entries.
 impl<U, T> Registry<U, T> {
     /// Allocates nothing.
     pub fn new(heap: Heap, pending: Pending) -> Self {
@@ -97,7 +106,6 @@ impl<U, T> Registry<U, T> {
     }
 
     /// The live entry that a handle names.
-    #[inline]
     pub fn resolve(&self, handle: Handle) -> Result<EntryId<U, T>> {
         fn live<D>(slab: &Slab<Entry<D>>, handle: Handle) -> Option<Id<Entry<D>>> {
             let id = Id::new(handle.index)?;
@@ -119,12 +127,10 @@ impl<U, T> Registry<U, T> {
         }
     }
 
-    #[inline]
     pub fn update_handle(&self, id: UpdateId<U>) -> Handle {
         self.updates[id].handle(id)
     }
 
-    #[inline]
     pub fn timer_handle(&self, id: TimerId<T>) -> Handle {
         self.timers[id].handle(id)
     }
@@ -136,7 +142,7 @@ impl<U, T> Registry<U, T> {
         }
     }
 
-    /// The handle of the first live entry, in some fixed order, behind the place of `after`.
+    /// The handle of the first live entry, in some fixed order, after the place of `after`.
     pub fn handle_after(&self, after: Handle) -> Option<Handle> {
         fn next<D>(slab: &Slab<Entry<D>>, after: u32) -> Option<Id<Entry<D>>> {
             successors(slab.first_after(after), |id| slab.first_after(id.number()))
@@ -150,7 +156,6 @@ impl<U, T> Registry<U, T> {
     }
 
     /// The heads of the target's lists. Both are empty if it has no entries, or is `None`.
-    #[inline(always)]
     pub fn find(&self, target: Option<Target>) -> Lists<U, T> {
         match target {
             Some(target) => self.targets.get(target),
@@ -164,19 +169,16 @@ impl<U, T> Registry<U, T> {
     }
 
     /// A target's updates and then its owners, each newest first.
-    #[inline]
     pub fn updates_in(&self, lists: Lists<U, T>) -> impl Iterator<Item = UpdateId<U>> {
         successors(lists.updates, |&id| self.updates[id].next())
     }
 
     /// A target's timers, newest first.
-    #[inline]
     pub fn timers_in(&self, lists: Lists<U, T>) -> impl Iterator<Item = TimerId<T>> {
         successors(lists.timers, |&id| self.timers[id].next())
     }
 
     /// A target's update or fixed update.
-    #[inline(always)]
     pub fn update_in(&self, lists: Lists<U, T>, kind: Kind) -> Option<UpdateId<U>> {
         let mut id = lists.updates?;
         loop {
@@ -190,7 +192,6 @@ impl<U, T> Registry<U, T> {
 
     /// `TARGET_PAUSED` if the first entry in these lists has it, and else no flag. In the native
     /// profile all entries of a target agree.
-    #[inline]
     pub fn target_flag(&self, lists: Lists<U, T>) -> Flags {
         let flags = match (lists.updates, lists.timers) {
             (Some(id), _) => self.updates[id].flags,
@@ -198,5 +199,414 @@ impl<U, T> Registry<U, T> {
             (None, None) => Flags::empty(),
         };
         flags & Flags::TARGET_PAUSED
+    }
+
+    pub fn selector(&self, id: TimerId<T>) -> Option<Selector<'_>> {
+        self.selector_of(id, &self.timers[id])
+    }
+
+    /// As `selector`, with the timer's record in hand.
+    pub fn selector_of<'a>(
+        &'a self,
+        id: TimerId<T>,
+        timer: &'a Entry<TimerData<T>>,
+    ) -> Option<Selector<'a>> {
+        timer.data.selector.read(|| self.texts.get(TextOf::Key(id.number())))
+    }
+
+    /// The oldest of a target's timers with this selector. There can be two: a cocos timer in its
+    /// last call, and its successor.
+    pub fn timer_in(&self, lists: Lists<U, T>, selector: Selector) -> Option<TimerId<T>> {
+        self.record_in(lists, selector).map(|(id, _)| id)
+    }
+
+    /// As `timer_in`, with the timer's record.
+    #[inline(always)] // A call would cost as much as the search.
+    pub fn record_in(
+        &self,
+        lists: Lists<U, T>,
+        selector: Selector,
+    ) -> Option<(TimerId<T>, &Entry<TimerData<T>>)> {
+        let mut id = lists.timers?;
+        let mut timer = &self.timers[id];
+        if timer.flags.contains(Flags::INDEXED) || selectors::is_long(&selector.bytes) {
+            return self
+                .timer_except(lists, selector.kind, selector.bytes, None)
+                .map(|id| (id, &self.timers[id]));
+        }
+        let (wanted, mut oldest) = (StoredSelector::short(selector), None);
+        loop {
+            if timer.data.selector.is(wanted) {
+                oldest = Some((id, timer));
+            }
+            let Some(next) = timer.next() else { return oldest };
+            (id, timer) = (next, &self.timers[next]);
+        }
+    }
+
+    /// As `timer_in`, but it passes over `except`. It takes the selector apart, or its callers would
+    /// copy that to memory.
+    #[inline(never)]
+    pub fn timer_except(
+        &self,
+        lists: Lists<U, T>,
+        kind: SelectorKind,
+        bytes: &[u8],
+        except: Option<TimerId<T>>,
+    ) -> Option<TimerId<T>> {
+        let (newest, selector) = (&self.timers[lists.timers?], Selector { kind, bytes });
+        let matches = |&id: &TimerId<T>| Some(id) != except && self.selector(id) == Some(selector);
+        if newest.flags.contains(Flags::INDEXED) {
+            let found = self.index.candidates(&self.timers, newest.target, selector);
+            found.filter(matches).min_by_key(|&id| self.timers[id].serial)
+        } else {
+            self.timers_in(lists).filter(matches).last()
+        }
+    }
+
+    pub fn find_script(&self, script: u32) -> Option<TimerId<T>> {
+        let selector = Selector { kind: SelectorKind::Script, bytes: &script.to_le_bytes() };
+        self.index.candidates(&self.timers, None, selector).next()
+    }
+
+    /// The id of a script entry, or 0 for a timer.
+    pub fn script_id(&self, id: TimerId<T>) -> u32 {
+        self.selector(id).map_or(0, Selector::script_id)
+    }
+
+    /// The id for a new script entry: `wanted`, or a fresh one if that is 0.
+    pub fn choose_script_id(&self, wanted: u32) -> Result<u32> {
+        let is_free = |&script: &u32| script != 0 && self.find_script(script).is_none();
+        match wanted {
+            0 => (self.next_script_id..=u32::MAX).chain(1..self.next_script_id).find(is_free),
+            _ => Some(wanted).filter(is_free),
+        }
+        .ok_or(Error::AlreadyExists)
+    }
+
+    /// Notes that an id from `choose_script_id` has been used. Fresh ids lie above the host's own
+    /// too, so none comes back until they wrap around.
+    pub fn note_script_id(&mut self, script: u32, is_fresh: bool) {
+        if is_fresh || script >= self.next_script_id && script != u32::MAX {
+            self.next_script_id = script.wrapping_add(1);
+        }
+    }
+
+    /// Makes a script entry's handle and id stale, though it stays for now.
+    pub fn cancel_script(&mut self, id: TimerId<T>) {
+        self.index.remove(&mut self.timers, id);
+        self.timers[id].flags |= Flags::CANCELLED;
+    }
+}
+
+/// Adding and replacing entries. Each first makes all the room that it needs, and only then changes
+/// anything, so a call that fails has changed nothing.
+impl<U, T> Registry<U, T> {
+    /// Checks the limits, and makes the room that any new entry needs.
+    fn admit(&mut self, lists: Lists<U, T>, spec: &EntrySpec) -> Result<()> {
+        ensure(self.len() < CCSCHED_MAX_ENTRIES as usize, Error::Limit(&"CCSCHED_MAX_ENTRIES"))?;
+        if spec.target.is_some() && lists.is_empty() {
+            self.targets.reserve_one()?;
+        }
+        self.pending.reserve_for(spec.destroy.is_some())
+    }
+
+    fn take_serial(&mut self) -> NonZeroU64 {
+        let next = self.next_serial.saturating_add(1);
+        std::mem::replace(&mut self.next_serial, next)
+    }
+
+    fn new_entry<D>(&mut self, spec: &EntrySpec, kind: Kind, flags: Flags, data: D) -> Entry<D> {
+        self.usage.note_addition(self.len() + 1);
+        self.pending.promise_destructor(spec.destroy);
+        Entry::new((self.take_serial(), self.tag), spec, kind, flags, data)
+    }
+
+    /// Adds an update or an owner to the target whose lists these are. If it fails, nothing has
+    /// changed, so the caller should make it the last step that can. The caller retains the target.
+    #[inline]
+    pub fn add_update(
+        &mut self,
+        lists: Lists<U, T>,
+        spec: &EntrySpec,
+        kind: Kind,
+        flags: Flags,
+        data: U,
+    ) -> Result<UpdateId<U>> {
+        self.admit(lists, spec)?;
+        self.updates.reserve_one()?;
+        let has_texts = self.texts.prepare(spec, None)?;
+
+        let entry = self.new_entry(spec, kind, flags, data);
+        let (id, _) = self.updates.insert(entry);
+        self.list_update(id, lists, spec, kind, has_texts);
+        Ok(id)
+    }
+
+    /// Puts a new update or owner into its target's list, and gives it its prepared texts.
+    fn list_update(
+        &mut self,
+        id: UpdateId<U>,
+        lists: Lists<U, T>,
+        spec: &EntrySpec,
+        kind: Kind,
+        has_texts: bool,
+    ) {
+        if let Some(target) = spec.target {
+            let is_update = |&id: &UpdateId<U>| self.updates[id].kind != Kind::Owner;
+            let last_update = (kind == Kind::Owner)
+                .then(|| self.updates_in(lists).take_while(is_update).last())
+                .flatten();
+            entry::link(&mut self.updates, id, last_update, lists.updates);
+            if last_update.is_none() {
+                self.targets.add_to(target, lists, |lists| lists.updates = Some(id));
+            }
+        }
+        if has_texts {
+            self.updates[id].flags |= self.texts.commit(TextOf::Update(id.number()), spec.target);
+        }
+    }
+
+    /// Makes the room for a timer or a script entry, which `add_timer` must then add. If it fails,
+    /// nothing has changed, so the caller should make it the last step that can.
+    pub fn admit_timer(&mut self, lists: Lists<U, T>, spec: &TimerSpec) -> Result<Admitted> {
+        self.admit(lists, &spec.entry)?;
+        self.timers.reserve_one()?;
+        let is_indexed = self.index.admit(&mut self.timers, lists.timers, spec.is_script())?;
+        let long_key = spec.selector.map(|selector| selector.bytes).filter(selectors::is_long);
+        let has_texts = self.texts.prepare(&spec.entry, long_key)?;
+        Ok(Admitted { is_indexed, has_texts })
+    }
+
+    /// Adds a timer to the target whose lists these are. The caller retains the target.
+    pub fn add_timer(
+        &mut self,
+        Admitted { is_indexed, has_texts }: Admitted,
+        lists: Lists<U, T>,
+        spec: &TimerSpec,
+        flags: Flags,
+        data: T,
+    ) -> TimerId<T> {
+        let kind = if spec.is_script() { Kind::Script } else { Kind::Timer };
+        let data = TimerData { selector: StoredSelector::new(spec.selector), own: data };
+        let entry = self.new_entry(&spec.entry, kind, flags, data).before(lists.timers);
+        let (id, _) = self.timers.insert(entry);
+        if let Some(older) = lists.timers {
+            self.timers[older].set_prev(id);
+        }
+        if let Some(target) = spec.entry.target {
+            self.targets.add_to(target, lists, |lists| lists.timers = Some(id));
+        }
+        if has_texts {
+            let flags = self.texts.commit(TextOf::Timer(id.number()), spec.entry.target);
+            self.timers[id].flags |= flags;
+        }
+        if is_indexed {
+            self.index.insert(&mut self.timers, id);
+        }
+        id
+    }
+
+    /// Gives an update a new handle, so that the older ones are stale.
+    pub fn renew_handle(&mut self, id: UpdateId<U>) {
+        let serial = self.take_serial();
+        let update = &mut self.updates[id];
+        (update.serial, update.tag) = (serial, self.tag);
+    }
+
+    /// Gives an update a new handle, and the context and names of `spec`. `object` is what its old
+    /// callback got. If it fails, nothing has changed.
+    pub fn replace_update(
+        &mut self,
+        id: UpdateId<U>,
+        spec: &EntrySpec,
+        object: Pointer,
+        is_running: bool,
+    ) -> Result<()> {
+        self.pending.reserve_for(spec.destroy.is_some())?;
+        self.texts.prepare(spec, None)?;
+        self.end_update(id, object, is_running);
+        self.renew_handle(id);
+        self.pending.promise_destructor(spec.destroy);
+        let update = &mut self.updates[id];
+        update.destroy = spec.destroy;
+        update.flags &= Flags::TARGET_PAUSED;
+        update.flags.set(Flags::HAS_CONTEXT, spec.has_context);
+        update.flags |= self.texts.commit(TextOf::Update(id.number()), spec.target);
+        Ok(())
+    }
+}
+
+/// Removing entries, which needs no memory and cannot fail.
+impl<U, T> Registry<U, T> {
+    /// Forgets an update's name, and queues its destructor for now or for the end of its call.
+    #[inline(always)]
+    fn end_update(&mut self, id: UpdateId<U>, object: Pointer, is_running: bool) {
+        let update = &self.updates[id];
+        let destructor = update.destructor(object);
+        if update.flags.contains(Flags::NAMED) {
+            self.texts.remove(TextOf::Update(id.number()));
+        }
+        let destructor =
+            if is_running { self.outlive_update(id).keep(destructor) } else { destructor };
+        self.pending.push(destructor);
+    }
+
+    /// Remembers a running update as it was when its call began.
+    #[cold]
+    fn outlive_update(&mut self, id: UpdateId<U>) -> &mut Outlived<T> {
+        let update = &self.updates[id];
+        self.outlived.get_or_insert(Outlived::new(update.handle(id), update.target, None))
+    }
+
+    /// Removes an update or an owner. `object` is what its callback gets. Returns whether its
+    /// target is left without entries; the caller releases it.
+    pub fn remove_update(&mut self, id: UpdateId<U>, object: Pointer, is_running: bool) -> bool {
+        let (links, target) = (self.updates[id].links(), self.updates[id].target);
+        self.discard_update(id, object, is_running);
+        let head = entry::unlink(&mut self.updates, links);
+        target
+            .zip(head)
+            .is_some_and(|(target, head)| self.relist(target, |lists| lists.updates = head))
+    }
+
+    /// As `remove_update`, for a timer or a script entry.
+    pub fn remove_timer(&mut self, id: TimerId<T>, object: Pointer, is_running: bool) -> bool {
+        let (links, target) = (self.timers[id].links(), self.timers[id].target);
+        self.discard_timer(id, object, is_running);
+        let head = entry::unlink(&mut self.timers, links);
+        target
+            .zip(head)
+            .is_some_and(|(target, head)| self.relist(target, |lists| lists.timers = head))
+    }
+
+    /// Changes the heads of a target's lists. Returns whether the target has gone.
+    fn relist(&mut self, target: Target, change: impl FnOnce(&mut Lists<U, T>)) -> bool {
+        let is_gone = self.targets.change(target, change);
+        if is_gone {
+            self.texts.remove_target(target);
+        }
+        is_gone
+    }
+
+    /// Takes a target's timers off it, and its other entries too if `all`, with one look-up. Returns
+    /// its lists as they were. The caller must discard each entry that was taken off.
+    pub fn detach(&mut self, target: Target, all: bool) -> Lists<U, T> {
+        let mut old = Lists::EMPTY;
+        self.relist(target, |lists| {
+            old = *lists;
+            *lists = Lists { updates: lists.updates.filter(|_| !all), timers: None };
+        });
+        old
+    }
+
+    /// Ends an update that is in no list any more.
+    pub fn discard_update(&mut self, id: UpdateId<U>, object: Pointer, is_running: bool) {
+        self.end_update(id, object, is_running);
+        self.updates.remove(id);
+        self.usage.note_removal();
+    }
+
+    /// Ends a timer that is in no list any more. The record of a running one stays until `end_call`.
+    #[inline(always)]
+    pub fn discard_timer(&mut self, id: TimerId<T>, object: Pointer, is_running: bool) {
+        let timer = &self.timers[id];
+        let (destructor, flags) = (timer.destructor(object), timer.flags);
+        if flags.contains(Flags::INDEXED) {
+            self.index.remove(&mut self.timers, id);
+        }
+        if is_running {
+            let timer = &mut self.timers[id];
+            timer.flags |= Flags::REMOVED;
+            self.outlived
+                .insert(Outlived::new(timer.handle(id), timer.target, Some(id)))
+                .keep(destructor);
+        } else {
+            self.free_timer(id, flags);
+            self.pending.push(destructor);
+        }
+    }
+
+    #[inline(always)]
+    fn free_timer(&mut self, id: TimerId<T>, flags: Flags) {
+        if flags.intersects(Flags::NAMED | Flags::LONG_KEY) {
+            self.texts.remove(TextOf::Timer(id.number()));
+            self.texts.remove(TextOf::Key(id.number()));
+        }
+        self.timers.remove(id);
+        self.usage.note_removal();
+    }
+
+    /// The handle and the target of the running call, if its entry has been removed or replaced.
+    pub fn outlived_call(&self) -> Option<(Handle, Option<Target>)> {
+        self.outlived.as_ref().map(|outlived| (outlived.handle, outlived.target))
+    }
+
+    /// The record of the running timer, if it has been removed.
+    pub fn outlived_timer(&self) -> Option<TimerId<T>> {
+        self.outlived.as_ref()?.timer
+    }
+
+    /// The running callback has returned, so what it outlived may go.
+    pub fn end_call(&mut self) {
+        if let Some(outlived) = self.outlived.take() {
+            self.pending.push(outlived.destructor());
+            if let Some(id) = outlived.timer {
+                self.free_timer(id, self.timers[id].flags);
+            }
+        }
+    }
+}
+
+/// Reserving memory ahead, and giving it back.
+impl<U, T> Registry<U, T> {
+    pub fn reserved(&self) -> Reserved {
+        self.usage.reserved
+    }
+
+    /// Allocates for so many entries in all. `set_reserved` makes it keep that room.
+    pub fn reserve(&mut self, Reserved { updates, timers }: Reserved) -> Result<()> {
+        let total = updates.saturating_add(timers);
+        ensure(total <= CCSCHED_MAX_ENTRIES as usize, Error::Limit(&"CCSCHED_MAX_ENTRIES"))?;
+        self.updates.reserve_total(updates)?;
+        self.timers.reserve_total(timers)?;
+        self.targets.reserve_total(total)?;
+        self.pending.reserve_total(total)
+    }
+
+    pub fn set_reserved(&mut self, reserved: Reserved) {
+        self.usage.reserved = reserved;
+    }
+
+    /// Whether the end of a tick may find anything to compact or to give back.
+    pub fn is_untidy(&self) -> bool {
+        self.usage.is_untidy
+    }
+
+    fn size(&self) -> Size {
+        Size { entries: self.len(), capacity: self.updates.capacity() + self.timers.capacity() }
+    }
+
+    /// Notes the end of a tick, and whether compaction is `unfinished`. Returns how many pages and
+    /// blocks to give back now.
+    pub fn budget_for_tick(&mut self, unfinished: bool) -> usize {
+        self.usage.end_tick(self.size(), unfinished)
+    }
+
+    pub fn has_shrunk(&mut self, recent: usize) -> bool {
+        self.usage.has_shrunk(self.size(), recent)
+    }
+
+    /// Gives back the tables' spare room, and up to `budget` pages. A family trims its own storage
+    /// first, so that what is left of the budget here says whether all is done.
+    pub fn trim(&mut self, mut budget: usize) {
+        let Reserved { updates, timers } = self.usage.reserved;
+        self.updates.trim(updates, &mut budget);
+        self.timers.trim(timers, &mut budget);
+        self.targets.trim(updates + timers);
+        self.pending.trim(updates + timers);
+        self.index.trim(&self.timers);
+        self.texts.trim();
+        self.usage.note_trim(self.len(), budget > 0);
     }
 }

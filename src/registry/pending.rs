@@ -67,25 +67,12 @@ impl Pending {
         }
     }
 
-    #[inline]
     pub fn any(&self) -> bool {
         self.any
     }
 
-    #[inline]
     pub fn holds(&self) -> bool {
         self.holds
-    }
-
-    /// Whether `reserve_for` has nothing to do.
-    #[inline(always)]
-    pub(super) fn has_room_for(&self, has_destructor: bool) -> bool {
-        let fits = |capacity: usize, len: usize| capacity - len >= self.promised + 2;
-        if self.holds {
-            fits(self.queue.capacity(), self.queue.len()) && fits(self.after_tick.capacity(), 0)
-        } else {
-            !has_destructor || fits(self.queue.capacity(), self.queue.len())
-        }
     }
 
     /// Makes room for the hooks that one more entry may bring.
@@ -127,7 +114,7 @@ impl Pending {
         }
     }
 
-    /// Ends a restore that has queued so many retains. These releases are behind those in the queue,
+    /// Ends a restore that has queued so many retains. These releases come after those in the queue,
     /// so only later ones need to wait.
     pub(super) fn release_all(&mut self, targets: impl Iterator<Item = Target>, retains: usize) {
         if self.holds {
@@ -142,13 +129,12 @@ impl Pending {
         store::trim(&mut self.after_tick, keep);
     }
 
-    #[inline]
     pub fn promise_destructor(&mut self, destroy: Option<ContextFn>) {
         self.promised += usize::from(destroy.is_some());
     }
 
     /// Queues a hook that has been promised.
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, hook: Option<Hook>) {
         if let Some(hook) = hook {
             debug_assert!(self.queue.len() < self.queue.capacity(), "room was promised");
@@ -159,7 +145,6 @@ impl Pending {
     }
 
     /// Has the host retain the target of an entry that has just been added, if it holds targets.
-    #[inline]
     pub fn retain(&mut self, target: Option<Target>) {
         if self.holds && target.is_some() {
             debug_assert!(self.retain.is_none());
@@ -168,7 +153,6 @@ impl Pending {
         }
     }
 
-    #[inline]
     pub fn release(&mut self, target: Option<Target>) {
         if self.holds {
             self.push(target.map(Hook::Release));
@@ -176,7 +160,6 @@ impl Pending {
     }
 
     /// As `release`, but during a tick it waits for the end of the outermost one.
-    #[inline]
     pub fn release_after_tick(&mut self, target: Option<Target>) {
         if self.holds && self.delays_releases() {
             self.after_tick.extend(target);
@@ -185,12 +168,10 @@ impl Pending {
         }
     }
 
-    #[inline]
     pub fn ticks(&self) -> u32 {
         self.ticks
     }
 
-    #[inline]
     pub fn begin_tick(&mut self) {
         self.ticks += 1;
     }
@@ -207,26 +188,19 @@ impl Pending {
         self.queue_delayed_releases();
     }
 
-    #[inline]
     fn delays_releases(&self) -> bool {
         self.ticks > 0 || self.retains_owed > 0
     }
 
-    #[inline(always)]
+    #[inline]
     fn queue_delayed_releases(&mut self) {
         if !self.after_tick.is_empty() && !self.delays_releases() {
-            self.queue_all_delayed();
+            self.promised -= self.after_tick.len();
+            self.queue.extend(self.after_tick.drain(..).map(Hook::Release));
+            self.any = true;
         }
     }
 
-    #[inline(never)]
-    fn queue_all_delayed(&mut self) {
-        self.promised -= self.after_tick.len();
-        self.queue.extend(self.after_tick.drain(..).map(Hook::Release));
-        self.any = true;
-    }
-
-    #[inline]
     pub fn wants(&self, trap: Trap) -> bool {
         self.warnings == Warnings::All || self.warnings == Warnings::Serious && trap.is_serious()
     }
@@ -248,7 +222,6 @@ impl Pending {
     }
 
     /// Takes the hook that is owed, if it is the only one and not the retain of a restore.
-    #[inline(always)]
     pub fn take_lone(&mut self) -> Option<Hook> {
         let hook = match (self.queue.len() - self.taken, self.retain) {
             _ if self.has_warning() || self.retains_owed > 0 => return None,
@@ -262,19 +235,16 @@ impl Pending {
 
     /// Takes the queued hooks as a batch, so that a call made by one of them runs only its own.
     /// Returns their places in the queue.
-    #[inline]
     pub fn take_batch(&mut self) -> Range<usize> {
         self.any = false;
         std::mem::replace(&mut self.taken, self.queue.len())..self.taken
     }
 
-    #[inline]
     pub fn hook(&self, place: usize) -> Hook {
         self.queue[place]
     }
 
     /// Ends a batch, of which the hooks in `done` have run. Any others are pending again.
-    #[inline]
     pub fn end_batch(&mut self, done: Range<usize>) {
         self.taken = done.start;
         if done.end == self.queue.len() {

@@ -100,7 +100,7 @@ impl<U, T> Registry<U, T> {
         require_intact(is_in_order && twin.is_none(), CLASH)?;
         let data = TimerData { selector: StoredSelector::new(entry.selector), own };
         let (id, record) = entry.admit(&mut self.timers, data)?;
-        let is_indexed = (is_script || newer.is_some()) && self.admit_to_index(lists)?;
+        let is_indexed = self.index.admit(&mut self.timers, lists.timers, is_script)?;
         let long_key = entry.selector.map(|selector| selector.bytes).filter(selectors::is_long);
         let has_texts = self.texts.prepare(&entry.spec, long_key)?;
 
@@ -149,7 +149,7 @@ impl<U, T> Registry<U, T> {
             // The handles that were made since the save must stay stale.
             self.next_serial = self.next_serial.max(old.next_serial);
         }
-        self.usage.note_restore(self.len().max(old.len()), self.next_serial());
+        self.usage.note(self.len().max(old.len()));
         self.pending.retain_all(self.targets.iter().map(|(target, _)| target));
     }
 

@@ -15,7 +15,6 @@ pub struct Lists<U, T> {
 impl<U, T> Lists<U, T> {
     pub const EMPTY: Self = Self { updates: None, timers: None };
 
-    #[inline]
     pub fn is_empty(self) -> bool {
         self.updates.is_none() && self.timers.is_none()
     }
@@ -33,7 +32,6 @@ type Record<U, T> = (Target, Lists<U, T>);
 
 pub struct Targets<U, T>(Table<Record<U, T>>);
 
-#[inline]
 fn hash(target: Target) -> u64 {
     hash_word(target.addr().get() as u64)
 }
@@ -52,7 +50,6 @@ impl<U, T> Targets<U, T> {
     }
 
     /// The target's lists, which are empty if it has no entries.
-    #[inline(always)]
     pub fn get(&self, target: Target) -> Lists<U, T> {
         let found = self.0.find(hash(target), |record| record.0 == target);
         found.map_or(Lists::EMPTY, |record| record.1)
@@ -63,13 +60,9 @@ impl<U, T> Targets<U, T> {
     }
 
     /// Changes the target's lists, if it has any. Returns whether that has emptied them.
-    #[inline(always)]
     pub fn change(&mut self, target: Target, change: impl FnOnce(&mut Lists<U, T>)) -> bool {
-        let Ok(mut found) = self.0.find_entry(
-            hash(target),
-            #[inline(always)]
-            move |record| record.0 == target,
-        ) else {
+        let Ok(mut found) = self.0.find_entry(hash(target), move |record| record.0 == target)
+        else {
             return false;
         };
         change(&mut found.get_mut().1);
@@ -80,12 +73,6 @@ impl<U, T> Targets<U, T> {
         is_empty
     }
 
-    #[inline]
-    pub fn has_room(&self) -> bool {
-        self.0.capacity() > self.0.len()
-    }
-
-    #[inline]
     pub fn reserve_one(&mut self) -> Result<()> {
         reserve_table(&mut self.0, 1, rehash)
     }
@@ -103,7 +90,6 @@ impl<U, T> Targets<U, T> {
 
     /// Changes the target's lists, which were `old`, and leaves them with an entry. If `old` is
     /// empty, there must be room.
-    #[inline(always)]
     pub fn add_to(
         &mut self,
         target: Target,

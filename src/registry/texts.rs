@@ -62,7 +62,6 @@ impl Texts {
     }
 
     /// Copies a new entry's texts. Returns whether it has any; if so, `commit` must follow.
-    #[inline]
     pub fn prepare(&mut self, spec: &EntrySpec, long_key: Option<&[u8]>) -> Result<bool> {
         if spec.name.is_none() && spec.target_name.is_none() && long_key.is_none() {
             return Ok(false);
@@ -122,7 +121,6 @@ impl Texts {
         }
     }
 
-    #[inline]
     pub fn remove_target(&mut self, target: Target) {
         if !self.is_empty() {
             self.remove(TextOf::Target(target));

@@ -9,6 +9,7 @@ pub struct BitSet {
     words: Vec<u64>,
     /// A bit for each of `words` that is not 0.
     summary: Vec<u64>,
+    first: usize,
 }
 
 /// The first bit that is set in `words`, from bit `from` on.
@@ -24,7 +25,7 @@ fn first_bit(words: &[u64], from: usize) -> Option<usize> {
 
 impl BitSet {
     pub fn new(heap: Heap) -> Self {
-        Self { words: Vec::new_in(heap), summary: Vec::new_in(heap) }
+        Self { words: Vec::new_in(heap), summary: Vec::new_in(heap), first: usize::MAX }
     }
 
     /// Makes room for the numbers below `end`.
@@ -45,6 +46,7 @@ impl BitSet {
         let place = number / WORD;
         self.words[place] |= 1 << (number % WORD);
         self.summary[place / WORD] |= 1 << (place % WORD);
+        self.first = self.first.min(number);
     }
 
     pub fn remove(&mut self, number: usize) {
@@ -53,6 +55,14 @@ impl BitSet {
         if self.words[place] == 0 {
             self.summary[place / WORD] &= !(1 << (place % WORD));
         }
+        if number == self.first {
+            self.first = self.first_from(number).unwrap_or(usize::MAX);
+        }
+    }
+
+    /// The least member, or `usize::MAX`.
+    pub fn first(&self) -> usize {
+        self.first
     }
 
     /// The least member that is at least `from`.
@@ -83,6 +93,7 @@ mod tests {
             for from in 0..20_100 {
                 assert_eq!(set.first_from(from), left.iter().copied().find(|&n| n >= from));
             }
+            assert_eq!(set.first(), left.first().copied().unwrap_or(usize::MAX));
             assert_eq!(set.last(), left.last().copied());
             left.last().into_iter().for_each(|&last| set.remove(last));
         }

@@ -16,6 +16,7 @@ pub use heap::Heap;
 pub use lanes::{
     Block, BlockId, Columns, LANES, Lane, Lanes, Slot, lanes_after, lanes_from, lanes_in,
 };
+pub use pages::PageMut;
 pub use slab::{Id, Slab};
 pub use table::{Table, add_to_table, hash_bytes, hash_word, reserve_table, trim_table};
 

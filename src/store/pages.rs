@@ -1,15 +1,24 @@
-//! Boxes with stable numbers, so that growing copies none of them and any can be given back.
+//! Pages with stable numbers, so that growing copies none of them and any can be given back.
+//!
+//! Unsafe code: every pointer in the table owns its page, as a box would. It is no box because that
+//! would carry a copy of the allocator, and because a `PageMut` gives out the pointer itself.
+
+#![allow(unsafe_code)]
 
 use super::{Box, Heap, Vec};
 use crate::error::Result;
-use std::ops::{Index, IndexMut};
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, Index, IndexMut};
+use std::ptr::NonNull;
 
 /// Numbers start at 1, so that an `Option` of one takes no extra room.
 pub struct Pages<T> {
-    table: Vec<Option<Box<T>>>,
-    /// Every number from 1 up to this is taken.
+    table: Vec<Option<NonNull<T>>>,
     first_free: usize,
 }
+
+/// Borrows a page as `&mut` does.
+pub struct PageMut<'a, T>(NonNull<T>, PhantomData<&'a mut T>);
 
 impl<T> Pages<T> {
     pub fn new(heap: Heap) -> Self {
@@ -22,10 +31,7 @@ impl<T> Pages<T> {
     }
 
     /// The least number that is not taken.
-    pub fn free_number(&mut self) -> usize {
-        while self.get(self.first_free).is_some() {
-            self.first_free += 1;
-        }
+    pub fn first_free(&self) -> usize {
         self.first_free
     }
 
@@ -33,13 +39,19 @@ impl<T> Pages<T> {
         assert!(number > 0 && self.get(number).is_none());
         let page = super::boxed(page, *self.table.allocator())?;
         super::lengthen(&mut self.table, number + 1)?;
-        self.table[number] = Some(page);
+        self.table[number] = NonNull::new(Box::into_raw_with_allocator(page).0);
+        while self.get(self.first_free).is_some() {
+            self.first_free += 1;
+        }
         Ok(())
     }
 
     pub fn remove(&mut self, number: usize) {
-        self.table[number] = None;
-        self.first_free = self.first_free.min(number);
+        if let Some(page) = self.table[number].take() {
+            self.first_free = self.first_free.min(number);
+            // SAFETY: `add` took it out of such a box, and the table no longer has it.
+            drop(unsafe { Box::from_raw_in(page.as_ptr(), *self.table.allocator()) });
+        }
     }
 
     /// Shrinks the table itself.
@@ -49,12 +61,28 @@ impl<T> Pages<T> {
         super::trim(&mut self.table, 0);
     }
 
+    fn pointer(&self, number: usize) -> Option<NonNull<T>> {
+        *self.table.get(number)?
+    }
+
     pub fn get(&self, number: usize) -> Option<&T> {
-        self.table.get(number)?.as_deref()
+        // SAFETY: the table owns the page, and is borrowed for as long.
+        Some(unsafe { self.pointer(number)?.as_ref() })
     }
 
     pub fn get_mut(&mut self, number: usize) -> Option<&mut T> {
-        self.table.get_mut(number)?.as_deref_mut()
+        // SAFETY: as in `get`.
+        Some(unsafe { self.pointer(number)?.as_mut() })
+    }
+
+    pub fn lend(&mut self, number: usize) -> PageMut<'_, T> {
+        PageMut(self.pointer(number).expect("the page is in use"), PhantomData)
+    }
+}
+
+impl<T> Drop for Pages<T> {
+    fn drop(&mut self) {
+        (0..self.end()).for_each(|number| self.remove(number));
     }
 }
 
@@ -68,5 +96,34 @@ impl<T> Index<usize> for Pages<T> {
 impl<T> IndexMut<usize> for Pages<T> {
     fn index_mut(&mut self, number: usize) -> &mut T {
         self.get_mut(number).expect("the page is in use")
+    }
+}
+
+impl<T> PageMut<'_, T> {
+    /// The pointer that all references to the page come from. Unlike one that is made from a
+    /// reference, it stays good while others come and go, until the page is removed.
+    pub fn into_pointer(self) -> NonNull<T> {
+        self.0
+    }
+}
+
+impl<'a, T> From<&'a mut T> for PageMut<'a, T> {
+    fn from(page: &'a mut T) -> Self {
+        Self(page.into(), PhantomData)
+    }
+}
+
+impl<T> Deref for PageMut<'_, T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        // SAFETY: this borrows the table that owns the page.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl<T> DerefMut for PageMut<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: as in `deref`.
+        unsafe { self.0.as_mut() }
     }
 }

@@ -62,8 +62,6 @@ pub struct Slab<T> {
     occupied: BitSet,
     /// The pages that are there and are not full.
     open: BitSet,
-    /// The first of `open`, or `usize::MAX`.
-    first_open: usize,
     len: usize,
     capacity: usize,
 }
@@ -71,7 +69,7 @@ pub struct Slab<T> {
 impl<T> Slab<T> {
     pub fn new(heap: Heap) -> Self {
         let (pages, occupied, open) = (Pages::new(heap), BitSet::new(heap), BitSet::new(heap));
-        Self { pages, occupied, open, first_open: usize::MAX, len: 0, capacity: 0 }
+        Self { pages, occupied, open, len: 0, capacity: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -123,13 +121,13 @@ impl<T> Slab<T> {
 
     /// Makes room for one `insert`.
     pub fn reserve_one(&mut self) -> Result<()> {
-        let missing = self.pages.free_number();
-        if missing < self.first_open { self.add_page(missing) } else { Ok(()) }
+        let missing = self.pages.first_free();
+        if missing < self.open.first() { self.add_page(missing) } else { Ok(()) }
     }
 
     /// Makes room for `total` records in all.
     pub fn reserve_total(&mut self, total: usize) -> Result<()> {
-        while let missing = self.pages.free_number()
+        while let missing = self.pages.first_free()
             && missing <= total.div_ceil(PAGE)
         {
             self.add_page(missing)?;
@@ -147,45 +145,36 @@ impl<T> Slab<T> {
         }
     }
 
+    #[cold]
     fn add_page(&mut self, page: usize) -> Result<()> {
         self.occupied.reserve(page + 1)?;
         self.open.reserve(page + 1)?;
         self.pages.add(page, Page { used: 0, records: [const { None }; PAGE] })?;
         self.capacity += PAGE;
-        self.reopen(page);
-        Ok(())
-    }
-
-    fn reopen(&mut self, page: usize) {
         self.open.insert(page);
-        self.first_open = self.first_open.min(page);
-    }
-
-    /// Takes a page that is full or gone out of `open`.
-    fn close(&mut self, page: usize) {
-        self.open.remove(page);
-        self.first_open = self.open.first_from(self.first_open).unwrap_or(usize::MAX);
+        Ok(())
     }
 
     /// Adds a record. There must be room.
     pub fn insert(&mut self, record: T) -> (Id<T>, &mut T) {
-        let place = self.pages[self.first_open].used.trailing_ones();
-        let id = Id::new((self.first_open * PAGE) as u32 + place).expect("pages count from 1");
+        let place = self.pages[self.open.first()].used.trailing_ones();
+        let id = Id::new((self.open.first() * PAGE) as u32 + place).expect("pages count from 1");
         (id, self.insert_at(id, record))
     }
 
     /// Adds a record with an id that room was made for.
+    #[inline] // The record is then built in its place.
     pub fn insert_at(&mut self, id: Id<T>, record: T) -> &mut T {
-        let (page, place) = id.split();
-        let used = self.pages[page].used;
-        if used == 0 {
-            self.occupied.insert(page);
-        } else if used | 1 << place == u32::MAX {
-            self.close(page);
+        let (number, place) = id.split();
+        let page = &mut self.pages[number];
+        if page.used == 0 {
+            self.occupied.insert(number);
+        }
+        page.used |= 1 << place;
+        if page.used == u32::MAX {
+            self.open.remove(number);
         }
         self.len += 1;
-        let page = &mut self.pages[page];
-        page.used |= 1 << place;
         page.records[place].insert(record)
     }
 
@@ -200,7 +189,7 @@ impl<T> Slab<T> {
         if page.used == 0 {
             self.occupied.remove(number);
         } else if was_full {
-            self.reopen(number);
+            self.open.insert(number);
         }
     }
 
@@ -211,7 +200,7 @@ impl<T> Slab<T> {
             page.used = 0;
             page.records.fill_with(|| None);
             self.occupied.remove(number);
-            self.reopen(number);
+            self.open.insert(number);
         }
         self.len = 0;
     }
@@ -222,7 +211,7 @@ impl<T> Slab<T> {
         for page in (keep.div_ceil(PAGE) + 1..self.pages.end()).rev() {
             if *budget > 0 && self.pages.get(page).is_some_and(|page| page.used == 0) {
                 self.pages.remove(page);
-                self.close(page);
+                self.open.remove(page);
                 self.capacity -= PAGE;
                 *budget -= 1;
             }

@@ -54,6 +54,10 @@ impl Slot {
         self.0 as usize % LANES
     }
 
+    pub(super) fn next_lane(self) -> Self {
+        Self(self.0 + 1)
+    }
+
     pub(super) fn block_number(self) -> usize {
         self.0 as usize / LANES
     }
@@ -202,6 +206,11 @@ impl<C: Columns> Block<C> {
             end -= 1;
         }
         end
+    }
+
+    /// Whether this lane has the same key, and a gap after it.
+    pub(super) fn can_follow(&self, lane: usize, key: C::Key) -> bool {
+        self.keys[lane] == key && !self.live >> lane & 2 != 0
     }
 
     /// The gap that is nearest to the border between the lanes `at - 1` and `at`.

@@ -103,7 +103,7 @@ impl<C: Columns> Chain<C> {
         let unlisted = total.saturating_sub(self.directory.len());
         store::reserve(&mut self.directory, unlisted)?;
         while self.len + self.spares < total {
-            let number = self.pages.free_number();
+            let number = self.pages.first_free();
             self.pages.add(number, Block::new())?;
             self.push_spare(BlockId(NonZeroU32::new(number as u32).expect("pages count from 1")));
         }

@@ -14,13 +14,15 @@ mod tests;
 
 pub use block::{Block, BlockId, Columns, LANES, Lane, Slot, lanes_after, lanes_from, lanes_in};
 
-use super::Heap;
+use super::{Heap, PageMut};
 use crate::error::Result;
 use block::NO_CURSOR;
 use chain::Chain;
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
 
+/// A lane that is added at the end of a block begins a new one, rather than move more than this.
+const FEW_MOVES: u32 = 8;
 /// A tick merges two blocks, and two more for each so many that there are.
 const BLOCKS_PER_MERGE: usize = 64;
 
@@ -86,6 +88,7 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Removes the marked placeholders, and finds out whether any marks are left.
+    #[cold]
     pub fn remove_placeholders(&mut self) {
         self.any_marked = false;
         let mut next = self.find_after(None, Block::marked);
@@ -181,12 +184,25 @@ impl<C: Columns> Lanes<C> {
     /// Moves the cursor to another live lane.
     pub fn set_cursor(&mut self, to: Slot) {
         self.lift_cursor();
-        self.put_cursor(to);
+        self.put_cursor(to.block(), to.lane());
     }
 
-    fn put_cursor(&mut self, to: Slot) {
-        self.walked = Some(to.block());
-        self[to].cursor = to.lane() as u8;
+    /// Moves the cursor on to the first of these lanes, and lends their block to the walk.
+    pub fn enter(&mut self, id: BlockId, lanes: u64) -> PageMut<'_, Block<C>> {
+        self.lift_cursor();
+        self.put_cursor(id, lanes.trailing_zeros() as usize)
+    }
+
+    /// Lends the walk the block that it is in.
+    pub fn lend_walked(&mut self) -> Option<PageMut<'_, Block<C>>> {
+        Some(self.blocks.pages.lend(self.walked?.number()))
+    }
+
+    fn put_cursor(&mut self, id: BlockId, lane: usize) -> PageMut<'_, Block<C>> {
+        self.walked = Some(id);
+        let mut block = self.blocks.pages.lend(id.number());
+        block.cursor = lane as u8;
+        block
     }
 
     /// Ends the walk. An unmarked placeholder that the cursor leaves is removed.
@@ -252,7 +268,8 @@ impl<C: Columns> Lanes<C> {
 
     /// Adds a lane after all others whose key is at most its own.
     pub fn insert(&mut self, lane: Lane<C>, moved: impl FnMut(C::Id, Slot)) -> Slot {
-        self.insert_after(self.last_with(lane.key), lane, moved)
+        let last = self.last().filter(|&last| self.key(last) <= lane.key);
+        self.insert_after(last.or_else(|| self.last_with(lane.key)), lane, moved)
     }
 
     /// Adds a lane right after `before`, or else first. Its key must belong there.
@@ -263,6 +280,7 @@ impl<C: Columns> Lanes<C> {
         mut moved: impl FnMut(C::Id, Slot),
     ) -> Slot {
         let at = match before {
+            Some(before) if self[before].can_follow(before.lane(), lane.key) => before.next_lane(),
             Some(before) => self.open_after(before, lane.key, &mut moved),
             None => self.open_first(lane.key),
         };
@@ -273,6 +291,7 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Makes a gap before all lanes. A new block fills from its end, since more may come there.
+    #[cold]
     fn open_first(&mut self, key: C::Key) -> Slot {
         let Some(first) = self.first() else { return self.blocks.link(None, key).slot(0) };
         if first.lane() > 0 {
@@ -284,6 +303,7 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Makes a gap right after a lane.
+    #[inline(never)] // Most insertions do without it, and are then half as long.
     fn open_after(
         &mut self,
         before: Slot,
@@ -294,12 +314,9 @@ impl<C: Columns> Lanes<C> {
         if let Some(next) = self[id].next.filter(|&next| self[next].bound < key) {
             self.blocks.set_bound(next, key);
         }
-        if at == LANES {
-            return self.blocks.link(Some(id), key).slot(0);
-        }
         let block = &self[id];
-        if block.live >> at & 1 == 0 {
-            return id.slot(at);
+        if at == LANES && block.live.leading_ones() > FEW_MOVES {
+            return self.blocks.link(Some(id), key).slot(0);
         }
         if block.live == u64::MAX {
             // After a cut at the end of a run of equal keys, the run grows without moving any lane.
@@ -329,7 +346,7 @@ impl<C: Columns> Lanes<C> {
             let lane = block.take(from);
             if block.has_cursor_at(from) {
                 block.cursor = NO_CURSOR;
-                self.put_cursor(to);
+                self.put_cursor(to.block(), to.lane());
             }
             if let Some(id) = lane.id {
                 moved(id, to);
@@ -367,6 +384,7 @@ impl<C: Columns> Lanes<C> {
         self.len = 0;
     }
 
+    #[cold]
     fn drop_block(&mut self, id: BlockId) {
         if self.merging == Some(id) {
             self.merging = self[id].next;
@@ -376,6 +394,7 @@ impl<C: Columns> Lanes<C> {
 
     /// Merges two neighbouring blocks if the blocks are less than half full. Returns whether it has.
     /// It looks on from where it last stopped, so a series of calls passes each block once.
+    #[inline(never)]
     fn merge_two(&mut self, moved: &mut impl FnMut(C::Id, Slot)) -> bool {
         if self.is_empty() || self.blocks.len < blocks_for(self.len) {
             return false;
