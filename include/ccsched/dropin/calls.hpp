@@ -80,23 +80,26 @@ inline void destroy(ccsched_t *core) {
     free_spare_blocks();
 }
 
-// `shown` is the engine's protected member, and `applied` what the library was last given.
-inline void set_time_scale(ccsched_t *core, float scale, float &shown, float &applied) {
-    if (Library::set_time_scale(core, scale)) applied = scale;
-    shown = applied;
+// `shown` is the engine's protected member, and `applied` what the library was last given. `scale`
+// is read under the lock, so a tick that passes `shown` cannot undo what another thread has set.
+inline void set_time_scale(ccsched_t *core, const float &scale, float &shown, float &applied) {
+    static Flag in_use;
+    const SpinLock lock(in_use);
+    if (Library::set_time_scale(core, scale)) store(applied, scale);
+    store(shown, applied);
 }
 
 CCSCHED_DROPIN_COLD inline void prepare_and_tick(ccsched_t *core, float dt, float &shown,
                                                  float &applied) {
     Log::ticking();
-    // Only a subclass that writes to the member can make them differ.
-    if (shown != applied) set_time_scale(core, shown, shown, applied);
+    // A subclass may have written to the member.
+    if (load(shown) != load(applied)) set_time_scale(core, shown, shown, applied);
     if (ccsched_wants_names(core)) Reports::ticking(core, dt);
     Library::tick(core, dt);
 }
 
 inline void tick(ccsched_t *core, float dt, float &shown, float &applied) {
-    if (shown != applied || !Log::is_settled() || ccsched_wants_names(core))
+    if (load(shown) != load(applied) || !Log::is_settled() || ccsched_wants_names(core))
         return prepare_and_tick(core, dt, shown, applied);
     Library::tick(core, dt);
 }

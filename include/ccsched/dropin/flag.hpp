@@ -32,20 +32,29 @@ struct Flag {
     volatile long value;
 };
 
-// It orders nothing else.
-struct AtomicPointer {
+// These let threads share a word. They order nothing else.
 #if defined(_MSC_VER) && !defined(__clang__)
-    const void *get() const { return value; }
-    void set(const void *pointer) { value = pointer; }
+template <class T> T load(const volatile T &shared) { return shared; }
+template <class T> void store(volatile T &shared, T value) { shared = value; }
 #else
-    const void *get() const { return __atomic_load_n(&value, __ATOMIC_RELAXED); }
-    void set(const void *pointer) { __atomic_store_n(&value, pointer, __ATOMIC_RELAXED); }
+template <class T> T load(const T &shared) {
+    T value;
+    __atomic_load(&shared, &value, __ATOMIC_RELAXED);
+    return value;
+}
+template <class T> void store(T &shared, T value) {
+    __atomic_store(&shared, &value, __ATOMIC_RELAXED);
+}
 #endif
 
-    const void *volatile value;
+struct AtomicPointer {
+    const void *get() const { return load(value); }
+    void set(const void *pointer) { store(value, pointer); }
+
+    const void *value;
 };
 
-// It spins, so only diagnostics and the log use it, and no code of the game's runs under it.
+// It spins, so it is for short and rare work, and no code of the game's runs under it.
 class SpinLock {
 public:
     explicit SpinLock(Flag &flag) : flag_(flag) {
