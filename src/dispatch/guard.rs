@@ -1,8 +1,8 @@
 //! One call's stay in a scheduler.
 //!
 //! Two things keep threads apart. The *gate* guards the state, and is held only while library code
-//! runs. The *turn* is the right to run callbacks, destructors and releases. An outermost call takes
-//! it and keeps it to its end, and the calls that its host code makes share it.
+//! runs. The *turn* is the right to run callbacks, destructors and releases. A thread takes it before
+//! it leaves the gate for such code, so other threads find it taken until that thread's call ends.
 //!
 //! A call that finds the turn with another thread waits for it, or else goes on as a *guest*. The
 //! turn's thread is in host code then, so to the rules a guest's call is like one made from there. A
@@ -24,7 +24,7 @@ use crate::host::Call;
 use crate::limits::CCSCHED_MAX_ADDED_PER_TICK;
 use crate::registry::Description;
 use crate::spec::Scheduled;
-use crate::sync::{NOBODY, Pass, Seat, ThreadId, thread_id};
+use crate::sync::{NOBODY, Seat, ThreadId, thread_id};
 use crate::unwind::finally;
 use std::time::Duration;
 
@@ -46,6 +46,8 @@ pub enum Manner {
     Pause,
     /// As `Pause`, and it wakes a sleeping host.
     Resume,
+    /// As `Resume`, and it goes on even if the scheduler has been destroyed.
+    Outwait,
     /// It waits, unless the host lets guests make changes.
     Configure,
     /// As `Configure`, and it wakes a sleeping host.
@@ -56,9 +58,19 @@ pub enum Manner {
     Tick,
 }
 
+impl Manner {
+    fn never_waits(self) -> bool {
+        matches!(self, Self::Ask | Self::Pause | Self::Resume | Self::Outwait)
+    }
+
+    fn wakes(self) -> bool {
+        matches!(self, Self::Resume | Self::Outwait | Self::Change | Self::Tick)
+    }
+}
+
 /// What the gate guards.
 pub(super) struct Inner {
-    state: State,
+    pub state: State,
     /// Whether the state has been lent out for a change since a `Lease` was last taken.
     pub has_changed: bool,
     /// Whether the host may be asleep on an answer from `next_deadline`.
@@ -70,7 +82,7 @@ pub(super) struct Inner {
     pub removers: u32,
 
     // These are about the thread that has the turn.
-    /// The entries that it has added since it took the turn or last began a tick.
+    /// The entries that it has added since its outermost call or its last tick began.
     additions: u32,
     /// How many destructors and release hooks it is running inside one another.
     pub hook_depth: u32,
@@ -100,66 +112,70 @@ impl Inner {
 /// Host code has destroyed the scheduler, so the work in hand must stop.
 pub struct Destroyed;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    /// It has taken the turn. It alone gives up the scheduler's own reference, which keeps the
-    /// scheduler alive for it and for the nested ones.
-    Outermost,
-    Nested,
-    /// It has a reference of its own, and is never in a seat.
-    Guest,
-}
-
+/// The scheduler's own reference keeps it alive. Only a guard that finds the turn free as it ends gives
+/// that up, so it is safe from this thread's host code.
 pub struct Guard<'a> {
     scheduler: Scheduler<'a>,
-    pass: Pass<'a>,
-    role: Role,
 }
 
 impl<'a> Guard<'a> {
-    /// Enters, even if the scheduler has been destroyed. It logs a refusal under `name`.
+    /// One call of the function `name`: enters, does the `work`, runs the hooks that it owes, logs a
+    /// refusal, and wakes the host if need be.
     #[inline(always)]
-    pub(super) fn enter(scheduler: Scheduler<'a>, name: &str, manner: Manner) -> Result<Self> {
-        let Some(seat) = scheduler.shared().gate.try_enter() else {
-            return Self::enter_by_mutex(scheduler, name, manner);
+    pub fn stay(
+        scheduler: Scheduler<'a>,
+        name: &str,
+        manner: Manner,
+        work: impl FnOnce(&mut Guard) -> Result<()>,
+    ) -> Result<()> {
+        let shared = scheduler.shared();
+        // In its seat a thread is no guest: no other has been in since it was favoured.
+        let seat = shared.gate.try_enter();
+        let _reference = match seat {
+            Some(_) => None,
+            None => Some(Self::enter_by_mutex(scheduler.again(), name, manner)?),
         };
-        // No other thread has been in since this one was favoured, so none has the turn.
-        let mut guard = Self { scheduler, pass: Some(seat), role: Role::Nested };
-        if guard.inner().turn == NOBODY {
-            guard.take_turn();
+        let mut guard = Self { scheduler };
+        ensure(guard.alive().is_ok() || manner == Manner::Outwait, Error::Destroyed)?;
+        if !manner.never_waits() && guard.is_outermost() {
+            guard.inner().additions = 0;
         }
-        Ok(guard)
+        let result = work(&mut guard);
+
+        let refusal = result.err().filter(|error| error.is_logged());
+        let wakes = manner.wakes() && result.is_ok();
+        let owes_nothing = refusal.is_none()
+            && !guard.state().pending().any()
+            && !(wakes && guard.inner().is_asleep);
+        match seat {
+            Some(seat) if owes_nothing && guard.seat().is_some() && guard.alive().is_ok() => {
+                std::mem::forget(guard);
+                seat.leave();
+            }
+            _ => guard.finish(name, refusal, wakes),
+        }
+        result
     }
 
+    /// Another thread may destroy the scheduler under a guest, so this returns a reference.
     #[cold]
-    fn enter_by_mutex(scheduler: Scheduler<'a>, name: &str, manner: Manner) -> Result<Self> {
+    fn enter_by_mutex(scheduler: Scheduler<'a>, name: &str, manner: Manner) -> Result<Reference> {
         let reference = scheduler.reference();
         ensure(reference.gate.lock(), Error::FromAllocator)?;
-        let mut guard = Self { scheduler, pass: None, role: Role::Nested };
-        if guard.inner().turn == thread_id() {
-            return Ok(guard);
-        }
-        guard.role = Role::Guest;
-        std::mem::forget(reference);
-
+        let mut guard = Self { scheduler };
         let options = &guard.shared().options;
-        let patience = match manner {
-            Manner::Ask | Manner::Pause | Manner::Resume => Some(Duration::ZERO),
-            Manner::Configure | Manner::Change if options.guests_may_change => Some(Duration::ZERO),
-            Manner::Tick if options.guests_may_change => None,
-            _ => Some(options.patience),
+        let has_entered = match manner {
+            _ if manner.never_waits() || !guard.is_guest() => true,
+            Manner::Configure | Manner::Change if options.guests_may_change => true,
+            Manner::Tick if options.guests_may_change => guard.wait_for_turn(None),
+            _ => guard.wait_for_turn(Some(options.patience)),
         };
-        if !guard.wait_for_turn(patience) && patience != Some(Duration::ZERO) {
-            guard.finish_slowly(name, Some(Error::Busy), false);
+        if !has_entered {
+            guard.finish(name, Some(Error::Busy), false);
             return Err(Error::Busy);
         }
-        Ok(guard)
-    }
-
-    fn take_turn(&mut self) {
-        let inner = self.inner();
-        (inner.turn, inner.additions) = (thread_id(), 0);
-        self.role = Role::Outermost;
+        std::mem::forget(guard);
+        Ok(reference)
     }
 
     fn wait_for_turn(&mut self, patience: Option<Duration>) -> bool {
@@ -180,24 +196,22 @@ impl<'a> Guard<'a> {
         patience: Option<Duration>,
         mut is_over: impl FnMut(&mut Self, Duration) -> bool,
     ) -> bool {
-        assert!(self.is_guest());
         let (gate, patience) = (&self.shared().gate, patience.unwrap_or(Duration::MAX));
         let (nap, mut waited) = ((patience / FEWEST_NAPS).min(LONGEST_NAP), Duration::ZERO);
         let answer = loop {
             let answer = is_over(self, waited);
-            // SAFETY: a guest has entered by the mutex.
+            assert!(answer || self.seat().is_none(), "only a guest has anything to wait for");
+            // SAFETY: it has entered by the mutex.
             match (!answer && waited < patience).then(|| unsafe { gate.sleep(nap) }) {
                 Some(Some(slept)) => waited += slept.min(nap),
                 _ => break answer,
             }
         };
-        if self.inner().heir == thread_id() {
-            self.inner().heir = NOBODY;
-        }
-        if self.alive().is_ok() && [NOBODY, thread_id()].contains(&self.inner().turn) {
-            self.take_turn();
-            // SAFETY: it is the guest's own, and the scheduler's is not the last to go now.
-            drop(unsafe { Reference::adopt(&self.scheduler) });
+        let inner = self.inner();
+        for thread in [&mut inner.heir, &mut inner.turn] {
+            if *thread == thread_id() {
+                *thread = NOBODY;
+            }
         }
         answer
     }
@@ -226,12 +240,20 @@ impl<'a> Guard<'a> {
         &mut inner.state
     }
 
-    pub fn is_guest(&self) -> bool {
-        self.role == Role::Guest
+    #[inline]
+    fn turn(&self) -> ThreadId {
+        // SAFETY: see the top of the file.
+        unsafe { (*self.shared().gate.value()).turn }
     }
 
+    #[inline]
+    pub fn is_guest(&self) -> bool {
+        self.turn() != NOBODY && self.turn() != thread_id()
+    }
+
+    /// Whether no host code is running, on any thread.
     pub(super) fn is_outermost(&self) -> bool {
-        self.role == Role::Outermost
+        self.turn() == NOBODY
     }
 
     pub(super) fn alive(&self) -> std::result::Result<(), Destroyed> {
@@ -261,60 +283,70 @@ impl<'a> Guard<'a> {
     /// Starts the count of additions afresh, and makes the ticking thread the favoured one.
     pub(super) fn begin_tick(&mut self) {
         self.inner().additions = 0;
-        if self.pass.is_none() {
+        if self.seat().is_none() {
             // SAFETY: it has entered by the mutex.
-            self.pass = unsafe { self.shared().gate.favour() };
+            unsafe { self.shared().gate.favour() };
         }
+    }
+
+    /// Does `work`, which may leave the gate, with the turn. A guest may not.
+    #[inline]
+    pub(super) fn with_turn<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        debug_assert!(!self.is_guest());
+        let outer = std::mem::replace(&mut self.inner().turn, thread_id());
+        finally(self, work, move |guard| guard.inner().turn = outer)
     }
 
     /// Runs host code. A guest may not.
     #[inline]
     pub fn host<T>(&mut self, code: impl FnOnce() -> T) -> T {
-        self.host_as(false, code)
+        self.with_turn(|guard| guard.host_as(false, code))
     }
 
-    /// As `host`. Only if `is_post` may the code tick.
+    /// As `host`, with the turn taken already. Only if `is_post` may the code tick.
     #[inline]
     pub(super) fn host_as<T>(&mut self, is_post: bool, code: impl FnOnce() -> T) -> T {
         let was_post = std::mem::replace(&mut self.inner().is_in_post, is_post);
         finally(self, |guard| guard.outside(code), move |guard| guard.inner().is_in_post = was_post)
     }
 
-    /// Leaves the gate for as long as `code` runs.
+    /// Leaves the gate for as long as `code` runs. The turn must have been taken.
     #[inline]
     pub(super) fn outside<T>(&mut self, code: impl FnOnce() -> T) -> T {
-        debug_assert!(!self.is_guest());
-        self.leave_gate();
-        finally(self, |_| code(), Self::enter_again)
+        debug_assert!(self.turn() == thread_id());
+        let seat = self.seat();
+        self.leave_gate(seat);
+        finally(
+            self,
+            |_| code(),
+            move |guard| {
+                if !seat.is_some_and(Seat::try_enter) {
+                    guard.enter_again_slowly();
+                }
+            },
+        )
+    }
+
+    /// The seat by which it is inside, if any.
+    #[inline]
+    pub(super) fn seat(&self) -> Option<&'a Seat> {
+        self.shared().gate.seat()
     }
 
     #[inline]
-    fn leave_gate(&mut self) {
-        match self.pass {
+    fn leave_gate(&mut self, seat: Option<&Seat>) {
+        match seat {
             Some(seat) => seat.leave(),
             // SAFETY: it has entered by the mutex.
             None => unsafe { self.shared().gate.unlock() },
         }
     }
 
-    #[inline]
-    fn enter_again(&mut self) {
-        if !self.pass.is_some_and(Seat::try_enter) {
-            self.enter_again_slowly();
-        }
-    }
-
-    /// The seat by which it is inside, if any.
-    pub(super) fn seat(&self) -> Pass<'a> {
-        self.pass
-    }
-
     /// For a guard that is back from host code, and has no seat or has found its flag up.
     #[cold]
     pub(super) fn enter_again_slowly(&mut self) {
         let gate = &self.shared().gate;
-        self.pass = gate.try_enter();
-        if self.pass.is_none() {
+        if gate.try_enter().is_none() {
             assert!(gate.lock(), "host code returns on the thread that called it");
             if self.inner().removers > 0 {
                 gate.wake_sleepers();
@@ -358,25 +390,10 @@ impl<'a> Guard<'a> {
         self.alive()
     }
 
-    /// Ends a call: logs a refusal, runs the hooks that are owed, and wakes the host if need be.
-    #[inline(always)]
-    pub(super) fn finish(mut self, name: &str, manner: Manner, result: Result<()>) -> Result<()> {
-        let refusal = result.err().filter(|error| error.is_logged());
-        let wakes =
-            matches!(manner, Manner::Resume | Manner::Change | Manner::Tick) && result.is_ok();
-        if refusal.is_none() {
-            hooks::run(&mut self);
-        }
-        if self.is_guest() || refusal.is_some() || wakes && self.inner().is_asleep {
-            self.finish_slowly(name, refusal, wakes);
-        }
-        result
-    }
-
-    #[cold]
-    fn finish_slowly(mut self, name: &str, mut refusal: Option<Error>, wakes: bool) {
+    #[inline(never)]
+    fn finish(mut self, name: &str, mut refusal: Option<Error>, wakes: bool) {
         let (shared, mut warning) = (self.shared(), None);
-        let hooks = shared.options.hooks;
+        let hooks = &shared.options.hooks;
         if self.is_guest() {
             // The entry must not fire before its target is held, so other threads stay shut out.
             if let Some(target) = self.state_mut().pending_mut().take_retain() {
@@ -391,6 +408,9 @@ impl<'a> Guard<'a> {
             hooks::run(&mut self);
         }
         let wakes = wakes && std::mem::take(&mut self.inner().is_asleep);
+        if refusal.is_none() && warning.is_none() && !wakes {
+            return;
+        }
         // These hooks need no turn, and may take a lock that a thread holds while it waits for one.
         let _reference = self.scheduler.reference();
         drop(self);
@@ -407,44 +427,35 @@ impl<'a> Guard<'a> {
 
     #[cold]
     fn leave_slowly(&mut self) {
-        match self.role {
-            Role::Nested => self.leave_gate(),
-            Role::Guest => self.leave_with_reference(),
-            Role::Outermost if self.alive().is_ok() => {
-                let heir = std::mem::replace(&mut self.inner().heir, NOBODY);
-                self.pass_turn(heir);
-                self.leave_gate();
-            }
+        if !self.is_outermost() {
+            self.leave_gate(self.seat());
+        } else if self.alive().is_ok() {
+            let heir = std::mem::replace(&mut self.inner().heir, NOBODY);
+            self.leave_turn_to(heir);
+        } else {
+            self.inner().turn = thread_id();
             // If a destructor throws, the others must still run: there is no later call to run them.
-            Role::Outermost => finally(self, hooks::wind_up, |guard| {
+            finally(self, hooks::wind_up, |guard| {
                 hooks::tear_down(guard);
-                guard.pass_turn(GONE);
-                guard.leave_with_reference();
-            }),
+                // SAFETY: it is the scheduler's own, and no later guard is an outermost one.
+                let _reference = unsafe { Reference::adopt(&guard.scheduler) };
+                guard.leave_turn_to(GONE);
+            });
         }
     }
 
-    fn pass_turn(&mut self, next: ThreadId) {
+    fn leave_turn_to(&mut self, next: ThreadId) {
         self.inner().turn = next;
         self.shared().gate.wake_sleepers();
-    }
-
-    fn leave_with_reference(&mut self) {
-        // SAFETY: a guest has a reference, and so has the outermost guard of a destroyed scheduler.
-        let _reference = unsafe { Reference::adopt(&self.scheduler) };
-        self.leave_gate();
+        self.leave_gate(self.seat());
     }
 }
 
 impl Drop for Guard<'_> {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
-        match (self.pass, self.role) {
-            (Some(seat), Role::Nested) => seat.leave(),
-            (Some(seat), Role::Outermost) if self.alive().is_ok() => {
-                self.inner().turn = NOBODY;
-                seat.leave();
-            }
+        match self.seat() {
+            Some(seat) if self.alive().is_ok() => seat.leave(),
             _ => self.leave_slowly(),
         }
     }

@@ -3,9 +3,8 @@
 //! A removal takes effect at once. A guest then waits while host code runs for the entry that it has
 //! removed, or for a target that it has left with nothing, so that its caller may free either.
 
-use super::guard::{Guard, Manner};
+use super::guard::Guard;
 use super::running::{self, Subject};
-use super::scheduler::Scheduler;
 use super::state::Family;
 use super::{hooks, posts};
 use crate::cocos::{Clearing, Event};
@@ -39,17 +38,13 @@ fn cancel_only(guard: &mut Guard, handle: Handle) -> Result<()> {
     }
 }
 
-/// Cancels without waiting for the turn, and outwaits the entry's own host code, even if that has
-/// destroyed the scheduler.
-pub fn cancel_and_wait(scheduler: Scheduler, name: &str, handle: Handle) -> Result<()> {
-    let mut guard = Guard::enter(scheduler, name, Manner::Resume)?;
-    let mut result = ensure(guard.alive().is_ok(), Error::Destroyed)
-        .and_then(|()| cancel_only(&mut guard, handle));
-    if guard.is_guest() {
-        let is_running = |guard: &mut Guard| running::any(guard, |_, it| is_for(it, handle));
-        result = wait_while(&mut guard, None, is_running).and(result);
+/// Cancels, and outwaits the entry's own host code, even if that has destroyed the scheduler.
+pub fn cancel_and_wait(guard: &mut Guard, handle: Handle) -> Result<()> {
+    let result = guard.alive().or(Err(Error::Destroyed)).and_then(|()| cancel_only(guard, handle));
+    if !guard.is_guest() {
+        return result;
     }
-    guard.finish(name, Manner::Resume, result)
+    wait_while(guard, None, |guard| running::any(guard, |_, it| is_for(it, handle))).and(result)
 }
 
 /// Clears from a priority. The cocos profiles run the hooks that are owed after each step.

@@ -10,18 +10,24 @@ use crate::error::{Error, Result};
 use crate::native::{BindingHook, Native};
 use crate::text::Line;
 
-/// As `Scheduler::call`. A refusal is logged under a subject, to which `work` may add an entry.
+/// As `Guard::stay`. A refusal is logged under a subject, to which `work` may add an entry.
 pub fn call(
     scheduler: Scheduler,
     name: &str,
     manner: Manner,
     work: impl FnOnce(&mut Guard, &mut Line) -> Result<()>,
 ) -> Result<()> {
-    let mut guard = Guard::enter(scheduler, name, manner)?;
-    guard.alive().or(Err(Error::Destroyed))?;
-    let mut subject = Line::of(format_args!("{name}"));
-    let result = work(&mut guard, &mut subject);
-    guard.finish(subject.as_str(), manner, result)
+    let mut result = Ok(());
+    Guard::stay(scheduler, name, manner, |guard| {
+        let (hooks, mut subject) =
+            (&guard.shared().options.hooks, Line::of(format_args!("{name}")));
+        result = work(guard, &mut subject);
+        if let Err(error) = result {
+            guard.host(|| hooks.refuse(subject.as_str(), error));
+        }
+        Ok(())
+    })?;
+    result
 }
 
 fn native_between_ticks(state: &mut State) -> Result<&mut Native> {

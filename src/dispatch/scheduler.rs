@@ -6,9 +6,9 @@
 
 #![allow(unsafe_code)]
 
-use super::guard::{Guard, Inner, Manner};
+use super::guard::Inner;
 use super::state::{Profile, State};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result};
 use crate::handle::Tag;
 use crate::host::Hooks;
 use crate::store::{Box, Heap};
@@ -80,6 +80,18 @@ impl Shared {
         self.is_destroyed.store(true, Relaxed);
     }
 
+    /// Panics if an invariant is broken.
+    ///
+    /// # Safety
+    /// No thread may be inside the gate.
+    #[cfg(feature = "testing")]
+    pub unsafe fn check(&self) {
+        if !self.is_destroyed() {
+            // SAFETY: the caller's promise.
+            unsafe { (*self.gate.value()).state.check() };
+        }
+    }
+
     pub fn wants_names(&self) -> bool {
         self.wants_names.load(Relaxed)
     }
@@ -98,27 +110,8 @@ impl<'a> Scheduler<'a> {
         unsafe { self.0.as_ref() }
     }
 
-    /// One call of the function `name`: enters, does the `work`, and runs the hooks that it owes.
-    #[inline(always)]
-    pub fn call(
-        self,
-        name: &str,
-        manner: Manner,
-        work: impl FnOnce(&mut Guard) -> Result<()>,
-    ) -> Result<()> {
-        let mut guard = Guard::enter(self, name, manner)?;
-        ensure(guard.alive().is_ok(), Error::Destroyed)?;
-        let result = work(&mut guard);
-        guard.finish(name, manner, result)
-    }
-
-    /// Panics if an invariant is broken.
-    #[cfg(feature = "testing")]
-    pub fn check(self) {
-        let guard = Guard::enter(self, "check", Manner::Ask);
-        if let Some(guard) = guard.ok().filter(|guard| guard.alive().is_ok()) {
-            guard.state().check();
-        }
+    pub(super) fn again(&self) -> Self {
+        Self(self.0, PhantomData)
     }
 
     pub(super) fn reference(&self) -> Reference {

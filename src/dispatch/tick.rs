@@ -21,10 +21,14 @@ pub fn tick(guard: &mut Guard, dt: f64) -> Result<()> {
     let inner = guard.inner();
     (inner.is_asleep, inner.is_in_post) = (false, false);
     // A tick that destroys its scheduler has succeeded.
-    let _ = finally(guard, run, |guard| {
-        guard.state_mut().pending_mut().end_tick();
-        guard.inner().is_in_post = is_in_post;
-    });
+    let _ = finally(
+        guard,
+        |guard| guard.with_turn(run),
+        |guard| {
+            guard.state_mut().pending_mut().end_tick();
+            guard.inner().is_in_post = is_in_post;
+        },
+    );
     Ok(())
 }
 

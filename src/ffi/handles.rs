@@ -1,8 +1,8 @@
 //! What a handle can do, and what can be asked about an entry.
 
-use super::boundary::{self, call, with_scheduler, write_sized};
+use super::boundary::{self, call, write_sized};
 use super::{ccsched_callback, ccsched_clock, ccsched_handle, ccsched_status, ccsched_t};
-use crate::dispatch::Manner::{Ask, Change, Pause, Resume};
+use crate::dispatch::Manner::{Ask, Change, Outwait, Pause, Resume};
 use crate::dispatch::{inspect, removal};
 use crate::error::Error;
 use crate::handle::{Handle, Kind};
@@ -161,8 +161,8 @@ pub unsafe extern "C-unwind" fn ccsched_cancel_and_wait(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        with_scheduler(scheduler, |scheduler| {
-            removal::cancel_and_wait(scheduler, "ccsched_cancel_and_wait", handle.into())
+        call(scheduler, "ccsched_cancel_and_wait", Outwait, |guard| {
+            removal::cancel_and_wait(guard, handle.into())
         })
     }
 }

@@ -42,9 +42,6 @@ pub struct Seat {
     flag: AtomicU8,
 }
 
-/// How a thread has entered: by its seat, or else by the mutex.
-pub type Pass<'a> = Option<&'a Seat>;
-
 /// What the thread that has the mutex keeps.
 #[derive(Default)]
 struct Holding {
@@ -57,11 +54,12 @@ struct Holding {
 }
 
 pub struct Gate<T> {
+    /// The number of the seat that was favoured last.
     favoured: AtomicUsize,
     seats: [Seat; SEATS],
     may_use_barrier: bool,
     mutex: Mutex<()>,
-    /// The thread that has the mutex.
+    /// The thread that has entered by the mutex.
     holder: AtomicUsize,
     holding: UnsafeCell<Holding>,
     woken: Condvar,
@@ -155,6 +153,12 @@ impl<T> Gate<T> {
         (is_ours && seat.try_enter()).then_some(seat)
     }
 
+    /// For a thread that has entered: its seat, or `None` if it has the mutex.
+    #[inline]
+    pub fn seat(&self) -> Option<&Seat> {
+        (self.holder.load(Relaxed) == NOBODY).then(|| self.favoured())
+    }
+
     /// Enters by the mutex. Returns false if this thread is inside already, and not in `lend`.
     pub fn lock(&self) -> bool {
         let (seat, thread) = (self.favoured(), thread_id());
@@ -233,15 +237,15 @@ impl<T> Gate<T> {
         self.woken.notify_all();
     }
 
-    /// Makes the caller the favoured thread if it can, and returns how it is inside now.
-    pub unsafe fn favour(&self) -> Pass<'_> {
+    /// Makes the caller the favoured thread if it can, which is then inside by its seat.
+    pub unsafe fn favour(&self) {
         // SAFETY: the caller's promise.
         let Holding { sleepers: 0, loans: 0, .. } = (unsafe { &*self.holding.get() }) else {
-            return None;
+            return;
         };
         let is_ours_or_free =
             |seat: &Seat| [thread_id(), NOBODY].contains(&seat.thread.load(Relaxed));
-        let number = self.seats.iter().position(is_ours_or_free)?;
+        let Some(number) = self.seats.iter().position(is_ours_or_free) else { return };
         let seat = &self.seats[number];
         seat.thread.store(thread_id(), Relaxed);
         seat.inside.store(true, Relaxed);
@@ -249,6 +253,5 @@ impl<T> Gate<T> {
         self.favoured.store(number, Relaxed);
         // SAFETY: the caller's promise.
         drop(unsafe { self.take_guard() });
-        Some(seat)
     }
 }

@@ -7,6 +7,6 @@ mod gate;
 mod platform;
 mod posts;
 
-pub use gate::{Gate, Pass, Seat};
+pub use gate::{Gate, Seat};
 pub use platform::{AtomicBool, AtomicUsize, NOBODY, ThreadId, thread_id};
 pub use posts::{Batch, Post, Posts};

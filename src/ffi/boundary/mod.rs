@@ -75,7 +75,7 @@ pub unsafe fn call(
     work: impl FnOnce(&mut Guard) -> Result<()>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
-    unsafe { with_scheduler(scheduler, |scheduler| scheduler.call(name, manner, work)) }
+    unsafe { with_scheduler(scheduler, |scheduler| Guard::stay(scheduler, name, manner, work)) }
 }
 
 /// Gives the host the handle that a question has found.

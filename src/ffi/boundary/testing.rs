@@ -20,8 +20,7 @@ pub(crate) fn panics_pass() -> bool {
 /// `scheduler` must be alive, and in no other thread's use.
 pub unsafe fn check(scheduler: *mut ccsched_t) {
     // SAFETY: the caller's promise.
-    let scheduler = unsafe { super::from_c(scheduler) }.expect("a scheduler");
-    scheduler.check();
+    unsafe { super::from_c(scheduler).expect("a scheduler").check() };
 }
 
 /// Gives altered saved bytes the right length and checksum, so that they reach the reader's checks.
