@@ -10,7 +10,7 @@ pub type Line = Text<640>;
 
 const CUT: &str = "...";
 
-/// Always has a NUL behind its text.
+/// Always has a NUL after its text.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Text<const SIZE: usize> {
     bytes: [u8; SIZE],

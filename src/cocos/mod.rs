@@ -15,7 +15,6 @@ mod watch;
 
 pub use clearing::Clearing;
 pub use kernel::Vector;
-pub use lane::TimerColumns;
 pub use timers::Timers;
 pub use updates::UpdateColumns;
 pub use walk::{Stop, TimerWalk};
@@ -195,6 +194,11 @@ impl Cocos {
                 _ => self.updates.discard(&mut self.cx, id),
             }
         }
+    }
+
+    /// Takes one step of clearing from `least`, and returns the next.
+    pub fn clear_some(&mut self, least: i32, step: Clearing) -> Option<Clearing> {
+        step.take(self, least)
     }
 
     pub fn restart(&mut self, handle: Handle) -> Result<()> {

@@ -175,7 +175,7 @@ impl Timers {
     #[inline(never)] // Scheduling again would pay for its frame.
     fn add(&mut self, cx: &mut Context, lists: Lists, spec: &TimerSpec) -> Result<Scheduled> {
         self.lanes.reserve_one(moved(&mut cx.registry))?;
-        let admitted = cx.registry.admit_timer(lists, spec)?;
+        let id = cx.registry.add_timer(lists, spec, Flags::empty(), Slot::NONE)?;
         let EntrySpec { target, paused, .. } = spec.entry;
         let newest = lists.timers.map(|id| cx.registry.timers[id].data.own);
         let (before, group_flag) = match (self.cursor_in(target), newest) {
@@ -183,7 +183,6 @@ impl Timers {
             (None, Some(newest)) => (Some(newest), Some(self.is_group_paused(newest))),
             (None, None) => (self.lanes.last().filter(|_| !self.are_scripts), None),
         };
-        let id = cx.registry.add_timer(admitted, lists, spec, Flags::empty(), Slot::NONE);
         let lane = Lane {
             id: Some(id),
             key: (),

@@ -40,8 +40,7 @@ impl Timetable<'_> {
 
         let agenda = self.clocks.agenda(clock);
         let wants_lane = agenda.make_room(&timer, &mut self.registry.timers)?;
-        let admitted = self.registry.admit_timer(lists, spec)?;
-        let id = self.registry.add_timer(admitted, lists, spec, flags, timer);
+        let id = self.registry.add_timer(lists, spec, flags, timer)?;
         let timers = &mut self.registry.timers;
         agenda.add(id, wants_lane, timers);
         if joins_round {

@@ -1,12 +1,11 @@
 //! All that is known about an entry, copied out so that it stays good while host code runs.
 
-use super::texts::TextOf;
 use super::{Entry, EntryId, Flags, Registry};
 use crate::handle::{Handle, Kind};
 use crate::host::{Call, Callback, Pointer, Target, pointer_to};
 use crate::spec::{ENDLESS, Selector, SelectorKind};
+use crate::store::Id;
 use crate::text::Name;
-use crate::traps::Trap;
 
 /// A timer's times, as the host is told them.
 #[derive(Clone, Copy, Default)]
@@ -71,50 +70,31 @@ impl Description {
             target_name: Name::default(),
         }
     }
-}
-
-impl<U, T> Registry<U, T> {
-    fn text(&self, of: TextOf) -> Option<Name> {
-        self.texts.get(of).map(Name::escaped)
-    }
-
-    fn describe_entry<D>(&self, id: EntryId<U, T>, entry: &Entry<D>, of: TextOf) -> Description {
-        let target_name = entry.target.and_then(|target| self.text(TextOf::Target(target)));
-        Description {
-            target: entry.target,
-            object: pointer_to(entry.target),
-            paused: entry.flags.contains(Flags::PAUSED),
-            target_paused: entry.flags.contains(Flags::TARGET_PAUSED),
-            name: self.text(of).unwrap_or_default(),
-            target_name: target_name.unwrap_or_default(),
-            ..Description::new(self.handle(id), entry.kind)
-        }
-    }
 
     /// What the registry knows of an entry whose callback is `call`; an owner has none. The family
     /// adds the priority, the clock and a timer's times.
-    pub fn describe(&self, id: EntryId<U, T>, call: Option<Call>) -> Description {
+    pub(super) fn of<U, T>(
+        registry: &Registry<U, T>,
+        id: EntryId<U, T>,
+        call: Option<Call>,
+    ) -> Self {
         let mut about = match id {
-            EntryId::Update(update) => {
-                self.describe_entry(id, &self.updates[update], TextOf::Update(update.number()))
-            }
-            EntryId::Timer(timer) => {
-                self.describe_entry(id, &self.timers[timer], TextOf::Timer(timer.number()))
-            }
+            EntryId::Update(id) => Self::of_record(registry, id, &registry.updates[id]),
+            EntryId::Timer(id) => Self::of_record(registry, id, &registry.timers[id]),
         };
         let Some(call) = call else { return about };
         (about.callback, about.object, about.code) =
             (Some(call.function), call.object, call.address());
         about.timing.calls_left = ENDLESS;
         let EntryId::Timer(id) = id else { return about };
-        about.script_id = self.script_id(id);
-        match self.selector(id) {
+        about.script_id = registry.script_id(id);
+        match registry.selector(id) {
             Some(Selector { kind: SelectorKind::Member, bytes }) => {
                 about.code =
                     bytes.first_chunk().map_or(about.code, |&word| usize::from_ne_bytes(word));
             }
             Some(Selector { kind: SelectorKind::Key, bytes })
-                if !self.timers[id].flags.contains(Flags::NAMED) =>
+                if !registry.timers[id].flags.contains(Flags::NAMED) =>
             {
                 (about.name, about.name_is_key) = (Name::escaped(bytes), true);
             }
@@ -123,34 +103,16 @@ impl<U, T> Registry<U, T> {
         about
     }
 
-    /// The running call, given the entry that the walk is at.
-    pub fn current_call(&self, running: Option<EntryId<U, T>>) -> Option<CurrentCall> {
-        let (handle, target) = self.outlived_call().or(running.map(|id| match id {
-            EntryId::Update(update) => (self.handle(id), self.updates[update].target),
-            EntryId::Timer(timer) => (self.handle(id), self.timers[timer].target),
-        }))?;
-        Some(CurrentCall { handle, target, missed: 0, late: 0.0 })
-    }
-
-    /// Queues a warning about the entry that `about` describes, unless it has had one. A runaway is
-    /// reported even so, once. Ask `Pending::wants` first.
-    #[cold]
-    pub fn warn(&mut self, id: EntryId<U, T>, trap: Trap, about: Description) {
-        let flag = if trap == Trap::Runaway { Flags::RAN_AWAY } else { Flags::WARNED };
-        let flags = match id {
-            EntryId::Update(id) => &mut self.updates[id].flags,
-            EntryId::Timer(id) => &mut self.timers[id].flags,
-        };
-        if !flags.contains(flag) {
-            *flags |= flag;
-            self.pending.warn(trap, about);
+    fn of_record<U, T, D>(registry: &Registry<U, T>, id: Id<Entry<D>>, entry: &Entry<D>) -> Self {
+        let (name, target_name) = registry.names(id, entry);
+        Self {
+            target: entry.target,
+            object: pointer_to(entry.target),
+            paused: entry.flags.contains(Flags::PAUSED),
+            target_paused: entry.flags.contains(Flags::TARGET_PAUSED),
+            name: name.map(Name::escaped).unwrap_or_default(),
+            target_name: target_name.map(Name::escaped).unwrap_or_default(),
+            ..Self::new(entry.handle(id), entry.kind)
         }
-    }
-
-    /// Queues a warning about a target that has no entries. Ask `Pending::wants` first.
-    #[cold]
-    pub fn warn_of_target(&mut self, target: Target, trap: Trap) {
-        let about = Description::new(Handle::default(), Kind::Owner);
-        self.pending.warn(trap, Description { target: Some(target), ..about });
     }
 }

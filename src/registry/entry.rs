@@ -11,7 +11,7 @@ use std::num::NonZeroU64;
 bitflags::bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq)]
     pub struct Flags: u16 {
-        /// Paused through its handle.
+        /// Paused through its handle. A cocos timer keeps this flag and the next in its lane instead.
         const PAUSED = 1;
         /// Paused through its target. All entries that share such a flag have a copy of it.
         const TARGET_PAUSED = 1 << 1;
@@ -44,13 +44,11 @@ bitflags::bitflags! {
 
 impl Flags {
     /// Whether neither pause flag is set.
-    #[inline]
     pub fn is_active(self) -> bool {
         !self.intersects(Self::PAUSED | Self::TARGET_PAUSED)
     }
 
     /// The flag that scheduling as paused sets. An entry without a target is paused itself.
-    #[inline]
     pub fn asked_by(spec: &EntrySpec) -> Self {
         match (spec.paused, spec.target) {
             (false, _) => Self::empty(),
@@ -103,7 +101,6 @@ impl<U, T> Clone for EntryId<U, T> {
 }
 
 impl<D> Entry<D> {
-    #[inline]
     pub(super) fn new(
         (serial, tag): (NonZeroU64, Tag),
         spec: &EntrySpec,
@@ -127,7 +124,6 @@ impl<D> Entry<D> {
         }
     }
 
-    #[inline]
     pub fn serial(&self) -> u64 {
         self.serial.get()
     }
@@ -140,60 +136,50 @@ impl<D> Entry<D> {
     }
 
     /// The next entry in its target's list, which is an older one.
-    #[inline]
     pub fn next(&self) -> Option<Id<Self>> {
         self.next
     }
 
     /// Whether it is the first in its list, or is in none.
-    #[inline]
     pub fn is_first(&self) -> bool {
         self.prev.is_none()
     }
 
     /// Whether no other entry is in its list.
-    #[inline]
     pub fn is_alone(&self) -> bool {
         self.prev.is_none() && self.next.is_none()
     }
 
     /// Its neighbours in its target's list.
-    #[inline]
     pub(super) fn links(&self) -> Links<D> {
         (self.prev, self.next)
     }
 
     /// Makes a new entry the first of the list that begins with `head`. `head` must be told too.
-    #[inline]
     pub(super) fn before(self, head: Option<Id<Self>>) -> Self {
         Self { next: head, ..self }
     }
 
-    #[inline]
     pub(super) fn set_prev(&mut self, prev: Id<Self>) {
         self.prev = Some(prev);
     }
 
     /// Whether its handle is good.
-    #[inline]
     pub fn is_live(&self) -> bool {
         !self.flags.intersects(Flags::CANCELLED | Flags::REMOVED)
     }
 
     /// Its context, given what its callback gets.
-    #[inline]
     pub fn context(&self, object: Pointer) -> Pointer {
         if self.flags.contains(Flags::HAS_CONTEXT) { object } else { std::ptr::null_mut() }
     }
 
-    #[inline]
     pub fn destructor(&self, object: Pointer) -> Option<Hook> {
         self.destroy.map(|destroy| Hook::Destroy(destroy, self.context(object)))
     }
 }
 
-/// Puts a new entry into the list that begins with `head`: behind `prev`, or else first.
-#[inline(always)]
+/// Puts a new entry into the list that begins with `head`: after `prev`, or else first.
 pub(super) fn link<D>(
     slab: &mut Slab<Entry<D>>,
     id: Id<Entry<D>>,
@@ -212,7 +198,6 @@ pub(super) fn link<D>(
 }
 
 /// Joins the neighbours of an entry that has gone. If it was the first, returns the list's new head.
-#[inline(always)]
 pub(super) fn unlink<D>(
     slab: &mut Slab<Entry<D>>,
     (prev, next): Links<D>,

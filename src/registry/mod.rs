@@ -27,10 +27,11 @@ pub use usage::Reserved;
 
 use crate::error::{Error, Result, ensure};
 use crate::handle::{Handle, Kind, Tag};
-use crate::host::{Pointer, Target};
+use crate::host::{Call, Pointer, Target};
 use crate::limits::CCSCHED_MAX_ENTRIES;
 use crate::spec::{EntrySpec, Selector, SelectorKind, TimerSpec};
 use crate::store::{Heap, Id, Slab};
+use crate::traps::Trap;
 use outlived::Outlived;
 use selectors::{SelectorIndex, StoredSelector};
 use std::iter::successors;
@@ -56,13 +57,6 @@ pub struct Registry<U, T> {
     texts: Texts,
     outlived: Option<Outlived<T>>,
     next_script_id: u32,
-}
-
-/// Shows that there is room for a timer, and says where it was made.
-#[must_use]
-pub struct Admitted {
-    is_indexed: bool,
-    has_texts: bool,
 }
 
 /// Finding entries.
@@ -367,26 +361,21 @@ impl<U, T> Registry<U, T> {
         }
     }
 
-    /// Makes the room for a timer or a script entry, which `add_timer` must then add. If it fails,
-    /// nothing has changed, so the caller should make it the last step that can.
-    pub fn admit_timer(&mut self, lists: Lists<U, T>, spec: &TimerSpec) -> Result<Admitted> {
+    /// As `add_update`, for a timer or a script entry.
+    #[inline(always)] // The family's data is then built in its place.
+    pub fn add_timer(
+        &mut self,
+        lists: Lists<U, T>,
+        spec: &TimerSpec,
+        flags: Flags,
+        data: T,
+    ) -> Result<TimerId<T>> {
         self.admit(lists, &spec.entry)?;
         self.timers.reserve_one()?;
         let is_indexed = self.index.admit(&mut self.timers, lists.timers, spec.is_script())?;
         let long_key = spec.selector.map(|selector| selector.bytes).filter(selectors::is_long);
         let has_texts = self.texts.prepare(&spec.entry, long_key)?;
-        Ok(Admitted { is_indexed, has_texts })
-    }
 
-    /// Adds a timer to the target whose lists these are. The caller retains the target.
-    pub fn add_timer(
-        &mut self,
-        Admitted { is_indexed, has_texts }: Admitted,
-        lists: Lists<U, T>,
-        spec: &TimerSpec,
-        flags: Flags,
-        data: T,
-    ) -> TimerId<T> {
         let kind = if spec.is_script() { Kind::Script } else { Kind::Timer };
         let data = TimerData { selector: StoredSelector::new(spec.selector), own: data };
         let entry = self.new_entry(&spec.entry, kind, flags, data).before(lists.timers);
@@ -404,7 +393,7 @@ impl<U, T> Registry<U, T> {
         if is_indexed {
             self.index.insert(&mut self.timers, id);
         }
-        id
+        Ok(id)
     }
 
     /// Gives an update a new handle, so that the older ones are stale.
@@ -537,11 +526,6 @@ impl<U, T> Registry<U, T> {
         self.usage.note_removal();
     }
 
-    /// The handle and the target of the running call, if its entry has been removed or replaced.
-    pub fn outlived_call(&self) -> Option<(Handle, Option<Target>)> {
-        self.outlived.as_ref().map(|outlived| (outlived.handle, outlived.target))
-    }
-
     /// The record of the running timer, if it has been removed.
     pub fn outlived_timer(&self) -> Option<TimerId<T>> {
         self.outlived.as_ref()?.timer
@@ -558,7 +542,49 @@ impl<U, T> Registry<U, T> {
     }
 }
 
-/// Reserving memory ahead, and giving it back.
+/// Telling the host about entries.
+impl<U, T> Registry<U, T> {
+    /// `call` is the entry's callback; an owner has none.
+    pub fn describe(&self, id: EntryId<U, T>, call: Option<Call>) -> Description {
+        Description::of(self, id, call)
+    }
+
+    /// The running call, given the entry that the walk is at.
+    pub fn current_call(&self, running: Option<EntryId<U, T>>) -> Option<CurrentCall> {
+        let (handle, target) = match (&self.outlived, running) {
+            (Some(outlived), _) => (outlived.handle, outlived.target),
+            (None, id) => match id? {
+                EntryId::Update(id) => (self.update_handle(id), self.updates[id].target),
+                EntryId::Timer(id) => (self.timer_handle(id), self.timers[id].target),
+            },
+        };
+        Some(CurrentCall { handle, target, missed: 0, late: 0.0 })
+    }
+
+    /// Queues a warning about the entry that `about` describes, unless it has had one. A runaway is
+    /// reported even so, once. Ask `Pending::wants` first.
+    #[cold]
+    pub fn warn(&mut self, id: EntryId<U, T>, trap: Trap, about: Description) {
+        let flag = if trap == Trap::Runaway { Flags::RAN_AWAY } else { Flags::WARNED };
+        let flags = match id {
+            EntryId::Update(id) => &mut self.updates[id].flags,
+            EntryId::Timer(id) => &mut self.timers[id].flags,
+        };
+        if !flags.contains(flag) {
+            *flags |= flag;
+            self.pending.warn(trap, about);
+        }
+    }
+
+    /// Queues a warning about a target that has no entries. Ask `Pending::wants` first.
+    #[cold]
+    pub fn warn_of_target(&mut self, target: Target, trap: Trap) {
+        let about = Description::new(Handle::default(), Kind::Owner);
+        self.pending.warn(trap, Description { target: Some(target), ..about });
+    }
+}
+
+/// Reserving memory, and giving it back.
 impl<U, T> Registry<U, T> {
     pub fn reserved(&self) -> Reserved {
         self.usage.reserved
