@@ -66,6 +66,7 @@ private:
     static const char *source() {
         return R"lua(
 local ask = debug.getregistry().ccsched.ask
+local cc = rawget(_G, "ax") or cc
 local getinfo, getlocal, getupvalue = debug.getinfo, debug.getlocal, debug.getupvalue
 
 local was_set_up = rawget(_G, "ccsched")

@@ -128,10 +128,10 @@ public:
         Report report;
         {
             const SpinLock lock(shared().in_use);
-            if (Report *known = find(core)) {
-                report = *known;
-                shared().reports->erase(core);
-            }
+            const Report *known = find(core);
+            if (!known) return; // The exit has reported on it already.
+            report = *known;
+            shared().reports->erase(core);
         }
         log_last(core, report);
     }
@@ -196,7 +196,7 @@ private:
         return state;
     }
 
-    // NULL for a scheduler that is being destroyed. The caller holds the lock.
+    // NULL once a scheduler has had its last report. The caller holds the lock.
     static Report *find(ccsched_t *core) {
         if (!shared().reports) return NULL;
         const ReportMap::iterator found = shared().reports->find(core);
