@@ -32,16 +32,22 @@ impl Shot {
     }
 }
 
+/// Splits the elapsed time into whole periods and a remainder, where that has a meaning.
+#[inline(never)] // Its tests would otherwise be made without the cure too.
+fn whole_periods(elapsed: f32, interval: f32) -> (f32, f32) {
+    if interval > 0.0 && elapsed.is_finite() {
+        (elapsed - elapsed % interval, elapsed % interval)
+    } else {
+        (elapsed, 0.0)
+    }
+}
+
 impl Style {
     /// The call for a timer whose elapsed time has reached its threshold.
     pub fn shot(self, elapsed: f32, threshold: f32, waiting: bool) -> Shot {
         let (dt, remainder) = match self.firing {
             Firing::CatchUp if threshold > 0.0 => (threshold, 0.0),
-            Firing::Once
-                if self.keeps_remainder && !waiting && threshold > 0.0 && elapsed.is_finite() =>
-            {
-                (elapsed - elapsed % threshold, elapsed % threshold)
-            }
+            Firing::Once if self.keeps_remainder && !waiting => whole_periods(elapsed, threshold),
             _ => (elapsed, 0.0),
         };
         Shot { dt, ends_delay: waiting, remainder }

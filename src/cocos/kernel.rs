@@ -18,7 +18,11 @@ pub const WIDTH: usize = u16::BITS as usize;
 type Times = [f32; WIDTH];
 type TimerLanes = Lanes<TimerColumns>;
 /// A block, and some of its lanes.
-type Stretch = (BlockId, u64);
+pub type Stretch = (BlockId, u64);
+
+fn needs_visit(elapsed: f32, threshold: f32, dt: f32) -> bool {
+    elapsed == FRESH || elapsed + dt >= threshold
+}
 
 /// The loop of every path. `advance` gets the elapsed times and thresholds of sixteen lanes, and
 /// which of them run. If those are quiet, it adds the tick's time to them and returns true.
@@ -26,6 +30,7 @@ type Stretch = (BlockId, u64);
 fn pass_quiet(
     lanes: &mut TimerLanes,
     (mut id, mut allowed): Stretch,
+    dt: f32,
     advance: impl Fn(&mut Times, &Times, u16) -> bool,
 ) -> Option<Stretch> {
     loop {
@@ -35,8 +40,18 @@ fn pass_quiet(
         let (elapsed, threshold) = (elapsed.as_chunks_mut().0, threshold.as_chunks().0);
         for part in 0..LANES / WIDTH {
             let runs = (runnable >> (part * WIDTH)) as u16;
-            if runs != 0 && !advance(&mut elapsed[part], &threshold[part], runs) {
-                return Some((id, u64::from(runs) << (part * WIDTH)));
+            let (elapsed, threshold) = (&mut elapsed[part], &threshold[part]);
+            let is_quiet = match runs {
+                // With a constant, the compiler leaves out the masking.
+                u16::MAX => advance(elapsed, threshold, u16::MAX),
+                _ => runs == 0 || advance(elapsed, threshold, runs),
+            };
+            if !is_quiet {
+                // Where the very first timer needs a visit, the rest of the block probably does too.
+                let first = runs.trailing_zeros() as usize % WIDTH;
+                let is_busy = needs_visit(elapsed[first], threshold[first], dt);
+                let lanes = if is_busy { u64::MAX } else { u16::MAX.into() };
+                return Some((id, runnable & lanes << (part * WIDTH)));
             }
         }
         (id, allowed) = (block.next()?, u64::MAX);
@@ -44,9 +59,9 @@ fn pass_quiet(
 }
 
 fn plain(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
-    pass_quiet(lanes, from, |elapsed, threshold, runs| {
-        let is_quiet = !lanes_in(runs.into())
-            .any(|lane| elapsed[lane] == FRESH || elapsed[lane] + dt >= threshold[lane]);
+    pass_quiet(lanes, from, dt, |elapsed, threshold, runs| {
+        let is_quiet =
+            !lanes_in(runs.into()).any(|lane| needs_visit(elapsed[lane], threshold[lane], dt));
         if is_quiet {
             lanes_in(runs.into()).for_each(|lane| elapsed[lane] += dt);
         }
@@ -70,7 +85,7 @@ mod x86 {
     #[target_feature(enable = "avx512f")]
     pub fn avx512(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
         // SAFETY: see the top of the file.
-        pass_quiet(lanes, from, |elapsed, threshold, runs| unsafe {
+        pass_quiet(lanes, from, dt, |elapsed, threshold, runs| unsafe {
             let old = _mm512_loadu_ps(elapsed.as_ptr());
             let masked = _mm512_maskz_mov_ps(runs, old);
             let new = _mm512_add_ps(masked, _mm512_set1_ps(dt));
@@ -87,7 +102,7 @@ mod x86 {
     #[target_feature(enable = "avx2")]
     pub fn avx2(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
         // SAFETY: see the top of the file.
-        pass_quiet(lanes, from, |elapsed, threshold, runs| unsafe {
+        pass_quiet(lanes, from, dt, |elapsed, threshold, runs| unsafe {
             let (runs, mut visits) = (_mm256_set1_epi32(runs.into()), _mm256_setzero_ps());
             let times = [0, 8].map(|at| {
                 let bits = _mm256_loadu_si256(BITS[at..].as_ptr().cast());
@@ -114,7 +129,7 @@ mod x86 {
     #[target_feature(enable = "sse2")]
     pub fn sse2(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
         // SAFETY: see the top of the file.
-        pass_quiet(lanes, from, |elapsed, threshold, runs| unsafe {
+        pass_quiet(lanes, from, dt, |elapsed, threshold, runs| unsafe {
             let (runs, mut visits) = (_mm_set1_epi32(runs.into()), _mm_setzero_ps());
             let times = [0, 4, 8, 12].map(|at| {
                 let bits = _mm_loadu_si128(BITS[at..].as_ptr().cast());
@@ -144,7 +159,7 @@ mod x86 {
 fn neon(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
     use std::arch::aarch64::*;
     // SAFETY: see the top of the file.
-    pass_quiet(lanes, from, |elapsed, threshold, runs| unsafe {
+    pass_quiet(lanes, from, dt, |elapsed, threshold, runs| unsafe {
         let (runs, zero) = (vdupq_n_u32(runs.into()), vdupq_n_f32(0.0));
         let mut visits = vdupq_n_u32(0);
         let times = [0, 4, 8, 12].map(|at| {
@@ -213,7 +228,7 @@ impl Vector {
     }
 
     /// Adds `dt` to the running timers of `from` and of the blocks after it, up to the first sixteen
-    /// lanes that are not quiet. It leaves those as they are, and returns the ones that run.
+    /// lanes that are not quiet. It leaves those as they are, and returns the lanes to visit.
     pub(super) fn pass_quiet(
         self,
         lanes: &mut TimerLanes,

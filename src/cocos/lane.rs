@@ -62,11 +62,6 @@ impl Columns for TimerColumns {
 }
 
 impl TimerColumns {
-    /// Whether the lane needs more in this tick than to have `dt` added.
-    pub fn needs_visit(&self, lane: usize, dt: f32) -> bool {
-        self.elapsed[lane] == FRESH || self.elapsed[lane] + dt >= self.threshold[lane]
-    }
-
     pub fn set_interval(&mut self, lane: usize, interval: f32, firing: Firing) {
         self.timers[lane].interval = interval;
         self.threshold[lane] = self.timers[lane].threshold(firing);

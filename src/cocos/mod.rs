@@ -137,6 +137,7 @@ impl Cocos {
         self.updates.schedule(&mut self.cx, spec)
     }
 
+    #[inline(always)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
         let timers = if spec.is_script() { &mut self.scripts } else { &mut self.groups };
         timers.schedule(&mut self.cx, spec)
@@ -155,7 +156,7 @@ impl Cocos {
         Ok(registry.update_handle(id))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
         let (id, record) =
             self.groups.find(&self.cx, self.registry().find(Some(target)), selector)?;
@@ -177,10 +178,19 @@ impl Cocos {
         }
     }
 
+    #[inline(always)]
     pub fn clear_target(&mut self, target: Target) {
         // An update that is only cancelled stays in its target's list.
         let is_detached = !self.updates.cancels(&self.cx);
         let lists = self.cx.registry.detach(target, is_detached);
+        // The engine clears every node, and most have nothing scheduled.
+        if !lists.is_empty() {
+            self.clear_entries(target, lists, is_detached);
+        }
+    }
+
+    #[inline(never)]
+    fn clear_entries(&mut self, target: Target, lists: Lists, is_detached: bool) {
         if let Some(newest) = lists.timers {
             self.groups.clear_group(&mut self.cx, target, newest);
         }
@@ -215,6 +225,7 @@ impl Cocos {
         Ok(())
     }
 
+    #[inline(always)]
     pub fn set_target_paused(&mut self, target: Target, paused: bool) {
         let lists = self.registry().find(Some(target));
         if let Some(id) = self.registry().update_in(lists, Kind::Update) {

@@ -157,6 +157,7 @@ impl Timers {
         self.timer(at).left == 0 && cx.counts_calls_early()
     }
 
+    #[inline(always)]
     pub fn schedule(&mut self, cx: &mut Context, spec: &TimerSpec) -> Result<Scheduled> {
         ensure(spec.entry.clock == 0, super::NO_CLOCKS)?;
         let is_plain = spec.missed == Missed::Merge && spec.options.is_empty();
@@ -169,13 +170,14 @@ impl Timers {
             self.schedule_again(cx, id, record.data.own, spec);
             return Ok(Scheduled { handle, took_context: false });
         }
-        self.add(cx, lists, spec)
+        self.add(cx, lists, *spec)
     }
 
-    #[inline(never)] // Scheduling again would pay for its frame.
-    fn add(&mut self, cx: &mut Context, lists: Lists, spec: &TimerSpec) -> Result<Scheduled> {
+    /// It gets a copy of the spec, which a timer that is scheduled again then keeps in registers.
+    #[inline(never)]
+    fn add(&mut self, cx: &mut Context, lists: Lists, spec: TimerSpec) -> Result<Scheduled> {
         self.lanes.reserve_one(moved(&mut cx.registry))?;
-        let id = cx.registry.add_timer(lists, spec, Flags::empty(), Slot::NONE)?;
+        let id = cx.registry.add_timer(lists, &spec, Flags::empty(), Slot::NONE)?;
         let EntrySpec { target, paused, .. } = spec.entry;
         let newest = lists.timers.map(|id| cx.registry.timers[id].data.own);
         let (before, group_flag) = match (self.cursor_in(target), newest) {
@@ -186,7 +188,7 @@ impl Timers {
         let lane = Lane {
             id: Some(id),
             key: (),
-            row: Timer::new(spec).unstarted(cx.rules.firing),
+            row: Timer::new(&spec).unstarted(cx.rules.firing),
             active: !group_flag.unwrap_or(paused && target.is_some()),
             marked: paused && target.is_none(),
         };
@@ -221,12 +223,14 @@ impl Timers {
         (before, Some(visit.is_paused))
     }
 
+    #[inline(always)]
     fn schedule_again(&mut self, cx: &mut Context, id: TimerId, at: Slot, spec: &TimerSpec) {
-        let mismatches = self.is_group_paused(at) != spec.entry.paused;
+        let (mut block, lane, firing) = (&mut self.lanes[at], at.lane(), cx.rules.firing);
+        let mismatches = block.is_active(lane) == spec.entry.paused;
         if mismatches || cx.registry.pending.wants(Trap::KeptCallback) {
-            self.warn_of_what_is_ignored(cx, id, spec, mismatches);
+            self.warn_of_what_is_ignored(cx, id, *spec, mismatches);
+            block = &mut self.lanes[at];
         }
-        let (block, lane, firing) = (&mut self.lanes[at], at.lane(), cx.rules.firing);
         if let Some(running) = self.running.as_mut().filter(|_| block.has_cursor_at(lane)) {
             running.was_scheduled_again = true;
         }
@@ -245,7 +249,7 @@ impl Timers {
         &self,
         cx: &mut Context,
         id: TimerId,
-        spec: &TimerSpec,
+        spec: TimerSpec,
         mismatches: bool,
     ) {
         if mismatches {
@@ -287,7 +291,7 @@ impl Timers {
     }
 
     /// Sets the pause flag of the target's group, if it has one.
-    #[inline]
+    #[inline(always)]
     pub fn pause_group(&mut self, cx: &Context, target: Target, lists: Lists, paused: bool) {
         if let Some(visit) = self.visit_of(Some(target)) {
             visit.is_paused = paused;

@@ -5,11 +5,11 @@
 //! has reached it, and a callback finds each as the rules say.
 //!
 //! `dispatch` makes the calls between the steps. Each step reads the timer at the cursor afresh,
-//! since a callback may have changed or removed it. A *plain* call is one that neither ends a delay nor
-//! is its timer's last. While plain calls change nothing, the steps need only the block.
+//! since a callback may have changed or removed it. While calls change nothing, the steps need
+//! only the block.
 
 use super::firing::{Shot, Style};
-use super::kernel::WIDTH;
+use super::kernel::{Stretch, WIDTH};
 use super::lane::{FRESH, Timer, TimerColumns, TimerRow};
 use super::timers::{Running, Timers, Visit};
 use super::{Context, TimerId};
@@ -17,7 +17,7 @@ use crate::error::rarely;
 use crate::host::Call;
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
 use crate::rules::{Cures, Firing};
-use crate::store::{Block, LANES, PageMut, Slot, lanes_after, lanes_from};
+use crate::store::{Block, LANES, PageMut, Slot, lanes_after};
 use crate::traps::Trap;
 
 /// More calls of one timer in a tick than this are a burst.
@@ -28,7 +28,7 @@ type TimerBlock = Block<TimerColumns>;
 /// Why the steps that need only one block cannot go on.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stop {
-    /// The timer at the cursor is due for a call that is not plain, for `begin_call`.
+    /// The timer at the cursor is due, for `begin_call`.
     Due,
     /// It has been called, for `end_call`.
     Called,
@@ -41,6 +41,8 @@ pub struct TimerWalk {
     /// Whether a timer may get several calls in a tick. A script entry never does.
     catches_up: bool,
     dt: f32,
+    /// The first lanes to visit.
+    start: Stretch,
     /// The latest call of the timer at the cursor, and how many it has had in this tick.
     shot: Shot,
     calls: u32,
@@ -49,20 +51,21 @@ pub struct TimerWalk {
 }
 
 impl TimerWalk {
-    pub fn new(timers: &Timers, cx: &Context) -> Self {
+    /// Returns `None` if the timers only needed time added, which they now have.
+    #[inline]
+    pub fn begin(timers: &mut Timers, cx: &Context) -> Option<Self> {
+        let first = timers.lanes.first_block()?;
+        let start = timers.vector.pass_quiet(&mut timers.lanes, (first, u64::MAX), cx.dt)?;
         let (firing, keeps_remainder) = (cx.rules.firing, cx.cures.contains(Cures::KEEP_REMAINDER));
-        Self {
+        Some(Self {
+            start,
             style: Style { firing, keeps_remainder },
             catches_up: firing == Firing::CatchUp && !timers.are_scripts,
             dt: cx.dt,
             shot: Shot::default(),
             calls: 0,
             may_repeat: false,
-        }
-    }
-
-    pub fn firing(&self) -> Firing {
-        self.style.firing
+        })
     }
 
     /// Finds the next timers to visit, and returns their block and their lanes.
@@ -75,25 +78,20 @@ impl TimerWalk {
             return Some((timers.lanes.lend_walked()?, 1 << at.lane()));
         }
         timers.visit = Some(Visit::default());
-        let (id, rest, near) = match timers.lanes.walked_block() {
+        let (id, lanes) = match timers.lanes.walked_block() {
+            None => self.start,
             Some(id) => {
                 let (block, lane) = (&timers.lanes[id], timers.lanes[id].cursor_lane());
                 let rest = block.runnable() & lanes_after(lane);
-                (id, rest, rest & !lanes_after(lane | (WIDTH - 1)))
+                // The sixteen lanes that the cursor is among are visited to their end.
+                match rest & !lanes_after(lane | (WIDTH - 1)) {
+                    0 => timers.vector.pass_quiet(&mut timers.lanes, (id, rest), self.dt)?,
+                    near => (id, near),
+                }
             }
-            None => (timers.lanes.first_block()?, u64::MAX, 0),
-        };
-        let (id, lanes) = match near {
-            0 => timers.vector.pass_quiet(&mut timers.lanes, (id, rest), self.dt)?,
-            _ => (id, near),
         };
         timers.running = Some(Running::default());
-        let block = timers.lanes.enter(id, lanes);
-        // Where the very first timer needs a visit, the rest of the block probably does too.
-        let first = block.cursor_lane();
-        let is_busy = near == 0 && block.columns.needs_visit(first, self.dt);
-        let lanes = if is_busy { block.runnable() & lanes_from(first) } else { lanes };
-        Some((block, lanes))
+        Some((timers.lanes.enter(id, lanes), lanes))
     }
 
     /// Visits the timers in `lanes` until one is due, and leaves the cursor there.
@@ -120,23 +118,23 @@ impl TimerWalk {
         Ok(None)
     }
 
-    /// Begins the first call of a timer that is due, if that is plain. Returns it, and its `dt`.
-    pub fn begin_plain_call(
+    /// Begins the first call of a timer that is due. Returns it, and its `dt`.
+    #[inline(always)] // It is part of the loop over timers.
+    pub fn begin_first_call(
         &mut self,
         block: &mut TimerBlock,
         lane: usize,
         firing: Firing,
-    ) -> Result<(Call, f32), Stop> {
+    ) -> (Call, f32) {
         let TimerColumns { elapsed, threshold, timers } = &mut block.columns;
-        if timers[lane].waiting || timers[lane].left == 1 {
-            return Err(Stop::Due);
-        }
-        self.shot = Style { firing, ..self.style }.shot(elapsed[lane], threshold[lane], false);
-        self.calls = 1;
-        Ok((timers[lane].take_call(), self.shot.dt))
+        let style = Style { firing, ..self.style };
+        (self.shot, self.calls) =
+            (style.shot(elapsed[lane], threshold[lane], timers[lane].waiting), 1);
+        (timers[lane].take_call(), self.shot.dt)
     }
 
-    /// Ends a plain call that has changed nothing. If the timer is due again, it begins that call.
+    /// Ends a call that has changed nothing, unless that needs `end_call`. If the timer is due again,
+    /// it begins that call.
     #[inline(always)] // It is part of the loop over timers.
     pub fn end_plain_call(
         &mut self,
@@ -145,13 +143,16 @@ impl TimerWalk {
         firing: Firing,
     ) -> Result<Option<(Call, f32)>, Stop> {
         let (TimerColumns { elapsed, timers, .. }, shot) = (&mut block.columns, self.shot);
+        if timers[lane].left == 0 || shot.ends_delay {
+            return Err(Stop::Called);
+        }
         let after = Style { firing, ..self.style }.elapsed_after(shot, elapsed[lane]);
         if firing == Firing::Once || !shot.repeats(after) {
             elapsed[lane] = after;
             return Ok(None);
         }
         rarely();
-        if !self.catches_up || self.calls == BURST || timers[lane].left == 1 {
+        if !self.catches_up || self.calls == BURST {
             return Err(Stop::Called);
         }
         (elapsed[lane], self.calls) = (after, self.calls + 1);
@@ -163,6 +164,7 @@ impl TimerWalk {
     }
 
     /// Whether the timer at the cursor, which may repeat, is still due now that the hooks have run.
+    #[cold]
     pub fn is_due_again(&self, timers: &Timers) -> bool {
         let at = timers.lanes.cursor().expect("a walk is in progress");
         let TimerRow { elapsed, threshold, .. } = timers.lanes.row(at);
@@ -172,6 +174,7 @@ impl TimerWalk {
     }
 
     /// Begins any call of the timer at the cursor, which is due. Returns it, and its `dt`.
+    #[cold]
     pub fn begin_call(&mut self, timers: &mut Timers, is_first: bool) -> (Call, f32) {
         timers.running = Some(Running::default());
         let mut block = timers.lanes.lend_walked().expect("a walk is in progress");

@@ -32,6 +32,7 @@ pub fn walk(guard: &mut Guard) -> Walked {
     on_unwind(guard, walk_all, abandon_tick).inspect_err(|Destroyed| abandon_tick(guard))
 }
 
+#[cold]
 fn abandon_tick(guard: &mut Guard) {
     let cocos = guard.state_mut().cocos_mut();
     cocos.updates.end_call(&mut cocos.cx);
@@ -63,6 +64,7 @@ fn look_for_traps(guard: &mut Guard) -> Walked {
 }
 
 /// Calls the script entries and removes the cancelled updates, in the engine's order.
+#[inline(never)]
 fn finish_walk(guard: &mut Guard) -> Walked {
     let scripts_are_locked =
         guard.state().cocos().cx.rules.update_removal == UpdateRemoval::AfterScripts;
@@ -82,7 +84,7 @@ fn finish_walk(guard: &mut Guard) -> Walked {
     if scripts_are_locked { Ok(()) } else { walk_timers(guard, List::Scripts) }
 }
 
-#[inline(never)] // Its values then stay in registers.
+#[inline(always)]
 fn walk_updates(guard: &mut Guard) -> Walked {
     loop {
         let is_observed = guard.state().is_observed;
@@ -112,33 +114,39 @@ fn walk_updates(guard: &mut Guard) -> Walked {
     Ok(())
 }
 
+#[inline]
 fn walk_timers(guard: &mut Guard, list: List) -> Walked {
     let (timers, cx) = list.of(guard.state_mut());
-    if timers.lanes.is_empty() {
-        return Ok(());
+    let Some(walk) = TimerWalk::begin(timers, cx) else { return Ok(()) };
+    match cx.rules.firing {
+        Firing::CatchUp => finish_timers::<true>(guard, list, walk),
+        Firing::Once => finish_timers::<false>(guard, list, walk),
     }
+}
+
+/// It is compiled by itself for each firing rule, so that neither pays for the other.
+#[inline(never)]
+fn finish_timers<const CATCHES_UP: bool>(guard: &mut Guard, list: List, walk: TimerWalk) -> Walked {
+    let firing = if CATCHES_UP { Firing::CatchUp } else { Firing::Once };
     let abandon = |(guard, walk): &mut (&mut Guard, TimerWalk)| {
         let (timers, cx) = list.of(guard.state_mut());
         walk.end_call(timers, cx);
         timers.leave_empty_group(cx);
         timers.end_walk();
     };
-    let walk = TimerWalk::new(timers, cx);
     let both = &mut (guard, walk);
-    on_unwind(both, |(guard, walk)| visit_timers(guard, list, walk), abandon)
+    on_unwind(both, |(guard, walk)| visit_timers(guard, list, walk, firing), abandon)
         .inspect_err(|Destroyed| abandon(both))?;
     list.of(both.0.state_mut()).0.end_walk();
     Ok(())
 }
 
-fn visit_timers(guard: &mut Guard, list: List, walk: &mut TimerWalk) -> Walked {
+#[inline(always)]
+fn visit_timers(guard: &mut Guard, list: List, walk: &mut TimerWalk, firing: Firing) -> Walked {
     loop {
         let is_again = walk.take_may_repeat() && walk.is_due_again(list.of(guard.state_mut()).0);
-        let visited = match walk.firing() {
-            _ if is_again => Err(Stop::Due),
-            Firing::CatchUp => visit_plainly::<true>(guard, list, walk),
-            Firing::Once => visit_plainly::<false>(guard, list, walk),
-        };
+        let visited =
+            if is_again { Err(Stop::Due) } else { visit_plainly(guard, list, walk, firing) };
         let Err(stop) = visited else { return Ok(()) };
         if stop == Stop::Due {
             let (call, dt) = walk.begin_call(list.of(guard.state_mut()).0, !is_again);
@@ -163,23 +171,22 @@ fn visit_timers(guard: &mut Guard, list: List, walk: &mut TimerWalk) -> Walked {
     }
 }
 
-/// Visits timers and makes their plain calls. It is compiled by itself for each firing rule, so that
-/// its values stay in registers and neither rule pays for the other.
-#[inline(never)]
-fn visit_plainly<const CATCHES_UP: bool>(
+/// Visits timers and calls them, for as long as their blocks alone will do.
+#[inline(always)]
+fn visit_plainly(
     guard: &mut Guard,
     list: List,
     walk: &mut TimerWalk,
+    firing: Firing,
 ) -> Result<(), Stop> {
-    let firing = if CATCHES_UP { Firing::CatchUp } else { Firing::Once };
     let is_observed = guard.state().is_observed;
     while let Some((mut lease, mut lanes)) = Lease::take(guard, |state| walk.seek(list.of(state).0))
     {
+        if is_observed && walk.next_due(lease.block(), &mut lanes)?.is_some() {
+            return Err(Stop::Due);
+        }
         while let Some(lane) = walk.next_due(lease.block(), &mut lanes)? {
-            if is_observed {
-                return Err(Stop::Due);
-            }
-            let mut next = Some(walk.begin_plain_call(lease.block(), lane, firing)?);
+            let mut next = Some(walk.begin_first_call(lease.block(), lane, firing));
             while let Some((call, dt)) = next {
                 // SAFETY: the walk has just begun it.
                 lease = unsafe { lease.call(call, dt) }.ok_or(Stop::Called)?;

@@ -23,7 +23,7 @@ pub struct Lease<'g, 'a, B> {
 }
 
 impl<'g, 'a, B> Lease<'g, 'a, B> {
-    #[inline]
+    #[inline(always)]
     pub fn take<T>(
         guard: &'g mut Guard<'a>,
         find: impl FnOnce(&mut State) -> Option<(PageMut<'_, B>, T)>,

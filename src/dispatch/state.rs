@@ -178,8 +178,13 @@ impl State {
         either!(&mut self.family, family => family.schedule_update(spec))
     }
 
+    #[inline(always)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
-        either!(&mut self.family, family => family.schedule_timer(spec))
+        match &mut self.family {
+            Family::Cocos(cocos) => cocos.schedule_timer(spec),
+            // With a copy here, the cocos profiles can keep the spec in registers.
+            Family::Native(native) => native.schedule_timer(&{ *spec }),
+        }
     }
 
     /// `wanted` is the id to use, or 0 for a fresh one. Returns the id too.
@@ -210,7 +215,7 @@ impl State {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
         either!(&self.family, family => family.find_timer(target, selector))
     }
@@ -237,7 +242,7 @@ impl State {
         unschedule!(self, registry => EntryId::Timer(registry.find_script(script)?))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn clear_target(&mut self, target: Target) {
         self.watch(|_| Event::Clear(target));
         either!(&mut self.family, family => family.clear_target(target));
@@ -259,7 +264,7 @@ impl State {
         either!(&mut self.family, family => family.set_interval(handle, interval))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_target_paused(&mut self, target: Target, paused: bool) {
         self.watch(|_| Event::SetPaused(target, paused));
         either!(&mut self.family, family => family.set_target_paused(target, paused));
@@ -386,7 +391,7 @@ impl State {
     }
 
     pub(super) fn trim_if_shrunk(&mut self) {
-        if either!(&mut self.family, family => family.registry_mut().has_shrunk(0)) {
+        if either!(&mut self.family, family => family.registry_mut().has_shrunk()) {
             self.trim(usize::MAX);
         }
     }

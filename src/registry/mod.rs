@@ -470,6 +470,7 @@ impl<U, T> Registry<U, T> {
     }
 
     /// Changes the heads of a target's lists. Returns whether the target has gone.
+    #[inline(always)]
     fn relist(&mut self, target: Target, change: impl FnOnce(&mut Lists<U, T>)) -> bool {
         let is_gone = self.targets.change(target, change);
         if is_gone {
@@ -480,6 +481,7 @@ impl<U, T> Registry<U, T> {
 
     /// Takes a target's timers off it, and its other entries too if `all`, with one look-up. Returns
     /// its lists as they were. The caller must discard each entry that was taken off.
+    #[inline(always)]
     pub fn detach(&mut self, target: Target, all: bool) -> Lists<U, T> {
         let mut old = Lists::EMPTY;
         self.relist(target, |lists| {
@@ -619,8 +621,8 @@ impl<U, T> Registry<U, T> {
         self.usage.end_tick(self.size(), unfinished)
     }
 
-    pub fn has_shrunk(&mut self, recent: usize) -> bool {
-        self.usage.has_shrunk(self.size(), recent)
+    pub fn has_shrunk(&mut self) -> bool {
+        self.usage.has_shrunk(self.size(), 0)
     }
 
     /// Gives back the tables' spare room, and up to `budget` pages. A family trims its own storage

@@ -176,7 +176,6 @@ impl Pending {
         self.ticks += 1;
     }
 
-    #[inline]
     pub fn end_tick(&mut self) {
         self.ticks -= 1;
         self.queue_delayed_releases();
@@ -192,13 +191,17 @@ impl Pending {
         self.ticks > 0 || self.retains_owed > 0
     }
 
-    #[inline]
     fn queue_delayed_releases(&mut self) {
         if !self.after_tick.is_empty() && !self.delays_releases() {
-            self.promised -= self.after_tick.len();
-            self.queue.extend(self.after_tick.drain(..).map(Hook::Release));
-            self.any = true;
+            self.queue_all_delayed();
         }
+    }
+
+    #[cold]
+    fn queue_all_delayed(&mut self) {
+        self.promised -= self.after_tick.len();
+        self.queue.extend(self.after_tick.drain(..).map(Hook::Release));
+        self.any = true;
     }
 
     pub fn wants(&self, trap: Trap) -> bool {

@@ -50,6 +50,7 @@ impl<U, T> Targets<U, T> {
     }
 
     /// The target's lists, which are empty if it has no entries.
+    #[inline(always)]
     pub fn get(&self, target: Target) -> Lists<U, T> {
         let found = self.0.find(hash(target), |record| record.0 == target);
         found.map_or(Lists::EMPTY, |record| record.1)
@@ -60,6 +61,7 @@ impl<U, T> Targets<U, T> {
     }
 
     /// Changes the target's lists, if it has any. Returns whether that has emptied them.
+    #[inline(always)]
     pub fn change(&mut self, target: Target, change: impl FnOnce(&mut Lists<U, T>)) -> bool {
         let Ok(mut found) = self.0.find_entry(hash(target), move |record| record.0 == target)
         else {

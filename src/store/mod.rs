@@ -57,3 +57,10 @@ pub fn trim<T>(items: &mut Vec<T>, keep: usize) {
         *items = smaller;
     }
 }
+
+/// Ends a look-up that must not fail. With `expect`, every look-up would load that call's arguments.
+#[cold]
+#[inline(never)]
+fn missing() -> ! {
+    panic!("a record or page that should be in use is not")
+}

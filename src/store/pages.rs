@@ -5,7 +5,7 @@
 
 #![allow(unsafe_code)]
 
-use super::{Box, Heap, Vec};
+use super::{Box, Heap, Vec, missing};
 use crate::error::Result;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
@@ -76,7 +76,7 @@ impl<T> Pages<T> {
     }
 
     pub fn lend(&mut self, number: usize) -> PageMut<'_, T> {
-        PageMut(self.pointer(number).expect("the page is in use"), PhantomData)
+        PageMut(self.pointer(number).unwrap_or_else(|| missing()), PhantomData)
     }
 }
 
@@ -89,13 +89,13 @@ impl<T> Drop for Pages<T> {
 impl<T> Index<usize> for Pages<T> {
     type Output = T;
     fn index(&self, number: usize) -> &T {
-        self.get(number).expect("the page is in use")
+        self.get(number).unwrap_or_else(|| missing())
     }
 }
 
 impl<T> IndexMut<usize> for Pages<T> {
     fn index_mut(&mut self, number: usize) -> &mut T {
-        self.get_mut(number).expect("the page is in use")
+        self.get_mut(number).unwrap_or_else(|| missing())
     }
 }
 

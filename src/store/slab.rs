@@ -225,13 +225,13 @@ impl<T> Slab<T> {
 impl<T> Index<Id<T>> for Slab<T> {
     type Output = T;
     fn index(&self, id: Id<T>) -> &T {
-        self.get(id).expect("the id is in use")
+        self.get(id).unwrap_or_else(|| super::missing())
     }
 }
 
 impl<T> IndexMut<Id<T>> for Slab<T> {
     fn index_mut(&mut self, id: Id<T>) -> &mut T {
-        self.get_mut(id).expect("the id is in use")
+        self.get_mut(id).unwrap_or_else(|| super::missing())
     }
 }
 

@@ -188,9 +188,11 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Moves the cursor on to the first of these lanes, and lends their block to the walk.
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, id: BlockId, lanes: u64) -> PageMut<'_, Block<C>> {
-        self.lift_cursor();
+        if self.walked != Some(id) || self[id].id(self[id].cursor_lane()).is_none() {
+            self.lift_cursor();
+        }
         self.put_cursor(id, lanes.trailing_zeros() as usize)
     }
 
