@@ -5,8 +5,6 @@ or removal, in an order that never leaves the user's text without a copy. So not
 back: the command can be stopped anywhere, and running it again finishes the work.
 """
 
-from __future__ import print_function
-
 import ctypes
 import os
 import re
@@ -36,6 +34,7 @@ class Changes(object):
         # type: (list[str]) -> None
         """`leftovers` are the drafts of a run that was killed."""
         self._leftovers = leftovers
+        # What to tell the user afterwards.
         self.notes = []  # type: list[str]
         self._edited = {}  # type: dict[str, bytes]
         self._steps = []  # type: list[Callable[[], None]]
@@ -139,8 +138,6 @@ class Changes(object):
             for folder in reversed(folders):
                 if not os.listdir(folder):
                     os.rmdir(folder)
-        for note in self.notes:
-            print(note)
 
 
 def with_lines(text, additions, comment, path):

@@ -7,6 +7,7 @@ from __future__ import print_function
 
 import argparse
 import os
+import signal
 import sys
 
 from swapper import actions, advice, builds, compare, kit, libraries, minimums, scheduler
@@ -69,7 +70,8 @@ def parse_arguments():
 
 
 def swap(engine, arguments):
-    # type: (Engine, argparse.Namespace) -> None
+    # type: (Engine, argparse.Namespace) -> str
+    """Swaps or converts, and returns what to tell the user."""
     scheduler.check_backups(engine)
     folder = scheduler.choose_dropin(engine, arguments.use)
     changes = Changes(engine.find(DRAFT + "$"))
@@ -94,8 +96,8 @@ def swap(engine, arguments):
         title = "These settings must be raised before their platform can have the drop-in:"
         paragraphs.append(advice.block(title, *shortfalls))
     changes.apply()
-    for paragraph in paragraphs + (summary(engine) if converts else []):
-        print("\n" + paragraph)
+    paragraphs += summary(engine) if converts else []
+    return "\n\n".join(["\n".join(changes.notes)] + paragraphs)
 
 
 def summary(engine):
@@ -120,7 +122,7 @@ def summary(engine):
 
 
 def undo(engine):
-    # type: (Engine) -> None
+    # type: (Engine) -> str
     scheduler.check_backups(engine)
     changes = Changes(engine.find(DRAFT + "$"))
     by_hand = "" if kit.is_converted(engine) else " Remove the build lines that you added."
@@ -129,10 +131,10 @@ def undo(engine):
     scheduler.swap_back(engine, kit.written(engine), changes)
     kit.remove(engine, changes)
     if changes.is_empty():
-        print("This engine is not swapped, so there is nothing to undo.")
-        return
+        return "This engine is not swapped, so there is nothing to undo."
     changes.apply()
-    print("The engine's own scheduler is back.%s Rebuild everything." % by_hand)
+    changes.notes.append("The engine's own scheduler is back.%s Rebuild everything." % by_hand)
+    return "\n".join(changes.notes)
 
 
 def fail(message):
@@ -145,6 +147,9 @@ def fail(message):
 def main():
     # type: () -> int
     arguments = parse_arguments()
+    if hasattr(signal, "SIGPIPE"):
+        # End quietly in a pipe such as `| head`.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     # A path may have characters that the console lacks.
     getattr(sys.stdout, "reconfigure", lambda **_: None)(errors="backslashreplace")
     try:
@@ -152,10 +157,7 @@ def main():
         print("Found the scheduler in %s." % engine.folder)
         if arguments.compare:
             return compare.compare(engine, arguments.compare, arguments.build)
-        if arguments.undo:
-            undo(engine)
-        else:
-            swap(engine, arguments)
+        report = undo(engine) if arguments.undo else swap(engine, arguments)
     except (Refusal, EnvironmentError) as reason:
         status = fail("%s\nNothing was changed." % reason)
         return compare.CANNOT_PLAY if arguments.compare else status
@@ -164,4 +166,6 @@ def main():
             "%s\nNo file is lost. Run the command again to finish, or add --undo."
             % (str(reason) or "Stopped.")
         )
+    # A failure to print this must not be taken for one that changed nothing.
+    print(report)
     return 0
