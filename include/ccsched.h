@@ -148,6 +148,36 @@
  */
 #define CCSCHED_FLAG_FROM_DEADLINE 16
 
+/**
+ * Event: a call of this thread's is about to take effect. It comes again if ccsched_clear_target,
+ * having waited for a callback, must clear what that has scheduled meanwhile.
+ */
+#define CCSCHED_EVENT_CALL 1
+
+/**
+ * Event: that call has done its work and has written its results. The destructors that it causes
+ * may follow. A call that an exception ends has no such event.
+ */
+#define CCSCHED_EVENT_RESULT 2
+
+/** Event: a callback or a post begins. */
+#define CCSCHED_EVENT_CALLBACK 3
+
+/** Event: the destructor of an entry, or of a post in a tick, begins. */
+#define CCSCHED_EVENT_DESTRUCTOR 4
+
+/** Event: the release hook begins. */
+#define CCSCHED_EVENT_RELEASE 5
+
+/** Event: the log hook begins, with a warning. */
+#define CCSCHED_EVENT_WARNING 6
+
+/** Event: the innermost callback, destructor, release or warning has returned. */
+#define CCSCHED_EVENT_RETURN 7
+
+/** Event: an exception has ended it instead. */
+#define CCSCHED_EVENT_THROW 8
+
 /** Profile: our own rules. No drift, no lost first tick, and a timer may re-arm itself. */
 #define CCSCHED_PROFILE_NATIVE 0
 
@@ -394,6 +424,30 @@ typedef void (*ccsched_target_fn)(void *user, void *target);
 /** Gets one line of UTF-8 without a newline, valid during the call. It is no format string. */
 typedef void (*ccsched_log_fn)(void *user, uint32_t level, const char *message);
 
+/** Something that happens in a scheduler. Fields that do not apply are 0. */
+typedef struct ccsched_event {
+    size_t size;
+    /** A CCSCHED_EVENT_ constant. Later releases may add more. */
+    uint32_t kind;
+    /** What the call returns. */
+    ccsched_status status;
+    /** The address of the callback or destructor. */
+    size_t function;
+    /** Its first argument, or the target that is released. */
+    void *context;
+    /** The callback's `dt`. */
+    double dt;
+} ccsched_event;
+
+/**
+ * Gets the events of all threads, one at a time and in the order in which they take effect. Other
+ * threads wait while it runs. It must not throw, and cannot use the scheduler.
+ *
+ * Return false, or true to keep other threads waiting until the destructor, release or warning
+ * that begins has ended.
+ */
+typedef bool (*ccsched_event_fn)(void *user, const ccsched_event *event);
+
 /** How to create a scheduler. */
 typedef struct ccsched_options {
     size_t size;
@@ -435,6 +489,11 @@ typedef struct ccsched_options {
     uint32_t flags;
     /** Must be 0. */
     uint32_t reserved;
+    /**
+     * For recording: gets every call and callback in its order. With this hook each call takes a
+     * mutex, even one that posts.
+     */
+    ccsched_event_fn event;
 } ccsched_options;
 
 /**

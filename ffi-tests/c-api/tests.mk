@@ -17,6 +17,9 @@ TESTS += c-api/threads
 c-api/threads.sources := $(C_API_RIG) $(addprefix c-api/threads_,guests.cpp posts.cpp turns.cpp)
 c-api/threads.needs := threads
 
+TESTS += c-api/events
+c-api/events.needs := threads exceptions
+
 TESTS += c-api/limits
 c-api/limits.sources := $(RIG) c-api/limits.cpp
 c-api/limits.needs := big threads

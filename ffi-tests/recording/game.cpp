@@ -228,6 +228,14 @@ void busy(unsigned long frames, unsigned int deaths) {
     for (Thing *thing : things) kill(thing);
 }
 
+#if COCOS == 3
+// Its destructor lets other threads make their calls.
+std::function<void(float)> slow_to_destroy() {
+    const std::shared_ptr<void> capture(nullptr, [](void *) { std::this_thread::yield(); });
+    return [capture](float) { ++callbacks; };
+}
+#endif
+
 // Workers make every kind of call while the game ticks. One callback even waits for a worker.
 void threads(unsigned long frames) {
     Thing things[8];
@@ -236,13 +244,21 @@ void threads(unsigned long frames) {
     const auto work = [&](unsigned int seed, const std::atomic<bool> &done) {
         for (std::minstd_rand own(seed); !done; std::this_thread::yield()) {
             Thing *thing = &things[own() % 8];
-            switch (own() % 7) {
+            switch (own() % (COCOS == 3 ? 13 : 9)) {
             case 0: post(s, [] {}); break;
             case 1: s.pauseTarget(thing); break;
             case 2: s.resumeTarget(thing); break;
             case 3: schedule_update(s, thing, static_cast<int>(own() % 3), false); break;
-            case 4: schedule(s, Thing::method(1), thing, 0); break;
+            case 4: schedule(s, Thing::method(own() % 2), thing, 0, own() % 3, 0, false); break;
             case 5: own() % 2 ? clear(s, thing) : unschedule_update(s, thing); break;
+            case 6: unschedule(s, Thing::method(own() % 2), thing); break;
+            case 7: s.setTimeScale(own() % 2 ? 1 : 0.5F); break;
+#if COCOS == 3
+            case 9: s.schedule(slow_to_destroy(), thing, 0, own() % 2, 0, false, "key"); break;
+            case 10: s.isScheduled("key", thing), s.isScheduled(Thing::method(1), thing); break;
+            case 11: s.unschedule("key", thing); break;
+            case 12: s.resumeTargets(s.pauseAllTargetsWithMinPriority(2)); break;
+#endif
             default: s.isTargetPaused(thing);
             }
         }
@@ -258,6 +274,8 @@ void threads(unsigned long frames) {
             post(s, [] {});
             s.pauseTarget(&things[0]);
             clear(s, &things[1]);
+            schedule_update(s, &things[1], 0, false);
+            s.isTargetPaused(&things[2]);
         }).join();
     };
     schedule(s, Thing::method(0), &waiter, 0.1F);

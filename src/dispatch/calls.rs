@@ -4,6 +4,7 @@
 
 #![allow(unsafe_code)]
 
+use super::events::{self, Event};
 use super::guard::Guard;
 use super::inspect;
 use crate::host::Pointer;
@@ -27,7 +28,16 @@ pub struct CallHooks {
 }
 
 /// Makes the call that `run` makes, between the host's hooks and with a stopwatch.
-pub fn observe<'a>(guard: &mut Guard<'a>, about: &Description, run: &dyn Fn(&mut Guard<'a>)) {
+pub fn observe<'a>(
+    guard: &mut Guard<'a>,
+    about: &Description,
+    event: Event,
+    run: &dyn Fn(&mut Guard<'a>),
+) {
+    events::callback(guard, event, |guard| measure(guard, about, run));
+}
+
+fn measure<'a>(guard: &mut Guard<'a>, about: &Description, run: &dyn Fn(&mut Guard<'a>)) {
     // A copy, so that the `end` that runs is the one that belongs to this `begin`.
     let hooks = guard.state().call_hooks;
     run_hook(guard, hooks.begin, about);

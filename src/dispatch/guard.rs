@@ -14,6 +14,7 @@
 
 #![allow(unsafe_code)]
 
+use super::events::{self, Event};
 use super::lease::Lease;
 use super::running::Running;
 use super::scheduler::{Reference, Scheduler, Shared};
@@ -152,7 +153,10 @@ impl<'a> Guard<'a> {
                 std::mem::forget(guard);
                 seat.leave();
             }
-            _ => guard.finish(name, refusal, wakes),
+            _ => {
+                events::tell(&guard, Event::Result(result.err()));
+                guard.finish(name, refusal, wakes);
+            }
         }
         result
     }
@@ -173,6 +177,9 @@ impl<'a> Guard<'a> {
         if !has_entered {
             guard.finish(name, Some(Error::Busy), false);
             return Err(Error::Busy);
+        }
+        if guard.alive().is_ok() || manner == Manner::Outwait {
+            events::tell(&guard, Event::Call);
         }
         std::mem::forget(guard);
         Ok(reference)
@@ -283,7 +290,7 @@ impl<'a> Guard<'a> {
     /// Starts the count of additions afresh, and makes the ticking thread the favoured one.
     pub(super) fn begin_tick(&mut self) {
         self.inner().additions = 0;
-        if self.seat().is_none() {
+        if self.seat().is_none() && self.shared().options.event.is_none() {
             // SAFETY: it has entered by the mutex.
             unsafe { self.shared().gate.favour() };
         }
@@ -368,7 +375,8 @@ impl<'a> Guard<'a> {
         // SAFETY: the caller's promise, and the host gave the function and its object together.
         let run = |guard: &mut Self| guard.outside(|| unsafe { (call.function)(call.object, dt) });
         if self.state().is_observed {
-            calls::observe(self, &describe(self.state()), &run)
+            let event = Event::Callback { function: call.address(), context: call.object, dt };
+            calls::observe(self, &describe(self.state()), event, &run)
         } else {
             run(self)
         }

@@ -4,6 +4,7 @@
 
 #![allow(unsafe_code)]
 
+use super::events::{self, Event};
 use super::guard::Guard;
 use super::state::{Family, State};
 use super::{inspect, posts, removal};
@@ -126,9 +127,15 @@ fn run_batch(guard: &mut Guard) {
 fn run_queued(guard: &mut Guard, hook: Hook) {
     let hooks = &guard.shared().options.hooks;
     match hook {
-        // SAFETY: the host gave the two together, and each hook is run once.
-        Hook::Destroy(destroy, context) => guard.host(|| unsafe { destroy(context) }),
-        Hook::Release(target) => guard.host(|| hooks.hold(hooks.release, target)),
+        Hook::Destroy(destroy, context) => {
+            let event = Event::Destructor { function: destroy as usize, context };
+            // SAFETY: the host gave the two together, and each hook is run once.
+            events::host(guard, event, move || unsafe { destroy(context) });
+        }
+        Hook::Release(target) => {
+            let release = move || hooks.hold(hooks.release, target);
+            events::host(guard, Event::Release(target.as_ptr()), release);
+        }
         Hook::Retain(target) => finally(
             guard,
             |guard| retain(guard, target),
@@ -160,7 +167,7 @@ pub fn warning_of(trap: Trap, about: &Description) -> Line {
 
 pub fn warn(guard: &mut Guard, line: &Line) {
     let hooks = &guard.shared().options.hooks;
-    guard.host(|| hooks.warn(line));
+    events::host(guard, Event::Warning, || hooks.warn(line));
 }
 
 /// Logs the traps that the watch has found. A guest leaves them to the next tick.

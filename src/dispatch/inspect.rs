@@ -27,8 +27,9 @@ pub fn set_call_hooks(guard: &mut Guard, hooks: CallHooks) {
 fn note_diagnostics(guard: &mut Guard) {
     let (shared, state) = (guard.shared(), guard.state_mut());
     let (CallHooks { begin, end }, switches) = (state.call_hooks, state.diagnostics.switches);
-    state.is_observed = switches.timings || begin.is_some() || end.is_some();
-    shared.wants_names.store(state.is_observed || switches != Switches::default(), Relaxed);
+    let has_hooks = begin.is_some() || end.is_some();
+    state.is_observed = switches.timings || has_hooks || shared.options.event.is_some();
+    shared.wants_names.store(has_hooks || switches != Switches::default(), Relaxed);
 }
 
 /// Describes an entry, or a post that is still to run.

@@ -5,6 +5,7 @@
 
 mod calls;
 mod cocos;
+mod events;
 mod guard;
 mod hooks;
 pub mod inspect;
@@ -19,6 +20,7 @@ mod state;
 pub mod tick;
 
 pub use calls::{CallHooks, EntryHook};
+pub use events::{Event, EventHook};
 pub use guard::{Guard, Manner};
 pub use scheduler::{Options, Scheduler, Shared};
 pub use state::{Profile, State};

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 use super::calls;
+use super::events::{self, Event};
 use super::guard::{Destroyed, Guard};
 use super::hooks::{self, MOST_DEPTH};
 use super::running::{self, Subject};
@@ -55,21 +56,27 @@ pub fn add(
     ensure(!scheduler.is_destroyed(), Error::Destroyed)?;
     // The post may run at once on another thread, and destroy the scheduler.
     let sleeper = scheduler.options.hooks.wake.map(|_| scheduler.reference());
-    let tag = scheduler.options.tag;
-    match scheduler.posts.push(|number, room| make(Handle::of_post(tag, number), room), fill) {
-        Ok(()) => sleeper.inspect(|sleeper| sleeper.options.hooks.wake()),
-        Err(error) => return scheduler.refuse(name, error),
-    };
+    let (posts, tag) = (&scheduler.shared().posts, scheduler.options.tag);
+    let push = || posts.push(|number, room| make(Handle::of_post(tag, number), room), fill);
+    events::change_posts(scheduler, name, push)?;
+    if let Some(sleeper) = sleeper {
+        sleeper.options.hooks.wake();
+    }
     Ok(())
 }
 
 /// Drops the posts that no tick has taken, on this thread.
-pub fn drop_waiting(scheduler: Scheduler) -> Result<()> {
+pub fn drop_waiting(scheduler: Scheduler, name: &str) -> Result<()> {
     // This call does not enter, so it counts its own depth for each thread.
     thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
     let (reference, depth) = (scheduler.reference(), DEPTH.get() + 1);
     ensure(!reference.is_destroyed(), Error::Destroyed)?;
-    let batch = reference.posts.drop_waiting(false);
+    let mut dropped = None;
+    events::change_posts(scheduler, name, || {
+        dropped = Some(reference.posts.drop_waiting(false));
+        Ok(())
+    })?;
+    let batch = dropped.expect("the change has been made");
     if depth > MOST_DEPTH {
         batch.defer();
         return Ok(());
@@ -102,7 +109,11 @@ fn run_waiting(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
                 call(guard, post, number);
             }
         };
-        finally(guard, work, |guard| guard.host(|| destroy(post)));
+        finally(guard, work, |guard| {
+            let function = post.destroy.map_or(0, |destroy| destroy as usize);
+            let event = Event::Destructor { function, context: post.context };
+            events::host(guard, event, || destroy(post));
+        });
         guard.settle()?;
     }
     Ok(())
@@ -117,7 +128,9 @@ fn call(guard: &mut Guard, post: &Post, number: u64) {
     let run = |guard: &mut Guard| guard.host_as(true, || unsafe { (post.function)(post.context) });
     running::during(guard, subject, |guard| {
         if guard.state().is_observed {
-            calls::observe(guard, &describe_post(guard, number, post), &run)
+            let about = describe_post(guard, number, post);
+            let event = Event::Callback { function: about.code, context: post.context, dt: 0.0 };
+            calls::observe(guard, &about, event, &run)
         } else {
             run(guard)
         }

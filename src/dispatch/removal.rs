@@ -6,7 +6,7 @@
 use super::guard::Guard;
 use super::running::{self, Subject};
 use super::state::Family;
-use super::{hooks, posts};
+use super::{events, hooks, posts};
 use crate::cocos::{Clearing, Event};
 use crate::error::{Error, Result, ensure};
 use crate::handle::Handle;
@@ -105,6 +105,7 @@ pub fn wait_for_entry(
 fn wait_for_target(guard: &mut Guard, target: Target) -> Result<()> {
     wait_while(guard, patience(guard), |guard| {
         if guard.state().has_entries(target) {
+            events::tell(guard, events::Event::Call);
             guard.state_mut().clear_target(target);
         }
         running::any(guard, |_, it| it.target == Some(target))

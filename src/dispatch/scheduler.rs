@@ -6,6 +6,7 @@
 
 #![allow(unsafe_code)]
 
+use super::events::EventHook;
 use super::guard::Inner;
 use super::state::{Profile, State};
 use crate::error::{Error, Result};
@@ -26,6 +27,7 @@ pub struct Options {
     pub profile: Profile,
     pub heap: Heap,
     pub hooks: Hooks,
+    pub event: Option<EventHook>,
     /// How long a call waits for the turn, and a removal for a running callback.
     pub patience: Duration,
     /// Whether a call that changes something goes on while another thread has the turn.
@@ -58,7 +60,7 @@ impl Shared {
     pub fn create(options: Options) -> Result<NonNull<Self>> {
         let (heap, state) = (options.heap, State::new(&options)?);
         let place = heap.take(Layout::new::<Self>())?.cast::<Self>();
-        let shared = Self {
+        let mut shared = Self {
             gate: Gate::new(Inner::new(state), options.may_use_barrier),
             posts: Posts::new(heap),
             is_destroyed: AtomicBool::new(false),
@@ -67,6 +69,9 @@ impl Shared {
             host_references: AtomicUsize::new(0),
             options,
         };
+        if options.event.is_some() {
+            shared.gate.favour_nobody();
+        }
         // SAFETY: it has just been allocated for this type.
         unsafe { place.write(shared) };
         Ok(place)

@@ -61,7 +61,7 @@ pub struct State {
 }
 
 impl State {
-    pub(super) fn new(Options { profile, heap, hooks, tag, .. }: &Options) -> Result<Self> {
+    pub(super) fn new(Options { profile, heap, hooks, event, tag, .. }: &Options) -> Result<Self> {
         let pending = Pending::new(*heap, hooks.retain.is_some(), hooks.log.is_some());
         let mut family = match *profile {
             Profile::Native => Family::Native(Native::new(*heap, pending)?),
@@ -70,7 +70,7 @@ impl State {
             }
         };
         either!(&mut family, family => family.registry_mut().set_tag(*tag));
-        Ok(Self::with(family, *heap))
+        Ok(Self { is_observed: event.is_some(), ..Self::with(family, *heap) })
     }
 
     /// A state that holds no memory.

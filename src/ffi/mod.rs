@@ -9,6 +9,8 @@ mod status;
 
 mod types;
 
+mod events;
+
 mod scheduler;
 
 mod updates;
@@ -33,6 +35,6 @@ mod diagnostics;
 pub(crate) mod boundary;
 
 pub use self::{
-    clocks::*, diagnostics::*, handles::*, posts::*, save::*, scheduler::*, scripts::*, status::*,
-    targets::*, timers::*, types::*, updates::*,
+    clocks::*, diagnostics::*, events::*, handles::*, posts::*, save::*, scheduler::*, scripts::*,
+    status::*, targets::*, timers::*, types::*, updates::*,
 };

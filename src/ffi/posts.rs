@@ -174,5 +174,7 @@ pub unsafe extern "C-unwind" fn ccsched_create_owner(
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_drop_posts(scheduler: *mut ccsched_t) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { with_scheduler(scheduler, posts::drop_waiting) }
+    unsafe {
+        with_scheduler(scheduler, |scheduler| posts::drop_waiting(scheduler, "ccsched_drop_posts"))
+    }
 }

@@ -1,6 +1,7 @@
 //! Creating, ticking and destroying a scheduler.
 
 use super::boundary::{self, Owned, call, guarded, out, read_sized, with_scheduler};
+use super::events::{ccsched_event_fn, event_hook};
 use super::{ccsched_context_fn, ccsched_status, ccsched_t};
 use crate::cocos::Vector;
 use crate::dispatch::Manner::{Ask, Change, Tick};
@@ -125,6 +126,9 @@ pub struct ccsched_options {
     pub flags: u32,
     /// Must be 0.
     pub reserved: u32,
+    /// For recording: gets every call and callback in its order. With this hook each call takes a
+    /// mutex, even one that posts.
+    pub event: ccsched_event_fn,
 }
 
 impl ccsched_options {
@@ -186,6 +190,7 @@ impl ccsched_options {
             profile,
             heap,
             hooks: self.hooks(),
+            event: event_hook(self.event),
             patience,
             guests_may_change,
             may_use_barrier,

@@ -133,6 +133,11 @@ impl<T> Gate<T> {
         }
     }
 
+    /// Sends every thread through the mutex, until `favour` is called.
+    pub fn favour_nobody(&mut self) {
+        self.favoured().flag.store(UP, Relaxed);
+    }
+
     /// Only a thread that has entered may use the pointer.
     #[inline]
     pub fn value(&self) -> *mut T {

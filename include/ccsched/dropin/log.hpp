@@ -55,10 +55,16 @@ public:
 
     // The library's log hook.
     CCSCHED_DROPIN_COLD static void write(void *, uint32_t level, const char *text) {
-        if (const ccsched_log_fn out = outlet_or_hold(level, text)) {
+        if (const ccsched_log_fn out = outlet_or_hold(level, text, true)) {
             give_out(out);
             out(NULL, level, text);
         }
+    }
+
+    // For a line that comes while other threads are waiting, since the engine's log may take a
+    // lock.
+    static void write_later(uint32_t level, const char *text) {
+        outlet_or_hold(level, text, false);
     }
 
     static void error(const char *text) { write(NULL, CCSCHED_LOG_ERROR, text); }
@@ -134,10 +140,10 @@ private:
         return shared().constructors == 0 ? shared().engine : NULL;
     }
 
-    static ccsched_log_fn outlet_or_hold(uint32_t level, const char *text) {
+    static ccsched_log_fn outlet_or_hold(uint32_t level, const char *text, bool may_go_now) {
         const SpinLock lock(shared().in_use);
         const bool may_write = shared().ticker == this_thread() || shared().is_exiting.is_set();
-        if (may_write && outlet()) return outlet();
+        if (may_go_now && may_write && outlet()) return outlet();
         shared().settled.set(NULL);
         Held &held = shared().held;
         const size_t size = strlen(text) + 1;

@@ -46,7 +46,7 @@ class ScriptHost : public GameScriptEngine {
 public:
     explicit ScriptHost(Audience &audience) : audience_(audience) {}
 
-    void removeScriptHandler(int) {}
+    void removeScriptHandler(int handler) { audience_.destroyed(name_of(handler)); }
     int executeString(const char *) { return 0; }
     int executeScriptFile(const char *) { return 0; }
     int executeGlobalFunction(const char *) { return 0; }
@@ -85,8 +85,12 @@ public:
 #endif
 
 private:
+    static Name name_of(int handler) {
+        return make_name(Name::Script, static_cast<uint32_t>(handler) - 1);
+    }
+
     int report(int handler, float dt) {
-        audience_.called(make_name(Name::Script, static_cast<uint32_t>(handler) - 1), dt);
+        audience_.called(name_of(handler), dt);
         return 0;
     }
 

@@ -1,31 +1,26 @@
-// When the recording starts and stops, and where it goes. C++98.
+// The process's one recording: when it starts and stops, and where it goes. C++98.
 
 #ifndef CCSCHED_RECORDING_OUTPUT_HPP
 #define CCSCHED_RECORDING_OUTPUT_HPP
 
-#include "../flag.hpp"
+#include "../log.hpp"
+#include "engine.hpp"
 #include "file.hpp"
-#include "place.hpp"
 #include "system.hpp"
 
 namespace ccsched_recording {
 
 class Output {
-    File file_;
-
 public:
-    Output() : lines(file_), log_(NULL), is_on_(), was_forked_(), writer_() {}
-
-    bool is_on() const { return is_on_.is_set(); }
-    bool has_started() const { return log_ != NULL; }
-
-    void start(ccsched_log_fn log_hook) {
-        log_ = log_hook;
-        name_ = wanted_name();
-        if (name_.empty()) return;
-        is_on_.try_set();
-        if (!needs_writable_folder(name_)) open(name_);
+    // The first call starts the recording. It is never destroyed, because static objects may use a
+    // scheduler to the very end.
+    static Output &get() {
+        static Output *const output = new Output;
+        return *output;
     }
+
+    // Once it is off, it stays off.
+    bool is_on() const { return is_on_.is_set(); }
 
     void before_tick() {
         if (was_forked_.is_set()) {
@@ -33,54 +28,85 @@ public:
             log(CCSCHED_LOG_WARNING, "this process was forked, so it is not being recorded");
         }
         if (!is_on()) return;
-        if (!file_.is_open()) open(writable_folder() + name_);
-        file_.flush();
-        stop_at_error();
+        // Only one thread finds the flag clear.
+        if (!is_placed_.is_set() && is_placed_.try_set()) open(writable_folder() + name_);
+        check_file();
     }
+
+    // Schedulers that run on different threads share the file, so the rest needs this. Neither the
+    // library nor the game is ever called while it is locked.
+    Mutex &mutex() { return mutex_; }
+
+    uint32_t new_scheduler_number() { return ++schedulers_; }
+    Lines &lines() { return lines_; }
 
     // The line that shows a callback must not be a comment when that callback crashes, so a thread
     // never writes another thread's line again.
     void begin_event() {
-        if (!is_this_thread(writer_)) lines.end_line();
+        if (!is_this_thread(writer_)) lines_.end_line();
         writer_ = this_thread();
     }
 
-    void finish() {
-        if (!is_on()) return;
-        lines.add("end");
-        if (file_.is_open() && file_.error.empty()) file_.close(lines.size());
-        is_on_.clear();
-    }
-
-    // The file is the parent's.
-    void stop_in_child() {
-        if (is_on()) was_forked_.try_set();
-        is_on_.clear();
-    }
-
-    void log(uint32_t level, const std::string &message) const {
-        log_(NULL, level, message.c_str());
-    }
-
-    Lines lines;
-
 private:
+    Output()
+        : name_(wanted_name()), lines_(file_), is_on_(), is_placed_(), was_forked_(),
+          writer_(this_thread()), schedulers_(0) {
+        if (name_.empty()) return;
+        is_on_.try_set();
+        atexit(at_exit);
+        after_fork_in_child(in_child);
+        if (needs_writable_folder(name_)) return;
+        is_placed_.try_set();
+        open(name_);
+    }
+
+    static void log(uint32_t level, const std::string &message) {
+        ccsched_dropin::Log::write(NULL, level, message.c_str());
+    }
+
     void open(const std::string &path) {
-        file_.open(path);
-        stop_at_error();
+        {
+            const Locked locked(mutex_);
+            file_.open(path);
+        }
+        check_file();
         if (is_on()) log(CCSCHED_LOG_WARNING, "recording to " + file_.path);
     }
 
-    void stop_at_error() {
-        if (file_.error.empty() || !is_on()) return;
-        is_on_.clear();
+    void check_file() {
+        {
+            const Locked locked(mutex_);
+            file_.flush();
+            if (file_.error.empty() || !is_on()) return;
+            is_on_.clear();
+        }
         log(CCSCHED_LOG_ERROR, "cannot record to " + file_.path + ": " + file_.error);
     }
 
-    ccsched_log_fn log_;
-    std::string name_;
-    ccsched_dropin::Flag is_on_, was_forked_;
+    static void at_exit() {
+        Output &output = get();
+        if (!output.is_on()) return;
+        const Locked locked(output.mutex_);
+        output.is_on_.clear();
+        output.lines_.add("end");
+        if (output.file_.is_open() && output.file_.error.empty()) {
+            output.file_.close(output.lines_.size());
+        }
+    }
+
+    // The file is the parent's, and the mutex may be locked for good.
+    static void in_child() {
+        if (get().is_on()) get().was_forked_.try_set();
+        get().is_on_.clear();
+    }
+
+    const std::string name_;
+    Mutex mutex_;
+    File file_;
+    Lines lines_;
+    ccsched_dropin::Flag is_on_, is_placed_, was_forked_;
     ThreadId writer_;
+    uint32_t schedulers_;
 };
 
 } // namespace ccsched_recording

@@ -1,8 +1,8 @@
-// Where the game wants its recording. The file that includes this one has included the engine's
-// scheduler header. C++98.
+// What the recorder asks of the game's settings and of the engine. The file that includes this one
+// has included the engine's scheduler header, and in 2.x cocos2d.h. C++98.
 
-#ifndef CCSCHED_RECORDING_PLACE_HPP
-#define CCSCHED_RECORDING_PLACE_HPP
+#ifndef CCSCHED_RECORDING_ENGINE_HPP
+#define CCSCHED_RECORDING_ENGINE_HPP
 
 #include "../settings.hpp"
 
@@ -59,6 +59,15 @@ inline std::string writable_folder() {
     return cocos2d::CCFileUtils::sharedFileUtils()->getWritablePath();
 #else
     return cocos2d::CCFileUtils::sharedFileUtils()->getWriteablePath();
+#endif
+}
+
+// Whether releasing this target runs its destructor. Only 2.x holds targets.
+inline bool is_last_reference(void *target) {
+#if defined(COCOS2D_VERSION) && COCOS2D_VERSION < 0x00030000
+    return static_cast<cocos2d::CCObject *>(target)->retainCount() == 1;
+#else
+    return target != NULL;
 #endif
 }
 
