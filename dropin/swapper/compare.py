@@ -90,7 +90,9 @@ def play(recording, players, folder):
     for name, program in players:
         status, output = Command(folder, [program, os.path.abspath(recording)]).run()
         print("\n%s on %s:" % (recording, name))
-        for line in output.splitlines():
+        # What the engine has logged comes first, and matters only after a crash.
+        report = re.search(r"(?ms)^(frame \d|line \d|[\d,]+ calls? in ).*", output)
+        for line in report.group().splitlines() if report else output.splitlines()[-3:]:
             print("  " + line)
         # Any other status means that the scheduler crashed.
         statuses.append(status if status in dict(VERDICTS) else DIFFERS)
@@ -99,6 +101,8 @@ def play(recording, players, folder):
             times.append("%.1f on %s" % (sum(map(float, medians)), name))
     status, verdict = [pair for pair in VERDICTS if pair[0] in statuses][-1]
     print("\n" + verdict)
+    if statuses[-1] == DIFFERS:
+        print("The drop-in itself differs. Was the recording made with another engine's version?")
     if len(times) == len(players):
         print("Microseconds for the median frame: %s." % ", and ".join(times))
     return status
