@@ -7,6 +7,7 @@ use super::queue::Queue;
 use super::steps::Steps;
 use super::time::{NEVER, Time};
 use super::timer::{Counts, Location, Now, Timer, TimerEntry, TimerId, Timers, timer_mut};
+use super::updates::UpdateId;
 use crate::error::Result;
 use crate::store::{self, Box, Heap, Slot};
 
@@ -20,8 +21,8 @@ pub struct Agenda {
     /// By `Counts`.
     pub queues: [Queue; 3],
     pub frame_timers: Option<Box<FrameTimers>>,
-    /// Its fixed updates, and those of them that are not paused.
-    pub fixed_updates: u32,
+    /// The first of its fixed updates, and how many of them are not paused.
+    pub first_fixed_update: Option<UpdateId>,
     pub active_fixed_updates: u32,
     pub members: Members,
 }
@@ -33,7 +34,7 @@ impl Agenda {
             steps: Steps::DEFAULT,
             queues: [Queue::EMPTY; 3],
             frame_timers: None,
-            fixed_updates: 0,
+            first_fixed_update: None,
             active_fixed_updates: 0,
             members: Members::new(heap),
         }
@@ -46,7 +47,7 @@ impl Agenda {
             frame_timers.lanes.clear();
             frame_timers.active = 0;
         }
-        (self.fixed_updates, self.active_fixed_updates) = (0, 0);
+        (self.first_fixed_update, self.active_fixed_updates) = (None, 0);
         self.members.clear();
     }
 
@@ -68,7 +69,7 @@ impl Agenda {
 
     /// Whether it has a fixed update or a fixed-step timer, and so gathers time for steps.
     pub fn has_steps(&self) -> bool {
-        self.fixed_updates > 0 || self.queues[Counts::Steps as usize].len > 0
+        self.first_fixed_update.is_some() || self.queues[Counts::Steps as usize].len > 0
     }
 
     /// The lanes, which must have been reserved.
@@ -77,53 +78,55 @@ impl Agenda {
     }
 
     /// Makes room for a new timer. Returns whether it is to have a lane.
+    #[inline]
     pub fn make_room(&mut self, timer: &Timer, timers: &mut Timers) -> Result<bool> {
         self.members.reserve_one(timer.clock)?;
         let queue = &mut self.queues[timer.counts as usize];
-        queue.reserve(queue.len as usize + 1, timer.counts, self.members.heap())?;
-        self.reserve_lane(timer, timer.interval, timers)
-    }
-
-    /// Makes room for a lane, and returns true, if a timer with this interval should get one.
-    pub fn reserve_lane(
-        &mut self,
-        timer: &Timer,
-        interval: Time,
-        timers: &mut Timers,
-    ) -> Result<bool> {
-        let wants_lane = (interval, timer.counts, timer.lane) == (0, Counts::Seconds, Slot::NONE)
-            && timer.calls > 2
-            && (timer.clock == ClockId::DEFAULT || self.queue(Counts::Seconds).len >= FEW);
+        queue.reserve(queue.len as usize + 1, timer.counts, self.members.heap(), timers)?;
+        let wants_lane = self.wants_lane(timer, timer.interval);
         if wants_lane {
-            let (heap, now) = (*self.members.heap(), self.reading.time);
-            let lanes = match &mut self.frame_timers {
-                Some(lanes) => lanes,
-                none => none.insert(store::boxed(FrameTimers::new(heap, now), heap)?),
-            };
-            lanes.reserve_one(timers)?;
+            self.reserve_lane(timers)?;
         }
         Ok(wants_lane)
     }
 
-    /// Adds a new timer, for which `make_room` has said whether it is to have a lane.
-    pub fn add(&mut self, id: TimerId, wants_lane: bool, timers: &mut Timers) {
-        let Timer { clock, counts, .. } = *timer_mut(timers, id);
+    /// Whether a timer should get a lane if it has this interval.
+    pub fn wants_lane(&self, timer: &Timer, interval: Time) -> bool {
+        (interval, timer.counts, timer.lane) == (0, Counts::Seconds, Slot::NONE)
+            && timer.calls > 2
+            && (timer.clock == ClockId::DEFAULT || self.queues[Counts::Seconds as usize].len >= FEW)
+    }
+
+    pub fn reserve_lane(&mut self, timers: &mut Timers) -> Result<()> {
+        let (heap, now) = (*self.members.heap(), self.reading.time);
+        let lanes = match &mut self.frame_timers {
+            Some(lanes) => lanes,
+            none => none.insert(store::boxed(FrameTimers::new(heap, now), heap)?),
+        };
+        lanes.reserve_one(timers)
+    }
+
+    /// Adds a new timer, of which this is a copy. `make_room` has said if it is to have a lane.
+    #[inline(always)]
+    pub fn add(&mut self, id: TimerId, timer: &Timer, wants_lane: bool, timers: &mut Timers) {
+        self.put_in(id, timers);
+        self.queue(timer.counts).len += 1;
+        self.members.add(timer.clock, EntryId::Timer(id));
         if wants_lane {
             self.lanes().add(id, timers);
         }
-        self.members.add(clock, EntryId::Timer(id));
-        self.queue(counts).len += 1;
-        self.put_in(id, timers);
     }
 
-    pub fn remove(&mut self, id: TimerId, timers: &mut Timers) {
-        let Timer { clock, counts, lane, location, .. } = *timer_mut(timers, id);
+    /// Forgets a timer, of which this is a copy.
+    #[inline]
+    pub fn remove(&mut self, id: TimerId, timer: &Timer, timers: &mut Timers) {
+        let Timer { clock, counts, lane, location, .. } = *timer;
+        self.queue(counts).remove(id, location, timers);
+        self.queue(counts).len -= 1;
+        self.members.remove(clock, EntryId::Timer(id));
         if lane != Slot::NONE {
             self.lanes().remove(lane);
         }
-        self.members.remove(clock, EntryId::Timer(id));
-        self.queue(counts).len -= 1;
-        self.queue(counts).remove(id, location, timers);
     }
 
     /// A copy of a timer, with what the lanes keep for it filled in.
@@ -146,6 +149,7 @@ impl Agenda {
     }
 
     /// Queues a timer that is out, or pauses it if its flags say so.
+    #[inline(always)]
     pub fn put_in(&mut self, id: TimerId, timers: &mut Timers) {
         let entry = &mut timers[id];
         let Timer { counts, deadline, .. } = entry.data.own;
@@ -178,7 +182,7 @@ impl Agenda {
         match &mut self.frame_timers {
             _ if queue.len == 0 => {}
             Some(lanes) if counts == Counts::Seconds => lanes.pick(queue, now, round, timers),
-            _ => queue.pick(now, timers, |_, _| false),
+            _ => queue.pick(now, timers, |_| false),
         }
     }
 
@@ -187,26 +191,44 @@ impl Agenda {
         self.queues.iter().find_map(Queue::first_due)
     }
 
+    /// Passes over a due timer that is not to be called. It starts now if it `may_start`.
+    pub fn pass_over(&mut self, id: TimerId, may_start: bool, timers: &mut Timers) {
+        self.take_out(id, timers);
+        if may_start {
+            let timer = timer_mut(timers, id);
+            timer.start(self.now(timer.counts));
+        }
+        self.put_in(id, timers);
+    }
+
     /// Puts back the timers that a round has not called.
     pub fn end_round(&mut self, timers: &mut Timers) {
         while let Some(id) = self.first_due() {
-            self.take_out(id, timers);
-            self.put_in(id, timers);
+            self.pass_over(id, false, timers);
         }
         if let Some(lanes) = &mut self.frame_timers {
             lanes.end_round(&mut self.queues[Counts::Seconds as usize], self.reading.time, timers);
         }
     }
 
-    /// When the next call that goes by this count is due, or `Time::MAX`. A fixed update counts
+    /// Whether something that goes by this count is due whatever the deadlines. A fixed update counts
     /// even while it is paused.
-    pub fn next_due(&mut self, counts: Counts, timers: &mut Timers) -> Time {
-        let is_always_due = match counts {
+    fn is_always_due(&self, counts: Counts) -> bool {
+        match counts {
             Counts::Seconds => self.frame_timers.as_ref().is_some_and(|lanes| lanes.active > 0),
             Counts::Ticks => false,
-            Counts::Steps => self.fixed_updates > 0,
-        };
-        if is_always_due { 0 } else { self.queue(counts).earliest(timers) }
+            Counts::Steps => self.first_fixed_update.is_some(),
+        }
+    }
+
+    /// When the next call that goes by this count is due, or `Time::MAX`.
+    pub fn next_due(&mut self, counts: Counts, timers: &mut Timers) -> Time {
+        if self.is_always_due(counts) { 0 } else { self.queue(counts).earliest(timers) }
+    }
+
+    /// As `next_due`, but it may be a little early.
+    pub fn next_alarm(&mut self, counts: Counts, timers: &Timers) -> Time {
+        if self.is_always_due(counts) { 0 } else { self.queue(counts).lower_bound(timers) }
     }
 
     /// How much of the clock's time may pass before the host should tick.

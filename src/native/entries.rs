@@ -55,14 +55,20 @@ impl Native {
         let handle = self.registry.last_handle(Handle::TIMERS, id.number());
         // The new one is there first, so that the target keeps its flag and its hold.
         if let Some(old) = old {
-            let restarts = self.count_restart(old);
-            let warned = self.registry.timers[old].flags & Flags::WARNED;
-            self.registry.timers[id].flags |= warned;
-            self.note_restarts(id, restarts);
-            self.timetable().remove(old);
+            self.replace_timer(old, id);
         }
         self.note_target(lists, inherited, &spec.entry);
         Ok(Scheduled { handle, took_context: true })
+    }
+
+    fn replace_timer(&mut self, old: TimerId, new: TimerId) {
+        if self.registry.pending.wants(Trap::NeverDue) {
+            let restarts = self.count_restart(old);
+            let warned = self.registry.timers[old].flags & Flags::WARNED;
+            self.registry.timers[new].flags |= warned;
+            self.note_restarts(new, restarts);
+        }
+        self.timetable().remove(old);
     }
 
     pub fn create_owner(&mut self, target: Option<Target>) -> Result<Handle> {

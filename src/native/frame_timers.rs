@@ -87,7 +87,7 @@ impl FrameTimers {
     /// Begins a round. The due timers that have the times of the lanes go there.
     pub fn pick(&mut self, queue: &mut Queue, now: Time, round: u64, timers: &mut Timers) {
         self.passed = Some((Time::MIN, 0));
-        queue.pick(now, timers, |_, entry| {
+        queue.pick(now, timers, |entry| {
             let timer = &mut entry.data.own;
             let agrees = timer.lane != Slot::NONE
                 && (timer.deadline, timer.last) == (self.last, self.last)

@@ -35,6 +35,7 @@ impl Members {
     pub fn reserve_one(&mut self, clock: ClockId) -> Result<()> {
         if clock == ClockId::DEFAULT { Ok(()) } else { store::reserve_table(&mut self.0, 1, hash) }
     }
+    #[inline]
     pub fn add(&mut self, clock: ClockId, id: EntryId) {
         if clock != ClockId::DEFAULT {
             self.insert(id);

@@ -57,21 +57,25 @@ impl<I: Copy + Eq> PairingHeap<I> {
     }
 
     pub fn pop(&mut self, nodes: &mut impl Nodes<I>) -> Option<I> {
-        let root = self.root?;
-        self.root = meld_siblings(nodes.links(root).child, nodes);
-        Some(root)
+        self.root.inspect(|&root| self.drop_first(*nodes.links(root), nodes))
+    }
+
+    /// As `pop`, with the first member's links in hand.
+    #[inline]
+    pub fn drop_first(&mut self, Links { child, .. }: Links<I>, nodes: &mut impl Nodes<I>) {
+        let has_siblings = child.is_some_and(|child| nodes.links(child).next.is_some());
+        self.root = if has_siblings { meld_siblings(child, nodes) } else { child };
     }
 
     pub fn remove(&mut self, id: I, nodes: &mut impl Nodes<I>) {
-        let Links { prev, next, child } = *nodes.links(id);
-        if let Some(prev) = prev.filter(|_| self.root != Some(id)) {
-            let before = nodes.links(prev);
-            *if before.child == Some(id) { &mut before.child } else { &mut before.next } = next;
-            if let Some(next) = next {
-                nodes.links(next).prev = Some(prev);
-            }
-        } else {
-            self.root = None;
+        let links @ Links { prev, next, child } = *nodes.links(id);
+        let Some(prev) = prev.filter(|_| self.root != Some(id)) else {
+            return self.drop_first(links, nodes);
+        };
+        let before = nodes.links(prev);
+        *if before.child == Some(id) { &mut before.child } else { &mut before.next } = next;
+        if let Some(next) = next {
+            nodes.links(next).prev = Some(prev);
         }
         if let Some(tree) = meld_siblings(child, nodes) {
             self.add_tree(tree, nodes);

@@ -4,56 +4,78 @@
 //! timers has no wheel. A round begins with `pick`, which moves the due timers to a heap of their
 //! own, so that whatever comes due later waits for the next round.
 
-use super::pairing_heap::{Nodes, PairingHeap};
+use super::pairing_heap::{Links, Nodes, PairingHeap};
 use super::time::Time;
-use super::timer::{Counts, Location, Order, TimerEntry, TimerId, Timers, timer_mut};
+use super::timer::{Counts, Location, TimerEntry, TimerId, Timers, timer_mut};
 use super::wheel::Wheel;
 use crate::error::Result;
 use crate::store::{self, Box, Heap};
-use arrayvec::ArrayVec;
 
-/// A queue with more timers than this has a wheel, which takes 32 KB.
-const FEW: usize = 128;
+/// A queue with more timers than this has a wheel.
+const FEW: u32 = 128;
 
-/// The wheel's spans are 12 ms long, which is a little under a frame.
-const SECONDS_SHIFT: u32 = 23;
+/// The wheel's spans are 3 ms long, so that a frame covers several.
+const SECONDS_SHIFT: u32 = 21;
 
 pub struct Queue {
     /// All its timers, also those that are paused or in lanes.
     pub len: u32,
+    /// How many it has room for.
+    capacity: u32,
     due: PairingHeap<TimerId>,
     heap: PairingHeap<TimerId>,
     wheel: Option<Box<Wheel>>,
 }
 
-/// Timers on their way to the heaps. Sorting them first is much faster than having a heap do it.
-type Unsorted = ArrayVec<(Order, TimerId), 256>;
-
 impl Queue {
-    pub const EMPTY: Self =
-        Self { len: 0, due: PairingHeap::EMPTY, heap: PairingHeap::EMPTY, wheel: None };
+    pub const EMPTY: Self = Self {
+        len: 0,
+        capacity: FEW,
+        due: PairingHeap::EMPTY,
+        heap: PairingHeap::EMPTY,
+        wheel: None,
+    };
 
-    /// Gets a wheel, if so many timers call for one.
-    pub fn reserve(&mut self, len: usize, counts: Counts, heap: &Heap) -> Result<()> {
-        if self.wheel.is_none() && len > FEW {
-            let shift = if counts == Counts::Ticks { 0 } else { SECONDS_SHIFT };
-            self.wheel = Some(store::boxed(Wheel::new(shift, *heap)?, *heap)?);
-        }
+    /// Makes room for so many timers in all.
+    pub fn reserve(
+        &mut self,
+        len: usize,
+        counts: Counts,
+        heap: &Heap,
+        timers: &mut Timers,
+    ) -> Result<()> {
+        if len <= self.capacity as usize { Ok(()) } else { self.grow(len, counts, *heap, timers) }
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize, counts: Counts, heap: Heap, timers: &mut Timers) -> Result<()> {
+        let shift = if counts == Counts::Ticks { 0 } else { SECONDS_SHIFT };
+        // If a new wheel gets no room, it has no slots either, and so stays empty.
+        let wheel = match &mut self.wheel {
+            Some(wheel) => wheel,
+            none => none.insert(store::boxed(Wheel::new(shift, heap), heap)?),
+        };
+        self.capacity = wheel.reserve(len, timers)?.try_into().unwrap_or(u32::MAX);
         Ok(())
     }
 
     /// Forgets its timers, and keeps its wheel.
     pub fn clear(&mut self) {
-        *self = Self { wheel: self.wheel.take(), ..Self::EMPTY };
+        (self.len, self.due, self.heap) = (0, PairingHeap::EMPTY, PairingHeap::EMPTY);
         self.wheel.iter_mut().for_each(|wheel| wheel.clear());
     }
 
-    /// Gives back the wheel of an empty queue.
+    /// Gives back spare room, and the wheel of an empty queue.
     pub fn trim(&mut self) {
         self.wheel.take_if(|_| self.len == 0);
+        self.capacity = self.wheel.as_mut().map_or(FEW, |wheel| {
+            wheel.trim(self.len as usize);
+            self.len
+        });
     }
 
     /// Adds a timer that has this deadline.
+    #[inline(always)]
     pub fn insert(&mut self, id: TimerId, deadline: Time, now: Time, timers: &mut Timers) {
         if let Some(wheel) = &mut self.wheel {
             wheel.turn(now);
@@ -72,6 +94,7 @@ impl Queue {
     }
 
     /// Takes out a timer that is at this location, if that is part of a queue.
+    #[inline]
     pub fn remove(&mut self, id: TimerId, location: Location, timers: &mut Timers) {
         match (location, &mut self.wheel) {
             (Location::Wheel, Some(wheel)) => wheel.remove(id, timers),
@@ -79,6 +102,11 @@ impl Queue {
             (Location::Due, _) => self.due.remove(id, timers),
             _ => {}
         }
+    }
+
+    /// Takes out the first due timer, which has these links.
+    pub fn pop_due(&mut self, links: Links<TimerId>, timers: &mut Timers) {
+        self.due.drop_first(links, timers);
     }
 
     pub fn first_due(&self) -> Option<TimerId> {
@@ -90,62 +118,49 @@ impl Queue {
         &mut self,
         now: Time,
         timers: &mut Timers,
-        mut divert: impl FnMut(TimerId, &mut TimerEntry) -> bool,
+        mut divert: impl FnMut(&mut TimerEntry) -> bool,
     ) {
-        let (mut unsorted, mut wheel) = (Unsorted::new(), self.wheel.take());
-        let mut take = |queue: &mut Self, id, timers: &mut Timers| {
-            if !divert(id, &mut timers[id]) {
-                queue.sort_in(id, &mut unsorted, now, timers);
-            }
+        let mut keep = |entry: &mut TimerEntry| {
+            (entry.data.own.location, entry.data.own.burst) = (Location::Due, 0);
+            !divert(entry)
         };
         while let Some(id) = self.heap.first().filter(|&id| timers.key(id).0 <= now) {
             self.heap.pop(timers);
-            take(self, id, timers);
+            if keep(&mut timers[id]) {
+                self.due.push(id, timers);
+            }
         }
-        if let Some(wheel) = &mut wheel {
-            while wheel.empty_first_slot(now, timers, |id, timers| take(self, id, timers)) {}
-        }
-        self.wheel = wheel;
-        self.sort(&mut unsorted, now, timers);
-    }
-
-    /// Sends a timer on its way to the due ones if its deadline is `now` or before, or to the heap.
-    fn sort_in(&mut self, id: TimerId, unsorted: &mut Unsorted, now: Time, timers: &mut Timers) {
-        let (order, timer) = (timers.key(id), timer_mut(timers, id));
-        if timer.deadline <= now {
-            (timer.location, timer.burst) = (Location::Due, 0);
-        } else {
-            timer.location = Location::Heap;
-        }
-        unsorted.push((order, id));
-        if unsorted.is_full() {
-            self.sort(unsorted, now, timers);
+        if let Some(wheel) = &mut self.wheel {
+            self.due.add_sorted(wheel.take_until(now, timers, keep), timers);
         }
     }
 
-    fn sort(&mut self, unsorted: &mut Unsorted, now: Time, timers: &mut Timers) {
-        unsorted.sort_unstable_by_key(|&(order, _)| order);
-        let (due, later) = unsorted.split_at(unsorted.partition_point(|(order, _)| order.0 <= now));
-        self.due.add_sorted(due.iter().map(|&(_, id)| id), timers);
-        self.heap.add_sorted(later.iter().map(|&(_, id)| id), timers);
-        unsorted.clear();
+    fn earliest_outside_wheel(&self, timers: &Timers) -> Time {
+        let firsts = [self.due.first(), self.heap.first()].into_iter().flatten();
+        firsts.map(|id| timers.key(id).0).min().unwrap_or(Time::MAX)
+    }
+
+    /// As `earliest`, but cheaper, and it may be up to a span of the wheel too early.
+    pub fn lower_bound(&mut self, timers: &Timers) -> Time {
+        let in_wheel = self.wheel.as_mut().map_or(Time::MAX, |wheel| wheel.lower_bound());
+        in_wheel.min(self.earliest_outside_wheel(timers))
     }
 
     /// The earliest deadline of a timer that is queued, or `Time::MAX`.
     pub fn earliest(&mut self, timers: &mut Timers) -> Time {
-        let first = |heap: PairingHeap<TimerId>, timers: &Timers| {
-            heap.first().map_or(Time::MAX, |id| timers.key(id).0)
-        };
-        if let Some(mut wheel) = self.wheel.take() {
-            // A slot has no order, so the first one moves to the heap if it may have the answer.
-            let mut unsorted = Unsorted::new();
-            wheel.empty_first_slot(first(self.heap, timers), timers, |id, timers| {
-                self.sort_in(id, &mut unsorted, Time::MIN, timers);
-            });
-            self.sort(&mut unsorted, Time::MIN, timers);
-            self.wheel = Some(wheel);
+        let known = self.earliest_outside_wheel(timers);
+        let Some(wheel) = &mut self.wheel else { return known };
+        let bound = wheel.lower_bound();
+        if bound < known {
+            // A slot has no order. In the heap its timers have one that later changes keep.
+            let keep = |entry: &mut TimerEntry| {
+                entry.data.own.location = Location::Heap;
+                true
+            };
+            let limit = wheel.end_of_span(bound);
+            self.heap.add_sorted(wheel.take_until(limit, timers, keep), timers);
         }
-        first(self.due, timers).min(first(self.heap, timers))
+        self.earliest_outside_wheel(timers)
     }
 
     /// Panics unless each timer here is where it says, and in order. Returns how many there are.

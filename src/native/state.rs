@@ -125,7 +125,7 @@ impl Native {
     pub fn reserve(&mut self, reserved: Reserved) -> Result<()> {
         self.updates.plain.reserve_total(reserved.updates)?;
         let queue = self.clocks.agenda(ClockId::DEFAULT).queue(Counts::Seconds);
-        queue.reserve(reserved.timers, Counts::Seconds, &self.heap)
+        queue.reserve(reserved.timers, Counts::Seconds, &self.heap, &mut self.registry.timers)
     }
 
     /// Does one tick's share of closing gaps. Returns whether there may be more to do.

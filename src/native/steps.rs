@@ -6,6 +6,7 @@
 use super::time::{self, LAST, NEVER, PER_SECOND, Time};
 use crate::error::{Error, Result};
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
+use std::ops::Range;
 
 /// As the number of the tick whose steps are running: none is.
 pub const NO_TICK: u64 = 0;
@@ -76,31 +77,29 @@ impl Steps {
         Ok(())
     }
 
-    /// Gathers the time up to `now`, and lets the steps pass that fall before the clock's `alarm`,
-    /// which are empty. `start` is the reading at which the `tick` began.
-    pub fn follow(&mut self, start: Time, now: Time, tick: u64, alarm: Time) {
+    /// Gathers the time that the clock has `run` in a `tick` and before, if it `has_steps`, and lets
+    /// those steps pass that fall before its `alarm`, which are empty.
+    pub fn follow(&mut self, has_steps: bool, run: Range<Time>, tick: u64, alarm: Time) {
+        if !has_steps {
+            self.gathered_until = run.end;
+        }
         if self.tally.tick != tick {
             // Had the cap acted in one of the ticks since, the clock would have been read in it.
             self.tally = Tally::NONE;
-            self.gather(start, alarm);
+            self.gather(run.start, alarm);
             self.tally = Tally { tick, ..Tally::NONE };
         }
-        self.gather(now, alarm);
-    }
-
-    /// As `follow`, for a clock that has nothing to step.
-    pub fn stand_by(&mut self, now: Time, tick: u64) {
-        self.gathered_until = now;
-        if self.tally.tick != tick {
-            self.tally = Tally { tick, ..Tally::NONE };
-        }
+        self.gather(run.end, alarm);
     }
 
     fn gather(&mut self, now: Time, alarm: Time) {
         if now > self.gathered_until {
             self.gathered = self.gathered.saturating_add(now - self.gathered_until);
             self.gathered_until = now;
-            self.pass(self.fallen(if alarm <= now { now - alarm + 1 } else { 0 }));
+            match self.fallen(if alarm <= now { now - alarm + 1 } else { 0 }) {
+                0 => {}
+                count => self.pass(count),
+            }
         }
     }
 
@@ -208,9 +207,9 @@ mod tests {
         let end = |n: i32| time::units(f64::from(n) * frame + f64::from(n * n % 101 - 50) * 1e-5);
         let is_uneven = |&n: &i32| {
             let (start, now, before) = (end(n - 1) - end(0), end(n) - end(0), steps.simulated);
-            steps.follow(start, start, n as u64, Time::MAX);
+            steps.follow(true, start..start, n as u64, Time::MAX);
             steps.steady(now - start);
-            steps.follow(start, now, n as u64, Time::MAX);
+            steps.follow(true, start..now, n as u64, Time::MAX);
             steps.simulated - before != steps.length
         };
         (1..=3600).filter(is_uneven).count()

@@ -72,11 +72,13 @@ fn clamp(value: f64, most: f64) -> f64 {
 /// The number that the programmer meant. Game data is mostly `float`, and `0.1f` is a little more
 /// than six frames at 60 Hz. So the float nearest to a whole number of milliseconds or of frames
 /// counts as that number. Any other value counts as itself.
+#[inline]
 pub fn meant(value: f64) -> f64 {
     let is_float = value.to_bits().trailing_zeros() >= EXTRA_BITS;
     // A smaller float is less than half a millisecond, and a larger one is whole.
     if is_float && (-11..23).contains(&exponent(value)) { snap(value) } else { value }
 }
+#[inline(never)]
 fn snap(float: f64) -> f64 {
     // The float is `digits / 2^shift`, and its neighbours differ by 1 in `digits`.
     let (digits, shift) = (mantissa(float) >> EXTRA_BITS, 23 - exponent(float));

@@ -155,6 +155,7 @@ impl Timer {
     };
 
     /// A timer that has yet to start.
+    #[inline]
     pub fn new(spec: &TimerSpec, clock: ClockId) -> Result<Self> {
         if spec.options.intersects(TimerOptions::FIXED_STEP | TimerOptions::FROM_DEADLINE)
             && spec.options.intersects(TimerOptions::COUNT_TICKS | TimerOptions::START_NEXT_TICK)
@@ -228,14 +229,15 @@ impl Timer {
     }
 
     /// Works out a call of a due timer, counts it, and moves the deadline on.
+    #[inline]
     pub fn fire(&mut self, now: Now) -> TimerCall {
         self.burst += 1;
         self.calls_left -= u32::from(self.calls_left != ENDLESS);
         let (interval, overdue) = (self.interval, now.count - self.deadline);
-        let behind = if overdue < interval || interval == 0 { 0 } else { overdue / interval };
         let max_burst = self.policy.max_burst().filter(|_| interval > 0);
-        let again = behind > 0 && max_burst.is_some_and(|most| self.burst < most);
-        let missed = if again { 0 } else { behind };
+        let is_behind = overdue >= interval && interval > 0;
+        let again = is_behind && max_burst.is_some_and(|most| self.burst < most);
+        let missed = if is_behind && !again { overdue / interval } else { 0 };
         let beat = self.deadline + missed * interval;
 
         let in_ticks = self.counts == Counts::Ticks;

@@ -2,7 +2,7 @@
 
 use super::clocks::{Clocks, Stage};
 use super::state::{Lists, Registry};
-use super::time;
+use super::time::{self, Time};
 use super::timer::{Counts, Location, Now, Timer, TimerId, interval_of, timer_mut};
 use super::walk::{Calling, WalkState};
 use crate::error::Result;
@@ -21,43 +21,58 @@ impl Timetable<'_> {
     pub fn add(&mut self, spec: &TimerSpec, lists: Lists, flags: Flags) -> Result<TimerId> {
         let clock = self.clocks.resolve(spec.entry.clock)?;
         let mut timer = Timer { sits_out: self.walk.round, ..Timer::new(spec, clock)? };
-        let (counts, mut now) = (timer.counts, self.clocks.agenda(clock).now(timer.counts));
-        let mut joins_round = false;
-        if spec.options.contains(TimerOptions::FROM_DEADLINE)
-            && let Calling::Timer { id, late, .. } = self.walk.calling
-            && let running = &self.registry.timers[id].data.own
-            && (self.clocks.current, running.counts) == (Some(clock), counts)
-        {
-            now = Now { count: now.count - late, time: now.time - late };
-            timer.burst = running.burst;
-            joins_round = timer.policy.max_burst().is_some_and(|most| timer.burst < most)
-                && (1..=late).contains(&timer.first_wait())
-                && flags.is_active();
-        }
+        let (late, burst) = if spec.options.contains(TimerOptions::FROM_DEADLINE) {
+            self.chain_of(&timer)
+        } else {
+            (0, 0)
+        };
+        let (agenda, counts) = (self.clocks.agenda(clock), timer.counts);
+        let now = agenda.now(counts);
         if !spec.options.contains(TimerOptions::START_NEXT_TICK) {
-            timer.start(now);
+            timer.start(Now { count: now.count - late, time: now.time - late });
         }
 
-        let agenda = self.clocks.agenda(clock);
         let wants_lane = agenda.make_room(&timer, &mut self.registry.timers)?;
         let id = self.registry.add_timer(lists, spec, flags, timer)?;
-        let timers = &mut self.registry.timers;
-        agenda.add(id, wants_lane, timers);
-        if joins_round {
-            agenda.take_out(id, timers);
-            agenda.queue(counts).insert_due(id, timers);
-            timer_mut(timers, id).sits_out = 0;
-        }
+        agenda.add(id, &timer, wants_lane, &mut self.registry.timers);
         self.clocks.expect(clock, counts, timer.deadline);
+        if late > 0 {
+            self.catch_up(id, late, burst);
+        }
         Ok(id)
     }
 
+    /// How late the running call is, and how many calls its burst or its chain has made, if a new
+    /// timer can count from its deadline.
+    fn chain_of(&self, new: &Timer) -> (Time, u32) {
+        let Calling::Timer { id, late, .. } = self.walk.calling else { return (0, 0) };
+        let running = &self.registry.timers[id].data.own;
+        let is_alike = (self.clocks.current, running.counts) == (Some(new.clock), new.counts);
+        if is_alike { (late, running.burst) } else { (0, 0) }
+    }
+
+    /// Gives a new link of a chain a turn in this round, if it asks for bursts and is due already.
+    fn catch_up(&mut self, id: TimerId, late: Time, burst: u32) {
+        let timers = &mut self.registry.timers;
+        let timer = timer_mut(timers, id);
+        if timer.policy.max_burst().is_some_and(|most| burst < most)
+            && (1..=late).contains(&timer.first_wait())
+            && timer.location != Location::Paused
+        {
+            (timer.burst, timer.sits_out) = (burst, 0);
+            let (agenda, counts) = (self.clocks.agenda(timer.clock), timer.counts);
+            agenda.take_out(id, timers);
+            agenda.queue(counts).insert_due(id, timers);
+        }
+    }
+
     /// Takes a timer off its clock. Returns what its callback gets, and whether it is being called.
+    #[inline(always)]
     pub fn take(&mut self, id: TimerId) -> (Pointer, bool) {
         let is_running = self.walk.running_timer(self.clocks) == Some(id);
-        let Timer { call, clock, .. } = *timer_mut(&mut self.registry.timers, id);
-        self.clocks.agenda(clock).remove(id, &mut self.registry.timers);
-        (call.object, is_running)
+        let timer = *timer_mut(&mut self.registry.timers, id);
+        self.clocks.agenda(timer.clock).remove(id, &timer, &mut self.registry.timers);
+        (timer.call.object, is_running)
     }
 
     pub fn remove(&mut self, id: TimerId) {
@@ -93,7 +108,8 @@ impl Timetable<'_> {
         let interval = interval_of(interval, timer.counts)?;
         if interval != timer.interval {
             let agenda = self.clocks.agenda(timer.clock);
-            if agenda.reserve_lane(&timer, interval, timers)? {
+            if agenda.wants_lane(&timer, interval) {
+                agenda.reserve_lane(timers)?;
                 agenda.lanes().add(id, timers);
             }
             self.edit(id, |timer, now| timer.set_interval(interval, now));

@@ -1,12 +1,14 @@
 //! The lanes of the updates, and those of the fixed updates. Each has all clocks in it.
 
+use super::agenda::Agenda;
 use super::clocks::{ClockId, Clocks};
 use super::members::EntryId;
 use crate::error::Result;
 use crate::handle::Kind;
 use crate::host::Call;
 use crate::registry::{self, Entry};
-use crate::store::{Block, Columns, Heap, LANES, Lane, Lanes, Slab, Slot, lanes_in};
+use crate::store::{Block, Columns, Heap, LANES, Lane, Lanes, Slab, Slot, lanes_from, lanes_in};
+use std::iter::successors;
 
 pub type UpdateId = registry::UpdateId<Slot>;
 pub type UpdateEntries = Slab<Entry<Slot>>;
@@ -144,7 +146,10 @@ impl Updates {
         let agenda = clocks.agenda(update.clock);
         agenda.members.add(update.clock, EntryId::Update(id));
         if kind == Kind::FixedUpdate {
-            agenda.fixed_updates += 1;
+            let first = agenda.first_fixed_update;
+            if first.is_none_or(|first| key < self.fixed.key(entries[first].data)) {
+                agenda.first_fixed_update = Some(id);
+            }
             agenda.active_fixed_updates += u32::from(active);
             clocks.reconsider_steps(update.clock);
         }
@@ -183,13 +188,17 @@ impl Updates {
     /// Takes away an entry's lane, and returns the call that it held.
     pub fn remove(&mut self, id: UpdateId, entry: &Entry<Slot>, clocks: &mut Clocks) -> Call {
         let Update { call, clock, .. } = self.get(entry);
-        self.lanes_mut(entry.kind).remove(entry.data);
         let agenda = clocks.agenda(clock);
         agenda.members.remove(clock, EntryId::Update(id));
         if entry.kind == Kind::FixedUpdate {
-            agenda.fixed_updates -= 1;
+            if agenda.first_fixed_update == Some(id) {
+                let later = successors(self.fixed.after(entry.data), |&at| self.fixed.after(at));
+                let mut own = later.take_while(|&at| self.fixed.key(at).0 == clock.number());
+                agenda.first_fixed_update = own.find_map(|at| self.fixed.id(at));
+            }
             agenda.active_fixed_updates -= u32::from(entry.flags.is_active());
         }
+        self.lanes_mut(entry.kind).remove(entry.data);
         call
     }
 
@@ -215,17 +224,30 @@ impl Updates {
     }
 
     /// Puts the cursor just before the fixed updates of a clock.
-    pub fn begin_step(&mut self, clock: ClockId) {
-        match self.fixed.last_with((clock.number() - 1, i32::MAX)) {
-            Some(before) => self.fixed.set_cursor(before),
-            None => self.fixed.lift_cursor(),
+    pub fn begin_step(&mut self, agenda: &Agenda, entries: &UpdateEntries) {
+        self.fixed.lift_cursor();
+        let first = agenda.first_fixed_update.map(|id| entries[id].data);
+        if let Some(before) = first.and_then(|at| self.fixed.before(at)) {
+            self.fixed.set_cursor(before);
         }
     }
 
     /// Moves the cursor on to the next fixed updates of that clock.
     pub fn seek_fixed(&mut self, clock: ClockId, dt: f32) -> Option<Run<'_, UpdateColumns>> {
-        let (block, lanes) = self.fixed.seek_below((clock.number() + 1, i32::MIN))?;
-        Some(Run { block, lanes, dt })
+        loop {
+            let at = self.fixed.find_after(self.fixed.cursor(), Block::live)?;
+            let block = &self.fixed[at];
+            let (first, own) = block.columns.first_run(block.live() & lanes_from(at.lane()));
+            if first != clock {
+                return None;
+            }
+            let lanes = own & block.runnable();
+            let lane = if lanes == 0 { own.ilog2() } else { lanes.trailing_zeros() };
+            self.fixed.set_cursor(at.block().slot(lane as usize));
+            if lanes != 0 {
+                return Some(Run { block: &mut self.fixed[at], lanes, dt });
+            }
+        }
     }
 
     pub fn end_walk(&mut self) {

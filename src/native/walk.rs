@@ -17,7 +17,7 @@ use super::members::EntryId;
 use super::pairing_heap::Nodes;
 use super::state::Native;
 use super::time::{self, Time};
-use super::timer::{Counts, Location, Phase, TimerCall, TimerId};
+use super::timer::{Counts, Phase, TimerCall, TimerId};
 use super::updates::{CallColumns, Run, UpdateColumns, Updates};
 use crate::error::Result;
 use crate::handle::Kind;
@@ -49,6 +49,7 @@ pub struct WalkState {
 
 impl WalkState {
     /// The timer that is being called. One that was in a lane is not found once it is removed.
+    #[inline]
     pub fn running_timer(&self, clocks: &Clocks) -> Option<TimerId> {
         match self.calling {
             Calling::Timer { id, .. } => Some(id),
@@ -98,14 +99,13 @@ impl<'a> Walk<'a> {
     pub fn begin_step(&mut self) -> bool {
         loop {
             self.visits().end_turn();
-            if let Some(id) = self.visits().begin_turn() {
-                let Native { clocks, updates, walk, .. } = self.0;
+            if self.visits().begin_turn().is_some() {
+                let Native { registry, clocks, updates, walk, .. } = self.0;
                 // If an earlier step of this round has paused the clock, its own stays owed.
-                if clocks.is_running(id) {
-                    let agenda = clocks.agenda(id);
+                if let Some((_, agenda)) = clocks.running() {
                     agenda.steps.is_owed = false;
                     walk.step_dt = time::seconds(agenda.steps.length) as f32;
-                    updates.begin_step(id);
+                    updates.begin_step(agenda, &registry.updates);
                     return true;
                 }
                 continue;
@@ -122,7 +122,8 @@ impl<'a> Walk<'a> {
 
     pub fn seek_fixed_updates(self) -> Option<Run<'a, UpdateColumns>> {
         let Native { clocks, updates, walk, .. } = self.0;
-        let clock = clocks.current.filter(|&id| clocks.is_running(id))?;
+        let (clock, _) =
+            clocks.running().filter(|(_, agenda)| agenda.first_fixed_update.is_some())?;
         let run = updates.seek_fixed(clock, walk.step_dt)?;
         walk.calling = Calling::Update(Kind::FixedUpdate);
         Some(run)
@@ -132,8 +133,8 @@ impl<'a> Walk<'a> {
     pub fn pick_step_timers(self) {
         let Native { registry, clocks, updates, walk, .. } = self.0;
         updates.fixed.lift_cursor();
-        if let Some(id) = clocks.current {
-            clocks.agenda(id).pick(Counts::Steps, walk.round, &mut registry.timers);
+        if let Some((_, agenda)) = clocks.running() {
+            agenda.pick(Counts::Steps, walk.round, &mut registry.timers);
         }
     }
 
@@ -162,77 +163,65 @@ impl<'a> Walk<'a> {
         let is_step = self.0.clocks.stage() == Stage::Steps;
         let round = if is_step { self.0.walk.round } else { self.0.walk.round_of_tick };
         loop {
-            let clock = match self.0.clocks.current {
-                None if !is_step => self.visits().begin_turn()?,
-                current => current?,
-            };
-            let is_running = self.0.clocks.is_running(clock);
-            let (agenda, timers) = (self.0.clocks.agenda(clock), &mut self.0.registry.timers);
-            if let Some(lanes) = agenda.frame_timers.as_mut().filter(|_| is_running && !is_step) {
-                let due = agenda.queues[Counts::Seconds as usize].first_due();
-                if let Some(bound) = lanes.before(due.map(|id| timers.key(id))) {
+            if !is_step {
+                if let Some(bound) = self.lanes_to_call() {
                     return Some(Turn::Lanes(bound));
                 }
+                if self.0.clocks.has_waiting_turns() && self.visits().give_way() {
+                    continue;
+                }
             }
-            let Some(id) = agenda.first_due().filter(|_| is_running) else {
+            let Native { registry, clocks, walk, .. } = self.0;
+            let next = clocks.running().and_then(|(_, agenda)| Some((agenda.first_due()?, agenda)));
+            let Some((id, agenda)) = next else {
                 if is_step {
                     return None;
                 }
                 self.visits().end_turn();
+                self.visits().begin_turn()?;
                 continue;
             };
-            let entry = &timers[id];
-            let timer = &entry.data.own;
+            let timers = &mut registry.timers;
+            let entry = &mut timers[id];
+            let timer = &mut entry.data.own;
             let may_run = entry.flags.is_active() && timer.sits_out < round;
-            let (counts, deadline, is_new) =
-                (timer.counts, timer.deadline, timer.phase == Phase::Start);
-            if self.visits().give_way(clock, counts, deadline) {
+            if !may_run || timer.phase == Phase::Start {
+                agenda.pass_over(id, may_run, timers);
                 continue;
             }
-            if may_run && !is_new {
-                return Some(if begins {
-                    self.begin_call(id)
+            if !begins {
+                return Some(Turn::Timer(EntryId::Timer(id)));
+            }
+
+            let (call, counts, now) = (timer.call, timer.counts, agenda.now(timer.counts));
+            let TimerCall { dt, missed, late, again } = timer.fire(now);
+            (entry.restarts, walk.calling) = (0, Calling::Timer { id, missed, late });
+            if timer.calls_left == 0 {
+                self.0.timetable().remove(id);
+            } else {
+                let (deadline, queue) = (timer.deadline, agenda.queue(counts));
+                queue.pop_due(timer.links, timers);
+                if again {
+                    queue.insert_due(id, timers);
                 } else {
-                    Turn::Timer(EntryId::Timer(id))
-                });
+                    queue.insert(id, deadline, now.count, timers);
+                }
             }
-            let (agenda, timers) = (self.0.clocks.agenda(clock), &mut self.0.registry.timers);
-            agenda.take_out(id, timers);
-            if may_run {
-                timers[id].data.own.start(agenda.now(counts));
-            }
-            agenda.put_in(id, timers);
+            return Some(Turn::Call(call, time::seconds(dt) as f32));
         }
     }
 
-    fn begin_call(&mut self, id: TimerId) -> Turn {
-        let Native { registry, clocks, walk, .. } = self.0;
-        let (timers, clock) = (&mut registry.timers, clocks.current.expect("a clock has the turn"));
-        let (agenda, entry) = (clocks.agenda(clock), &mut timers[id]);
-        let timer = &mut entry.data.own;
-        let (call, counts, now) = (timer.call, timer.counts, agenda.now(timer.counts));
-        let TimerCall { dt, missed, late, again } = timer.fire(now);
-        let (deadline, has_more) = (timer.deadline, timer.calls_left > 0);
-        entry.restarts = 0;
-        walk.calling = Calling::Timer { id, missed, late };
-        if has_more {
-            // It is the first of the due ones, so its new deadline misleads nothing there.
-            let queue = agenda.queue(counts);
-            queue.remove(id, Location::Due, timers);
-            if again {
-                queue.insert_due(id, timers);
-            } else {
-                queue.insert(id, deadline, now.count, timers);
-            }
-        } else {
-            self.0.timetable().remove(id);
-        }
-        Turn::Call(call, time::seconds(dt) as f32)
+    /// If the current clock's next calls are in its lanes: the serial that those are below.
+    fn lanes_to_call(&mut self) -> Option<u64> {
+        let (_, agenda) = self.0.clocks.running()?;
+        let lanes = agenda.frame_timers.as_mut()?;
+        let due = agenda.queues[Counts::Seconds as usize].first_due();
+        lanes.before(due.map(|id| self.0.registry.timers.key(id)))
     }
 
     pub fn seek_lanes(self, bound: u64) -> Option<Run<'a, TimerColumns>> {
         let Native { clocks, walk, .. } = self.0;
-        let agenda = clocks.agenda(clocks.current?);
+        let (_, agenda) = clocks.running()?;
         let (now, timers) = (agenda.reading.time, agenda.lanes());
         let dt = time::seconds(now - timers.last) as f32;
         let (block, lanes) = timers.lanes.seek_below(bound)?;
@@ -256,6 +245,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The running callback has returned.
+    #[inline]
     pub fn end_call(&mut self) {
         self.0.walk.calling = Calling::Nothing;
         self.0.registry.end_call();

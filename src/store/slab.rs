@@ -156,6 +156,7 @@ impl<T> Slab<T> {
     }
 
     /// Adds a record. There must be room.
+    #[inline(always)]
     pub fn insert(&mut self, record: T) -> (Id<T>, &mut T) {
         let place = self.pages[self.open.first()].used.trailing_ones();
         let id = Id::new((self.open.first() * PAGE) as u32 + place).expect("pages count from 1");
@@ -163,7 +164,7 @@ impl<T> Slab<T> {
     }
 
     /// Adds a record with an id that room was made for.
-    #[inline] // The record is then built in its place.
+    #[inline(always)] // The record is then built in its place.
     pub fn insert_at(&mut self, id: Id<T>, record: T) -> &mut T {
         let (number, place) = id.split();
         let page = &mut self.pages[number];

@@ -132,6 +132,7 @@ impl Forest {
     }
 
     /// A source's heap, or with `None` the tick's.
+    #[inline]
     fn heap(&mut self, of: Option<Source>, reason: Reason) -> &mut PairingHeap<ClockId> {
         match of {
             Some(Source::TimeLine(line)) => &mut self.lines[line].alarms[reason as usize],
@@ -183,6 +184,9 @@ impl Forest {
     /// Brings the clock's alarm forward if it must be, and so those of its ancestors.
     pub fn hand_in(&mut self, id: ClockId, reason: Reason) {
         let old = *self.node(id, reason as usize);
+        if old.membership == Membership::Ringing {
+            return;
+        }
         let Some(mut key) = self.key(id, reason) else { return };
         let source = self.table[id].course.source;
         let (mut of, mut membership) = (Some(source), Membership::Source);
@@ -194,7 +198,6 @@ impl Forest {
             (key, of, membership) = (self.lines[line].moment_of(key), None, Membership::Tick);
         }
         let is_early_enough = match old.membership {
-            Membership::Ringing => true,
             same if same == membership => old.key <= key,
             other => other == Membership::Tick,
         };

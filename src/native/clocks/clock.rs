@@ -1,9 +1,8 @@
 //! One clock's record, and the table of all of them.
 
-use super::alarms::{AlarmHeaps, Alarms, FAR, NO_ALARMS, Reason};
+use super::alarms::{AlarmHeaps, Alarms, FAR, NO_ALARMS};
 use super::time_lines::TimeLineId;
 use crate::native::agenda::Agenda;
-use crate::native::steps::Steps;
 use crate::native::time::{self, LAST, Moment, Ratio, Time};
 use crate::store::{Box, Id, Slab};
 use std::num::NonZeroU32;
@@ -155,16 +154,6 @@ impl Clock {
         } else {
             let dt = time::product(source.dt, self.scale);
             TickTimes { start: self.time_at(source.start), now, dt }
-        }
-    }
-
-    /// Brings its steps, or a copy of them, up to these times.
-    pub(super) fn follow(&self, steps: &mut Steps, times: TickTimes, stepping_tick: u64) {
-        if self.agenda.has_steps() {
-            let alarm = self.alarms.when(Reason::Step);
-            steps.follow(times.start, times.now.time, stepping_tick, alarm);
-        } else {
-            steps.stand_by(times.now.time, stepping_tick);
         }
     }
 

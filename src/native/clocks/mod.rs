@@ -71,6 +71,7 @@ pub struct Clocks {
     next_serial: u64,
     /// The clock whose turn it is in the running round. It is forgotten if it is destroyed.
     pub current: Option<ClockId>,
+    is_current_running: bool,
     heap: Heap,
 }
 
@@ -86,6 +87,7 @@ impl Clocks {
             roots: 0,
             next_serial: 1,
             current: None,
+            is_current_running: false,
             heap,
         };
         clocks.forest.set(ClockId::DEFAULT, Reason::End, LAST);
@@ -253,12 +255,14 @@ impl Clocks {
         let (clock, times) = (&self[id], self.times(id));
         let mut steps = clock.agenda.steps;
         if clock.read_at != self.present.stamp {
-            clock.follow(&mut steps, times, self.stepping_tick());
+            let (has_steps, alarm) = (clock.agenda.has_steps(), clock.alarms.when(Reason::Step));
+            steps.follow(has_steps, times.start..times.now.time, self.stepping_tick(), alarm);
         }
         (times.now, steps)
     }
 
     /// The clock, with its times and its steps brought up to the present.
+    #[inline]
     fn read(&mut self, id: ClockId) -> &mut Clock {
         if self[id].read_at != self.present.stamp {
             self.read_afresh(id);
@@ -266,19 +270,33 @@ impl Clocks {
         &mut self.forest.table[id]
     }
 
+    #[inline(never)]
     fn read_afresh(&mut self, id: ClockId) {
-        if let Some(parent) = self[id].parent() {
-            self.read(parent);
-        }
-        let (times, stepping_tick) = (self.times(id), self.stepping_tick());
-        let clock = &mut self.forest.table[id];
-        let mut steps = clock.agenda.steps;
-        clock.follow(&mut steps, times, stepping_tick);
+        let source = match self[id].course.source {
+            Source::Parent(parent) => self.read(parent).times,
+            line => self.source_times(line),
+        };
+        let (stepping_tick, clock) = (self.stepping_tick(), &mut self.forest.table[id]);
+        let times = clock.times_at(source, self.present.tick);
         (clock.times, clock.read_at) = (times, self.present.stamp);
-        (clock.agenda.reading, clock.agenda.steps) = (times.now, steps);
+        let (agenda, alarm) = (&mut clock.agenda, clock.alarms.when(Reason::Step));
+        agenda.reading = times.now;
+        agenda.steps.follow(agenda.has_steps(), times.start..times.now.time, stepping_tick, alarm);
+    }
+
+    /// The current clock and what is scheduled on it, if that may be called.
+    pub fn running(&mut self) -> Option<(ClockId, &mut Agenda)> {
+        let id = self.current.filter(|_| self.is_current_running)?;
+        Some((id, &mut self.forest.table[id].agenda))
+    }
+
+    /// Whether other clocks wait for their turns in the running round.
+    pub fn has_waiting_turns(&self) -> bool {
+        self.forest.first_turn().is_some()
     }
 
     /// What is scheduled on the clock, as of the present.
+    #[inline]
     pub fn agenda(&mut self, id: ClockId) -> &mut Agenda {
         &mut self.read(id).agenda
     }
@@ -363,6 +381,7 @@ impl Clocks {
             let clock = &mut self.forest.table[id];
             (clock.is_paused, clock.runs_from) = (paused, runs_from);
             self.take_course(id);
+            self.is_current_running = self.current.is_some_and(|id| self.is_running(id));
         }
     }
 
@@ -399,6 +418,7 @@ impl Clocks {
     }
 
     /// Sees to it that the clock is visited when a timer with this deadline comes due.
+    #[inline]
     pub fn expect(&mut self, id: ClockId, counts: Counts, deadline: Time) {
         match counts {
             Counts::Seconds => self.forest.set(id, Reason::Deadline, deadline),

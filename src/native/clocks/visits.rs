@@ -3,8 +3,8 @@
 use super::alarms::{FAR, OFF, Reason};
 use super::clock::{ClockId, Source};
 use super::{Clocks, Stage};
-use crate::native::time::{self, Moment, TICK_END, Time};
-use crate::native::timer::{Counts, Timers};
+use crate::native::time::{self, TICK_END, Time};
+use crate::native::timer::{Counts, Timer, Timers};
 
 pub struct Visits<'a> {
     pub clocks: &'a mut Clocks,
@@ -164,23 +164,26 @@ impl Visits<'_> {
     pub fn begin_turn(&mut self) -> Option<ClockId> {
         let (id, _) = self.clocks.forest.first_turn()?;
         self.clocks.forest.drop_turn(id);
-        self.clocks.current = Some(id);
+        (self.clocks.current, self.clocks.is_current_running) =
+            (Some(id), self.clocks.is_running(id));
         Some(id)
     }
 
-    /// If another clock has its turn before the current one's timer with this deadline, lets the
-    /// current one wait for that, and returns true.
-    pub fn give_way(&mut self, id: ClockId, counts: Counts, deadline: Time) -> bool {
-        let Some((other, other_moment)) = self.clocks.forest.first_turn() else { return false };
-        let moment: Moment = match counts {
-            Counts::Seconds => self.clocks.moment_of(id, deadline),
-            Counts::Ticks => TICK_END,
-            Counts::Steps => return false,
+    /// If another clock has its turn before the next timer of the current one, lets the current one
+    /// wait for that, and returns true.
+    pub fn give_way(&mut self) -> bool {
+        let first = self.clocks.running().and_then(|(_, agenda)| agenda.first_due());
+        let Some((timer, (other, other_moment))) = first.zip(self.clocks.forest.first_turn())
+        else {
+            return false;
         };
+        let Timer { clock, counts, deadline, .. } = self.timers[timer].data.own;
+        let moment =
+            if counts == Counts::Ticks { TICK_END } else { self.clocks.moment_of(clock, deadline) };
         let must_wait =
-            (other_moment, self.clocks[other].serial) < (moment, self.clocks[id].serial);
+            (other_moment, self.clocks[other].serial) < (moment, self.clocks[clock].serial);
         if must_wait {
-            self.clocks.forest.give_turn(id, moment);
+            self.clocks.forest.give_turn(clock, moment);
             self.clocks.current = None;
         }
         must_wait
@@ -194,7 +197,7 @@ impl Visits<'_> {
             return self.set_step_alarms(id);
         }
         for counts in [Counts::Seconds, Counts::Ticks] {
-            let due = self.clocks.agenda(id).next_due(counts, self.timers);
+            let due = self.clocks.agenda(id).next_alarm(counts, self.timers);
             self.clocks.expect(id, counts, due);
         }
     }

@@ -112,7 +112,7 @@ impl Native {
         require_intact(timer.is_sound(now), BAD_ENTRY)?;
         let timer = *timer;
         let wants_lane = agenda.make_room(&timer, timers)?;
-        agenda.add(id, wants_lane, timers);
+        agenda.add(id, &timer, wants_lane, timers);
         self.clocks.expect(timer.clock, timer.counts, timer.deadline);
         Ok(())
     }

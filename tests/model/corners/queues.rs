@@ -2,20 +2,19 @@
 
 use super::*;
 
-/// A slot of the wheel's fine ring, and one of its coarse ring, in seconds.
-const FINE: f64 = (1 << 23) as f64 * UNIT;
-const COARSE: f64 = 256.0 * FINE;
+/// A span of the wheel, and how far the wheel reaches, in seconds.
+const SPAN: f64 = (1 << 21) as f64 * UNIT;
+const REACH: f64 = 2048.0 * SPAN;
 
 /// Makes the default clock keep its timers in a wheel.
 const WHEEL: Op = Op::Reserve(0, 200);
 
 #[test]
 fn a_timer_in_any_slot_of_the_wheel_is_found_and_called_in_time() {
-    let slots = [1.0, 2.0, 3.0, 4.0, 128.0, 253.0, 254.0, 255.0, 256.0, 257.0, 258.0];
-    for age in [0.0, 0.7 * COARSE, 300.2 * COARSE] {
-        for wait in slots.into_iter().flat_map(|slot| [slot * COARSE + 0.1, slot * COARSE - 0.1]) {
-            for first_tick in [0.0, COARSE, wait - 0.05, wait + 0.05, wait + 300.0 * COARSE] {
-                let timers = [WHEEL, Op::Tick(age), once(1, wait), once(2, wait + 3.0 * COARSE)];
+    for age in [0.0, 0.7 * SPAN, 1.2 * REACH] {
+        for wait in [0.1, 1.0, 2.5, 1000.0, 2046.5, 2047.5, 2048.0, 2049.5].map(|n| n * SPAN) {
+            for first_tick in [0.0, SPAN, wait - 0.001, wait + 0.001, wait + REACH] {
+                let timers = [WHEEL, Op::Tick(age), once(1, wait), once(2, wait + 3.0 * SPAN)];
                 let ticks = [Op::Tick(first_tick), Op::NextDeadline, Op::Tick(wait)];
                 check_crowd([&timers[..], &ticks].concat());
             }
@@ -25,18 +24,25 @@ fn a_timer_in_any_slot_of_the_wheel_is_found_and_called_in_time() {
 
 #[test]
 fn the_wheel_is_searched_up_to_the_earliest_deadline_outside_it() {
-    for wait in [10.5 * FINE, 10.5 * COARSE] {
-        for earlier in [0.1 * FINE, FINE] {
-            let (first, second) = (once(1, wait), once(2, wait - earlier));
-            check_crowd(vec![WHEEL, first, Op::NextDeadline, second, Op::NextDeadline]);
-        }
+    for earlier in [0.1 * SPAN, SPAN] {
+        let (first, second) = (once(1, 10.5 * SPAN), once(2, 10.5 * SPAN - earlier));
+        check_crowd(vec![WHEEL, first, Op::NextDeadline, second, Op::NextDeadline]);
     }
 }
 
 #[test]
+fn a_wheel_that_grows_keeps_its_timers() {
+    let timers = (1..20).map(|n| once(n, f64::from(n) * 0.1 * REACH));
+    let start = [WHEEL, Op::Tick(0.6 * REACH)].into_iter().chain(timers);
+    check_crowd(
+        start.chain([Op::Reserve(0, 2000), Op::Tick(0.5 * REACH), Op::Tick(REACH)]).collect(),
+    );
+}
+
+#[test]
 fn hundreds_of_timers_in_one_slot_keep_their_order_when_a_tick_ends_among_them() {
-    let timers = (1..800).map(|n| once(n, (10.1 + f64::from(n * 37 % 800) / 1000.0) * FINE));
-    check_crowd(timers.chain([Op::Tick(10.5 * FINE), TICK]).collect());
+    let timers = (1..800).map(|n| once(n, (10.1 + f64::from(n * 37 % 800) / 1000.0) * SPAN));
+    check_crowd(timers.chain([Op::Tick(10.5 * SPAN), TICK]).collect());
 }
 
 #[test]
@@ -72,9 +78,9 @@ fn a_wheel_without_timers_keeps_up_with_its_clock() {
 }
 
 #[test]
-fn timers_that_are_due_before_the_wheels_first_slot_have_their_deadlines_in_any_order() {
-    let timers = [(1, 0.2), (2, 0.8), (3, 0.5), (4, 0.6)].map(|(n, wait)| once(n, wait * FINE));
-    let alphabet = [Op::NextDeadline, Op::Tick(0.3 * FINE), Op::Clear(1)];
+fn timers_that_are_due_in_the_present_span_have_their_deadlines_in_any_order() {
+    let timers = [(1, 0.2), (2, 0.8), (3, 0.5), (4, 0.6)].map(|(n, wait)| once(n, wait * SPAN));
+    let alphabet = [Op::NextDeadline, Op::Tick(0.3 * SPAN), Op::Clear(1)];
     for ops in sequences(&alphabet, 3) {
         check_crowd([&[WHEEL], &timers[..], &ops, &[TICK]].concat());
     }

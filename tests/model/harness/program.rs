@@ -232,6 +232,7 @@ pub enum Op {
     PauseClock(usize, bool),
     FixedStep(usize, f64, u32),
     StepTolerance(usize, f64),
+    ClockMaxDt(usize, f64),
     Reserve(usize, usize),
     Diagnose(u32),
     CallHooks(bool),
@@ -332,6 +333,7 @@ impl Op {
             | Op::GetClock(clock)
             | Op::CreateChildClock(clock)
             | Op::StepTolerance(clock, _)
+            | Op::ClockMaxDt(clock, _)
             | Op::DestroyClock(clock)
             | Op::PauseClock(clock, _)
             | Op::FixedStep(clock, ..) => clock,

@@ -68,6 +68,7 @@ const NATIVE_ONLY: &[(usize, Maker)] = &[
     (2, |g| Op::Save(g.flaw())),
     (2, |g| Op::Restore(g.dice.below(3), g.flaw())),
     (1, |g| Op::DestroyClock(g.clock())),
+    (1, |g| Op::ClockMaxDt(g.clock(), g.dt())),
     (1, |g| Op::PauseClock(g.clock(), true)),
     (2, |g| Op::PauseClock(g.clock(), false)),
     (2, |g| Op::FixedStep(g.clock(), g.interval(), g.dice.pick(&[8, 1, 2, 3, 0]))),
@@ -103,7 +104,9 @@ impl Generator<'_> {
             Op::Restart(pick) | Op::SetInterval(pick, _) | Op::SetRemaining(pick, _) => {
                 vec![op, Op::GetEntry(pick)]
             }
-            Op::Scale(..) | Op::MaxDt(_) | Op::FixedStep(..) => vec![op, Op::NextDeadline],
+            Op::Scale(..) | Op::MaxDt(_) | Op::ClockMaxDt(..) | Op::FixedStep(..) => {
+                vec![op, Op::NextDeadline]
+            }
             Op::Unupdate(_) if self.dice.one_in(4) => {
                 vec![op, Op::PauseFrom(self.priority(), Some(400))]
             }

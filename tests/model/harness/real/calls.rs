@@ -86,6 +86,7 @@ impl Library {
                 Op::PauseClock(_, true) => ccsched_pause_clock(s, clock),
                 Op::PauseClock(_, false) => ccsched_resume_clock(s, clock),
                 Op::FixedStep(_, step, most) => ccsched_set_fixed_step(s, clock, step, most),
+                Op::ClockMaxDt(_, seconds) => ccsched_set_clock_max_dt(s, clock, seconds),
                 Op::StepTolerance(_, seconds) => ccsched_set_step_tolerance(s, clock, seconds),
                 Op::Reserve(updates, timers) => ccsched_reserve(s, updates, timers),
                 Op::Diagnose(flags) => ccsched_set_diagnostics(s, flags),

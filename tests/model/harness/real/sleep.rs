@@ -29,6 +29,7 @@ pub fn watch(op: Op, call: impl FnOnce() -> Result<Reply, Unwind>) -> Result<Rep
             | Op::SetRemaining(..)
             | Op::Restore(..)
             | Op::Scale(..)
+            | Op::ClockMaxDt(..)
             | Op::FixedStep(..)
             | Op::PauseTarget(_, false)
             | Op::Pause(_, false)

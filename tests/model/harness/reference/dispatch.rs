@@ -239,6 +239,12 @@ impl Model<'_> {
                 let clock = self.clock(args)?;
                 self.native.pause_clock(clock, paused);
             }
+            Op::ClockMaxDt(_, seconds) => {
+                self.native_only()?;
+                let clock = self.clock(args)?;
+                valid(seconds >= 0.0 && self.native.clocks[clock].parent.is_none())?;
+                self.native.set_max_dt(clock, seconds);
+            }
             Op::StepTolerance(_, tolerance) => {
                 self.native_only()?;
                 let clock = self.clock(args)?;

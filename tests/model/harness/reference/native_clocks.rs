@@ -146,7 +146,6 @@ impl Native {
         }
     }
 
-    #[expect(dead_code)]
     pub fn set_max_dt(&mut self, index: usize, seconds: f64) {
         let max_dt = if seconds.is_finite() { seconds } else { 0.0 };
         if std::mem::replace(&mut self.clocks[index].max_dt, max_dt) != max_dt {
