@@ -47,7 +47,8 @@ class Actions(SwapCase):
                 "(object, method); #endif (object->*method)(_node);",
                 "(_functionN); #endif _functionN(_node);",
             ):
-                self.assertIn("DIAGNOSES const SchedulerActionTimer ccschedTimer" + timed, self.code())
+                timer = "DIAGNOSES const SchedulerActionTimer ccschedTimer"
+                self.assertIn(timer + timed, self.code())
             self.assertIn('Instant.h" #include "base/CCScheduler.h"', self.code())
             self.assertIn("if (_function) _function();", self.code())
             once = self.files()
