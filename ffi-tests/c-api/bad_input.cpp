@@ -172,6 +172,7 @@ TEST_PROFILES(null_pointers_are_refused) {
     INVALID(ccsched_print_entries(s, nullptr, nullptr));
     INVALID(ccsched_visit_timings(s, nullptr, nullptr));
     INVALID(ccsched_print_timings(s, nullptr, nullptr));
+    INVALID(ccsched_print_pools(s, nullptr, nullptr));
     UPDATE(invalid, d.callback = nullptr);
     TIMER(invalid, d.callback = nullptr);
     TIMER(invalid, d.target = nullptr);

@@ -72,7 +72,7 @@ void Timer::update(float dt) {
 #endif
         // The second test is for rounding downwards, which takes a little off whatever the period.
         if (calls >= CCSCHED_MAX_CALLS_PER_TICK &&
-            (_elapsed - period >= _elapsed || period < _elapsed / (1 << 25))) {
+            (_elapsed - period >= _elapsed || period < _elapsed / float(1 << 25))) {
             ccsched_dropin::Log::write(nullptr, CCSCHED_LOG_WARNING,
                                        "a Timer cannot catch up; its backlog is dropped");
             _elapsed = 0;
