@@ -3,7 +3,7 @@
  *
  * The scene below has a little of everything that a save holds. Each sample is its state after 40
  * frames, as one version of the format stored it. So a restored sample must go on exactly as the
- * scene does when it is built afresh. Change neither the scene nor a sample.
+ * scene does when it is built afresh. Change neither a sample nor its version of the scene.
  *
  * `samples --write FILE >IDS` writes the sample of a new version, and the handles and clock ids that
  * a game would have kept with it. Version 1 was written by release 1.1.0.
@@ -13,7 +13,7 @@
 
 #include <inttypes.h>
 
-enum { TARGETS = 6, HANDLES = 16, CLOCKS = 4, ROOM = 8192 };
+enum { NEWEST = 2, TARGETS = 6, HANDLES = 16, CLOCKS = 4, ROOM = 8192 };
 
 typedef struct Ids {
     ccsched_handle handles[HANDLES];
@@ -25,6 +25,13 @@ static const unsigned char version_1[] = {
 };
 static const Ids version_1_ids = {
 #include "version-1.ids"
+};
+
+static const unsigned char version_2[] = {
+#include "version-2.inc"
+};
+static const Ids version_2_ids = {
+#include "version-2.ids"
 };
 
 typedef struct Game {
@@ -125,7 +132,7 @@ static void make_clocks(ccsched_t *s) {
     CHECK(ccsched_set_step_tolerance(s, clocks[2], 0.004) == CCSCHED_OK);
 }
 
-static void build_scene(void) {
+static void build_scene(int version) {
     typedef ccsched_timer_desc Timer;
     typedef ccsched_update_desc Update;
     const uint32_t forever = CCSCHED_FOREVER;
@@ -141,6 +148,7 @@ static void build_scene(void) {
     start();
     ccsched_t *const s = game.scheduler;
     make_clocks(s);
+    if (version >= 2) CHECK(ccsched_set_clock_max_dt(s, clocks[1], 0.3) == CCSCHED_OK);
     update((Update){.target = t, .priority = 3, .name = "move", .target_name = "hero"});
     update((Update){.target = t + 1, .priority = -1, .context = t + 5, .clock = clocks[3]});
     update((Update){.target = t + 1, .flags = CCSCHED_FLAG_FIXED_STEP, .clock = clocks[2]});
@@ -205,7 +213,7 @@ static Game future(void) {
 static void write_sample(const char *path) {
     static char bytes[ROOM];
     size_t length = 0;
-    build_scene();
+    build_scene(NEWEST);
     CHECK(ccsched_save(game.scheduler, to_ids, NULL, bytes, ROOM, &length) == CCSCHED_OK);
     CHECK(ccsched_destroy(game.scheduler) == CCSCHED_OK);
     FILE *file = fopen(path, "wb");
@@ -220,12 +228,12 @@ static void write_sample(const char *path) {
     printf("}\n");
 }
 
-static void check_sample(const unsigned char *bytes, size_t length, const Ids *ids) {
-    build_scene();
+static void check_sample(int version, const unsigned char *bytes, size_t length, const Ids *ids) {
+    build_scene(version);
     const Game unbroken = future();
 
     /* The same scene was running before the load, so its ids are the likeliest to be confused. */
-    build_scene();
+    build_scene(version);
     CHECK(ccsched_restore(game.scheduler, from_ids, NULL, bytes, length) == CCSCHED_OK);
     for (int i = 0; i < HANDLES; ++i) {
         CHECK(ccsched_cancel(game.scheduler, handles[i]) == CCSCHED_NOT_FOUND);
@@ -246,6 +254,7 @@ int main(int argc, char **argv) {
         write_sample(argv[2]);
         return 0;
     }
-    check_sample(version_1, sizeof version_1, &version_1_ids);
+    check_sample(1, version_1, sizeof version_1, &version_1_ids);
+    check_sample(2, version_2, sizeof version_2, &version_2_ids);
     return 0;
 }
