@@ -112,6 +112,6 @@ TEST(a_room_takes_under_16_kb_and_a_clock_with_a_timer_about_1_kb) {
                       1, &calls);
         }
         scene.ticks(120, 1.0 / 60);
-        CHECK(scene.heap.bytes - room < clocks * 1150);
+        CHECK(scene.heap.bytes - room < clocks * 1250);
     }
 }

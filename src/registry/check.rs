@@ -1,7 +1,6 @@
 //! The registry's invariants, for tests.
 
 use super::{Flags, Registry};
-use crate::handle::Kind;
 
 impl<U, T> Registry<U, T> {
     /// Panics unless the targets, their lists, the index and the texts agree with the entries.
@@ -10,9 +9,7 @@ impl<U, T> Registry<U, T> {
         for (target, lists) in self.targets() {
             let updates = || self.updates_in(lists).map(|id| &self.updates[id]);
             let timers = || self.timers_in(lists).map(|id| &self.timers[id]);
-            assert!(
-                !lists.is_empty() && updates().is_sorted_by_key(|entry| entry.kind == Kind::Owner)
-            );
+            assert!(!lists.is_empty() && updates().is_sorted_by_key(|entry| entry.kind));
             assert!(timers().is_sorted_by_key(|entry| std::cmp::Reverse(entry.serial)));
             assert!(updates().all(|entry| entry.target == Some(target)));
             assert!(timers().all(|entry| entry.target == Some(target) && entry.is_live()));

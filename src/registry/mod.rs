@@ -162,7 +162,7 @@ impl<U, T> Registry<U, T> {
         self.targets.iter()
     }
 
-    /// A target's updates and then its owners, each newest first.
+    /// A target's update, its fixed update, and then its owners.
     pub fn updates_in(&self, lists: Lists<U, T>) -> impl Iterator<Item = UpdateId<U>> {
         successors(lists.updates, |&id| self.updates[id].next())
     }
@@ -347,12 +347,10 @@ impl<U, T> Registry<U, T> {
         has_texts: bool,
     ) {
         if let Some(target) = spec.target {
-            let is_update = |&id: &UpdateId<U>| self.updates[id].kind != Kind::Owner;
-            let last_update = (kind == Kind::Owner)
-                .then(|| self.updates_in(lists).take_while(is_update).last())
-                .flatten();
-            entry::link(&mut self.updates, id, last_update, lists.updates);
-            if last_update.is_none() {
+            let comes_first = |&id: &UpdateId<U>| self.updates[id].kind < kind;
+            let before = self.updates_in(lists).take_while(comes_first).last();
+            entry::link(&mut self.updates, id, before, lists.updates);
+            if before.is_none() {
                 self.targets.add_to(target, lists, |lists| lists.updates = Some(id));
             }
         }

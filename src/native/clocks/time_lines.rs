@@ -119,9 +119,11 @@ impl TimeLines {
     }
 
     pub fn clear(&mut self) {
-        self.slab.clear();
-        self.list.clear();
-        self.by_pace.clear();
+        // The table has room for as many lines as there have been clocks, and most share one.
+        while let Some(&id) = self.list.last() {
+            self.slab[id].clocks = 1;
+            self.leave(Some(id));
+        }
     }
 
     pub fn trim(&mut self, clocks: usize, budget: &mut usize) {

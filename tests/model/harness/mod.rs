@@ -48,9 +48,15 @@ pub fn compare(program: &Program) -> Outcome {
     Outcome { library, model, faults }
 }
 
-/// What the library saves in the course of a program, which may be nothing.
+/// The library's record of a program, and what it saves in the course of it, which may be nothing.
+pub fn run_library(program: &Program) -> (Vec<Line>, Vec<Vec<u8>>) {
+    let game = Game::new(program, &[]);
+    let saves = real::play(&game);
+    (game.finish().0, saves)
+}
+
 pub fn saves_of(program: &Program) -> Vec<Vec<u8>> {
-    real::play(&Game::new(program, &[]))
+    run_library(program).1
 }
 
 /// Gives the bytes a right checksum, and says whether the library then accepts them.
