@@ -944,6 +944,21 @@ ccsched_status ccsched_schedule_timer(ccsched_t *scheduler,
                                       double delay);
 
 /**
+ * As ccsched_schedule_timer, with any kind of selector, and with CCSCHED_FLAG_PAUSED if `paused`.
+ * It costs less than ccsched_schedule_timer_ex.
+ *
+ * In a callback: as ccsched_schedule_timer. Any thread; waits its turn.
+ */
+ccsched_status ccsched_schedule_selector(ccsched_t *scheduler,
+                                         void *target,
+                                         const ccsched_selector *selector,
+                                         ccsched_callback callback,
+                                         double interval,
+                                         uint32_t repeat,
+                                         double delay,
+                                         bool paused);
+
+/**
  * As ccsched_schedule_timer, with every option. `handle` may be NULL. Where a cocos profile
  * keeps the old timer, you get that one's handle; otherwise older handles go stale.
  *

@@ -100,8 +100,9 @@ TEST(a_sandbox_that_is_entered_later_and_refuses_the_barrier_does_no_harm) {
 TEST(with_the_option_the_barrier_is_never_asked_for) {
     in_a_child([] {
         forbid_membarrier(SECCOMP_RET_KILL_PROCESS);
-        Rig rig(native,
-                [](ccsched_options &options) { options.flags = CCSCHED_OPTION_NO_PROCESS_BARRIER; });
+        Rig rig(native, [](ccsched_options &options) {
+            options.flags = CCSCHED_OPTION_NO_PROCESS_BARRIER;
+        });
         pause_from_a_joined_worker(rig);
     });
 }

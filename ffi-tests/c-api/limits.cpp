@@ -154,7 +154,8 @@ TEST(a_post_that_ticks_through_hours_starts_the_count_afresh_in_each_tick) {
 }
 
 TEST(another_threads_additions_are_no_part_of_a_tick) {
-    Rig rig(cocos3, [](ccsched_options &options) { options.flags = CCSCHED_OPTION_QUEUE_REMOVALS; });
+    Rig rig(cocos3,
+            [](ccsched_options &options) { options.flags = CCSCHED_OPTION_QUEUE_REMOVALS; });
     const auto add = [&] {
         CHECK(ccsched_schedule_timer(rig, &rig, do_nothing, 1, 0, 0) == CCSCHED_OK);
         CHECK(ccsched_clear_target(rig, &rig) == CCSCHED_OK);

@@ -102,6 +102,8 @@ const Operation operations[] = {
 
     OPERATION(adds, ccsched_schedule_timer(s, g.unknown, do_nothing, 0.5, 1, 0.25)),
     OPERATION(adds, ccsched_schedule_timer(s, g.busy, do_nothing, 0.5, 1, 0.25)),
+    OPERATION(adds, ASK(key(g.its_timer->name), ccsched_schedule_selector(s, g.busy, out, do_nothing, 0.5, 1, 0, false))),
+    OPERATION(adds, ASK(key(g.its_timer->name), ccsched_schedule_selector(s, g.unknown, out, do_nothing, 0.5, 1, 0, true))),
     // Through ccsched_schedule_timer_ex().
     OPERATION(adds, Rig::submit(s, Kind::Timer, g.unknown, g.probe(std::string(300, 'k')))),
     OPERATION(adds, Rig::submit(s, Kind::Timer, nullptr, g.probe("new"))),
@@ -169,6 +171,8 @@ const Operation operations[] = {
     OPERATION(0, ccsched_set_call_hooks(s, ignore_entry, ignore_entry, nullptr)),
     OPERATION(visits, ccsched_visit_entries(s, ignore_entry, nullptr)),
     OPERATION(visits, ccsched_print_entries(s, ignore_line, nullptr)),
+    OPERATION(visits, ccsched_print_pools(s, ignore_line, nullptr)),
+    OPERATION(visits, ccsched_add_timing(s, "step", "Hero", 1)),
     OPERATION(visits, ccsched_visit_timings(s, ignore_timing, nullptr)),
     OPERATION(visits, ccsched_print_timings(s, ignore_line, nullptr)),
 };

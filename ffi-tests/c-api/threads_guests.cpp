@@ -76,7 +76,8 @@ TEST(every_call_but_a_visit_acts_at_once_as_if_the_running_callback_had_made_it)
             if (op.is(Operation::Visits) || op.is(Operation::BetweenTicks)) return;
             Stage stage(profile, 0, queueing), twin(profile);
             stage.its_update->on_call = once([&] {
-                on_another_thread([&] { CHECK_EQ(op.call(stage, stage), op.usual_status(profile)); });
+                on_another_thread(
+                    [&] { CHECK_EQ(op.call(stage, stage), op.usual_status(profile)); });
             });
             twin.its_update->on_call = once([&] { op.call(twin, twin); });
             CHECK_EQ(stage.tick(), twin.tick());
@@ -200,13 +201,13 @@ TEST(each_kind_of_removal_waits_for_the_running_callback_of_its_entry) {
                 Probe &victim = rig.add(kind, node, "victim");
                 const ccsched_selector selector = key(victim.name);
                 Remover remover(rig, victim.handle, [&] {
-                    CHECK_OK(way == 0               ? ccsched_cancel(rig, victim.handle)
-                             : way == 1             ? ccsched_clear_from(rig, INT32_MIN)
-                             : kind == Kind::Script ? ccsched_unschedule_script(rig, victim.script_id)
-                             : way == 2             ? ccsched_clear_target(rig, node)
-                             : kind == Kind::Update
-                                 ? ccsched_unschedule_update(rig, node)
-                                 : ccsched_unschedule_timer_ex(rig, node, &selector));
+                    CHECK_OK(
+                        way == 0               ? ccsched_cancel(rig, victim.handle)
+                        : way == 1             ? ccsched_clear_from(rig, INT32_MIN)
+                        : kind == Kind::Script ? ccsched_unschedule_script(rig, victim.script_id)
+                        : way == 2             ? ccsched_clear_target(rig, node)
+                        : kind == Kind::Update ? ccsched_unschedule_update(rig, node)
+                                               : ccsched_unschedule_timer_ex(rig, node, &selector));
                 });
                 victim.on_call = [&] { remover.run(); };
                 rig.ticks(2, 1);

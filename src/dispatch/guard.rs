@@ -27,6 +27,7 @@ use crate::registry::Description;
 use crate::spec::Scheduled;
 use crate::sync::{NOBODY, Seat, ThreadId, thread_id};
 use crate::unwind::finally;
+use std::mem::ManuallyDrop;
 use std::time::Duration;
 
 /// Has the turn of a scheduler that has been torn down.
@@ -117,6 +118,19 @@ pub struct Destroyed;
 /// that up, so it is safe from this thread's host code.
 pub struct Guard<'a> {
     scheduler: Scheduler<'a>,
+    way: Way,
+}
+
+/// How a guard has entered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Way {
+    /// By its seat, so it is no guest: no other thread has been in since this one was favoured. It
+    /// has neither run host code nor destroyed the scheduler, so it can simply leave that seat.
+    Seat,
+    /// By its seat, but anything may have happened since.
+    SeatOnce,
+    /// By the mutex. It has a reference, since another thread may destroy the scheduler under a guest.
+    Mutex,
 }
 
 impl<'a> Guard<'a> {
@@ -129,44 +143,55 @@ impl<'a> Guard<'a> {
         manner: Manner,
         work: impl FnOnce(&mut Guard) -> Result<()>,
     ) -> Result<()> {
-        let shared = scheduler.shared();
-        // In its seat a thread is no guest: no other has been in since it was favoured.
-        let seat = shared.gate.try_enter();
-        let _reference = match seat {
-            Some(_) => None,
-            None => Some(Self::enter_by_mutex(scheduler.again(), name, manner)?),
-        };
-        let mut guard = Self { scheduler };
+        if scheduler.gate.try_enter().is_some() {
+            Self { scheduler, way: Way::Seat }.run(name, manner, work)
+        } else {
+            Self::stay_by_mutex(scheduler, name, manner, work)
+        }
+    }
+
+    /// It has its own copy of `work`, so that nothing of this is in the favoured thread's way.
+    #[cold]
+    #[inline(never)]
+    fn stay_by_mutex(
+        scheduler: Scheduler<'a>,
+        name: &str,
+        manner: Manner,
+        work: impl FnOnce(&mut Guard) -> Result<()>,
+    ) -> Result<()> {
+        Self::enter_by_mutex(scheduler, name, manner)?.run(name, manner, work)
+    }
+
+    #[inline(always)]
+    fn run(
+        self,
+        name: &str,
+        manner: Manner,
+        work: impl FnOnce(&mut Guard) -> Result<()>,
+    ) -> Result<()> {
+        let mut guard = self;
         ensure(guard.alive().is_ok() || manner == Manner::Outwait, Error::Destroyed)?;
         if !manner.never_waits() && guard.is_outermost() {
             guard.inner().additions = 0;
         }
         let result = work(&mut guard);
 
-        let refusal = result.err().filter(|error| error.is_logged());
         let wakes = manner.wakes() && result.is_ok();
-        let owes_nothing = refusal.is_none()
+        let owes_nothing = !result.is_err_and(Error::is_logged)
             && !guard.state().pending().any()
             && !(wakes && guard.inner().is_asleep);
-        match seat {
-            Some(seat) if owes_nothing && guard.seat().is_some() && guard.alive().is_ok() => {
-                std::mem::forget(guard);
-                seat.leave();
-            }
-            _ => {
-                events::tell(&guard, Event::Result(result.err()));
-                guard.finish(name, refusal, wakes);
-            }
+        if guard.way == Way::Seat && owes_nothing {
+            ManuallyDrop::new(guard).shared().gate.favoured().leave();
+            return result;
         }
-        result
+        guard.finish(name, result, wakes)
     }
 
-    /// Another thread may destroy the scheduler under a guest, so this returns a reference.
-    #[cold]
-    fn enter_by_mutex(scheduler: Scheduler<'a>, name: &str, manner: Manner) -> Result<Reference> {
+    fn enter_by_mutex(scheduler: Scheduler<'a>, name: &str, manner: Manner) -> Result<Self> {
         let reference = scheduler.reference();
         ensure(reference.gate.lock(), Error::FromAllocator)?;
-        let mut guard = Self { scheduler };
+        std::mem::forget(reference);
+        let mut guard = Self { scheduler, way: Way::Mutex };
         let options = &guard.shared().options;
         let has_entered = match manner {
             _ if manner.never_waits() || !guard.is_guest() => true,
@@ -175,14 +200,13 @@ impl<'a> Guard<'a> {
             _ => guard.wait_for_turn(Some(options.patience)),
         };
         if !has_entered {
-            guard.finish(name, Some(Error::Busy), false);
+            guard.end(name, Some(Error::Busy), false);
             return Err(Error::Busy);
         }
         if guard.alive().is_ok() || manner == Manner::Outwait {
             events::tell(&guard, Event::Call);
         }
-        std::mem::forget(guard);
-        Ok(reference)
+        Ok(guard)
     }
 
     fn wait_for_turn(&mut self, patience: Option<Duration>) -> bool {
@@ -255,7 +279,7 @@ impl<'a> Guard<'a> {
 
     #[inline]
     pub fn is_guest(&self) -> bool {
-        self.turn() != NOBODY && self.turn() != thread_id()
+        self.way == Way::Mutex && self.turn() != NOBODY && self.turn() != thread_id()
     }
 
     /// Whether no host code is running, on any thread.
@@ -271,11 +295,18 @@ impl<'a> Guard<'a> {
     pub fn destroy(&mut self) {
         self.shared().mark_destroyed();
         self.inner().has_changed = true;
+        self.expect_anything();
+    }
+
+    fn expect_anything(&mut self) {
+        if self.way == Way::Seat {
+            self.way = Way::SeatOnce;
+        }
     }
 
     /// Lets `schedule` add an entry, within the limit that ends a chain of callbacks or destructors
     /// which each add the next. A guest is no part of such a chain.
-    #[inline]
+    #[inline(always)]
     pub fn add(
         &mut self,
         schedule: impl FnOnce(&mut State) -> Result<Scheduled>,
@@ -300,25 +331,39 @@ impl<'a> Guard<'a> {
     #[inline]
     pub(super) fn with_turn<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         debug_assert!(!self.is_guest());
+        self.expect_anything();
         let outer = std::mem::replace(&mut self.inner().turn, thread_id());
-        finally(self, work, move |guard| guard.inner().turn = outer)
+        finally(
+            self,
+            work,
+            #[inline(always)]
+            move |guard| guard.inner().turn = outer,
+        )
     }
 
     /// Runs host code. A guest may not.
     #[inline]
     pub fn host<T>(&mut self, code: impl FnOnce() -> T) -> T {
-        self.with_turn(|guard| guard.host_as(false, code))
+        self.with_turn(
+            #[inline(always)]
+            |guard| guard.host_as(false, code),
+        )
     }
 
     /// As `host`, with the turn taken already. Only if `is_post` may the code tick.
-    #[inline]
+    #[inline(always)]
     pub(super) fn host_as<T>(&mut self, is_post: bool, code: impl FnOnce() -> T) -> T {
         let was_post = std::mem::replace(&mut self.inner().is_in_post, is_post);
-        finally(self, |guard| guard.outside(code), move |guard| guard.inner().is_in_post = was_post)
+        finally(
+            self,
+            #[inline(always)]
+            |guard| guard.outside(code),
+            move |guard| guard.inner().is_in_post = was_post,
+        )
     }
 
     /// Leaves the gate for as long as `code` runs. The turn must have been taken.
-    #[inline]
+    #[inline(always)]
     pub(super) fn outside<T>(&mut self, code: impl FnOnce() -> T) -> T {
         debug_assert!(self.turn() == thread_id());
         let seat = self.seat();
@@ -326,6 +371,7 @@ impl<'a> Guard<'a> {
         finally(
             self,
             |_| code(),
+            #[inline(always)]
             move |guard| {
                 if !seat.is_some_and(Seat::try_enter) {
                     guard.enter_again_slowly();
@@ -399,7 +445,14 @@ impl<'a> Guard<'a> {
     }
 
     #[inline(never)]
-    fn finish(mut self, name: &str, mut refusal: Option<Error>, wakes: bool) {
+    fn finish(self, name: &str, result: Result<()>, wakes: bool) -> Result<()> {
+        events::tell(&self, Event::Result(result.err()));
+        self.end(name, result.err().filter(|error| error.is_logged()), wakes);
+        result
+    }
+
+    #[inline]
+    fn end(mut self, name: &str, mut refusal: Option<Error>, wakes: bool) {
         let (shared, mut warning) = (self.shared(), None);
         let hooks = &shared.options.hooks;
         if self.is_guest() {
@@ -434,7 +487,13 @@ impl<'a> Guard<'a> {
     }
 
     #[cold]
-    fn leave_slowly(&mut self) {
+    fn leave_slowly(scheduler: Scheduler, way: Way) {
+        // SAFETY: it is the guard's own.
+        let _reference = (way == Way::Mutex).then(|| unsafe { Reference::adopt(&scheduler) });
+        ManuallyDrop::new(Guard { scheduler, way }).leave();
+    }
+
+    fn leave(&mut self) {
         if !self.is_outermost() {
             self.leave_gate(self.seat());
         } else if self.alive().is_ok() {
@@ -463,8 +522,9 @@ impl Drop for Guard<'_> {
     #[inline]
     fn drop(&mut self) {
         match self.seat() {
-            Some(seat) if self.alive().is_ok() => seat.leave(),
-            _ => self.leave_slowly(),
+            Some(seat) if self.way != Way::Mutex && self.alive().is_ok() => seat.leave(),
+            // By value, so that a guard needs no place in memory.
+            _ => Self::leave_slowly(self.scheduler.again(), self.way),
         }
     }
 }

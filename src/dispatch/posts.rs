@@ -13,7 +13,7 @@ use super::running::{self, Subject};
 use super::scheduler::Scheduler;
 use crate::error::{Error, Result, ensure};
 use crate::handle::{Handle, Kind};
-use crate::host::Pointer;
+use crate::host::{Pointer, Target};
 use crate::registry::{Description, Timing};
 use crate::sync::{Batch, Post};
 use crate::text::Name;
@@ -46,7 +46,7 @@ fn name_of(post: &Post) -> Name {
 
 /// Adds the post that `make` returns, given its handle and the room for its value, and lets `fill`
 /// put the value there.
-#[inline]
+#[inline(always)]
 pub fn add(
     scheduler: Scheduler,
     name: &str,
@@ -54,15 +54,23 @@ pub fn add(
     fill: impl FnOnce(Pointer),
 ) -> Result<()> {
     ensure(!scheduler.is_destroyed(), Error::Destroyed)?;
-    // The post may run at once on another thread, and destroy the scheduler.
-    let sleeper = scheduler.options.hooks.wake.map(|_| scheduler.reference());
-    let (posts, tag) = (&scheduler.shared().posts, scheduler.options.tag);
-    let push = || posts.push(|number, room| make(Handle::of_post(tag, number), room), fill);
-    events::change_posts(scheduler, name, push)?;
-    if let Some(sleeper) = sleeper {
-        sleeper.options.hooks.wake();
+    let (posts, options) = (&scheduler.shared().posts, &scheduler.shared().options);
+    let make = |number, room| make(Handle::of_post(options.tag, number), room);
+    if options.hooks.wake.is_none() && options.event.is_none() {
+        return posts.push(make, fill).or_else(|error| scheduler.refuse(name, error));
     }
-    Ok(())
+    add_with_hooks(scheduler, name, || posts.push(make, fill))
+}
+
+#[inline(never)]
+fn add_with_hooks(
+    scheduler: Scheduler,
+    name: &str,
+    push: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    // The post may run at once on another thread, and destroy the scheduler.
+    let reference = scheduler.reference();
+    events::change_posts(scheduler, name, push).map(|()| reference.options.hooks.wake())
 }
 
 /// Drops the posts that no tick has taken, on this thread.
@@ -104,37 +112,70 @@ pub(super) fn run(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
 fn run_waiting(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
     let mut batch = guard.shared().posts.take();
     while let Some((post, number, is_to_run)) = batch.next() {
-        let work = |guard: &mut Guard| {
-            if is_to_run && has_owner(guard, post) {
-                call(guard, post, number);
-            }
-        };
-        finally(guard, work, |guard| {
-            let function = post.destroy.map_or(0, |destroy| destroy as usize);
-            let event = Event::Destructor { function, context: post.context };
-            events::host(guard, event, || destroy(post));
-        });
+        if is_to_run && post.owner.is_null() && !guard.state().is_observed {
+            finally(
+                guard,
+                #[inline(always)]
+                |guard| {
+                    call(
+                        guard,
+                        post,
+                        number,
+                        None,
+                        #[inline(always)]
+                        |guard| run_function(guard, post),
+                    )
+                },
+                #[inline(always)]
+                |guard| guard.outside(|| destroy(post)),
+            );
+        } else {
+            run_with_care(guard, post, number, is_to_run);
+        }
         guard.settle()?;
     }
     Ok(())
 }
 
-#[inline]
-fn call(guard: &mut Guard, post: &Post, number: u64) {
-    let target = if post.owner.is_null() { None } else { guard.state().target_of(post.owner) };
-    let handle = Handle::of_post(guard.shared().options.tag, number);
-    let subject = Subject { handle, entry: post.owner, target };
-    // SAFETY: see the top of the file.
-    let run = |guard: &mut Guard| guard.host_as(true, || unsafe { (post.function)(post.context) });
-    running::during(guard, subject, |guard| {
-        if guard.state().is_observed {
-            let about = describe_post(guard, number, post);
-            let event = Event::Callback { function: about.code, context: post.context, dt: 0.0 };
-            calls::observe(guard, &about, event, &run)
-        } else {
-            run(guard)
+/// For a post that may have been dropped, may have lost its owner, or is observed. It is a function of
+/// its own, so that a plain post which ticks has no description on the stack.
+#[inline(never)]
+fn run_with_care(guard: &mut Guard, post: &Post, number: u64, is_to_run: bool) {
+    let run = |guard: &mut Guard| {
+        if !guard.state().is_observed {
+            return run_function(guard, post);
         }
-    });
+        let about = describe_post(guard, number, post);
+        let event = Event::Callback { function: about.code, context: post.context, dt: 0.0 };
+        calls::observe(guard, &about, event, &|guard| run_function(guard, post));
+    };
+    let work = |guard: &mut Guard| {
+        if is_to_run && has_owner(guard, post) {
+            call(guard, post, number, guard.state().target_of(post.owner), run);
+        }
+    };
+    let function = post.destroy.map_or(0, |destroy| destroy as usize);
+    let event = Event::Destructor { function, context: post.context };
+    finally(guard, work, |guard| events::host(guard, event, || destroy(post)));
+}
+
+/// Lets a guest see that the post is running for as long as `run` is.
+#[inline(always)]
+fn call(
+    guard: &mut Guard,
+    post: &Post,
+    number: u64,
+    target: Option<Target>,
+    run: impl FnOnce(&mut Guard),
+) {
+    let handle = Handle::of_post(guard.shared().options.tag, number);
+    running::during(guard, Subject { handle, entry: post.owner, target }, run);
+}
+
+#[inline(always)]
+fn run_function(guard: &mut Guard, post: &Post) {
+    // SAFETY: see the top of the file.
+    guard.host_as(true, || unsafe { (post.function)(post.context) });
 }
 
 fn has_owner(guard: &Guard, post: &Post) -> bool {

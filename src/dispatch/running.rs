@@ -28,7 +28,7 @@ pub struct Running {
 }
 
 /// Does `work`, whose host code belongs to `subject`.
-#[inline]
+#[inline(always)]
 pub fn during<'a>(guard: &mut Guard<'a>, subject: Subject, work: impl FnOnce(&mut Guard<'a>)) {
     let running = Running { subject, outer: guard.inner().running };
     guard.inner().running = &raw const running;

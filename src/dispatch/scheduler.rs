@@ -60,8 +60,9 @@ impl Shared {
     pub fn create(options: Options) -> Result<NonNull<Self>> {
         let (heap, state) = (options.heap, State::new(&options)?);
         let place = heap.take(Layout::new::<Self>())?.cast::<Self>();
-        let mut shared = Self {
-            gate: Gate::new(Inner::new(state), options.may_use_barrier),
+        let shared = Self {
+            // SAFETY: it is opened below, in its place.
+            gate: unsafe { Gate::new(Inner::new(state), options.may_use_barrier) },
             posts: Posts::new(heap),
             is_destroyed: AtomicBool::new(false),
             wants_names: AtomicBool::new(false),
@@ -69,11 +70,11 @@ impl Shared {
             host_references: AtomicUsize::new(0),
             options,
         };
-        if options.event.is_some() {
-            shared.gate.favour_nobody();
-        }
         // SAFETY: it has just been allocated for this type.
-        unsafe { place.write(shared) };
+        unsafe {
+            place.write(shared);
+            place.as_ref().gate.open(options.event.is_none());
+        }
         Ok(place)
     }
 

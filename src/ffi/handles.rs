@@ -144,7 +144,13 @@ pub unsafe extern "C-unwind" fn ccsched_cancel(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(scheduler, "ccsched_cancel", Change, |guard| removal::cancel(guard, handle.into()))
+        call(
+            scheduler,
+            "ccsched_cancel",
+            Change,
+            #[inline(always)]
+            move |guard| removal::cancel(guard, handle.into()),
+        )
     }
 }
 

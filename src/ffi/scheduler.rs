@@ -313,7 +313,15 @@ pub unsafe extern "C-unwind" fn ccsched_reserve(
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_tick(scheduler: *mut ccsched_t, dt: f64) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe { call(scheduler, "ccsched_tick", Tick, |guard| tick::tick(guard, dt)) }
+    unsafe {
+        call(
+            scheduler,
+            "ccsched_tick",
+            Tick,
+            #[inline(always)]
+            move |guard| tick::tick(guard, dt),
+        )
+    }
 }
 
 /// Caps the `dt` of each tick, before any time scale, so that a stall or a breakpoint does not

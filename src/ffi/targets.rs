@@ -18,10 +18,16 @@ pub unsafe extern "C-unwind" fn ccsched_pause_target(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(scheduler, "ccsched_pause_target", Pause, |guard| {
-            guard.state_mut().set_target_paused(boundary::target(target)?, true);
-            Ok(())
-        })
+        call(
+            scheduler,
+            "ccsched_pause_target",
+            Pause,
+            #[inline(always)]
+            move |guard| {
+                guard.state_mut().set_target_paused(boundary::target(target)?, true);
+                Ok(())
+            },
+        )
     }
 }
 
@@ -36,10 +42,16 @@ pub unsafe extern "C-unwind" fn ccsched_resume_target(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(scheduler, "ccsched_resume_target", Resume, |guard| {
-            guard.state_mut().set_target_paused(boundary::target(target)?, false);
-            Ok(())
-        })
+        call(
+            scheduler,
+            "ccsched_resume_target",
+            Resume,
+            #[inline(always)]
+            move |guard| {
+                guard.state_mut().set_target_paused(boundary::target(target)?, false);
+                Ok(())
+            },
+        )
     }
 }
 
@@ -56,11 +68,17 @@ pub unsafe extern "C-unwind" fn ccsched_is_target_paused(
     // SAFETY: the module's contract.
     unsafe {
         let mut paused = out(paused);
-        call(scheduler, "ccsched_is_target_paused", Ask, |guard| {
-            paused.require()?;
-            paused.set(guard.state().is_target_paused(boundary::target(target)?));
-            Ok(())
-        })
+        call(
+            scheduler,
+            "ccsched_is_target_paused",
+            Ask,
+            #[inline(always)]
+            move |guard| {
+                paused.require()?;
+                paused.set(guard.state().is_target_paused(boundary::target(target)?));
+                Ok(())
+            },
+        )
     }
 }
 
@@ -74,9 +92,13 @@ pub unsafe extern "C-unwind" fn ccsched_clear_target(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(scheduler, "ccsched_clear_target", Change, |guard| {
-            removal::clear_target(guard, boundary::target(target)?)
-        })
+        call(
+            scheduler,
+            "ccsched_clear_target",
+            Change,
+            #[inline(always)]
+            move |guard| removal::clear_target(guard, boundary::target(target)?),
+        )
     }
 }
 

@@ -84,6 +84,7 @@ pub(super) fn function_selector(function: &ccsched_callback) -> Result<Selector<
 impl ccsched_selector {
     /// # Safety
     /// `bytes` must point to `length` bytes while this is borrowed.
+    #[inline(always)]
     pub(super) unsafe fn read(&self) -> Result<Option<Selector<'_>>> {
         if let CCSCHED_SELECTOR_MEMBER | CCSCHED_SELECTOR_KEY = self.kind {
             let is_key = self.kind == CCSCHED_SELECTOR_KEY;
@@ -102,6 +103,7 @@ impl ccsched_selector {
 
 /// # Safety
 /// `selector` must be null or valid, and so must its bytes.
+#[inline(always)]
 unsafe fn selector_at<'a>(selector: *const ccsched_selector) -> Result<Selector<'a>> {
     const NEEDED: Error = Error::Invalid(&"a selector is needed");
     // SAFETY: the caller's promise.
@@ -120,9 +122,15 @@ unsafe fn find_timer<'a>(
     // SAFETY: the module's contract.
     unsafe {
         out(handle).set(REFUSED);
-        call(scheduler, name, Ask, |guard| {
-            found(handle, guard.state().find_timer(boundary::target(target)?, selector()?))
-        })
+        call(
+            scheduler,
+            name,
+            Ask,
+            #[inline(always)]
+            move |guard| {
+                found(handle, guard.state().find_timer(boundary::target(target)?, selector()?))
+            },
+        )
     }
 }
 
@@ -205,9 +213,52 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer(
                 EntrySpec::plain(Some(boundary::target(target)?), boundary::callback(callback)?);
             let endless = TimerSpec::endless(entry, Some(function_selector(&callback)?), interval);
             guard
-                .add(|state| state.schedule_timer(&TimerSpec { repeat, delay, ..endless }))
+                .add(
+                    #[inline(always)]
+                    |state| state.schedule_timer(&TimerSpec { repeat, delay, ..endless }),
+                )
                 .map(drop)
         })
+    }
+}
+
+/// As ccsched_schedule_timer, with any kind of selector, and with CCSCHED_FLAG_PAUSED if `paused`.
+/// It costs less than ccsched_schedule_timer_ex.
+///
+/// In a callback: as ccsched_schedule_timer. Any thread; waits its turn.
+#[unsafe(no_mangle)]
+pub unsafe extern "C-unwind" fn ccsched_schedule_selector(
+    scheduler: *mut ccsched_t,
+    target: *mut c_void,
+    selector: *const ccsched_selector,
+    callback: ccsched_callback,
+    interval: f64,
+    repeat: u32,
+    delay: f64,
+    paused: bool,
+) -> ccsched_status {
+    // SAFETY: the module's contract.
+    unsafe {
+        call(
+            scheduler,
+            "ccsched_schedule_selector",
+            Change,
+            #[inline(always)]
+            move |guard| {
+                let entry = EntrySpec::plain(
+                    Some(boundary::target(target)?),
+                    boundary::callback(callback)?,
+                );
+                let entry = EntrySpec { paused, ..entry };
+                let endless = TimerSpec::endless(entry, Some(selector_at(selector)?), interval);
+                guard
+                    .add(
+                        #[inline(always)]
+                        |state| state.schedule_timer(&TimerSpec { repeat, delay, ..endless }),
+                    )
+                    .map(drop)
+            },
+        )
     }
 }
 
@@ -291,6 +342,13 @@ pub unsafe extern "C-unwind" fn ccsched_find_timer_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        find_timer(scheduler, "ccsched_find_timer_ex", target, || selector_at(selector), handle)
+        find_timer(
+            scheduler,
+            "ccsched_find_timer_ex",
+            target,
+            #[inline(always)]
+            move || selector_at(selector),
+            handle,
+        )
     }
 }

@@ -20,8 +20,8 @@
 
 use super::barrier;
 use super::platform::{
-    AtomicBool, AtomicU8, AtomicUsize, Condvar, Mutex, MutexGuard, NOBODY, UnsafeCell, back_off,
-    compiler_fence, fence_for_loom, sleep, thread_id,
+    AtomicBool, AtomicPtr, AtomicU8, AtomicUsize, Condvar, Mutex, MutexGuard, NOBODY, UnsafeCell,
+    back_off, compiler_fence, fence_for_loom, sleep, thread_id,
 };
 use crate::error::rarely;
 use crate::unwind::finally;
@@ -54,8 +54,8 @@ struct Holding {
 }
 
 pub struct Gate<T> {
-    /// The number of the seat that was favoured last.
-    favoured: AtomicUsize,
+    /// The one of the seats that was favoured last.
+    favoured: AtomicPtr<Seat>,
     seats: [Seat; SEATS],
     may_use_barrier: bool,
     mutex: Mutex<()>,
@@ -109,20 +109,17 @@ impl Seat {
     }
 }
 
-fn lowered_flag(may_use_barrier: bool) -> u8 {
-    if may_use_barrier && barrier::is_available() { DOWN } else { DOWN_WITHOUT_BARRIER }
-}
-
 impl<T> Gate<T> {
-    /// The calling thread is the favoured one.
-    pub fn new(value: T, may_use_barrier: bool) -> Self {
-        let seat = |number| Seat {
-            thread: AtomicUsize::new(if number == 0 { thread_id() } else { NOBODY }),
+    /// # Safety
+    /// The first use must be `open`, and the gate must not move after that.
+    pub unsafe fn new(value: T, may_use_barrier: bool) -> Self {
+        let seat = |_| Seat {
+            thread: AtomicUsize::new(NOBODY),
             inside: AtomicBool::new(false),
-            flag: AtomicU8::new(if number == 0 { lowered_flag(may_use_barrier) } else { UP }),
+            flag: AtomicU8::new(UP),
         };
         Self {
-            favoured: AtomicUsize::new(0),
+            favoured: AtomicPtr::new(std::ptr::null_mut()),
             seats: std::array::from_fn(seat),
             may_use_barrier,
             mutex: Mutex::new(()),
@@ -133,9 +130,19 @@ impl<T> Gate<T> {
         }
     }
 
-    /// Sends every thread through the mutex, until `favour` is called.
-    pub fn favour_nobody(&mut self) {
-        self.favoured().flag.store(UP, Relaxed);
+    /// Favours the calling thread, or else nobody.
+    pub fn open(&self, favours: bool) {
+        self.seat_thread(&self.seats[0], if favours { self.lowered_flag() } else { UP });
+    }
+
+    fn seat_thread(&self, seat: &Seat, flag: u8) {
+        seat.thread.store(thread_id(), Relaxed);
+        seat.flag.store(flag, Relaxed);
+        self.favoured.store(std::ptr::from_ref(seat).cast_mut(), Relaxed);
+    }
+
+    fn lowered_flag(&self) -> u8 {
+        if self.may_use_barrier && barrier::is_available() { DOWN } else { DOWN_WITHOUT_BARRIER }
     }
 
     /// Only a thread that has entered may use the pointer.
@@ -144,9 +151,11 @@ impl<T> Gate<T> {
         self.value.get()
     }
 
+    /// For a thread that has entered by its seat, this is that seat.
     #[inline]
-    fn favoured(&self) -> &Seat {
-        &self.seats[self.favoured.load(Relaxed) % SEATS]
+    pub fn favoured(&self) -> &Seat {
+        // SAFETY: the promise made to `new`.
+        unsafe { &*self.favoured.load(Relaxed) }
     }
 
     /// Enters if this thread is favoured, is outside, and finds its flag down.
@@ -249,13 +258,10 @@ impl<T> Gate<T> {
             return;
         };
         let is_ours_or_free =
-            |seat: &Seat| [thread_id(), NOBODY].contains(&seat.thread.load(Relaxed));
-        let Some(number) = self.seats.iter().position(is_ours_or_free) else { return };
-        let seat = &self.seats[number];
-        seat.thread.store(thread_id(), Relaxed);
+            |seat: &&Seat| [thread_id(), NOBODY].contains(&seat.thread.load(Relaxed));
+        let Some(seat) = self.seats.iter().find(is_ours_or_free) else { return };
         seat.inside.store(true, Relaxed);
-        seat.flag.store(lowered_flag(self.may_use_barrier), Relaxed);
-        self.favoured.store(number, Relaxed);
+        self.seat_thread(seat, self.lowered_flag());
         // SAFETY: the caller's promise.
         drop(unsafe { self.take_guard() });
     }

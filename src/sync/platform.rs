@@ -13,7 +13,7 @@ mod imp {
     use super::ThreadId;
     pub use parking_lot::{Condvar, Mutex, MutexGuard};
     pub use std::cell::UnsafeCell;
-    pub use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, compiler_fence};
+    pub use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize, compiler_fence};
     use std::time::{Duration, Instant};
 
     pub fn fence_for_loom() {}
@@ -82,7 +82,7 @@ mod imp {
 
     /// In the model, this is the favoured thread's side of the process-wide barrier.
     pub use loom::sync::atomic::fence as compiler_fence;
-    pub use loom::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
+    pub use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicUsize};
     pub use loom::sync::{Condvar, MutexGuard};
 
     /// Loom orders sequentially consistent fences, but not such stores and loads.

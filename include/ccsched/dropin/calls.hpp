@@ -177,9 +177,8 @@ template <class Object> CCSCHED_DROPIN_COLD void name_member(ccsched_timer_desc 
 }
 
 template <class Object>
-inline void schedule_member(ccsched_t *core, ccsched_log_fn, void (Object::*const &member)(float),
-                            Object *target, float interval, unsigned int repeat, float delay,
-                            bool paused) {
+void schedule_member_in_full(ccsched_t *core, void (Object::*member)(float), Object *target,
+                             float interval, unsigned int repeat, float delay, bool paused) {
     if (!require(target && member, "a timer needs a target and a selector")) return;
     ccsched_timer_desc desc = timer_desc(target, interval, repeat, delay, paused);
     select_member(desc.selector, member);
@@ -193,6 +192,18 @@ inline void schedule_member(ccsched_t *core, ccsched_log_fn, void (Object::*cons
     }
     Library::schedule_timer(core, desc);
 } // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): the analyser misses the pool's operator delete
+
+// Most methods need neither a context nor a name.
+template <class Object>
+inline void schedule_member(ccsched_t *core, ccsched_log_fn, void (Object::*const &member)(float),
+                            Object *target, float interval, unsigned int repeat, float delay,
+                            bool paused) {
+    const ccsched_callback function = plain_function(member);
+    if (!function || !target || Library::is_recording() || wants_names(core))
+        return schedule_member_in_full(core, member, target, interval, repeat, delay, paused);
+    Direct::schedule_plain_timer(core, target, member_selector(member), function, interval, repeat,
+                                 delay, paused);
+}
 
 inline bool has_timer(ccsched_t *core, const void *target, const ccsched_selector &selector) {
     return Library::has_timer(core, const_cast<void *>(target), selector);

@@ -47,6 +47,14 @@ struct Direct {
     static ccsched_status schedule_timer(ccsched_t *core, const ccsched_timer_desc &desc) {
         return ccsched_schedule_timer_ex(core, &desc, NULL);
     }
+    // It has no twin in the recorder, so it is only for a game that is not being recorded.
+    static void schedule_plain_timer(ccsched_t *core, void *target,
+                                     const ccsched_selector &selector, ccsched_callback callback,
+                                     float interval, unsigned int repeat, float delay,
+                                     bool paused) {
+        ccsched_schedule_selector(core, target, &selector, callback, interval, repeat, delay,
+                                  paused);
+    }
     // Returns the entry's id, or 0 if it was refused.
     static uint32_t schedule_script(ccsched_t *core, const ccsched_script_desc &desc) {
         uint32_t id = 0;

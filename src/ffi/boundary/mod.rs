@@ -62,11 +62,15 @@ pub unsafe fn with_scheduler(
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
     let Some(scheduler) = (unsafe { from_c(scheduler) }) else { return CCSCHED_INVALID_ARGUMENT };
-    guarded(|| status(work(scheduler)))
+    guarded(
+        #[inline(always)]
+        || status(work(scheduler)),
+    )
 }
 
 /// A call that enters. `work` should read its arguments itself, so that no reference to them is left
-/// when the hooks and destructors run, which may free them.
+/// when the hooks and destructors run, which may free them. The calls that games make most often mark
+/// it `inline(always)`, since it is used in two places.
 #[inline(always)]
 pub unsafe fn call(
     scheduler: *mut ccsched_t,
@@ -75,7 +79,13 @@ pub unsafe fn call(
     work: impl FnOnce(&mut Guard) -> Result<()>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
-    unsafe { with_scheduler(scheduler, |scheduler| Guard::stay(scheduler, name, manner, work)) }
+    unsafe {
+        with_scheduler(
+            scheduler,
+            #[inline(always)]
+            |scheduler| Guard::stay(scheduler, name, manner, work),
+        )
+    }
 }
 
 /// Gives the host the handle that a question has found.
