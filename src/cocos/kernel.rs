@@ -89,7 +89,7 @@ mod x86 {
             let old = _mm512_loadu_ps(elapsed.as_ptr());
             let masked = _mm512_maskz_mov_ps(runs, old);
             let new = _mm512_add_ps(masked, _mm512_set1_ps(dt));
-            let limit = _mm512_loadu_ps(threshold.as_ptr());
+            let limit = _mm512_maskz_mov_ps(runs, _mm512_loadu_ps(threshold.as_ptr()));
             let visits = _mm512_mask_cmp_ps_mask::<_CMP_GE_OQ>(runs, new, limit)
                 | _mm512_cmp_ps_mask::<_CMP_EQ_OQ>(masked, _mm512_set1_ps(FRESH));
             if visits == 0 {

@@ -40,7 +40,7 @@ impl Visit {
 
 /// What a callback has done to its own timer that takes effect when it returns.
 #[derive(Clone, Copy, Default)]
-pub struct Running {
+pub struct OwnChanges {
     pub was_restarted: bool,
     pub was_scheduled_again: bool,
 }
@@ -54,7 +54,7 @@ pub struct Timers {
     /// Set while the walk is in the group at the cursor.
     pub visit: Option<Visit>,
     /// Set while the timer at the cursor is being called.
-    pub running: Option<Running>,
+    pub running: Option<OwnChanges>,
 }
 
 /// Tells a timer that its lane has moved.

@@ -11,9 +11,7 @@ use crate::host::{Call, Target};
 use crate::registry::{Description, EntryId, Flags};
 use crate::rules::{UpdateAgain, UpdateRemoval};
 use crate::spec::{Scheduled, UpdateSpec};
-use crate::store::{
-    Block, Columns, Heap, LANES, Lane, Lanes, PageMut, Slot, lanes_after, lanes_from,
-};
+use crate::store::{Block, Columns, Heap, LANES, Lane, Lanes, PageMut, Slot, lanes_after};
 use crate::traps::Trap;
 use std::iter::successors;
 
@@ -301,12 +299,12 @@ impl Updates {
 
     /// Moves the cursor on to the next update to call. Returns its block, and the lanes to call in
     /// it. The caller keeps the cursor at the lane that it calls.
+    #[inline(always)]
     pub fn seek(&mut self, cx: &Context) -> Option<(PageMut<'_, Block<UpdateColumns>>, u64)> {
         self.go_to_resume_point(cx);
         self.is_calling = true;
-        let at = self.lanes.find_after(self.lanes.cursor(), Block::runnable)?;
-        let lanes = self.lanes[at].runnable() & lanes_from(at.lane());
-        Some((self.lanes.enter(at.block(), lanes), lanes))
+        let (_, lanes) = self.lanes.seek(Block::runnable)?;
+        Some((self.lanes.lend_walked()?, lanes))
     }
 
     pub fn end_call(&mut self, cx: &mut Context) {

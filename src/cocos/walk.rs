@@ -11,7 +11,7 @@
 use super::firing::{Shot, Style};
 use super::kernel::{Stretch, WIDTH};
 use super::lane::{FRESH, Timer, TimerColumns, TimerRow};
-use super::timers::{Running, Timers, Visit};
+use super::timers::{OwnChanges, Timers, Visit};
 use super::{Context, TimerId};
 use crate::error::rarely;
 use crate::host::Call;
@@ -74,7 +74,7 @@ impl TimerWalk {
         if timers.visit.is_some_and(Visit::is_stopped)
             && let Some(at) = next_in_stopped_group(timers)
         {
-            timers.running = Some(Running::default());
+            timers.running = Some(OwnChanges::default());
             return Some((timers.lanes.lend_walked()?, 1 << at.lane()));
         }
         timers.visit = Some(Visit::default());
@@ -90,7 +90,7 @@ impl TimerWalk {
                 }
             }
         };
-        timers.running = Some(Running::default());
+        timers.running = Some(OwnChanges::default());
         Some((timers.lanes.enter(id, lanes), lanes))
     }
 
@@ -176,7 +176,7 @@ impl TimerWalk {
     /// Begins any call of the timer at the cursor, which is due. Returns it, and its `dt`.
     #[cold]
     pub fn begin_call(&mut self, timers: &mut Timers, is_first: bool) -> (Call, f32) {
-        timers.running = Some(Running::default());
+        timers.running = Some(OwnChanges::default());
         let mut block = timers.lanes.lend_walked().expect("a walk is in progress");
         let lane = block.cursor_lane();
         let TimerColumns { elapsed, threshold, timers } = &mut block.columns;
@@ -235,7 +235,7 @@ fn next_in_stopped_group(timers: &mut Timers) -> Option<Slot> {
 
 /// Ends the call of a timer that is spent or has been restarted, or of a cancelled script entry.
 #[inline(never)]
-fn end_last_call(timers: &mut Timers, cx: &mut Context, id: TimerId, running: Running) {
+fn end_last_call(timers: &mut Timers, cx: &mut Context, id: TimerId, running: OwnChanges) {
     if timers.are_scripts && !cx.registry.timers[id].is_live() {
         return;
     }

@@ -180,8 +180,11 @@ fn visit_plainly(
     firing: Firing,
 ) -> Result<(), Stop> {
     let is_observed = guard.state().is_observed;
-    while let Some((mut lease, mut lanes)) = Lease::take(guard, |state| walk.seek(list.of(state).0))
-    {
+    while let Some((mut lease, mut lanes)) = Lease::take(
+        guard,
+        #[inline(always)]
+        |state| walk.seek(list.of(state).0),
+    ) {
         if is_observed && walk.next_due(lease.block(), &mut lanes)?.is_some() {
             return Err(Stop::Due);
         }

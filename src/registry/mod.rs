@@ -318,7 +318,7 @@ impl<U, T> Registry<U, T> {
 
     /// Adds an update or an owner to the target whose lists these are. If it fails, nothing has
     /// changed, so the caller should make it the last step that can. The caller retains the target.
-    #[inline]
+    #[inline(always)]
     pub fn add_update(
         &mut self,
         lists: Lists<U, T>,

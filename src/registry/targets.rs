@@ -92,6 +92,7 @@ impl<U, T> Targets<U, T> {
 
     /// Changes the target's lists, which were `old`, and leaves them with an entry. If `old` is
     /// empty, there must be room.
+    #[inline(always)]
     pub fn add_to(
         &mut self,
         target: Target,

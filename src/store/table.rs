@@ -29,7 +29,7 @@ pub fn reserve_table<T>(
 }
 
 /// Adds an item that the table does not have. There must be room.
-#[inline]
+#[inline(always)] // The item is then built in its place.
 pub fn add_to_table<T>(table: &mut Table<T>, item: T, hash: impl Fn(&T) -> u64) {
     table.insert_unique(hash(&item), item, hash);
 }

@@ -221,12 +221,18 @@ impl<C: Columns> Lanes<C> {
 
     /// Moves the cursor on to the next lane that `select` picks. Returns its block, and the lanes
     /// picked there from it on. If there is none, the cursor stays.
+    #[inline(always)]
     pub fn seek(&mut self, select: impl Fn(&Block<C>) -> u64) -> Option<(&mut Block<C>, u64)> {
-        let at = self.find_after(self.cursor(), &select)?;
-        self.set_cursor(at);
-        let block = &mut self[at];
-        let lanes = select(block) & lanes_from(at.lane());
-        Some((block, lanes))
+        let (mut id, mut lanes) = match self.walked {
+            Some(id) => (id, select(&self[id]) & lanes_after(self[id].cursor_lane())),
+            None => self.blocks.first.map(|id| (id, select(&self[id])))?,
+        };
+        while lanes == 0 {
+            id = self[id].next?;
+            lanes = select(&self[id]);
+        }
+        self.enter(id, lanes);
+        Some((&mut self[id], lanes))
     }
 
     /// The next runnable lane after the cursor, if its key is below `bound`. The search stops
@@ -240,10 +246,9 @@ impl<C: Columns> Lanes<C> {
     /// As `seek`, for the runnable lanes whose keys are below `bound`.
     pub fn seek_below(&mut self, bound: C::Key) -> Option<(&mut Block<C>, u64)> {
         let at = self.next_below(bound)?;
-        self.set_cursor(at);
-        let block = &mut self[at];
-        let lanes = block.runnable() & !block.lanes_from_key(bound) & lanes_from(at.lane());
-        Some((block, lanes))
+        let lanes = self[at].runnable() & !self[at].lanes_from_key(bound) & lanes_from(at.lane());
+        self.enter(at.block(), lanes);
+        Some((&mut self[at], lanes))
     }
 
     /// The entry that the walk is at, unless it has been removed.
@@ -270,12 +275,14 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Adds a lane after all others whose key is at most its own.
+    #[inline(always)]
     pub fn insert(&mut self, lane: Lane<C>, moved: impl FnMut(C::Id, Slot)) -> Slot {
         let last = self.last().filter(|&last| self.key(last) <= lane.key);
         self.insert_after(last.or_else(|| self.last_with(lane.key)), lane, moved)
     }
 
     /// Adds a lane right after `before`, or else first. Its key must belong there.
+    #[inline(always)] // The row is then built in its place.
     pub fn insert_after(
         &mut self,
         before: Option<Slot>,

@@ -112,3 +112,31 @@ fn an_update_that_is_added_between_ticks_comes_before_its_equals_that_wait() {
         check(profile, &[update(1, 0), TICK, update(3, 0)], rules.clone());
     }
 }
+
+/// As `check`, for scenes that are too long for its patience.
+fn check_engines(steps: &[Op], rules: &[Rule]) {
+    for profile in settings::engines() {
+        let setup = Setup { profile, holds: profile.can_hold(), ..Setup::default() };
+        let (steps, rules) = ([steps, &[TICK; 2]].concat(), rules.to_vec());
+        report::check(&Program { setup, steps, rules, patience: None }, "this program");
+    }
+}
+
+#[test]
+fn a_group_that_spans_several_blocks_is_paused_whole_and_its_neighbours_are_not() {
+    let anonymous =
+        |target| Op::Timer(Timer { selector: Selector::Anonymous, ..every_tick(target, 0) });
+    for (before, size) in [(0, 64), (1, 63), (3, 200), (64, 65), (70, 2)] {
+        let others = (0..before).map(|_| anonymous(1));
+        let group = (0..size).map(|_| anonymous(2));
+        let rest = [timer(3, 0), TICK, Op::PauseTarget(2, true), TICK, Op::PauseTarget(2, false)];
+        check_engines(&others.chain(group).chain(rest).collect::<Vec<_>>(), &[]);
+    }
+}
+
+#[test]
+fn an_update_joins_its_band_before_several_blocks_of_waiting_ones() {
+    let crowd: Vec<_> = (3..200).map(|target| update(target, 0)).collect();
+    let steps = [update(1, 0), update(2, 1), TICK, update(200, 0), update(201, 0)];
+    check_engines(&steps, &[on(Name::Update(1), 1, &crowd)]);
+}
