@@ -303,8 +303,7 @@ impl Updates {
     pub fn seek(&mut self, cx: &Context) -> Option<(PageMut<'_, Block<UpdateColumns>>, u64)> {
         self.go_to_resume_point(cx);
         self.is_calling = true;
-        let (_, lanes) = self.lanes.seek(Block::runnable)?;
-        Some((self.lanes.lend_walked()?, lanes))
+        self.lanes.seek(Block::runnable)
     }
 
     pub fn end_call(&mut self, cx: &mut Context) {

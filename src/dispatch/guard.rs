@@ -15,7 +15,6 @@
 #![allow(unsafe_code)]
 
 use super::events::{self, Event};
-use super::lease::Lease;
 use super::running::Running;
 use super::scheduler::{Reference, Scheduler, Shared};
 use super::state::State;
@@ -426,15 +425,6 @@ impl<'a> Guard<'a> {
         } else {
             run(self)
         }
-    }
-
-    /// Takes a lease on the block that `find` gives, and passes on what it gives beside that.
-    #[inline]
-    pub(super) fn lease<B, T>(
-        &mut self,
-        find: impl FnOnce(&mut State) -> Option<(&mut B, T)>,
-    ) -> Option<(Lease<'_, 'a, B>, T)> {
-        Lease::take(self, |state| find(state).map(|(block, beside)| (block.into(), beside)))
     }
 
     /// What a walk does between two callbacks: runs the hooks that are owed.

@@ -9,6 +9,7 @@
 
 use super::guard::{Destroyed, Guard};
 use super::hooks;
+use super::lease::Lease;
 use crate::native::{CallColumns, Run, Turn, Walk};
 use crate::text::Line;
 use crate::unwind::finally;
@@ -85,8 +86,9 @@ fn call_run<C: CallColumns>(
     seek: impl FnOnce(Walk) -> Option<Run<C>>,
 ) -> Result<bool, Destroyed> {
     let is_observed = guard.state().is_observed;
-    let found = guard
-        .lease(|state| seek(Walk(state.native_mut())).map(|run| (run.block, (run.lanes, run.dt))));
+    let found = Lease::take(guard, |state| {
+        seek(Walk(state.native_mut())).map(|run| (run.block, (run.lanes, run.dt)))
+    });
     let Some((lease, (lanes, dt))) = found else { return Ok(false) };
     if is_observed {
         observe_lane(guard, dt);

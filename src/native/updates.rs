@@ -7,7 +7,9 @@ use crate::error::Result;
 use crate::handle::Kind;
 use crate::host::Call;
 use crate::registry::{self, Entry};
-use crate::store::{Block, Columns, Heap, LANES, Lane, Lanes, Slab, Slot, lanes_from, lanes_in};
+use crate::store::{
+    Block, Columns, Heap, LANES, Lane, Lanes, PageMut, Slab, Slot, lanes_from, lanes_in,
+};
 use std::iter::successors;
 
 pub type UpdateId = registry::UpdateId<Slot>;
@@ -94,7 +96,7 @@ impl CallColumns for UpdateColumns {
 /// Lanes of one block to call with the same `dt`. The cursor is at the first, and the caller keeps
 /// it at the one that it calls. The run is over as soon as a callback changes anything.
 pub struct Run<'a, C: Columns> {
-    pub block: &'a mut Block<C>,
+    pub block: PageMut<'a, Block<C>>,
     pub lanes: u64,
     pub dt: f32,
 }
@@ -212,15 +214,14 @@ impl Updates {
     /// Moves the cursor on to the next updates to call.
     pub fn seek(&mut self, clocks: &mut Clocks) -> Option<Run<'_, UpdateColumns>> {
         let (lanes, dt) = loop {
-            let (block, lanes) = self.plain.seek(Block::runnable)?;
+            let (mut block, lanes) = self.plain.seek(Block::runnable)?;
             let (clock, lanes) = block.columns.first_run(lanes);
             match clocks.update_dt(clock) {
                 Some(dt) => break (lanes, dt),
                 None => block.cursor = lanes.ilog2() as u8,
             }
         };
-        let block = self.plain.walked_block()?;
-        Some(Run { block: &mut self.plain[block], lanes, dt })
+        Some(Run { block: self.plain.lend_walked()?, lanes, dt })
     }
 
     /// Puts the cursor just before the fixed updates of a clock.
@@ -245,7 +246,7 @@ impl Updates {
             let lane = if lanes == 0 { own.ilog2() } else { lanes.trailing_zeros() };
             self.fixed.set_cursor(at.block().slot(lane as usize));
             if lanes != 0 {
-                return Some(Run { block: &mut self.fixed[at], lanes, dt });
+                return Some(Run { block: self.fixed.lend_walked()?, lanes, dt });
             }
         }
     }

@@ -107,12 +107,6 @@ impl<T> PageMut<'_, T> {
     }
 }
 
-impl<'a, T> From<&'a mut T> for PageMut<'a, T> {
-    fn from(page: &'a mut T) -> Self {
-        Self(page.into(), PhantomData)
-    }
-}
-
 impl<T> Deref for PageMut<'_, T> {
     type Target = T;
     fn deref(&self) -> &T {

@@ -222,7 +222,10 @@ impl<C: Columns> Lanes<C> {
     /// Moves the cursor on to the next lane that `select` picks. Returns its block, and the lanes
     /// picked there from it on. If there is none, the cursor stays.
     #[inline(always)]
-    pub fn seek(&mut self, select: impl Fn(&Block<C>) -> u64) -> Option<(&mut Block<C>, u64)> {
+    pub fn seek(
+        &mut self,
+        select: impl Fn(&Block<C>) -> u64,
+    ) -> Option<(PageMut<'_, Block<C>>, u64)> {
         let (mut id, mut lanes) = match self.walked {
             Some(id) => (id, select(&self[id]) & lanes_after(self[id].cursor_lane())),
             None => self.blocks.first.map(|id| (id, select(&self[id])))?,
@@ -231,8 +234,7 @@ impl<C: Columns> Lanes<C> {
             id = self[id].next?;
             lanes = select(&self[id]);
         }
-        self.enter(id, lanes);
-        Some((&mut self[id], lanes))
+        Some((self.enter(id, lanes), lanes))
     }
 
     /// The next runnable lane after the cursor, if its key is below `bound`. The search stops
@@ -244,11 +246,10 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// As `seek`, for the runnable lanes whose keys are below `bound`.
-    pub fn seek_below(&mut self, bound: C::Key) -> Option<(&mut Block<C>, u64)> {
+    pub fn seek_below(&mut self, bound: C::Key) -> Option<(PageMut<'_, Block<C>>, u64)> {
         let at = self.next_below(bound)?;
         let lanes = self[at].runnable() & !self[at].lanes_from_key(bound) & lanes_from(at.lane());
-        self.enter(at.block(), lanes);
-        Some((&mut self[at], lanes))
+        Some((self.enter(at.block(), lanes), lanes))
     }
 
     /// The entry that the walk is at, unless it has been removed.
