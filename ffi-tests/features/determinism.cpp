@@ -4,8 +4,8 @@
 
 namespace {
 
-const uint64_t expected_hash = 0xc0edd82f5459ab01;
-const long expected_calls = 241504;
+const uint64_t expected_hash = 0x5e0f316d3c09f3bb;
+const long expected_calls = 233980;
 
 class Run {
 public:

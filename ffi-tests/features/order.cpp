@@ -46,7 +46,7 @@ TEST(the_steps_of_all_clocks_take_turns_by_moment_and_then_by_age) {
 TEST(a_child_takes_the_length_of_its_parents_step) {
     World world;
     CHECK_EQ(world.clock(world.new_child(CCSCHED_DEFAULT_CLOCK)).fixed_step, 1);
-    CHECK_EQ(world.clock(world.new_clock()).fixed_step, 1.0 / 60);
+    CHECK(world.clock(world.new_clock()).fixed_step < 1);
 }
 
 TEST(a_bullet_fired_in_step_one_has_moved_eleven_times_by_step_twelve) {

@@ -22,6 +22,7 @@ pub enum Profile {
 }
 
 #[repr(u8)]
+#[expect(clippy::large_enum_variant, reason = "a scheduler has only one, and every call reads it")]
 pub enum Family {
     Cocos(Cocos),
     Native(Native),

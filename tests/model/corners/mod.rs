@@ -6,6 +6,7 @@ mod cocos;
 mod hooks;
 mod queues;
 mod restoring;
+mod steps;
 
 use crate::harness::program::*;
 use crate::harness::{report, settings};
