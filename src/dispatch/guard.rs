@@ -145,7 +145,8 @@ impl<'a> Guard<'a> {
         if scheduler.gate.try_enter().is_some() {
             Self { scheduler, way: Way::Seat }.run(name, manner, work)
         } else {
-            Self::stay_by_mutex(scheduler, name, manner, work)
+            // A new closure, so that only this branch needs what it has captured in memory.
+            Self::stay_by_mutex(scheduler, name, manner, move |guard| work(guard))
         }
     }
 
@@ -175,15 +176,23 @@ impl<'a> Guard<'a> {
         }
         let result = work(&mut guard);
 
-        let wakes = manner.wakes() && result.is_ok();
-        let owes_nothing = !result.is_err_and(Error::is_logged)
-            && !guard.state().pending().any()
-            && !(wakes && guard.inner().is_asleep);
-        if guard.way == Way::Seat && owes_nothing {
-            ManuallyDrop::new(guard).shared().gate.favoured().leave();
+        let (is_logged, wakes) =
+            (result.is_err_and(Error::is_logged), manner.wakes() && result.is_ok());
+        if guard.way == Way::Seat && !is_logged && guard.owes_nothing(wakes) {
+            guard.leave_seat();
             return result;
         }
         guard.finish(name, result, wakes)
+    }
+
+    #[inline]
+    fn owes_nothing(&mut self, wakes: bool) -> bool {
+        !(self.state().pending().any() || wakes && self.inner().is_asleep)
+    }
+
+    #[inline]
+    fn leave_seat(self) {
+        ManuallyDrop::new(self).shared().gate.favoured().leave();
     }
 
     fn enter_by_mutex(scheduler: Scheduler<'a>, name: &str, manner: Manner) -> Result<Self> {
@@ -199,7 +208,7 @@ impl<'a> Guard<'a> {
             _ => guard.wait_for_turn(Some(options.patience)),
         };
         if !has_entered {
-            guard.end(name, Some(Error::Busy), false);
+            guard.finish_slowly(name, Some(Error::Busy), false);
             return Err(Error::Busy);
         }
         if guard.alive().is_ok() || manner == Manner::Outwait {
@@ -341,7 +350,7 @@ impl<'a> Guard<'a> {
     }
 
     /// Runs host code. A guest may not.
-    #[inline]
+    #[inline(always)]
     pub fn host<T>(&mut self, code: impl FnOnce() -> T) -> T {
         self.with_turn(
             #[inline(always)]
@@ -427,6 +436,18 @@ impl<'a> Guard<'a> {
         }
     }
 
+    /// Shows `look` the state if the favoured thread can simply enter. A question needs no guard.
+    #[inline(always)]
+    pub fn peek<T>(scheduler: &Scheduler, look: impl FnOnce(&State) -> Option<T>) -> Option<T> {
+        let seat = scheduler.gate.try_enter()?;
+        // SAFETY: this thread has entered.
+        let state = unsafe { &(*scheduler.gate.value()).state };
+        let is_settled = !scheduler.is_destroyed() && !state.pending().any();
+        let answer = if is_settled { look(state) } else { None };
+        seat.leave();
+        answer
+    }
+
     /// What a walk does between two callbacks: runs the hooks that are owed.
     #[inline]
     pub(super) fn settle(&mut self) -> std::result::Result<(), Destroyed> {
@@ -435,14 +456,21 @@ impl<'a> Guard<'a> {
     }
 
     #[inline(never)]
-    fn finish(self, name: &str, result: Result<()>, wakes: bool) -> Result<()> {
+    fn finish(mut self, name: &str, result: Result<()>, wakes: bool) -> Result<()> {
+        if self.way != Way::Mutex && result.is_ok() {
+            hooks::run(&mut self);
+            if self.owes_nothing(wakes) && self.seat().is_some() && self.alive().is_ok() {
+                self.leave_seat();
+                return result;
+            }
+        }
         events::tell(&self, Event::Result(result.err()));
-        self.end(name, result.err().filter(|error| error.is_logged()), wakes);
+        self.finish_slowly(name, result.err().filter(|error| error.is_logged()), wakes);
         result
     }
 
-    #[inline]
-    fn end(mut self, name: &str, mut refusal: Option<Error>, wakes: bool) {
+    #[cold]
+    fn finish_slowly(mut self, name: &str, mut refusal: Option<Error>, wakes: bool) {
         let (shared, mut warning) = (self.shared(), None);
         let hooks = &shared.options.hooks;
         if self.is_guest() {

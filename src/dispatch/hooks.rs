@@ -146,7 +146,7 @@ fn run_queued(guard: &mut Guard, hook: Hook) {
 
 fn retain(guard: &mut Guard, target: Target) {
     let hooks = &guard.shared().options.hooks;
-    guard.host(|| hooks.retain(target));
+    guard.host(move || hooks.retain(target));
 }
 
 fn retain_and_warn(guard: &mut Guard) {

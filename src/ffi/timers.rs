@@ -1,7 +1,7 @@
 //! Timers and their selectors.
 
 use super::boundary::{self, REFUSED, call, found, out, schedule};
-use super::{CCSCHED_FLAG_PAUSED, ccsched_status, ccsched_t};
+use super::{CCSCHED_FLAG_PAUSED, CCSCHED_NOT_FOUND, CCSCHED_OK, ccsched_status, ccsched_t};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use crate::dispatch::Manner::{Ask, Change};
 use crate::dispatch::removal;
@@ -111,7 +111,7 @@ unsafe fn selector_at<'a>(selector: *const ccsched_selector) -> Result<Selector<
 }
 
 /// The body of both functions that find a timer.
-#[inline(always)]
+#[inline(never)]
 unsafe fn find_timer<'a>(
     scheduler: *mut ccsched_t,
     name: &str,
@@ -122,15 +122,9 @@ unsafe fn find_timer<'a>(
     // SAFETY: the module's contract.
     unsafe {
         out(handle).set(REFUSED);
-        call(
-            scheduler,
-            name,
-            Ask,
-            #[inline(always)]
-            move |guard| {
-                found(handle, guard.state().find_timer(boundary::target(target)?, selector()?))
-            },
-        )
+        call(scheduler, name, Ask, |guard| {
+            found(handle, guard.state().find_timer(boundary::target(target)?, selector()?))
+        })
     }
 }
 
@@ -342,13 +336,25 @@ pub unsafe extern "C-unwind" fn ccsched_find_timer_ex(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        find_timer(
+        // A game's isScheduled comes here from its callbacks, and wants no handle.
+        let is_found = boundary::peek(
             scheduler,
-            "ccsched_find_timer_ex",
-            target,
             #[inline(always)]
-            move || selector_at(selector),
-            handle,
-        )
+            |state| {
+                let target = boundary::target(target).ok().filter(|_| handle.is_null())?;
+                Some(state.find_timer(target, selector_at(selector).ok()?).is_some())
+            },
+        );
+        match is_found {
+            Some(true) => CCSCHED_OK,
+            Some(false) => CCSCHED_NOT_FOUND,
+            None => find_timer(
+                scheduler,
+                "ccsched_find_timer_ex",
+                target,
+                move || selector_at(selector),
+                handle,
+            ),
+        }
     }
 }

@@ -163,8 +163,11 @@ impl<T> Gate<T> {
     pub fn try_enter(&self) -> Option<&Seat> {
         let seat = self.favoured();
         // A new thread may have a dead one's number, and then acquires what that one wrote.
-        let is_ours = seat.thread.load(Relaxed) == thread_id() && !seat.inside.load(Acquire);
-        (is_ours && seat.try_enter()).then_some(seat)
+        if seat.thread.load(Relaxed) != thread_id() || seat.inside.load(Acquire) {
+            rarely();
+            return None;
+        }
+        seat.try_enter().then_some(seat)
     }
 
     /// For a thread that has entered: its seat, or `None` if it has the mutex.

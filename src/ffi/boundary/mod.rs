@@ -14,7 +14,7 @@ pub use values::{
 
 use super::status::status_of;
 use super::{CCSCHED_INVALID_ARGUMENT, CCSCHED_OK, ccsched_handle, ccsched_status, ccsched_t};
-use crate::dispatch::{Guard, Manner, Scheduler, Shared};
+use crate::dispatch::{Guard, Manner, Scheduler, Shared, State};
 use crate::error::{Error, Result};
 use crate::handle::Handle;
 use std::ptr::NonNull;
@@ -86,6 +86,20 @@ pub unsafe fn call(
             |scheduler| Guard::stay(scheduler, name, manner, work),
         )
     }
+}
+
+/// A question's short way. If it gives `None`, ask again with `call`.
+#[inline(always)]
+pub unsafe fn peek<T>(
+    scheduler: *mut ccsched_t,
+    look: impl FnOnce(&State) -> Option<T>,
+) -> Option<T> {
+    // SAFETY: the contract of every C function.
+    let scheduler = unsafe { from_c(scheduler) }?;
+    guarded(
+        #[inline(always)]
+        || Guard::peek(&scheduler, look),
+    )
 }
 
 /// Gives the host the handle that a question has found.
