@@ -37,6 +37,7 @@ impl Members {
         self.table.allocator()
     }
 
+    #[inline]
     pub fn reserve_one(&mut self, clock: ClockId) -> Result<()> {
         if clock == ClockId::DEFAULT {
             return Ok(());
