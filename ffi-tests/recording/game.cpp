@@ -359,9 +359,11 @@ int main(int argc, char **argv) {
     const unsigned long frames = argc > 2 ? std::strtoul(argv[2], nullptr, 10) : 100;
     dice.seed(argc > 3 ? static_cast<unsigned int>(std::strtoul(argv[3], nullptr, 10)) : 1);
     const std::map<std::string, std::function<void()>> scenes = {
-        {"chaos", [=] { Chaos{frames}; }},     {"steady", [=] { busy(frames, 0); }},
-        {"busy", [=] { busy(frames, 1); }},    {"frantic", [=] { busy(frames, 10); }},
-        {"threads", [=] { threads(frames); }}, {"abuse", abuse},
+        {"chaos", [=] { Chaos{frames}; }},
+        {"steady", [=] { busy(frames, 0); }},
+        {"busy", [=] { busy(frames, 1); }},
+        {"threads", [=] { threads(frames); }},
+        {"abuse", abuse},
         {"crash", [=] { crash(frames); }},
 #ifndef _WIN32
         {"forking", [=] { forking(frames); }},

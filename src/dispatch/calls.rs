@@ -30,11 +30,17 @@ pub struct CallHooks {
 /// Makes the call that `run` makes, between the host's hooks and with a stopwatch.
 pub fn observe<'a>(
     guard: &mut Guard<'a>,
-    about: &Description,
+    describe: impl FnOnce(&Guard) -> Description,
     event: Event,
     run: &dyn Fn(&mut Guard<'a>),
 ) {
-    events::callback(guard, event, |guard| measure(guard, about, run));
+    let CallHooks { begin, end } = guard.state().call_hooks;
+    // Describing takes longer than all else here, and the event hook alone has no use for it.
+    let is_measured =
+        begin.is_some() || end.is_some() || guard.state().diagnostics.switches.timings;
+    events::callback(guard, event, |guard| {
+        if is_measured { measure(guard, &describe(guard), run) } else { run(guard) }
+    });
 }
 
 fn measure<'a>(guard: &mut Guard<'a>, about: &Description, run: &dyn Fn(&mut Guard<'a>)) {

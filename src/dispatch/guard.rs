@@ -430,7 +430,7 @@ impl<'a> Guard<'a> {
         let run = |guard: &mut Self| guard.outside(|| unsafe { (call.function)(call.object, dt) });
         if self.state().is_observed {
             let event = Event::Callback { function: call.address(), context: call.object, dt };
-            calls::observe(self, &describe(self.state()), event, &run)
+            calls::observe(self, |guard| describe(guard.state()), event, &run)
         } else {
             run(self)
         }

@@ -145,9 +145,10 @@ fn run_with_care(guard: &mut Guard, post: &Post, number: u64, is_to_run: bool) {
         if !guard.state().is_observed {
             return run_function(guard, post);
         }
-        let about = describe_post(guard, number, post);
-        let event = Event::Callback { function: about.code, context: post.context, dt: 0.0 };
-        calls::observe(guard, &about, event, &|guard| run_function(guard, post));
+        let describe = |guard: &Guard| describe_post(guard, number, post);
+        let event =
+            Event::Callback { function: post.function as usize, context: post.context, dt: 0.0 };
+        calls::observe(guard, describe, event, &|guard| run_function(guard, post));
     };
     let work = |guard: &mut Guard| {
         if is_to_run && has_owner(guard, post) {
