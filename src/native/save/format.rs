@@ -1,6 +1,7 @@
 //! The records of the stored format. Saved games depend on them: a change needs a new version, and
 //! the reader must go on reading the old ones.
 
+use super::stored::{Stored, records};
 use crate::error::{Error, Result, require_intact};
 use crate::handle::Kind;
 use crate::limits::CCSCHED_MAX_KEY_LENGTH;
@@ -8,120 +9,104 @@ use crate::native::timer::{Counts, Phase};
 use crate::registry::Flags;
 use crate::spec::SelectorKind;
 use twox_hash::XxHash3_64;
-use zerocopy::little_endian::{F64, I32, I64, U32, U64};
-use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-const MAGIC: [u8; 8] = *b"ccsched\0";
+const MAGIC: u64 = u64::from_le_bytes(*b"ccsched\0");
 const VERSION: u32 = 2;
 
 const CUT_OFF: Error = Error::Damaged(&"it is cut off");
 
-/// Every version begins like this.
-#[derive(FromBytes, IntoBytes, Immutable)]
-#[repr(C)]
-pub struct Envelope {
-    magic: [u8; 8],
-    version: U32,
-    /// The XXH3 hash of all that follows the envelope.
-    checksum: U64,
-    /// Of the whole, envelope included.
-    length: U64,
-}
+records! {
+    /// Every version begins like this.
+    struct Envelope {
+        magic: u64,
+        version: u32,
+        /// The XXH3 hash of all that follows the envelope.
+        checksum: u64,
+        /// Of the whole, envelope included.
+        length: u64,
+    }
 
-#[derive(FromBytes, IntoBytes, Immutable)]
-#[repr(C)]
-pub struct Header {
-    pub max_dt: F64,
-    pub next_serial: U64,
-    pub next_clock_serial: U64,
-    pub next_script_id: U32,
-    /// How many records of each kind follow.
-    pub clocks: U32,
-    pub updates: U32,
-    pub timers: U32,
-}
+    struct Header {
+        max_dt: f64,
+        next_serial: u64,
+        next_clock_serial: u64,
+        next_script_id: u32,
+        /// How many records of each kind follow.
+        clocks: u32,
+        updates: u32,
+        timers: u32,
+    }
 
-#[derive(FromBytes, IntoBytes, Immutable)]
-#[repr(C)]
-pub struct ClockRecord {
-    pub id: U64,
-    /// Its parent's place, or 0.
-    pub parent: U32,
-    pub paused: U32,
-    pub scale: F64,
-    pub time: I64,
-    pub ticks: I64,
-    /// For a child that is not paused: its parent's reading at its own `time` and `ticks`.
-    pub parent_time: I64,
-    pub parent_ticks: I64,
-    pub step: I64,
-    pub tolerance: I64,
-    pub gathered: I64,
-    pub simulated: I64,
-    pub max_steps: U32,
-}
+    struct ClockRecord {
+        id: u64,
+        /// Its parent's place, or 0.
+        parent: u32,
+        paused: u32,
+        scale: f64,
+        time: i64,
+        ticks: i64,
+        /// For a child that is not paused: its parent's reading at its own `time` and `ticks`.
+        parent_time: i64,
+        parent_ticks: i64,
+        step: i64,
+        tolerance: i64,
+        gathered: i64,
+        simulated: i64,
+        max_steps: u32,
+    }
 
-/// What follows a `ClockRecord` from version 2 on.
-#[derive(FromBytes, IntoBytes, Immutable)]
-#[repr(C)]
-pub struct ClockExtension {
-    pub serial: U64,
-    pub max_dt: F64,
-    /// Whether a fixed step has begun, and the clock was paused before its calls.
-    pub owes_step: u8,
-}
+    /// What follows a `ClockRecord` from version 2 on.
+    struct ClockExtension {
+        serial: u64,
+        max_dt: f64,
+        /// Whether a fixed step has begun, and the clock was paused before its calls.
+        owes_step: u8,
+    }
 
-/// What every entry begins with. From version 2 on, its tag follows.
-#[derive(FromBytes, IntoBytes, Immutable)]
-#[repr(C)]
-pub struct EntryRecord {
-    pub serial: U64,
-    pub index: U32,
-    /// Its clock's place.
-    pub clock: U32,
-    pub kind: u8,
-    pub flags: u8,
-    pub target_id: U64,
-    pub callback_id: U64,
-    pub context_id: U64,
-}
+    /// What every entry begins with. From version 2 on, its tag follows.
+    struct EntryRecord {
+        serial: u64,
+        index: u32,
+        /// Its clock's place.
+        clock: u32,
+        kind: u8,
+        flags: u8,
+        target_id: u64,
+        callback_id: u64,
+        context_id: u64,
+    }
 
-/// The rest of an update, a fixed update or an owner, but for its texts.
-#[derive(FromBytes, IntoBytes, Immutable)]
-#[repr(C)]
-pub struct UpdateRecord {
-    pub priority: I32,
-}
+    /// The rest of an update, a fixed update or an owner, but for its texts.
+    struct UpdateRecord {
+        priority: i32,
+    }
 
-/// The rest of a timer or a script entry, but for its texts.
-#[derive(FromBytes, IntoBytes, Immutable)]
-#[repr(C)]
-pub struct TimerRecord {
-    pub selector: u8,
-    pub phase: u8,
-    pub counts: u8,
-    pub deadline: I64,
-    pub last: I64,
-    pub interval: I64,
-    pub delay: I64,
-    pub calls: U32,
-    pub missed: U32,
-    pub calls_left: U32,
-}
+    /// The rest of a timer or a script entry, but for its texts.
+    struct TimerRecord {
+        selector: u8,
+        phase: u8,
+        counts: u8,
+        deadline: i64,
+        last: i64,
+        interval: i64,
+        delay: i64,
+        calls: u32,
+        missed: u32,
+        calls_left: u32,
+    }
 
-/// In version 1 the names come last, each behind one of these.
-#[derive(FromBytes)]
-#[repr(C)]
-pub struct NameRecord {
-    /// The entry's index.
-    pub index: U32,
-    pub is_timer: u8,
-    /// Whether this is the name of the entry's target.
-    pub is_target: u8,
+    /// In version 1 the names come last, each behind one of these.
+    struct NameRecord {
+        /// The entry's index.
+        index: u32,
+        is_timer: u8,
+        /// Whether this is the name of the entry's target.
+        is_target: u8,
+    }
 }
 
 /// No entry of any version is shorter.
-pub const SHORTEST_ENTRY: usize = size_of::<EntryRecord>() + size_of::<UpdateRecord>();
+pub const SHORTEST_ENTRY: usize = EntryRecord::SIZE + UpdateRecord::SIZE;
 
 // An entry's flags are its two pause flags, and these.
 pub const PAUSES: Flags = Flags::PAUSED.union(Flags::TARGET_PAUSED);
@@ -159,27 +144,33 @@ impl Writer<'_> {
         self.len > self.bytes.len()
     }
 
-    pub fn record<R: IntoBytes + Immutable + ?Sized>(&mut self, record: &R) {
-        if let Some(room) = self.bytes.get_mut(self.len..) {
-            let _ = record.write_to_prefix(room);
+    fn room(&mut self, len: usize) -> Option<&mut [u8]> {
+        let start = self.len;
+        self.len = start.saturating_add(len);
+        self.bytes.get_mut(start..)?.get_mut(..len)
+    }
+
+    pub fn record<R: Stored>(&mut self, record: &R) {
+        if let Some(mut room) = self.room(R::SIZE) {
+            record.write(&mut room);
         }
-        self.len = self.len.saturating_add(size_of_val(record));
     }
 
     /// Writes a length, and then the bytes.
     pub fn text(&mut self, text: &[u8]) {
-        self.record(&U32::new(text.len() as u32));
-        self.record(text);
+        self.record(&(text.len() as u32));
+        if let Some(room) = self.room(text.len()) {
+            room.copy_from_slice(text);
+        }
     }
 }
 
 /// Writes the envelope over the first bytes, if there are enough for one.
 pub fn seal(bytes: &mut [u8]) {
-    let length = U64::new(bytes.len() as u64);
-    if let Some((start, contents)) = bytes.split_at_mut_checked(size_of::<Envelope>()) {
-        let checksum = XxHash3_64::oneshot(contents).into();
-        let envelope = Envelope { magic: MAGIC, version: VERSION.into(), checksum, length };
-        start.copy_from_slice(envelope.as_bytes());
+    let length = bytes.len() as u64;
+    if let Some((mut start, contents)) = bytes.split_at_mut_checked(Envelope::SIZE) {
+        let checksum = XxHash3_64::oneshot(contents);
+        Envelope { magic: MAGIC, version: VERSION, checksum, length }.write(&mut start);
     }
 }
 
@@ -191,9 +182,9 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Checks the envelope, and goes on behind it.
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        let (envelope, rest) = Envelope::read_from_prefix(bytes).or(Err(CUT_OFF))?;
-        let (version, length) = (envelope.version.get(), envelope.length.get());
-        if envelope.magic != MAGIC || version == 0 {
+        let (mut start, rest) = bytes.split_at_checked(Envelope::SIZE).ok_or(CUT_OFF)?;
+        let Envelope { magic, version, checksum, length } = Envelope::read(&mut start);
+        if magic != MAGIC || version == 0 {
             Err(Error::Damaged(&"it does not come from ccsched_save"))
         } else if version > VERSION {
             Err(Error::TooNew)
@@ -201,7 +192,7 @@ impl<'a> Reader<'a> {
             Err(CUT_OFF)
         } else if length < bytes.len() as u64 {
             Err(Error::Damaged(&"it is longer than it says"))
-        } else if envelope.checksum != XxHash3_64::oneshot(rest) {
+        } else if checksum != XxHash3_64::oneshot(rest) {
             Err(Error::Damaged(&"its checksum is wrong"))
         } else {
             Ok(Self { rest, version })
@@ -212,17 +203,17 @@ impl<'a> Reader<'a> {
         self.rest.split_off(..len).ok_or(CUT_OFF)
     }
 
-    pub fn record<R: FromBytes>(&mut self) -> Result<R> {
-        R::read_from_bytes(self.take(size_of::<R>())?).or(Err(CUT_OFF))
+    pub fn record<R: Stored>(&mut self) -> Result<R> {
+        Ok(R::read(&mut self.take(R::SIZE)?))
     }
 
     /// Reads a record that version 1 lacks. There it gives `default` in its place.
-    pub fn extension<R: FromBytes>(&mut self, default: R) -> Result<R> {
+    pub fn extension<R: Stored>(&mut self, default: R) -> Result<R> {
         if self.version == 1 { Ok(default) } else { self.record() }
     }
 
     pub fn text(&mut self) -> Result<&'a [u8]> {
-        let len = self.record::<U32>()?.get();
+        let len = self.record::<u32>()?;
         require_intact(len <= CCSCHED_MAX_KEY_LENGTH, &"a key or a name is too long")?;
         self.take(len as usize)
     }

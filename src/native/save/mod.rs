@@ -7,6 +7,7 @@ mod binding;
 mod format;
 mod read;
 mod restore;
+mod stored;
 mod write;
 
 pub use binding::{Binding, BindingHook, Bound, Ids, Verdict};

@@ -20,7 +20,6 @@ use crate::native::updates::Update;
 use crate::registry::Flags;
 use crate::spec::{ENDLESS, Selector, SelectorKind};
 use crate::store::Id;
-use zerocopy::little_endian::U32;
 
 /// A scheduler would take years to use so many.
 const MOST_SERIALS: u64 = 1 << 55;
@@ -47,43 +46,40 @@ fn is_cap(max_dt: f64) -> bool {
 impl<'a> Reader<'a> {
     pub fn header(&mut self) -> Result<Header> {
         let header: Header = self.record()?;
-        let entries = u64::from(header.updates.get()) + u64::from(header.timers.get());
+        let entries = u64::from(header.updates) + u64::from(header.timers);
         let most = (self.rest.len() / SHORTEST_ENTRY).min(CCSCHED_MAX_ENTRIES as usize);
         let is_sound = entries <= most as u64
-            && (1..MOST_SERIALS).contains(&header.next_serial.get())
-            && is_cap(header.max_dt.get());
+            && (1..MOST_SERIALS).contains(&header.next_serial)
+            && is_cap(header.max_dt);
         require_intact(is_sound, &"its header is out of range").map(|()| header)
     }
 
     pub fn clock(&mut self) -> Result<SavedClock> {
         let record: ClockRecord = self.record()?;
         let extension = self.extension(ClockExtension {
-            serial: (record.id.get() >> CLOCK_PLACE_BITS).into(),
-            max_dt: f64::INFINITY.into(),
+            serial: record.id >> CLOCK_PLACE_BITS,
+            max_dt: f64::INFINITY,
             owes_step: 0,
         })?;
         let steps = Steps {
-            length: record.step.get(),
-            most: record.max_steps.get(),
-            tolerance: record.tolerance.get(),
-            gathered: record.gathered.get(),
-            simulated: record.simulated.get(),
+            length: record.step,
+            most: record.max_steps,
+            tolerance: record.tolerance,
+            gathered: record.gathered,
+            simulated: record.simulated,
             is_owed: extension.owes_step == 1,
             ..Steps::DEFAULT
         };
         let clock = SavedClock {
-            id: record.id.get(),
-            serial: extension.serial.get(),
-            parent: record.parent.get(),
+            id: record.id,
+            serial: extension.serial,
+            parent: record.parent,
             paused: record.paused == 1,
-            scale: record.scale.get(),
-            max_dt: extension.max_dt.get(),
+            scale: record.scale,
+            max_dt: extension.max_dt,
             steps,
-            origin: Reading { time: record.time.get(), ticks: record.ticks.get() },
-            parent_origin: Reading {
-                time: record.parent_time.get(),
-                ticks: record.parent_ticks.get(),
-            },
+            origin: Reading { time: record.time, ticks: record.ticks },
+            parent_origin: Reading { time: record.parent_time, ticks: record.parent_ticks },
         };
         let is_sound = steps.is_sound()
             && record.paused <= 1
@@ -98,7 +94,7 @@ impl<'a> Reader<'a> {
         let is_owner = entry.kind == Kind::Owner && !entry.flags.contains(Flags::PAUSED);
         let is_update = matches!(entry.kind, Kind::Update | Kind::FixedUpdate);
         require_intact(is_owner || is_update, BAD_ENTRY)?;
-        let priority = self.record::<UpdateRecord>()?.priority.get();
+        let priority = self.record::<UpdateRecord>()?.priority;
         self.names(&mut entry, flags)?;
         Ok((entry, Update { call: Call::VACANT, clock, priority }))
     }
@@ -109,17 +105,17 @@ impl<'a> Reader<'a> {
         let record: TimerRecord = self.record()?;
         entry.selector = self.selector(&entry, record.selector)?;
         self.names(&mut entry, flags)?;
-        let (calls, left) = (record.calls.get(), record.calls_left.get());
-        let policy = Policy(record.missed.get());
+        let (calls, left) = (record.calls, record.calls_left);
+        let policy = Policy(record.missed);
         let has_counts = (1..=calls).contains(&left)
             && (calls != ENDLESS || left == ENDLESS)
             && (policy.0 <= CCSCHED_MAX_CALLS_PER_TICK || policy.0 == Policy::RESTART.0);
         require_intact(has_counts, BAD_ENTRY)?;
         let timer = Timer {
-            deadline: record.deadline.get(),
-            last: record.last.get(),
-            interval: record.interval.get(),
-            delay: record.delay.get(),
+            deadline: record.deadline,
+            last: record.last,
+            interval: record.interval,
+            delay: record.delay,
             calls,
             calls_left: left,
             policy,
@@ -139,11 +135,11 @@ impl<'a> Reader<'a> {
         clocks: &Clocks,
     ) -> Result<(SavedEntry<'a>, ClockId, u8)> {
         let record: EntryRecord = self.record()?;
-        let tag = Tag::from_number(self.extension(U32::new(Tag::NONE.number()))?.get());
-        let (serial, index) = (record.serial.get(), record.index.get());
+        let tag = Tag::from_number(self.extension(Tag::NONE.number())?);
+        let (serial, index) = (record.serial, record.index);
         // A slab adds a page only when it is full, so no index lies far above the limit.
         let is_in_range =
-            (1..header.next_serial.get()).contains(&serial) && index < CCSCHED_MAX_ENTRIES + 1024;
+            (1..header.next_serial).contains(&serial) && index < CCSCHED_MAX_ENTRIES + 1024;
         let tag = tag.filter(|_| is_in_range).ok_or(Error::Damaged(&"a handle is out of range"))?;
 
         let has_target = record.flags & HAS_TARGET != 0;
@@ -159,14 +155,14 @@ impl<'a> Reader<'a> {
             has_target,
             selector: None,
             ids: Ids {
-                target: record.target_id.get(),
-                callback: record.callback_id.get(),
-                context: record.context_id.get(),
+                target: record.target_id,
+                callback: record.callback_id,
+                context: record.context_id,
             },
             name: None,
             target_name: None,
         };
-        let clock = clocks.at_place(record.clock.get()).ok_or(Error::Damaged(BAD_ENTRY))?;
+        let clock = clocks.at_place(record.clock).ok_or(Error::Damaged(BAD_ENTRY))?;
         Ok((entry, clock, record.flags))
     }
 
@@ -202,8 +198,8 @@ impl<'a> Reader<'a> {
         require_intact(self.version == 1, &"it goes on behind its last entry")?;
         let (record, name): (NameRecord, _) = (self.record()?, self.text()?);
         let id = match record.is_timer {
-            0 => Id::new(record.index.get()).map(EntryId::Update),
-            1 => Id::new(record.index.get()).map(EntryId::Timer),
+            0 => Id::new(record.index).map(EntryId::Update),
+            1 => Id::new(record.index).map(EntryId::Timer),
             _ => None,
         };
         let id = id.filter(|_| record.is_target <= 1).ok_or(Error::Damaged(BAD_ENTRY))?;

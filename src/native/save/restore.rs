@@ -39,7 +39,7 @@ impl Native {
     ) -> Result<f64> {
         let mut input = Reader::open(bytes)?;
         let header = input.header()?;
-        let entries = header.updates.get() + header.timers.get();
+        let entries = header.updates + header.timers;
         self.registry.pending.reserve_restore(entries as usize)?;
 
         let new = match &mut self.spare {
@@ -58,14 +58,14 @@ impl Native {
         on_unwind(&mut restoring, |it| it.all(input, &header, hook), Restoring::give_up)
             .inspect_err(|_| restoring.give_up())?;
         self.swap_with_spare(&header);
-        Ok(header.max_dt.get())
+        Ok(header.max_dt)
     }
 
     /// Puts what has been built in place, and queues the retains, destructors and releases.
     fn swap_with_spare(&mut self, header: &Header) {
         let Some(mut old) = self.spare.take() else { return };
         std::mem::swap(self, &mut old);
-        let (next_serial, next_script_id) = (header.next_serial.get(), header.next_script_id.get());
+        let (next_serial, next_script_id) = (header.next_serial, header.next_script_id);
         self.registry.succeed(&mut old.registry, next_serial, next_script_id);
         if !self.registry.tag().is_repeatable() {
             self.clocks.succeed(&old.clocks);
@@ -132,17 +132,17 @@ impl Restoring<'_> {
         hook: &mut impl BindingHook,
     ) -> Result<()> {
         let clocks = &mut self.new.clocks;
-        clocks.begin_restore(header.next_clock_serial.get())?;
-        for _ in 0..header.clocks.get() {
+        clocks.begin_restore(header.next_clock_serial)?;
+        for _ in 0..header.clocks {
             clocks.restore(input.clock()?)?;
         }
         clocks.end_restore()?;
 
-        for _ in 0..header.updates.get() {
+        for _ in 0..header.updates {
             let (saved, update) = input.update(header, &self.new.clocks)?;
             self.entry(&saved, hook, |this, entry| this.update(entry, update))?;
         }
-        for _ in 0..header.timers.get() {
+        for _ in 0..header.timers {
             let (saved, timer) = input.timer(header, &self.new.clocks)?;
             self.entry(&saved, hook, |this, entry| this.timer(entry, timer))?;
         }

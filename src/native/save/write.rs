@@ -5,6 +5,7 @@ use super::format::{
     self, ClockExtension, ClockRecord, EntryRecord, Envelope, HAS_NAME, HAS_TARGET,
     HAS_TARGET_NAME, Header, NO_SELECTOR, PAUSES, TimerRecord, UpdateRecord, Writer,
 };
+use super::stored::Stored;
 use crate::error::Result;
 use crate::handle::Kind;
 use crate::host::Call;
@@ -17,8 +18,6 @@ use crate::spec::Selector;
 use crate::store::{Id, Lanes, lanes_in};
 use crate::text::Line;
 use std::iter::successors;
-use zerocopy::little_endian::U32;
-use zerocopy::{Immutable, IntoBytes};
 
 struct Saving<'a, H> {
     native: &'a Native,
@@ -39,24 +38,24 @@ impl Native {
         hook: &mut impl BindingHook,
         subject: &mut Line,
     ) -> Result<usize> {
-        let out = Writer { bytes, len: size_of::<Envelope>() + size_of::<Header>() };
+        let out = Writer { bytes, len: Envelope::SIZE + Header::SIZE };
         let mut saving = Saving { native: self, out, hook, subject, entries: 0 };
         self.clocks.parents_first(&mut |id| saving.clock(id));
         saving.updates()?;
         let updates = saving.entries;
         saving.timers()?;
         let header = Header {
-            max_dt: max_dt.into(),
-            next_serial: self.registry.next_serial().into(),
-            next_clock_serial: self.clocks.next_serial().into(),
-            next_script_id: self.registry.next_script_id().into(),
-            clocks: (self.clocks.len() as u32).into(),
-            updates: updates.into(),
-            timers: (saving.entries - updates).into(),
+            max_dt,
+            next_serial: self.registry.next_serial(),
+            next_clock_serial: self.clocks.next_serial(),
+            next_script_id: self.registry.next_script_id(),
+            clocks: self.clocks.len() as u32,
+            updates,
+            timers: saving.entries - updates,
         };
         let len = saving.out.len;
         if let Some(bytes) = bytes.get_mut(..len) {
-            Writer { bytes, len: size_of::<Envelope>() }.record(&header);
+            Writer { bytes, len: Envelope::SIZE }.record(&header);
             format::seal(bytes);
         }
         Ok(len)
@@ -68,23 +67,23 @@ impl<H: BindingHook> Saving<'_, H> {
         let clock = self.native.clocks.saved(id);
         let steps = clock.steps;
         self.out.record(&ClockRecord {
-            id: clock.id.into(),
-            parent: clock.parent.into(),
-            paused: u32::from(clock.paused).into(),
-            scale: clock.scale.into(),
-            time: clock.origin.time.into(),
-            ticks: clock.origin.ticks.into(),
-            parent_time: clock.parent_origin.time.into(),
-            parent_ticks: clock.parent_origin.ticks.into(),
-            step: steps.length.into(),
-            tolerance: steps.tolerance.into(),
-            gathered: steps.gathered.into(),
-            simulated: steps.simulated.into(),
-            max_steps: steps.most.into(),
+            id: clock.id,
+            parent: clock.parent,
+            paused: u32::from(clock.paused),
+            scale: clock.scale,
+            time: clock.origin.time,
+            ticks: clock.origin.ticks,
+            parent_time: clock.parent_origin.time,
+            parent_ticks: clock.parent_origin.ticks,
+            step: steps.length,
+            tolerance: steps.tolerance,
+            gathered: steps.gathered,
+            simulated: steps.simulated,
+            max_steps: steps.most,
         });
         self.out.record(&ClockExtension {
-            serial: clock.serial.into(),
-            max_dt: clock.max_dt.into(),
+            serial: clock.serial,
+            max_dt: clock.max_dt,
             owes_step: steps.is_owed.into(),
         });
     }
@@ -111,8 +110,7 @@ impl<H: BindingHook> Saving<'_, H> {
     }
 
     fn update(&mut self, id: UpdateId, Update { call, clock, priority }: Update) -> Result<()> {
-        let (entry, rest) =
-            (&self.native.registry.updates[id], UpdateRecord { priority: priority.into() });
+        let (entry, rest) = (&self.native.registry.updates[id], UpdateRecord { priority });
         self.entry((id, entry), call, clock, None, &rest)
     }
 
@@ -133,13 +131,13 @@ impl<H: BindingHook> Saving<'_, H> {
             selector: selector.map_or(NO_SELECTOR, |selector| selector.kind as u8),
             phase: timer.phase as u8,
             counts: timer.counts as u8,
-            deadline: timer.deadline.into(),
-            last: timer.last.into(),
-            interval: timer.interval.into(),
-            delay: timer.delay.into(),
-            calls: timer.calls.into(),
-            missed: timer.policy.0.into(),
-            calls_left: timer.calls_left.into(),
+            deadline: timer.deadline,
+            last: timer.last,
+            interval: timer.interval,
+            delay: timer.delay,
+            calls: timer.calls,
+            missed: timer.policy.0,
+            calls_left: timer.calls_left,
         };
         self.entry((id, entry), timer.call, timer.clock, selector, &rest)
     }
@@ -151,7 +149,7 @@ impl<H: BindingHook> Saving<'_, H> {
         call: Call,
         clock: ClockId,
         selector: Option<Selector>,
-        rest: &(impl IntoBytes + Immutable),
+        rest: &impl Stored,
     ) -> Result<()> {
         let (handle, kind) = (entry.handle(id), entry.kind);
         let (name, target_name) = self.native.registry.names(id, entry);
@@ -174,19 +172,19 @@ impl<H: BindingHook> Saving<'_, H> {
         }
         self.entries += 1;
         self.out.record(&EntryRecord {
-            serial: handle.serial.into(),
-            index: handle.index.into(),
-            clock: clock.number().into(),
+            serial: handle.serial,
+            index: handle.index,
+            clock: clock.number(),
             kind: kind as u8,
             flags: (entry.flags & PAUSES).bits() as u8
                 | entry.target.map_or(0, |_| HAS_TARGET)
                 | name.map_or(0, |_| HAS_NAME)
                 | target_name.map_or(0, |_| HAS_TARGET_NAME),
-            target_id: ids.target.into(),
-            callback_id: ids.callback.into(),
-            context_id: ids.context.into(),
+            target_id: ids.target,
+            callback_id: ids.callback,
+            context_id: ids.context,
         });
-        self.out.record(&U32::new(handle.tag().number()));
+        self.out.record(&handle.tag().number());
         self.out.record(rest);
         let key = selector.filter(|selector| format::is_stored(selector.kind));
         for text in [key.map(|key| key.bytes), name, target_name].into_iter().flatten() {

@@ -98,7 +98,7 @@ compiled_few_crates() {
     local crates
     crates=$(find "$1" -path '*/.fingerprint/*' -prune -printf '%f\n' | sed 's/-[^-]*$//' | sort -u)
     [[ $crates == *ccsched* ]] || die "nothing was compiled in $1"
-    (($(wc -l <<<"$crates") <= 20)) || die "more than 15 crates were compiled:"$'\n'"$crates"
+    (($(wc -l <<<"$crates") <= 15)) || die "more than 15 crates were compiled:"$'\n'"$crates"
 }
 
 # By each route, with no registry and no crates from earlier builds.
