@@ -32,5 +32,5 @@ fuzz:
 # It builds in a copy of the tree, which must not share this one's target folder.
 mutants:
 	. .ci/tools.sh && need_cargo cargo-mutants 27.1.0 && mkdir -p '$(CARGO_TARGET_DIR)' && \
-	env -u CARGO_TARGET_DIR MODEL_NO_SHRINK=1 $(CARGO) mutants --output '$(CARGO_TARGET_DIR)' \
-	    $(MUTATED:%=--file %)
+	env -u CARGO_TARGET_DIR CARGO_PROFILE_DEV_DEBUG=0 MODEL_NO_SHRINK=1 \
+	    $(CARGO) mutants --output '$(CARGO_TARGET_DIR)' $(MUTATED:%=--file %)
