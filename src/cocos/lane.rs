@@ -99,6 +99,11 @@ impl Timer {
         if self.total == ENDLESS { u64::MAX } else { self.total.into() }
     }
 
+    /// Whether its next call neither ends its delay nor is its last.
+    pub fn next_is_plain(&self) -> bool {
+        !self.waiting && self.left > 1
+    }
+
     pub fn take_call(&mut self) -> Call {
         self.left -= 1;
         self.call

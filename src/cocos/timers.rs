@@ -204,6 +204,7 @@ impl Timers {
     }
 
     /// The lane that a new timer of the visited group follows, and the group's pause flag.
+    #[inline]
     fn join_visited_group(
         &mut self,
         cursor: Slot,
@@ -373,6 +374,7 @@ impl Timers {
     }
 
     /// Returns what the lane's callback gets, and whether that is being called.
+    #[inline(always)]
     fn remove_lane(&mut self, at: Slot) -> (Pointer, bool) {
         let is_running = self.running.is_some() && self.lanes[at].has_cursor_at(at.lane());
         let object = self.timer(at).call.object;

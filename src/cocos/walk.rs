@@ -5,8 +5,8 @@
 //! has reached it, and a callback finds each as the rules say.
 //!
 //! `dispatch` makes the calls between the steps. Each step reads the timer at the cursor afresh,
-//! since a callback may have changed or removed it. While calls change nothing, the steps need
-//! only the block.
+//! since a callback may have changed or removed it. A *plain* call neither ends a delay nor is
+//! its timer's last. While plain calls change nothing, the steps need only the block.
 
 use super::firing::{Shot, Style};
 use super::kernel::{Stretch, WIDTH};
@@ -128,13 +128,13 @@ impl TimerWalk {
     ) -> (Call, f32) {
         let TimerColumns { elapsed, threshold, timers } = &mut block.columns;
         let style = Style { firing, ..self.style };
-        (self.shot, self.calls) =
-            (style.shot(elapsed[lane], threshold[lane], timers[lane].waiting), 1);
-        (timers[lane].take_call(), self.shot.dt)
+        let shot = style.shot(elapsed[lane], threshold[lane], timers[lane].waiting);
+        (self.shot, self.calls) = (shot, 1);
+        (timers[lane].take_call(), shot.dt)
     }
 
-    /// Ends a call that has changed nothing, unless that needs `end_call`. If the timer is due again,
-    /// it begins that call.
+    /// Ends a plain call that has changed nothing, unless that needs `end_call`. If the timer is due
+    /// again, it begins that call.
     #[inline(always)] // It is part of the loop over timers.
     pub fn end_plain_call(
         &mut self,
@@ -143,16 +143,13 @@ impl TimerWalk {
         firing: Firing,
     ) -> Result<Option<(Call, f32)>, Stop> {
         let (TimerColumns { elapsed, timers, .. }, shot) = (&mut block.columns, self.shot);
-        if timers[lane].left == 0 || shot.ends_delay {
-            return Err(Stop::Called);
-        }
         let after = Style { firing, ..self.style }.elapsed_after(shot, elapsed[lane]);
         if firing == Firing::Once || !shot.repeats(after) {
             elapsed[lane] = after;
             return Ok(None);
         }
         rarely();
-        if !self.catches_up || self.calls == BURST {
+        if !self.catches_up || self.calls == BURST || !timers[lane].next_is_plain() {
             return Err(Stop::Called);
         }
         (elapsed[lane], self.calls) = (after, self.calls + 1);

@@ -9,6 +9,7 @@ use super::hooks;
 use super::lease::Lease;
 use super::state::State;
 use crate::cocos::{Context, Stop, TimerWalk, Timers, UpdateColumns};
+use crate::error::rarely;
 use crate::registry::Warnings;
 use crate::rules::{Firing, UpdateRemoval};
 use crate::unwind::on_unwind;
@@ -189,6 +190,13 @@ fn visit_plainly(
             return Err(Stop::Due);
         }
         while let Some(lane) = walk.next_due(lease.block(), &mut lanes)? {
+            if !lease.block().columns.timers[lane].next_is_plain() {
+                rarely();
+                let (call, dt) = walk.begin_first_call(lease.block(), lane, firing);
+                // SAFETY: the walk has just begun it.
+                unsafe { lease.call(call, dt) };
+                return Err(Stop::Called);
+            }
             let mut next = Some(walk.begin_first_call(lease.block(), lane, firing));
             while let Some((call, dt)) = next {
                 // SAFETY: the walk has just begun it.

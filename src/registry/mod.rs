@@ -150,6 +150,7 @@ impl<U, T> Registry<U, T> {
     }
 
     /// The heads of the target's lists. Both are empty if it has no entries, or is `None`.
+    #[inline(always)]
     pub fn find(&self, target: Option<Target>) -> Lists<U, T> {
         match target {
             Some(target) => self.targets.get(target),

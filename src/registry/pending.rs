@@ -153,6 +153,7 @@ impl Pending {
         }
     }
 
+    #[inline]
     pub fn release(&mut self, target: Option<Target>) {
         if self.holds {
             self.push(target.map(Hook::Release));
