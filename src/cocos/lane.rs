@@ -89,6 +89,7 @@ impl Timer {
         waiting: false,
     };
 
+    #[inline(always)]
     pub fn new(spec: &TimerSpec) -> Self {
         let (interval, delay, total) = (narrow(spec.interval), narrow(spec.delay), spec.calls());
         let (call, target) = (spec.entry.call, spec.entry.target);
@@ -110,6 +111,7 @@ impl Timer {
     }
 
     /// Its row before its first visit.
+    #[inline(always)]
     pub fn unstarted(self, firing: Firing) -> TimerRow {
         let timer = Self { left: self.all_calls(), waiting: self.delay > 0.0, ..self };
         TimerRow { elapsed: FRESH, threshold: timer.threshold(firing), timer }

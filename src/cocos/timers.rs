@@ -153,6 +153,7 @@ impl Timers {
             .map(|id| (id, &cx.registry.timers[id]))
     }
 
+    #[inline(always)]
     fn is_spent(&self, cx: &Context, at: Slot) -> bool {
         self.timer(at).left == 0 && cx.counts_calls_early()
     }
@@ -204,7 +205,7 @@ impl Timers {
     }
 
     /// The lane that a new timer of the visited group follows, and the group's pause flag.
-    #[inline]
+    #[inline(always)]
     fn join_visited_group(
         &mut self,
         cursor: Slot,
@@ -420,7 +421,7 @@ impl Timers {
 
     /// Ends the visit of a group that has become empty, if its target must be released. Returns
     /// whether there was such a group.
-    #[inline]
+    #[inline(always)]
     pub fn leave_empty_group(&mut self, cx: &mut Context) -> bool {
         let is_empty =
             cx.registry.pending.holds() && self.visit.is_some_and(|visit| visit.is_empty);
