@@ -36,8 +36,10 @@ class Compare(unittest.TestCase):
         self.game = Path(scratch.name).resolve()
         base, self.build = self.game / "my engine" / "base", self.game / "proj.linux"
         shutil.copytree(ROOT / "dropin" / "3.2-3.7.1", base)
-        for name in "CCScheduler.h", "CCScheduler.cpp":
-            shutil.copy(base / name, base / f"{name}.stock")
+        # A real stock scheduler lacks this class, so it would not clash with the engine's.
+        other_name = "#define SchedulerActionTimer OtherActionTimer\n"
+        (base / "CCScheduler.h.stock").write_text(other_name + (base / "CCScheduler.h").read_text())
+        shutil.copy(base / "CCScheduler.cpp", base / "CCScheduler.cpp.stock")
         self.build.mkdir()
         (self.game / "play.txt").write_text("recording 1\nend\n")
 
