@@ -113,6 +113,7 @@ TEST(a_refusal_names_the_entry_and_its_ids) {
     army.tamper = [](ccsched_binding &) { return false; };
     CHECK_EQ(ccsched_save(army, Army::to_ids, &army, room.data(), room.size(), &length),
              CCSCHED_UNKNOWN_ID);
-    CHECK(contains(army.errors().back(), "ccsched_save: timer \"patrol\" of Guard\\x0A (target 0x"));
+    CHECK(
+        contains(army.errors().back(), "ccsched_save: timer \"patrol\" of Guard\\x0A (target 0x"));
     CHECK_EQ(army.errors().size(), 4);
 }

@@ -5,8 +5,8 @@
  * frames, as one version of the format stored it. So a restored sample must go on exactly as the
  * scene does when it is built afresh. Change neither a sample nor its version of the scene.
  *
- * `samples --write FILE >IDS` writes the sample of a new version, and the handles and clock ids that
- * a game would have kept with it. Version 1 was written by release 1.1.0.
+ * `samples --write FILE >IDS` writes the sample of a new version, and the handles and clock ids
+ * that a game would have kept with it. Version 1 was written by release 1.1.0.
  */
 #include "ccsched.h"
 #include "check.h"
