@@ -156,8 +156,9 @@ impl Writer<'_> {
         }
     }
 
-    /// Writes a length, and then the bytes.
-    pub fn text(&mut self, text: &[u8]) {
+    /// Writes a length and then the bytes, if there is a text.
+    pub fn text(&mut self, text: Option<&[u8]>) {
+        let Some(text) = text else { return };
         self.record(&(text.len() as u32));
         if let Some(room) = self.room(text.len()) {
             room.copy_from_slice(text);

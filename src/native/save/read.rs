@@ -128,6 +128,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads what every entry begins with. It also gives its clock, and its flags as they are stored.
+    #[inline(always)] // Its large result is then not copied.
     fn entry(
         &mut self,
         table: u32,

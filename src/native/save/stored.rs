@@ -44,10 +44,12 @@ macro_rules! records {
         impl Stored for $name {
             const SIZE: usize = 0 $(+ <$number>::SIZE)*;
 
+            #[inline(always)] // The caller's test of the length then stands for those of the fields.
             fn write(&self, bytes: &mut &mut [u8]) {
                 $(self.$field.write(bytes);)*
             }
 
+            #[inline(always)] // As above.
             fn read(bytes: &mut &[u8]) -> Self {
                 Self { $($field: Stored::read(bytes),)* }
             }

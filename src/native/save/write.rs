@@ -187,9 +187,9 @@ impl<H: BindingHook> Saving<'_, H> {
         self.out.record(&handle.tag().number());
         self.out.record(rest);
         let key = selector.filter(|selector| format::is_stored(selector.kind));
-        for text in [key.map(|key| key.bytes), name, target_name].into_iter().flatten() {
-            self.out.text(text);
-        }
+        self.out.text(key.map(|key| key.bytes));
+        self.out.text(name);
+        self.out.text(target_name);
         Ok(())
     }
 }
