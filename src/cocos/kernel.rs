@@ -1,7 +1,7 @@
 //! Passing over the timers that only need this tick's time added, sixteen at once.
 //!
 //! A timer needs a visit if its elapsed time is -1, or reaches its threshold with this tick's time.
-//! Sixteen lanes are *quiet* if none of them does. Every path makes the same IEEE addition and
+//! The others are *quiet*. Every path makes the same IEEE addition and
 //! comparisons, so all give the same bits. Gaps and paused lanes count as zeros, so they raise no
 //! floating-point exception.
 //!
@@ -11,27 +11,27 @@
 #![allow(unsafe_code)]
 
 use super::lane::{FRESH, TimerColumns};
-use crate::store::{BlockId, LANES, Lanes, lanes_in};
+use crate::store::{BlockId, LANES, Lanes, lanes_from, lanes_in};
 
-pub const WIDTH: usize = u16::BITS as usize;
+const WIDTH: usize = u16::BITS as usize;
 
 type Times = [f32; WIDTH];
 type TimerLanes = Lanes<TimerColumns>;
 /// A block, and some of its lanes.
 pub type Stretch = (BlockId, u64);
 
-fn needs_visit(elapsed: f32, threshold: f32, dt: f32) -> bool {
+pub fn needs_visit(elapsed: f32, threshold: f32, dt: f32) -> bool {
     elapsed == FRESH || elapsed + dt >= threshold
 }
 
-/// The loop of every path. `advance` gets the elapsed times and thresholds of sixteen lanes, and
-/// which of them run. If those are quiet, it adds the tick's time to them and returns true.
+/// The loop of every path. For sixteen lanes, `find` says which of those in a mask need a visit, and
+/// `add` adds the tick's time to those in a mask.
 #[inline(always)] // It must be compiled with the instructions of the path that calls it.
 fn pass_quiet(
     lanes: &mut TimerLanes,
     (mut id, mut allowed): Stretch,
-    dt: f32,
-    advance: impl Fn(&mut Times, &Times, u16) -> bool,
+    find: impl Fn(&Times, &Times, u16) -> u16,
+    add: impl Fn(&mut Times, u16),
 ) -> Option<Stretch> {
     loop {
         let block = &mut lanes[id];
@@ -39,19 +39,26 @@ fn pass_quiet(
         let TimerColumns { elapsed, threshold, .. } = &mut block.columns;
         let (elapsed, threshold) = (elapsed.as_chunks_mut().0, threshold.as_chunks().0);
         for part in 0..LANES / WIDTH {
-            let runs = (runnable >> (part * WIDTH)) as u16;
             let (elapsed, threshold) = (&mut elapsed[part], &threshold[part]);
-            let is_quiet = match runs {
+            let runs = (runnable >> (part * WIDTH)) as u16;
+            let visits = match runs {
+                0 => continue,
                 // With a constant, the compiler leaves out the masking.
-                u16::MAX => advance(elapsed, threshold, u16::MAX),
-                _ => runs == 0 || advance(elapsed, threshold, runs),
+                u16::MAX => match find(elapsed, threshold, u16::MAX) {
+                    0 => {
+                        add(elapsed, u16::MAX);
+                        continue;
+                    }
+                    visits => visits,
+                },
+                _ => find(elapsed, threshold, runs),
             };
-            if !is_quiet {
-                // Where the very first timer needs a visit, the rest of the block probably does too.
-                let first = runs.trailing_zeros() as usize % WIDTH;
-                let is_busy = needs_visit(elapsed[first], threshold[first], dt);
-                let lanes = if is_busy { u64::MAX } else { u16::MAX.into() };
-                return Some((id, runnable & lanes << (part * WIDTH)));
+            add(elapsed, runs & !visits & visits.wrapping_sub(1));
+            if visits != 0 {
+                let first = part * WIDTH + visits.trailing_zeros() as usize;
+                // Where two neighbours need a visit, the rest of the block probably does too.
+                let is_busy = visits & visits >> 1 != 0;
+                return Some((id, if is_busy { runnable & lanes_from(first) } else { 1 << first }));
             }
         }
         (id, allowed) = (block.next()?, u64::MAX);
@@ -59,14 +66,14 @@ fn pass_quiet(
 }
 
 fn plain(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
-    pass_quiet(lanes, from, dt, |elapsed, threshold, runs| {
-        let is_quiet =
-            !lanes_in(runs.into()).any(|lane| needs_visit(elapsed[lane], threshold[lane], dt));
-        if is_quiet {
-            lanes_in(runs.into()).for_each(|lane| elapsed[lane] += dt);
-        }
-        is_quiet
-    })
+    let find = |elapsed: &Times, threshold: &Times, runs: u16| {
+        let visits =
+            lanes_in(runs.into()).filter(|&at| needs_visit(elapsed[at], threshold[at], dt));
+        visits.fold(0, |mask, at| mask | 1 << at)
+    };
+    let add =
+        |elapsed: &mut Times, runs: u16| lanes_in(runs.into()).for_each(|at| elapsed[at] += dt);
+    pass_quiet(lanes, from, find, add)
 }
 
 /// The bit of each lane, for turning a mask into a vector.
@@ -76,7 +83,7 @@ const BITS: [u32; WIDTH] =
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod x86 {
-    use super::{BITS, FRESH, Stretch, TimerLanes, pass_quiet};
+    use super::{BITS, FRESH, Stretch, TimerLanes, Times, pass_quiet};
     #[cfg(target_arch = "x86")]
     use std::arch::x86::*;
     #[cfg(target_arch = "x86_64")]
@@ -84,72 +91,90 @@ mod x86 {
 
     #[target_feature(enable = "avx512f")]
     pub fn avx512(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
+        let (dt, fresh) = (_mm512_set1_ps(dt), _mm512_set1_ps(FRESH));
         // SAFETY: see the top of the file.
-        pass_quiet(lanes, from, dt, |elapsed, threshold, runs| unsafe {
-            let old = _mm512_loadu_ps(elapsed.as_ptr());
-            let masked = _mm512_maskz_mov_ps(runs, old);
-            let new = _mm512_add_ps(masked, _mm512_set1_ps(dt));
-            let limit = _mm512_maskz_mov_ps(runs, _mm512_loadu_ps(threshold.as_ptr()));
-            let visits = _mm512_mask_cmp_ps_mask::<_CMP_GE_OQ>(runs, new, limit)
-                | _mm512_cmp_ps_mask::<_CMP_EQ_OQ>(masked, _mm512_set1_ps(FRESH));
-            if visits == 0 {
-                _mm512_storeu_ps(elapsed.as_mut_ptr(), _mm512_mask_blend_ps(runs, old, new));
-            }
-            visits == 0
-        })
+        let load = |times: &Times| unsafe { _mm512_loadu_ps(times.as_ptr()) };
+        let find = |elapsed: &Times, threshold: &Times, runs: u16| {
+            let old = _mm512_maskz_mov_ps(runs, load(elapsed));
+            let limit = _mm512_maskz_mov_ps(runs, load(threshold));
+            let is_due = _mm512_cmp_ps_mask::<_CMP_GE_OQ>(_mm512_add_ps(old, dt), limit);
+            runs & (is_due | _mm512_cmp_ps_mask::<_CMP_EQ_OQ>(old, fresh))
+        };
+        let add = |elapsed: &mut Times, runs: u16| {
+            let new = _mm512_add_ps(_mm512_maskz_mov_ps(runs, load(elapsed)), dt);
+            let kept = _mm512_mask_blend_ps(runs, load(elapsed), new);
+            // SAFETY: see the top of the file.
+            unsafe { _mm512_storeu_ps(elapsed.as_mut_ptr(), kept) };
+        };
+        pass_quiet(lanes, from, find, add)
     }
 
     #[target_feature(enable = "avx2")]
     pub fn avx2(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
+        let (dt, fresh) = (_mm256_set1_ps(dt), _mm256_set1_ps(FRESH));
         // SAFETY: see the top of the file.
-        pass_quiet(lanes, from, dt, |elapsed, threshold, runs| unsafe {
-            let (runs, mut visits) = (_mm256_set1_epi32(runs.into()), _mm256_setzero_ps());
-            let times = [0, 8].map(|at| {
-                let bits = _mm256_loadu_si256(BITS[at..].as_ptr().cast());
-                let mask =
-                    _mm256_castsi256_ps(_mm256_cmpeq_epi32(_mm256_and_si256(runs, bits), bits));
-                let old = _mm256_loadu_ps(elapsed[at..].as_ptr());
-                let new = _mm256_add_ps(_mm256_and_ps(old, mask), _mm256_set1_ps(dt));
-                let limit = _mm256_and_ps(_mm256_loadu_ps(threshold[at..].as_ptr()), mask);
-                let is_due = _mm256_cmp_ps::<_CMP_GE_OQ>(new, limit);
-                let is_fresh = _mm256_cmp_ps::<_CMP_EQ_OQ>(old, _mm256_set1_ps(FRESH));
-                visits = _mm256_or_ps(visits, _mm256_and_ps(_mm256_or_ps(is_due, is_fresh), mask));
-                (at, _mm256_blendv_ps(old, new, mask))
-            });
-            let is_quiet = _mm256_movemask_ps(visits) == 0;
-            if is_quiet {
-                for (at, new) in times {
-                    _mm256_storeu_ps(elapsed[at..].as_mut_ptr(), new);
-                }
+        let load = |times: &Times, at: usize| unsafe { _mm256_loadu_ps(times[at..].as_ptr()) };
+        let mask = |runs: u16, at: usize| {
+            // SAFETY: see the top of the file.
+            let bits = unsafe { _mm256_loadu_si256(BITS[at..].as_ptr().cast()) };
+            let picked = _mm256_and_si256(_mm256_set1_epi32(runs.into()), bits);
+            _mm256_castsi256_ps(_mm256_cmpeq_epi32(picked, bits))
+        };
+        let find = |elapsed: &Times, threshold: &Times, runs: u16| {
+            let mut visits = 0;
+            for at in [0, 8] {
+                let old = _mm256_and_ps(load(elapsed, at), mask(runs, at));
+                let limit = _mm256_and_ps(load(threshold, at), mask(runs, at));
+                let is_due = _mm256_cmp_ps::<_CMP_GE_OQ>(_mm256_add_ps(old, dt), limit);
+                let is_fresh = _mm256_cmp_ps::<_CMP_EQ_OQ>(old, fresh);
+                visits |= _mm256_movemask_ps(_mm256_or_ps(is_due, is_fresh)) << at;
             }
-            is_quiet
-        })
+            runs & visits as u16
+        };
+        let add = |elapsed: &mut Times, runs: u16| {
+            for at in [0, 8] {
+                let (old, mask) = (load(elapsed, at), mask(runs, at));
+                let kept = _mm256_blendv_ps(old, _mm256_add_ps(_mm256_and_ps(old, mask), dt), mask);
+                // SAFETY: see the top of the file.
+                unsafe { _mm256_storeu_ps(elapsed[at..].as_mut_ptr(), kept) };
+            }
+        };
+        pass_quiet(lanes, from, find, add)
     }
 
     #[target_feature(enable = "sse2")]
     pub fn sse2(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
+        let (dt, fresh) = (_mm_set1_ps(dt), _mm_set1_ps(FRESH));
         // SAFETY: see the top of the file.
-        pass_quiet(lanes, from, dt, |elapsed, threshold, runs| unsafe {
-            let (runs, mut visits) = (_mm_set1_epi32(runs.into()), _mm_setzero_ps());
-            let times = [0, 4, 8, 12].map(|at| {
-                let bits = _mm_loadu_si128(BITS[at..].as_ptr().cast());
-                let mask = _mm_castsi128_ps(_mm_cmpeq_epi32(_mm_and_si128(runs, bits), bits));
-                let old = _mm_loadu_ps(elapsed[at..].as_ptr());
-                let new = _mm_add_ps(_mm_and_ps(old, mask), _mm_set1_ps(dt));
-                let limit = _mm_and_ps(_mm_loadu_ps(threshold[at..].as_ptr()), mask);
-                let is_fresh = _mm_cmpeq_ps(old, _mm_set1_ps(FRESH));
-                let needs_visit = _mm_or_ps(_mm_cmpge_ps(new, limit), is_fresh);
-                visits = _mm_or_ps(visits, _mm_and_ps(needs_visit, mask));
-                (at, _mm_or_ps(_mm_and_ps(mask, new), _mm_andnot_ps(mask, old)))
-            });
-            let is_quiet = _mm_movemask_ps(visits) == 0;
-            if is_quiet {
-                for (at, new) in times {
-                    _mm_storeu_ps(elapsed[at..].as_mut_ptr(), new);
-                }
+        let load = |times: &Times, at: usize| unsafe { _mm_loadu_ps(times[at..].as_ptr()) };
+        let mask = |runs: u16, at: usize| {
+            // SAFETY: see the top of the file.
+            let bits = unsafe { _mm_loadu_si128(BITS[at..].as_ptr().cast()) };
+            _mm_castsi128_ps(_mm_cmpeq_epi32(
+                _mm_and_si128(_mm_set1_epi32(runs.into()), bits),
+                bits,
+            ))
+        };
+        let find = |elapsed: &Times, threshold: &Times, runs: u16| {
+            let mut visits = 0;
+            for at in [0, 4, 8, 12] {
+                let old = _mm_and_ps(load(elapsed, at), mask(runs, at));
+                let limit = _mm_and_ps(load(threshold, at), mask(runs, at));
+                let is_due = _mm_cmpge_ps(_mm_add_ps(old, dt), limit);
+                visits |= _mm_movemask_ps(_mm_or_ps(is_due, _mm_cmpeq_ps(old, fresh))) << at;
             }
-            is_quiet
-        })
+            runs & visits as u16
+        };
+        let add = |elapsed: &mut Times, runs: u16| {
+            for at in [0, 4, 8, 12] {
+                let (old, mask) = (load(elapsed, at), mask(runs, at));
+                let new = _mm_add_ps(_mm_and_ps(old, mask), dt);
+                let kept = _mm_or_ps(_mm_and_ps(mask, new), _mm_andnot_ps(mask, old));
+                // SAFETY: see the top of the file.
+                unsafe { _mm_storeu_ps(elapsed[at..].as_mut_ptr(), kept) };
+            }
+        };
+        pass_quiet(lanes, from, find, add)
     }
 }
 
@@ -158,27 +183,32 @@ mod x86 {
 #[target_feature(enable = "neon")]
 fn neon(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
     use std::arch::aarch64::*;
+    let (dt, fresh, zero) = (vdupq_n_f32(dt), vdupq_n_f32(FRESH), vdupq_n_f32(0.0));
     // SAFETY: see the top of the file.
-    pass_quiet(lanes, from, dt, |elapsed, threshold, runs| unsafe {
-        let (runs, zero) = (vdupq_n_u32(runs.into()), vdupq_n_f32(0.0));
+    let load = |times: &Times, at: usize| unsafe { vld1q_f32(times[at..].as_ptr()) };
+    // SAFETY: see the top of the file.
+    let bits = |at: usize| unsafe { vld1q_u32(BITS[at..].as_ptr()) };
+    let mask = |runs: u16, at: usize| vtstq_u32(vdupq_n_u32(runs.into()), bits(at));
+    let find = |elapsed: &Times, threshold: &Times, runs: u16| {
         let mut visits = vdupq_n_u32(0);
-        let times = [0, 4, 8, 12].map(|at| {
-            let mask = vtstq_u32(runs, vld1q_u32(BITS[at..].as_ptr()));
-            let old = vld1q_f32(elapsed[at..].as_ptr());
-            let new = vaddq_f32(vbslq_f32(mask, old, zero), vdupq_n_f32(dt));
-            let limit = vbslq_f32(mask, vld1q_f32(threshold[at..].as_ptr()), zero);
-            let needs_visit = vorrq_u32(vcgeq_f32(new, limit), vceqq_f32(old, vdupq_n_f32(FRESH)));
-            visits = vorrq_u32(visits, vandq_u32(needs_visit, mask));
-            (at, vbslq_f32(mask, new, old))
-        });
-        let is_quiet = vmaxvq_u32(visits) == 0;
-        if is_quiet {
-            for (at, new) in times {
-                vst1q_f32(elapsed[at..].as_mut_ptr(), new);
-            }
+        for at in [0, 4, 8, 12] {
+            let old = vbslq_f32(mask(runs, at), load(elapsed, at), zero);
+            let limit = vbslq_f32(mask(runs, at), load(threshold, at), zero);
+            let needs_visit =
+                vorrq_u32(vcgeq_f32(vaddq_f32(old, dt), limit), vceqq_f32(old, fresh));
+            visits = vorrq_u32(visits, vandq_u32(needs_visit, bits(at)));
         }
-        is_quiet
-    })
+        runs & vaddvq_u32(visits) as u16
+    };
+    let add = |elapsed: &mut Times, runs: u16| {
+        for at in [0, 4, 8, 12] {
+            let (old, mask) = (load(elapsed, at), mask(runs, at));
+            let kept = vbslq_f32(mask, vaddq_f32(vbslq_f32(mask, old, zero), dt), old);
+            // SAFETY: see the top of the file.
+            unsafe { vst1q_f32(elapsed[at..].as_mut_ptr(), kept) };
+        }
+    };
+    pass_quiet(lanes, from, find, add)
 }
 
 #[derive(Clone, Copy)]
@@ -227,8 +257,8 @@ impl Vector {
             .unwrap_or(Self::PLAIN)
     }
 
-    /// Adds `dt` to the running timers of `from` and of the blocks after it, up to the first sixteen
-    /// lanes that are not quiet. It leaves those as they are, and returns the lanes to visit.
+    /// Adds `dt` to the running timers of `from` and of the blocks after it, up to the first that
+    /// is not quiet. It returns that lane, and any after it that are best visited one at a time.
     pub(super) fn pass_quiet(
         self,
         lanes: &mut TimerLanes,

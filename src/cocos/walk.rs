@@ -1,7 +1,7 @@
 //! A tick's walk over the groups of timers, or over the script entries.
 //!
 //! The vector code passes over the timers that only need time added. Where it stops, the walk visits
-//! a few lanes one at a time, as the engine does. So no timer has this tick's time before the walk
+//! timers one at a time, as the engine does. So no timer has this tick's time before the walk
 //! has reached it, and a callback finds each as the rules say.
 //!
 //! `dispatch` makes the calls between the steps. Each step reads the timer at the cursor afresh,
@@ -9,7 +9,7 @@
 //! its timer's last. While plain calls change nothing, the steps need only the block.
 
 use super::firing::{Shot, Style};
-use super::kernel::{Stretch, WIDTH};
+use super::kernel::{Stretch, needs_visit};
 use super::lane::{FRESH, Timer, TimerColumns, TimerRow};
 use super::timers::{OwnChanges, Timers, Visit};
 use super::{Context, TimerId};
@@ -83,10 +83,13 @@ impl TimerWalk {
             Some(id) => {
                 let (block, lane) = (&timers.lanes[id], timers.lanes[id].cursor_lane());
                 let rest = block.runnable() & lanes_after(lane);
-                // The sixteen lanes that the cursor is among are visited to their end.
-                match rest & !lanes_after(lane | (WIDTH - 1)) {
-                    0 => timers.vector.pass_quiet(&mut timers.lanes, (id, rest), self.dt)?,
-                    near => (id, near),
+                let (columns, next) = (&block.columns, rest.trailing_zeros() as usize % LANES);
+                // As in the vector code, two in a row make a busy block.
+                if rest != 0 && needs_visit(columns.elapsed[next], columns.threshold[next], self.dt)
+                {
+                    (id, rest)
+                } else {
+                    timers.vector.pass_quiet(&mut timers.lanes, (id, rest), self.dt)?
                 }
             }
         };

@@ -10,7 +10,7 @@ use super::guard::{Guard, Inner};
 use super::state::State;
 use crate::error::rarely;
 use crate::host::Call;
-use crate::store::{Block, Columns, LANES, PageMut, lanes_from};
+use crate::store::{Block, Columns, LANES, PageMut, lanes_from, lanes_in};
 use crate::sync::Seat;
 use crate::unwind::on_unwind;
 
@@ -89,35 +89,49 @@ impl<C: Columns> Lease<'_, '_, Block<C>> {
     ///
     /// # Safety
     /// `read` must give the call of the lane that it is asked for.
-    #[inline(always)] // A lease that is passed to a function stays in memory.
+    #[inline(always)]
     pub unsafe fn call_each(
-        mut self,
-        mut lanes: u64,
+        self,
+        lanes: u64,
         read: impl Fn(&mut C, usize) -> (Call, f32),
     ) -> Option<Self> {
-        let call_lane = |mut lease: Self, lane: usize| {
-            let block = lease.block();
-            block.cursor = lane as u8;
-            let (call, dt) = read(&mut block.columns, lane);
-            // SAFETY: the caller's promise.
-            unsafe { lease.call(call, dt) }
-        };
-        // Runs of eight lanes need no search for the next.
-        let mut first = lanes.trailing_zeros() as usize;
-        let has_run = |first: usize| first <= LANES - 8 && (lanes >> first) as u8 == u8::MAX;
-        if self.seat.is_some() && has_run(first) {
-            while has_run(first) {
-                eight_times! {
-                    self = call_lane(self, first)?;
-                    first += 1;
-                }
-            }
-            lanes &= lanes_from(first);
-        }
-        while lanes != 0 {
-            self = call_lane(self, lanes.trailing_zeros() as usize % LANES)?;
-            lanes &= lanes - 1;
-        }
-        Some(self)
+        let Self { guard, seat, inner, block } = self;
+        // SAFETY: the caller's promise.
+        let is_kept = unsafe { call_lanes(guard, seat, inner, block, lanes, read) }.is_some();
+        is_kept.then_some(Self { guard, seat, inner, block })
     }
+}
+
+/// The loop of `call_each`. It is a function of its own, and gets the lease in pieces, so that its
+/// values stay in registers.
+#[inline(never)]
+unsafe fn call_lanes<'a, C: Columns>(
+    guard: &mut Guard<'a>,
+    seat: Option<&'a Seat>,
+    inner: *const Inner,
+    block: *mut Block<C>,
+    lanes: u64,
+    read: impl Fn(&mut C, usize) -> (Call, f32),
+) -> Option<()> {
+    let mut lease = Lease { guard, seat, inner, block };
+    let begin = |block: &mut Block<C>, lane: usize| {
+        block.cursor = lane as u8;
+        read(&mut block.columns, lane)
+    };
+    // Runs of eight lanes need no search for the next.
+    let mut first = lanes.trailing_zeros() as usize;
+    while seat.is_some() && first <= LANES - 8 && (lanes >> first) as u8 == u8::MAX {
+        eight_times! {
+            let (call, dt) = begin(lease.block(), first);
+            // SAFETY: the promise made to `call_each`.
+            lease = unsafe { lease.call(call, dt) }?;
+            first += 1;
+        }
+    }
+    for lane in lanes_in(lanes & lanes_from(first)) {
+        let (call, dt) = begin(lease.block(), lane);
+        // SAFETY: the promise made to `call_each`.
+        lease = unsafe { lease.call(call, dt) }?;
+    }
+    Some(())
 }

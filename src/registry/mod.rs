@@ -311,6 +311,7 @@ impl<U, T> Registry<U, T> {
         std::mem::replace(&mut self.next_serial, next)
     }
 
+    #[inline(always)]
     fn new_entry<D>(&mut self, spec: &EntrySpec, kind: Kind, flags: Flags, data: D) -> Entry<D> {
         self.usage.note_addition(self.len() + 1);
         self.pending.promise_destructor(spec.destroy);
@@ -339,6 +340,7 @@ impl<U, T> Registry<U, T> {
     }
 
     /// Puts a new update or owner into its target's list, and gives it its prepared texts.
+    #[inline(always)]
     fn list_update(
         &mut self,
         id: UpdateId<U>,

@@ -179,6 +179,7 @@ impl<T> Slab<T> {
         page.records[place].insert(record)
     }
 
+    #[inline(always)]
     pub fn remove(&mut self, id: Id<T>) {
         let (number, place) = id.split();
         let page = &mut self.pages[number];
