@@ -1,7 +1,7 @@
 //! Entries in the order in which a tick walks them: a chain of blocks of 64 lanes.
 //!
-//! Removing a lane leaves a gap, and adding one moves its neighbours as far as the nearest gap. Once
-//! the blocks are less than half full, neighbours are merged. Whatever moves a lane takes a function `moved`, which
+//! Removing a lane leaves a gap, and adding one moves its neighbours as far as the nearest gap. Each
+//! tick closes a few gaps if there are many. Whatever moves a lane takes a function `moved`, which
 //! tells the lane's entry its new slot.
 //!
 //! The lanes keep the walk's cursor themselves, so it follows its lane when that moves. If the
@@ -23,8 +23,8 @@ use std::ops::{Index, IndexMut};
 
 /// A lane that is added at the end of a block begins a new one, rather than move more than this.
 const FEW_MOVES: u32 = 8;
-/// A tick merges two blocks, and two more for each so many that there are.
-const BLOCKS_PER_MERGE: usize = 64;
+/// A tick refills one block, and one more for each so many that there are.
+const BLOCKS_PER_REFILL: usize = 64;
 
 pub struct Lanes<C: Columns> {
     blocks: Chain<C>,
@@ -34,8 +34,8 @@ pub struct Lanes<C: Columns> {
     walked: Option<BlockId>,
     /// False only if no lane is marked.
     any_marked: bool,
-    /// The block at which the search for two to merge goes on.
-    merging: Option<BlockId>,
+    /// The block at which refilling goes on.
+    refilling: Option<BlockId>,
 }
 
 /// The blocks that `lanes` lanes may need. If all are in use, two neighbours fit into one.
@@ -45,7 +45,7 @@ fn blocks_for(lanes: usize) -> usize {
 
 impl<C: Columns> Lanes<C> {
     pub fn new(heap: Heap) -> Self {
-        Self { blocks: Chain::new(heap), len: 0, walked: None, any_marked: false, merging: None }
+        Self { blocks: Chain::new(heap), len: 0, walked: None, any_marked: false, refilling: None }
     }
 
     pub fn len(&self) -> usize {
@@ -334,7 +334,7 @@ impl<C: Columns> Lanes<C> {
             let ends_run = block.keys[at - 1] == key && block.keys[at] != key;
             let cut = if ends_run { at } else { LANES / 2 };
             let upper = self.blocks.link(Some(id), self[id].keys[cut]);
-            self.move_lanes((id, lanes_from(cut)), upper.slot(0), moved);
+            self.move_lanes((id, lanes_from(cut)), (upper, 0), moved);
             if at > cut {
                 (id, at) = (upper, at - cut);
             }
@@ -345,15 +345,15 @@ impl<C: Columns> Lanes<C> {
         id.slot(wanted)
     }
 
-    /// Moves some lanes of a block to the gaps from `first` on.
+    /// Moves some lanes of a block to the gaps of another from `first` on, as far as they fit.
     fn move_lanes(
         &mut self,
         (source, lanes): (BlockId, u64),
-        first: Slot,
+        (id, first): (BlockId, usize),
         moved: &mut impl FnMut(C::Id, Slot),
     ) {
-        for (from, to) in lanes_in(lanes).zip(first.lane()..) {
-            let (block, to) = (&mut self[source], first.block().slot(to));
+        for (from, to) in lanes_in(lanes).zip(first..LANES) {
+            let (block, to) = (&mut self[source], id.slot(to));
             let lane = block.take(from);
             if block.has_cursor_at(from) {
                 block.cursor = NO_CURSOR;
@@ -397,8 +397,8 @@ impl<C: Columns> Lanes<C> {
 
     #[cold]
     fn drop_block(&mut self, id: BlockId) {
-        if self.merging == Some(id) {
-            self.merging = self[id].next;
+        if self.refilling == Some(id) {
+            self.refilling = self[id].next;
         }
         self.blocks.unlink(id);
     }
@@ -411,22 +411,43 @@ impl<C: Columns> Lanes<C> {
             return false;
         }
         loop {
-            let id = self.merging.or(self.blocks.first).expect("there are blocks");
+            let id = self.refilling.or(self.blocks.first).expect("there are blocks");
             let count = self[id].count();
-            self.merging = self[id].next;
-            if let Some(next) = self.merging.filter(|&next| count + self[next].count() <= LANES) {
-                let packed = self[id].live.trailing_ones() as usize;
-                self.move_lanes((id, self[id].live & lanes_from(packed)), id.slot(packed), moved);
-                self.move_lanes((next, self[next].live), id.slot(count), moved);
-                self.drop_block(next);
+            self.refilling = self[id].next;
+            if let Some(next) = self.refilling.filter(|&next| count + self[next].count() <= LANES) {
+                self.refill(id, next, moved);
                 return true;
             }
         }
     }
 
-    /// Does one tick's share of merging blocks. Returns whether there may be more to do.
+    /// Closes a block's gaps, and fills it from the next one.
+    fn refill(&mut self, id: BlockId, next: BlockId, moved: &mut impl FnMut(C::Id, Slot)) {
+        let (live, count) = (self[id].live, self[id].count());
+        let packed = live.trailing_ones() as usize;
+        self.move_lanes((id, live & lanes_from(packed)), (id, packed), moved);
+        self.move_lanes((next, self[next].live), (id, count), moved);
+        match lanes_in(self[next].live).next() {
+            Some(first) => self.blocks.set_bound(next, self[next].keys[first]),
+            None => self.drop_block(next),
+        }
+    }
+
+    /// Does one tick's share of closing gaps, while there is more than one to eight lanes. Returns
+    /// whether there may be more to do.
     pub fn compact(&mut self, mut moved: impl FnMut(C::Id, Slot)) -> bool {
-        (0..=self.blocks.len / BLOCKS_PER_MERGE).all(|_| self.merge_two(&mut moved))
+        for _ in 0..=self.blocks.len / BLOCKS_PER_REFILL {
+            if self.blocks.len * LANES <= self.len + self.len / 8 + 3 * LANES {
+                return false;
+            }
+            let id = self.refilling.or(self.blocks.first).expect("there are blocks");
+            if let Some(next) = self[id].next {
+                self.refill(id, next, &mut moved);
+            }
+            let has_room = self[id].live != u64::MAX && self[id].next.is_some();
+            self.refilling = if has_room { Some(id) } else { self[id].next };
+        }
+        true
     }
 
     /// Panics unless the lanes are in order, and each entry knows its slot.

@@ -73,13 +73,13 @@ fn sparse_blocks_merge_before_another_is_allocated() {
 }
 
 #[test]
-fn compaction_merges_a_few_blocks_at_a_time_until_they_are_half_full() {
+fn compaction_closes_most_gaps_a_few_blocks_at_a_time() {
     assert!(!Scene::new(|_| 0).compact());
-    let mut scene = Scene::keeping(|id| id.is_multiple_of(8));
+    let mut scene = Scene::keeping(|id| !id.is_multiple_of(4));
     let ticks = std::iter::repeat_with(|| scene.compact()).take_while(|&more| more).count();
     scene.check();
-    assert!((40..100).contains(&ticks), "{ticks} ticks");
-    assert_eq!(scene.lanes.blocks.len, 26);
+    assert!((10..100).contains(&ticks), "{ticks} ticks");
+    assert_eq!(scene.lanes.blocks.len, 75 + 75 / 8 + 3);
 }
 
 #[test]
