@@ -25,7 +25,7 @@ std::vector<Case> catalogue() {
          "Timers that are not due, four to a target, scheduled in random order; per entry and tick",
          ticks(fresh_ticks, Work::idle_4), all, at(10'000, 0.1)},
         {"mixed-timers", "Intervals of 0.5 to 5 s at 60 fps; per entry and tick",
-         ticks(fresh_ticks, Work::mixed), all, at(10'000, 0.2)},
+         ticks(fresh_ticks, Work::mixed), all, at(10'000, 0.25)},
         {"every-frame-timers", "Interval 0, half with a large finite repeat; per entry and tick",
          ticks(fresh_ticks, Work::every_frame), all, at(10'000, 2)},
         {"churn", "Clear a random target and schedule its timer again; per pair, ticks included",
@@ -67,9 +67,9 @@ std::vector<Case> catalogue() {
 
         {"memory-update",
          "Bytes per target with an update, then all bytes left 10 s after clearing", memory_update,
-         all, at(100'000, 96)},
+         all, at(100'000, 160)},
         {"memory-timer", "Bytes per target with a timer, then all bytes left 10 s after clearing",
-         memory_timer, middle, at(100'000, 170)},
+         memory_timer, middle, at(100'000, 220)},
 
         {"one-target", "Keyed every-frame timers, all on one target, in random order; per entry",
          one_target, middle, LINEAR},

@@ -104,7 +104,7 @@
 #define CCSCHED_VERSION_MAJOR 1
 
 /** Version: changes when something is added. */
-#define CCSCHED_VERSION_MINOR 1
+#define CCSCHED_VERSION_MINOR 2
 
 /** Version: changes when something is corrected. */
 #define CCSCHED_VERSION_PATCH 0

@@ -6,7 +6,7 @@ use std::ffi::c_char;
 /// Version: changes when a program must be changed.
 pub const CCSCHED_VERSION_MAJOR: u32 = 1;
 /// Version: changes when something is added.
-pub const CCSCHED_VERSION_MINOR: u32 = 1;
+pub const CCSCHED_VERSION_MINOR: u32 = 2;
 /// Version: changes when something is corrected.
 pub const CCSCHED_VERSION_PATCH: u32 = 0;
 
