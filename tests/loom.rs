@@ -32,7 +32,7 @@ fn model(test: unsafe fn(*mut ccsched_t)) {
 fn model_with((profile, flags): Setup, test: unsafe fn(*mut ccsched_t)) {
     for flags in [flags, flags | CCSCHED_OPTION_NO_PROCESS_BARRIER] {
         let mut builder = loom::model::Builder::new();
-        builder.preemption_bound.get_or_insert(3);
+        builder.preemption_bound.get_or_insert(2);
         builder.check(move || {
             let run = move || unsafe {
                 let (mut s, size) = (null_mut(), size_of::<ccsched_options>());

@@ -144,6 +144,94 @@ TEST(a_callback_may_join_a_remover_whose_destructors_then_run_before_the_next_ca
     CHECK_EQ(rig.tick(), "joiner death next");
 }
 
+TEST(those_destructors_do_not_run_inside_a_call_that_the_callback_then_makes) {
+    Rig rig(cocos3, queueing);
+    Node *node = rig.node();
+    rig.update(rig.node(), "joiner").on_call = [&] {
+        on_another_thread([&] { CHECK_OK(ccsched_clear_target(rig, node)); });
+        Probe &own = rig.timer(rig.node(), "own");
+        own.on_death = [&] { rig.note("own-death"); };
+        CHECK_OK(ccsched_cancel(rig, own.handle));
+        rig.note("end");
+    };
+    rig.update(node, "victim").on_death = [&] { rig.note("death"); };
+    CHECK_EQ(rig.tick(), "joiner own-death end death");
+}
+
+TEST(a_guest_that_keeps_leaving_destructors_cannot_keep_a_tick_from_ending) {
+    Rig rig(cocos3, queueing);
+    int deaths = 0;
+    bool goes_on = true;
+    Action leave_another = [&] {
+        on_another_thread([&] {
+            Probe &probe = rig.timer(rig.node(), "brief");
+            probe.on_death = [&] {
+                ++deaths;
+                if (goes_on) leave_another();
+            };
+            CHECK_OK(ccsched_cancel(rig, probe.handle));
+        });
+    };
+    rig.update(rig.node(), "first").on_call = once(leave_another);
+    for (int i = 0; i < 5; ++i) rig.update(rig.node(), "u");
+    rig.tick();
+    CHECK_EQ(deaths, 2);
+    goes_on = false;
+    rig.tick();
+    CHECK_EQ(deaths, 3);
+}
+
+TEST(the_ticking_threads_destructors_are_not_left_to_a_worker) {
+    Rig rig(cocos3, queueing);
+    Probe &own = rig.timer(rig.node(), "own"), &workers = rig.timer(rig.node(), "workers");
+    const std::thread::id game = std::this_thread::get_id();
+    own.on_death = [&] { CHECK(std::this_thread::get_id() == game); };
+    std::atomic<int> step{0};
+    workers.on_death = [&] {
+        for (step = 1; step == 1;) std::this_thread::yield();
+    };
+    std::thread worker([&] { CHECK_OK(ccsched_cancel(rig, workers.handle)); });
+    while (step == 0) std::this_thread::yield();
+    CHECK_OK(ccsched_cancel(rig, own.handle));
+    step = 2;
+    worker.join();
+    rig.tick();
+    CHECK_EQ(own.deaths, 1);
+}
+
+TEST(call_hooks_are_not_replaced_under_a_call_that_has_yet_to_use_them) {
+    Rig rig(cocos3, queueing);
+    CHECK_OK(ccsched_set_call_hooks(
+        rig, nullptr, [](void *, const ccsched_entry_info *) {}, &rig));
+    rig.update(rig.node(), "joiner").on_call = [&] {
+        on_another_thread([&] {
+            CHECK_EQ(ccsched_set_call_hooks(rig, nullptr, nullptr, nullptr), CCSCHED_BUSY);
+        });
+    };
+    CHECK_EQ(rig.tick(), "joiner");
+}
+
+TEST(clearing_all_waits_for_a_callback_that_schedules_its_target_again) {
+    Rig rig(cocos3, patient);
+    Node *node = rig.node();
+    Probe &victim = rig.update(node, "victim");
+    std::atomic<bool> is_over{false};
+    std::thread worker;
+    victim.on_call = [&] {
+        worker = std::thread([&] {
+            CHECK_OK(ccsched_clear_from(rig, INT32_MIN));
+            CHECK(is_over);
+        });
+        while (rig.lives(victim.handle)) std::this_thread::yield();
+        rig.timer(node, "again");
+        // The worker looks again at least every 50 ms.
+        std::this_thread::sleep_for(std::chrono::milliseconds(120));
+        is_over = true;
+    };
+    rig.tick();
+    worker.join();
+}
+
 TEST(a_post_or_a_destructor_may_join_such_a_worker_too) {
     for (const bool in_destructor : {false, true}) {
         Rig rig(cocos3, queueing);

@@ -170,7 +170,11 @@ TEST_PROFILES(another_thread_is_not_in_the_running_call) {
 
 TEST_PROFILES(a_deadline_that_is_asked_for_during_a_tick_is_followed_by_a_wake) {
     Rig rig(profile);
-    rig.update(rig.node(), "u").on_call = [&] { on_another_thread([&] { rig.deadline(); }); };
+    rig.update(rig.node(), "u").on_call = once([&] { on_another_thread([&] { rig.deadline(); }); });
+    rig.post("p").on_call = [&] {
+        rig.wakes = 0;
+        CHECK_OK(ccsched_tick(rig, 1));
+    };
     rig.tick();
     CHECK_EQ(rig.wakes.load(), 1);
 }

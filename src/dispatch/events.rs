@@ -70,15 +70,17 @@ pub fn callback<'a>(guard: &mut Guard<'a>, event: Event, run: impl FnOnce(&mut G
         return run(guard);
     }
     tell(guard, event);
-    until_return(guard, run);
+    until_return(guard, |guard| {
+        run(guard);
+        // A guest's call counts as one made from the callback, so what it owes comes before the end.
+        guard.inner().has_returned = true;
+        finally(guard, hooks::run_aside_between_callbacks, |guard| {
+            guard.inner().has_returned = false
+        });
+    });
 }
 
-/// A guest's call counts as one made from the host code, so what it owes is run before that ends.
 fn until_return<'a>(guard: &mut Guard<'a>, run: impl FnOnce(&mut Guard<'a>)) {
-    let run = |guard: &mut Guard<'a>| {
-        run(guard);
-        hooks::run(guard);
-    };
     on_unwind(guard, run, |guard| _ = tell(guard, Event::Throw));
     tell(guard, Event::Return);
 }

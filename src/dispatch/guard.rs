@@ -6,7 +6,8 @@
 //!
 //! A call that finds the turn with another thread waits for it, or else goes on as a *guest*. The
 //! turn's thread is in host code then, so to the rules a guest's call is like one made from there. A
-//! guest leaves the destructors and releases that it owes to that thread.
+//! guest sets aside the destructors and releases that it owes, for that thread to run between two
+//! callbacks or as its call ends. Any sooner, they might want a lock that the host code holds.
 //!
 //! Unsafe code: a guard is inside the gate except in `outside`, which takes `&mut self`, so nothing
 //! that it has lent out is alive then. The allocator and the hooks of a save run inside the gate,
@@ -81,6 +82,11 @@ pub(super) struct Inner {
     heir: ThreadId,
     /// The guests that are waiting for host code to return.
     pub removers: u32,
+    /// Whether the favoured thread has set hooks aside. They may need that thread, so they wait for it.
+    pub has_own_aside: bool,
+    /// Whether more hooks were set aside while the last ones ran. They wait for the end of the call,
+    /// so that a busy guest cannot keep a tick from ending.
+    pub has_backlog: bool,
 
     // These are about the thread that has the turn.
     /// The entries that it has added since its outermost call or its last tick began.
@@ -91,6 +97,8 @@ pub(super) struct Inner {
     pub is_in_post: bool,
     /// The innermost post or visit that it is in.
     pub running: *const Running,
+    /// Whether the callback that the state takes to be running has in fact returned.
+    pub has_returned: bool,
 }
 
 impl Inner {
@@ -102,6 +110,9 @@ impl Inner {
             turn: NOBODY,
             heir: NOBODY,
             removers: 0,
+            has_own_aside: false,
+            has_backlog: false,
+            has_returned: false,
             additions: 0,
             hook_depth: 0,
             is_in_post: false,
@@ -217,7 +228,7 @@ impl<'a> Guard<'a> {
         Ok(guard)
     }
 
-    fn wait_for_turn(&mut self, patience: Option<Duration>) -> bool {
+    pub(super) fn wait_for_turn(&mut self, patience: Option<Duration>) -> bool {
         self.wait(patience, |guard, waited| {
             let (is_destroyed, inner) = (guard.alive().is_err(), guard.inner());
             let is_over = is_destroyed || [NOBODY, thread_id()].contains(&inner.turn);
@@ -239,6 +250,9 @@ impl<'a> Guard<'a> {
         let (nap, mut waited) = ((patience / FEWEST_NAPS).min(LONGEST_NAP), Duration::ZERO);
         let answer = loop {
             let answer = is_over(self, waited);
+            if self.is_guest() {
+                hooks::set_aside(self);
+            }
             assert!(answer || self.seat().is_none(), "only a guest has anything to wait for");
             // SAFETY: it has entered by the mutex.
             match (!answer && waited < patience).then(|| unsafe { gate.sleep(nap) }) {
@@ -329,7 +343,11 @@ impl<'a> Guard<'a> {
     /// Starts the count of additions afresh, and makes the ticking thread the favoured one.
     pub(super) fn begin_tick(&mut self) {
         self.inner().additions = 0;
-        if self.seat().is_none() && self.shared().options.event.is_none() {
+        // A thread in its seat does not look for hooks that have been set aside.
+        if self.seat().is_none()
+            && self.shared().options.event.is_none()
+            && !self.state().pending().any_aside()
+        {
             // SAFETY: it has entered by the mutex.
             unsafe { self.shared().gate.favour() };
         }
@@ -452,6 +470,9 @@ impl<'a> Guard<'a> {
     #[inline]
     pub(super) fn settle(&mut self) -> std::result::Result<(), Destroyed> {
         hooks::run(self);
+        if self.seat().is_none() {
+            hooks::run_aside_between_callbacks(self);
+        }
         self.alive()
     }
 
@@ -480,11 +501,15 @@ impl<'a> Guard<'a> {
                 unsafe { shared.gate.lend(|| hooks.retain(target)) };
             }
             warning = self.state_mut().pending_mut().take_warning();
+            hooks::set_aside(&mut self);
         } else {
             if let Some(error) = refusal.take() {
                 self.host(|| hooks.refuse(name, error));
             }
             hooks::run(&mut self);
+            if self.is_outermost() {
+                hooks::run_aside_at_end(&mut self);
+            }
         }
         let wakes = wakes && std::mem::take(&mut self.inner().is_asleep);
         if refusal.is_none() && warning.is_none() && !wakes {

@@ -85,6 +85,38 @@ fn run_owed(guard: &mut Guard) {
     }
 }
 
+/// For a guest, which may not run the hooks that it owes.
+pub fn set_aside(guard: &mut Guard) {
+    if guard.inner().state.pending_mut().set_aside() && guard.shared().gate.favours_this_thread() {
+        guard.inner().has_own_aside = true;
+    }
+}
+
+#[cold]
+pub fn run_aside_between_callbacks(guard: &mut Guard) {
+    if !guard.inner().has_backlog {
+        run_aside(guard);
+        guard.inner().has_backlog = guard.state().pending().any_aside();
+    }
+}
+
+/// For an outermost call.
+pub fn run_aside_at_end(guard: &mut Guard) {
+    guard.inner().has_backlog = false;
+    if !guard.inner().has_own_aside || guard.shared().gate.favours_this_thread() {
+        run_aside(guard);
+    }
+}
+
+/// Runs the hooks that guests have set aside so far.
+fn run_aside(guard: &mut Guard) {
+    if guard.state().pending().any_aside() && !guard.is_guest() {
+        guard.inner().has_own_aside = false;
+        guard.state_mut().pending_mut().queue_aside();
+        run(guard);
+    }
+}
+
 /// Runs `destructors`, and then all that is owed, one level deeper in the nest of destructors.
 pub fn one_deeper<'a>(guard: &mut Guard<'a>, destructors: impl FnOnce(&mut Guard<'a>)) {
     let depth = guard.inner().hook_depth + 1;
@@ -195,6 +227,7 @@ pub fn tear_down(guard: &mut Guard) {
 
 fn empty(guard: &mut Guard) {
     run(guard);
+    run_aside(guard);
     // Only a guest's can fail.
     let _ = removal::clear_from(guard, i32::MIN);
     posts::close(guard);

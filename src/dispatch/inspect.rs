@@ -6,7 +6,7 @@ use super::running::{self, Subject};
 use super::state::Family;
 use super::{hooks, posts};
 use crate::diagnostics::{self, Code, Row, Switches, TimingsTable};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::handle::Handle;
 use crate::registry::{CurrentCall, Description};
 use crate::text::Line;
@@ -19,9 +19,16 @@ pub fn set_diagnostics(guard: &mut Guard, switches: Switches) -> Result<()> {
     Ok(())
 }
 
-pub fn set_call_hooks(guard: &mut Guard, hooks: CallHooks) {
+/// A guest waits its turn to replace hooks, since its caller may then free what the old ones use.
+pub fn set_call_hooks(guard: &mut Guard, hooks: CallHooks) -> Result<()> {
+    let CallHooks { begin, end } = guard.state().call_hooks;
+    if guard.is_guest() && begin.or(end).is_some() {
+        ensure(guard.wait_for_turn(Some(guard.shared().options.patience)), Error::Busy)?;
+        guard.alive().or(Err(Error::Destroyed))?;
+    }
     guard.state_mut().call_hooks = hooks;
     note_diagnostics(guard);
+    Ok(())
 }
 
 fn note_diagnostics(guard: &mut Guard) {

@@ -44,7 +44,7 @@ pub fn cancel_and_wait(guard: &mut Guard, handle: Handle) -> Result<()> {
     if !guard.is_guest() {
         return result;
     }
-    wait_while(guard, None, |guard| running::any(guard, |_, it| is_for(it, handle))).and(result)
+    wait_for(guard, None, |_, it| is_for(it, handle)).and(result)
 }
 
 /// Clears from a priority. The cocos profiles run the hooks that are owed after each step.
@@ -75,7 +75,7 @@ pub fn clear_from(guard: &mut Guard, priority: i32) -> Result<()> {
         Some(target) => !guard.state().has_entries(target),
         None => !it.entry.is_null() && !guard.state().is_live(it.entry),
     };
-    wait_while(guard, patience(guard), |guard| running::any(guard, was_cleared))
+    wait_for(guard, patience(guard), was_cleared)
 }
 
 fn is_for(subject: Subject, handle: Handle) -> bool {
@@ -96,7 +96,7 @@ pub fn wait_for_entry(
             || it.target == target
                 && target.is_some_and(|target| !guard.state().has_entries(target))
     };
-    wait_while(guard, patience(guard), |guard| running::any(guard, matters))
+    wait_for(guard, patience(guard), matters)
 }
 
 /// The running code may schedule its target again, as a one-shot that re-arms itself does. So once it
@@ -108,13 +108,28 @@ fn wait_for_target(guard: &mut Guard, target: Target) -> Result<()> {
             events::tell(guard, events::Event::Call);
             guard.state_mut().clear_target(target);
         }
-        running::any(guard, |_, it| it.target == Some(target))
+        running::find(guard, |_, it| it.target == Some(target)).is_some()
     })
 }
 
 /// The running code may be waiting for the guest, and nobody can tell.
 fn patience(guard: &Guard) -> Option<Duration> {
     Some(guard.shared().options.patience)
+}
+
+/// Waits for the host code whose subject `matters`, even if what that code does then changes the answer.
+fn wait_for(
+    guard: &mut Guard,
+    patience: Option<Duration>,
+    matters: impl Fn(&Guard, Subject) -> bool,
+) -> Result<()> {
+    let mut awaited = None;
+    wait_while(guard, patience, |guard| {
+        let found =
+            running::find(guard, |guard, it| Some(it.handle) == awaited || matters(guard, it));
+        awaited = found.map(|it| it.handle);
+        awaited.is_some()
+    })
 }
 
 fn wait_while(

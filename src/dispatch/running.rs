@@ -35,13 +35,13 @@ pub fn during<'a>(guard: &mut Guard<'a>, subject: Subject, work: impl FnOnce(&mu
     finally(guard, work, |guard| guard.inner().running = running.outer);
 }
 
-/// Whether any host code is running for a subject that passes `test`.
-pub fn any(guard: &mut Guard, test: impl Fn(&Guard, Subject) -> bool) -> bool {
+/// A subject that passes `test`, and for which host code is running.
+pub fn find(guard: &mut Guard, test: impl Fn(&Guard, Subject) -> bool) -> Option<Subject> {
     // SAFETY: see the top of the file.
     let item = |running: *const Running| unsafe { running.as_ref() };
     let listed = std::iter::successors(item(guard.inner().running), |inner| item(inner.outer));
-    let call = guard.state().current_call();
+    let call = guard.state().current_call().filter(|_| !guard.inner().has_returned);
     let call =
         call.map(|call| Subject { handle: call.handle, entry: call.handle, target: call.target });
-    listed.map(|running| running.subject).chain(call).any(|subject| test(guard, subject))
+    listed.map(|running| running.subject).chain(call).find(|&subject| test(guard, subject))
 }

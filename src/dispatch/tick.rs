@@ -9,8 +9,8 @@ use crate::unwind::finally;
 
 #[inline]
 pub fn tick(guard: &mut Guard, dt: f64) -> Result<()> {
-    let is_in_post = guard.inner().is_in_post;
-    ensure(guard.is_outermost() || is_in_post, Error::NestedTick)?;
+    let (is_in_post, is_outermost) = (guard.inner().is_in_post, guard.is_outermost());
+    ensure(is_outermost || is_in_post, Error::NestedTick)?;
     ensure(dt.is_finite(), Error::Invalid(&"dt must be finite"))?;
     // What an exception left undone comes first.
     guard.settle().map_err(|Destroyed| Error::Destroyed)?;
@@ -19,7 +19,8 @@ pub fn tick(guard: &mut Guard, dt: f64) -> Result<()> {
     guard.state_mut().begin_tick(dt)?;
     guard.begin_tick();
     let inner = guard.inner();
-    (inner.is_asleep, inner.is_in_post) = (false, false);
+    // Whoever has asked for the deadline during an outer tick must still be woken.
+    (inner.is_asleep, inner.is_in_post) = (inner.is_asleep && !is_outermost, false);
     // A tick that destroys its scheduler has succeeded.
     let _ = finally(
         guard,

@@ -164,8 +164,7 @@ pub unsafe extern "C-unwind" fn ccsched_set_call_hooks(
             inspect::set_call_hooks(
                 guard,
                 CallHooks { begin: entry_hook(begin, user), end: entry_hook(end, user) },
-            );
-            Ok(())
+            )
         })
     }
 }

@@ -41,6 +41,8 @@ pub struct Pending {
     taken: usize,
     /// The destructors and releases that are not in the queue yet.
     promised: usize,
+    /// The hooks that calls on other threads have set aside. They count as promised.
+    aside: Vec<Hook>,
     /// The targets that are released when the outermost tick ends.
     after_tick: Vec<Target>,
     /// The ticks in progress: more than one only by way of posts.
@@ -61,6 +63,7 @@ impl Pending {
             queue: Vec::new_in(heap),
             taken: 0,
             promised: 0,
+            aside: Vec::new_in(heap),
             after_tick: Vec::new_in(heap),
             ticks: 0,
             retains_owed: 0,
@@ -211,6 +214,29 @@ impl Pending {
 
     pub(super) fn warn(&mut self, trap: Trap, about: Description) {
         (self.warning, self.any) = (Some((trap, about)), true);
+    }
+
+    /// Keeps the queued hooks from whichever call comes next, until `queue_aside`. Without the memory
+    /// for that they stay queued. Returns whether any were moved.
+    pub fn set_aside(&mut self) -> bool {
+        let count = self.queue.len() - self.taken;
+        let moves = count > 0 && store::reserve(&mut self.aside, count).is_ok();
+        if moves {
+            self.aside.extend(self.queue.drain(self.taken..));
+            self.promised += count;
+        }
+        moves
+    }
+
+    pub fn any_aside(&self) -> bool {
+        !self.aside.is_empty()
+    }
+
+    pub fn queue_aside(&mut self) {
+        let empty = Vec::new_in(*self.aside.allocator());
+        std::mem::replace(&mut self.aside, empty)
+            .into_iter()
+            .for_each(|hook| self.push(Some(hook)));
     }
 
     pub fn take_retain(&mut self) -> Option<Target> {

@@ -170,6 +170,10 @@ impl<T> Gate<T> {
         seat.try_enter().then_some(seat)
     }
 
+    pub fn favours_this_thread(&self) -> bool {
+        self.favoured().thread.load(Relaxed) == thread_id()
+    }
+
     /// For a thread that has entered: its seat, or `None` if it has the mutex.
     #[inline]
     pub fn seat(&self) -> Option<&Seat> {

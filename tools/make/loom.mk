@@ -4,4 +4,5 @@
 
 check-loom:
 	RUSTFLAGS='--cfg loom' $(CARGO) test --no-default-features \
+	    --config profile.dev.package.ccsched.opt-level=0 \
 	    --target-dir '$(CARGO_TARGET_DIR)/loom' --test loom

@@ -69,31 +69,40 @@ inline ccsched_t *create(ccsched_options options) {
         return NULL;
     }
     ccsched_set_diagnostics(core, initial_diagnostics(options.log));
+    Log::created(core);
     Reports::created(core);
     return core;
 }
 
 inline void destroy(ccsched_t *core) {
+    Log::destroying(core);
     Reports::destroying(core);
     Library::destroy(core);
     Log::flush();
     free_spare_blocks();
 }
 
-// `shown` is the engine's protected member, and `applied` what the library was last given. `scale`
-// is read under the lock, so a tick that passes `shown` cannot undo what another thread has set.
-inline void set_time_scale(ccsched_t *core, const float &scale, float &shown, float &applied) {
-    static Flag in_use;
-    const SpinLock lock(in_use);
-    if (Library::set_time_scale(core, scale)) store(applied, scale);
-    store(shown, applied);
+// `shown` is the engine's protected member, and `applied` what the library was last given. Another
+// thread may set the scale meanwhile, so this goes on until the library has the one that is shown.
+inline void apply_time_scale(ccsched_t *core, float &shown, float &applied) {
+    for (bool is_current = false; !is_current;) {
+        const float scale = load(shown);
+        if (!Library::set_time_scale(core, scale)) return store(shown, load(applied));
+        store(applied, scale);
+        is_current = load(shown) == scale;
+    }
+}
+
+inline void set_time_scale(ccsched_t *core, float scale, float &shown, float &applied) {
+    store(shown, scale);
+    apply_time_scale(core, shown, applied);
 }
 
 CCSCHED_DROPIN_COLD inline void prepare_and_tick(ccsched_t *core, float dt, float &shown,
                                                  float &applied) {
-    Log::ticking();
+    Log::ticking(core);
     // A subclass may have written to the member.
-    if (load(shown) != load(applied)) set_time_scale(core, shown, shown, applied);
+    if (load(shown) != load(applied)) apply_time_scale(core, shown, applied);
     if (ccsched_wants_names(core)) Reports::ticking(core, dt);
     Library::tick(core, dt);
 }

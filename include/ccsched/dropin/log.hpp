@@ -72,10 +72,22 @@ public:
     // Whether this thread may tick without calling `ticking`.
     static bool is_settled() { return shared().settled.get() == this_thread(); }
 
-    static void ticking() {
+    static void created(ccsched_t *core) {
+        const SpinLock lock(shared().in_use);
+        if (!shared().oldest) shared().oldest = core;
+    }
+
+    static void destroying(ccsched_t *core) {
+        const SpinLock lock(shared().in_use);
+        if (shared().oldest == core) shared().oldest = NULL;
+    }
+
+    // The oldest scheduler is the Director's. A worker that ticks one of its own does not count.
+    static void ticking(ccsched_t *core) {
         {
             const SpinLock lock(shared().in_use);
-            shared().ticker = this_thread();
+            const bool counts = !shared().ticker || !shared().oldest || shared().oldest == core;
+            if (counts) shared().ticker = this_thread();
         }
         flush();
     }
@@ -123,6 +135,7 @@ private:
         Flag is_exiting;
         ccsched_log_fn engine;
         int constructors;
+        ccsched_t *oldest;
         const void *ticker;
         // The ticker while no line is held, or else NULL. A tick reads it without the lock.
         AtomicPointer settled;
