@@ -78,8 +78,9 @@
  *   thread that ticks; destructors and hooks on whichever thread's call causes them.
  *
  *   Under CCSCHED_OPTION_QUEUE_REMOVALS, the only functions that wait their turn are those that
- *   visit or print, and ccsched_tick and ccsched_destroy, which then wait without limit. The rest
- *   take effect at once, and leave their destructors and releases to the thread that has the turn.
+ *   visit, print or replace the call hooks, and ccsched_tick and ccsched_destroy, which then wait
+ *   without limit. The rest take effect at once, and leave their destructors and releases to the
+ *   thread that has the turn.
  *   A removal then waits for a running callback of the entry that it removes, or for a callback,
  *   post or visit of a target that it leaves with nothing. That code may be waiting for the caller,
  *   so after `wait_ms` the removal logs an error and returns.
