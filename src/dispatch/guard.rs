@@ -198,7 +198,8 @@ impl<'a> Guard<'a> {
 
     #[inline]
     fn owes_nothing(&mut self, wakes: bool) -> bool {
-        !(self.state().pending().any() || wakes && self.inner().is_asleep)
+        let owes_wake = wakes && self.inner().is_asleep;
+        !owes_wake && !self.state().pending().any()
     }
 
     #[inline]
@@ -470,7 +471,8 @@ impl<'a> Guard<'a> {
     #[inline]
     pub(super) fn settle(&mut self) -> std::result::Result<(), Destroyed> {
         hooks::run(self);
-        if self.seat().is_none() {
+        // With an event hook, `events::callback` does this.
+        if self.seat().is_none() && self.shared().options.event.is_none() {
             hooks::run_aside_between_callbacks(self);
         }
         self.alive()
