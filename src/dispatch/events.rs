@@ -7,8 +7,9 @@
 
 #![allow(unsafe_code)]
 
-use super::guard::{Guard, Manner};
+use super::guard::Guard;
 use super::hooks;
+use super::manner::Manner;
 use super::scheduler::Scheduler;
 use crate::error::{Error, Result, rarely};
 use crate::host::Pointer;
@@ -57,10 +58,9 @@ fn host_slowly(guard: &mut Guard, event: Event, code: &dyn Fn()) {
         return until_return(guard, |guard| guard.host(code));
     }
     until_return(guard, |guard| {
-        let was_post = std::mem::replace(&mut guard.inner().is_in_post, false);
+        let shared = guard.shared();
         // SAFETY: no thread is favoured, so the guard has entered by the mutex. It has lent nothing.
-        let lend = |guard: &mut Guard| unsafe { guard.shared().gate.lend(code) };
-        finally(guard, |guard| guard.with_turn(lend), |guard| guard.inner().is_in_post = was_post);
+        guard.with_turn(|_| unsafe { shared.gate.lend(|| shared.run_as(false, code)) });
     });
 }
 

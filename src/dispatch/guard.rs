@@ -16,7 +16,8 @@
 #![allow(unsafe_code)]
 
 use super::events::{self, Event};
-use super::running::Running;
+pub(super) use super::inner::Inner;
+use super::manner::Manner;
 use super::scheduler::{Reference, Scheduler, Shared};
 use super::state::State;
 use super::{calls, hooks};
@@ -39,87 +40,6 @@ const FAIR_AFTER: Duration = Duration::from_millis(1);
 /// or the system has stopped the process is left out, but for one nap.
 const LONGEST_NAP: Duration = Duration::from_millis(50);
 const FEWEST_NAPS: u32 = 32;
-
-/// What a call does if another thread has the turn, and whether it may bring a deadline nearer.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Manner {
-    /// These never wait.
-    Ask,
-    Pause,
-    /// As `Pause`, and it wakes a sleeping host.
-    Resume,
-    /// As `Resume`, and it goes on even if the scheduler has been destroyed.
-    Outwait,
-    /// It waits, unless the host lets guests make changes.
-    Configure,
-    /// As `Configure`, and it wakes a sleeping host.
-    Change,
-    /// It needs the turn.
-    Visit,
-    /// As `Visit`, and it wakes a sleeping host. Where guests make changes it waits without limit.
-    Tick,
-}
-
-impl Manner {
-    fn never_waits(self) -> bool {
-        matches!(self, Self::Ask | Self::Pause | Self::Resume | Self::Outwait)
-    }
-
-    fn wakes(self) -> bool {
-        matches!(self, Self::Resume | Self::Outwait | Self::Change | Self::Tick)
-    }
-}
-
-/// What the gate guards.
-pub(super) struct Inner {
-    pub state: State,
-    /// Whether the state has been lent out for a change since a `Lease` was last taken.
-    pub has_changed: bool,
-    /// Whether the host may be asleep on an answer from `next_deadline`.
-    pub is_asleep: bool,
-    /// The thread that has the turn, and the one that gets it next.
-    turn: ThreadId,
-    heir: ThreadId,
-    /// The guests that are waiting for host code to return.
-    pub removers: u32,
-    /// Whether the favoured thread has set hooks aside. They may need that thread, so they wait for it.
-    pub has_own_aside: bool,
-    /// Whether more hooks were set aside while the last ones ran. They wait for the end of the call,
-    /// so that a busy guest cannot keep a tick from ending.
-    pub has_backlog: bool,
-
-    // These are about the thread that has the turn.
-    /// The entries that it has added since its outermost call or its last tick began.
-    additions: u32,
-    /// How many destructors and release hooks it is running inside one another.
-    pub hook_depth: u32,
-    /// Whether its innermost host code is a post, which may tick.
-    pub is_in_post: bool,
-    /// The innermost post or visit that it is in.
-    pub running: *const Running,
-    /// Whether the callback that the state takes to be running has in fact returned.
-    pub has_returned: bool,
-}
-
-impl Inner {
-    pub fn new(state: State) -> Self {
-        Self {
-            state,
-            has_changed: false,
-            is_asleep: false,
-            turn: NOBODY,
-            heir: NOBODY,
-            removers: 0,
-            has_own_aside: false,
-            has_backlog: false,
-            has_returned: false,
-            additions: 0,
-            hook_depth: 0,
-            is_in_post: false,
-            running: std::ptr::null(),
-        }
-    }
-}
 
 /// Host code has destroyed the scheduler, so the work in hand must stop.
 pub struct Destroyed;
@@ -371,21 +291,15 @@ impl<'a> Guard<'a> {
     /// Runs host code. A guest may not.
     #[inline(always)]
     pub fn host<T>(&mut self, code: impl FnOnce() -> T) -> T {
+        let shared = self.shared();
         self.with_turn(
             #[inline(always)]
-            |guard| guard.host_as(false, code),
-        )
-    }
-
-    /// As `host`, with the turn taken already. Only if `is_post` may the code tick.
-    #[inline(always)]
-    pub(super) fn host_as<T>(&mut self, is_post: bool, code: impl FnOnce() -> T) -> T {
-        let was_post = std::mem::replace(&mut self.inner().is_in_post, is_post);
-        finally(
-            self,
-            #[inline(always)]
-            |guard| guard.outside(code),
-            move |guard| guard.inner().is_in_post = was_post,
+            |guard| {
+                guard.outside(
+                    #[inline(always)]
+                    || shared.run_as(false, code),
+                )
+            },
         )
     }
 

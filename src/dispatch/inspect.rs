@@ -56,7 +56,10 @@ pub fn current_call(guard: &Guard) -> Option<CurrentCall> {
 pub fn visit_entries(guard: &mut Guard, mut visit: impl FnMut(&Description)) {
     each_entry(guard, &mut |guard, about| {
         let subject = Subject { handle: about.handle, entry: about.handle, target: about.target };
-        running::during(guard, subject, |guard| guard.host(|| visit(about)));
+        running::during(guard, |guard, running| {
+            running.set(subject);
+            guard.host(|| visit(about));
+        });
     });
 }
 

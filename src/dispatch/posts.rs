@@ -10,10 +10,10 @@ use super::events::{self, Event};
 use super::guard::{Destroyed, Guard};
 use super::hooks::{self, MOST_DEPTH};
 use super::running::{self, Subject};
-use super::scheduler::Scheduler;
+use super::scheduler::{Scheduler, Shared};
 use crate::error::{Error, Result, ensure};
 use crate::handle::{Handle, Kind};
-use crate::host::{Pointer, Target};
+use crate::host::Pointer;
 use crate::registry::{Description, Timing};
 use crate::sync::{Batch, Post};
 use crate::text::Name;
@@ -55,11 +55,11 @@ pub fn add(
 ) -> Result<()> {
     ensure(!scheduler.is_destroyed(), Error::Destroyed)?;
     let (posts, options) = (&scheduler.shared().posts, &scheduler.shared().options);
-    let make = |number, room| make(Handle::of_post(options.tag, number), room);
+    let make = move |number, room| make(Handle::of_post(options.tag, number), room);
     if options.hooks.wake.is_none() && options.event.is_none() {
         return posts.push(make, fill).or_else(|error| scheduler.refuse(name, error));
     }
-    add_with_hooks(scheduler, name, || posts.push(make, fill))
+    add_with_hooks(scheduler, name, move || posts.push(make, fill))
 }
 
 #[inline(never)]
@@ -110,73 +110,53 @@ pub(super) fn run(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
 
 #[inline(never)]
 fn run_waiting(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
-    let mut batch = guard.shared().posts.take();
-    while let Some((post, number, is_to_run)) = batch.next() {
-        if is_to_run && post.owner.is_null() && !guard.state().is_observed {
-            finally(
-                guard,
-                #[inline(always)]
-                |guard| {
-                    call(
-                        guard,
-                        post,
-                        number,
-                        None,
-                        #[inline(always)]
-                        |guard| run_function(guard, post),
-                    )
-                },
-                #[inline(always)]
-                |guard| guard.outside(|| destroy(post)),
-            );
-        } else {
-            run_with_care(guard, post, number, is_to_run);
+    let shared = guard.shared();
+    let mut batch = shared.posts.take();
+    running::during(guard, |guard, running| {
+        while let Some((post, number, is_to_run)) = batch.next() {
+            let handle = Handle::of_post(shared.options.tag, number);
+            if is_to_run && post.owner.is_null() && !guard.state().is_observed {
+                running.set(Subject { handle, ..Subject::default() });
+                guard.outside(
+                    #[inline(always)]
+                    || finally(&mut (), |()| call(shared, post), |()| destroy(post)),
+                );
+            } else {
+                let target = guard.state().target_of(post.owner);
+                running.set(Subject { handle, entry: post.owner, target });
+                run_with_care(guard, post, number, is_to_run);
+            }
+            running.take();
+            guard.settle()?;
         }
-        guard.settle()?;
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 /// For a post that may have been dropped, may have lost its owner, or is observed. It is a function of
 /// its own, so that a plain post which ticks has no description on the stack.
 #[inline(never)]
 fn run_with_care(guard: &mut Guard, post: &Post, number: u64, is_to_run: bool) {
-    let run = |guard: &mut Guard| {
-        if !guard.state().is_observed {
-            return run_function(guard, post);
+    let shared = guard.shared();
+    let run = |guard: &mut Guard| guard.outside(|| call(shared, post));
+    let work = |guard: &mut Guard| match is_to_run && has_owner(guard, post) {
+        false => {}
+        true if guard.state().is_observed => {
+            let (function, context) = (post.function as usize, post.context);
+            let describe = |guard: &Guard| describe_post(guard, number, post);
+            calls::observe(guard, describe, Event::Callback { function, context, dt: 0.0 }, &run);
         }
-        let describe = |guard: &Guard| describe_post(guard, number, post);
-        let event =
-            Event::Callback { function: post.function as usize, context: post.context, dt: 0.0 };
-        calls::observe(guard, describe, event, &|guard| run_function(guard, post));
-    };
-    let work = |guard: &mut Guard| {
-        if is_to_run && has_owner(guard, post) {
-            call(guard, post, number, guard.state().target_of(post.owner), run);
-        }
+        true => run(guard),
     };
     let function = post.destroy.map_or(0, |destroy| destroy as usize);
     let event = Event::Destructor { function, context: post.context };
     finally(guard, work, |guard| events::host(guard, event, || destroy(post)));
 }
 
-/// Lets a guest see that the post is running for as long as `run` is.
-#[inline(always)]
-fn call(
-    guard: &mut Guard,
-    post: &Post,
-    number: u64,
-    target: Option<Target>,
-    run: impl FnOnce(&mut Guard),
-) {
-    let handle = Handle::of_post(guard.shared().options.tag, number);
-    running::during(guard, Subject { handle, entry: post.owner, target }, run);
-}
-
-#[inline(always)]
-fn run_function(guard: &mut Guard, post: &Post) {
+#[inline]
+fn call(shared: &Shared, post: &Post) {
     // SAFETY: see the top of the file.
-    guard.host_as(true, || unsafe { (post.function)(post.context) });
+    shared.run_as(true, || unsafe { (post.function)(post.context) });
 }
 
 fn has_owner(guard: &Guard, post: &Post) -> bool {

@@ -2,8 +2,8 @@
 //!
 //! The state knows the running callback. Posts and visits can nest, so they are in a list.
 //!
-//! Unsafe code: that list lies on the stack of the thread with the turn. An item is put in and taken
-//! out inside the gate, and is read only from there.
+//! Unsafe code: that list lies on the stack of the thread with the turn. An item is put in, changed
+//! and taken out inside the gate, and is read only from there.
 
 #![allow(unsafe_code)]
 
@@ -11,9 +11,10 @@ use super::guard::Guard;
 use crate::handle::Handle;
 use crate::host::Target;
 use crate::unwind::finally;
+use std::cell::Cell;
 
-/// What a piece of host code was called for.
-#[derive(Clone, Copy)]
+/// What a piece of host code was called for. The default is nothing.
+#[derive(Clone, Copy, Default)]
 pub struct Subject {
     /// An entry or a post.
     pub handle: Handle,
@@ -23,16 +24,23 @@ pub struct Subject {
 }
 
 pub struct Running {
-    subject: Subject,
+    subject: Cell<Subject>,
     outer: *const Running,
 }
 
-/// Does `work`, whose host code belongs to `subject`.
-#[inline(always)]
-pub fn during<'a>(guard: &mut Guard<'a>, subject: Subject, work: impl FnOnce(&mut Guard<'a>)) {
-    let running = Running { subject, outer: guard.inner().running };
+/// Does `work`, which says in the cell what its host code is called for.
+#[inline]
+pub fn during<'a, T>(
+    guard: &mut Guard<'a>,
+    work: impl FnOnce(&mut Guard<'a>, &Cell<Subject>) -> T,
+) -> T {
+    let running = Running { subject: Cell::default(), outer: guard.inner().running };
     guard.inner().running = &raw const running;
-    finally(guard, work, |guard| guard.inner().running = running.outer);
+    finally(
+        guard,
+        |guard| work(guard, &running.subject),
+        |guard| guard.inner().running = running.outer,
+    )
 }
 
 /// A subject that passes `test`, and for which host code is running.
@@ -43,5 +51,5 @@ pub fn find(guard: &mut Guard, test: impl Fn(&Guard, Subject) -> bool) -> Option
     let call = guard.state().current_call().filter(|_| !guard.inner().has_returned);
     let call =
         call.map(|call| Subject { handle: call.handle, entry: call.handle, target: call.target });
-    listed.map(|running| running.subject).chain(call).find(|&subject| test(guard, subject))
+    listed.map(|running| running.subject.get()).chain(call).find(|&subject| test(guard, subject))
 }

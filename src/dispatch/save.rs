@@ -3,7 +3,8 @@
 //! The host's binding hooks run while the state is lent out, as its allocator does. So any call that
 //! they make is refused.
 
-use super::guard::{Guard, Manner};
+use super::guard::Guard;
+use super::manner::Manner;
 use super::scheduler::Scheduler;
 use super::state::State;
 use crate::error::{Error, Result};

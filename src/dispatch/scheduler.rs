@@ -7,13 +7,14 @@
 #![allow(unsafe_code)]
 
 use super::events::EventHook;
-use super::guard::Inner;
+use super::inner::Inner;
 use super::state::{Profile, State};
 use crate::error::{Error, Result};
 use crate::handle::Tag;
 use crate::host::Hooks;
 use crate::store::{Box, Heap};
 use crate::sync::{AtomicBool, AtomicUsize, Gate, Posts};
+use crate::unwind::finally;
 use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -40,6 +41,8 @@ pub struct Shared {
     pub(super) gate: Gate<Inner>,
     pub(super) posts: Posts,
     is_destroyed: AtomicBool,
+    /// Whether the innermost host code is a post, which may tick. Only the thread with the turn uses it.
+    is_in_post: AtomicBool,
     /// Whether any diagnostics are on. It is apart from them so that it can be read from outside.
     pub(super) wants_names: AtomicBool,
     references: AtomicUsize,
@@ -65,6 +68,7 @@ impl Shared {
             gate: unsafe { Gate::new(Inner::new(state), options.may_use_barrier) },
             posts: Posts::new(heap),
             is_destroyed: AtomicBool::new(false),
+            is_in_post: AtomicBool::new(false),
             wants_names: AtomicBool::new(false),
             references: AtomicUsize::new(1),
             host_references: AtomicUsize::new(0),
@@ -80,6 +84,23 @@ impl Shared {
 
     pub(super) fn is_destroyed(&self) -> bool {
         self.is_destroyed.load(Relaxed)
+    }
+
+    pub(super) fn is_in_post(&self) -> bool {
+        self.is_in_post.load(Relaxed)
+    }
+
+    /// Runs `code` as a post's function, or as anything else. The caller has the turn.
+    #[inline(always)]
+    pub(super) fn run_as<T>(&self, is_post: bool, code: impl FnOnce() -> T) -> T {
+        let was_post = self.is_in_post();
+        self.is_in_post.store(is_post, Relaxed);
+        finally(
+            &mut (),
+            #[inline(always)]
+            |()| code(),
+            |()| self.is_in_post.store(was_post, Relaxed),
+        )
     }
 
     pub(super) fn mark_destroyed(&self) {

@@ -9,8 +9,8 @@ use crate::unwind::finally;
 
 #[inline]
 pub fn tick(guard: &mut Guard, dt: f64) -> Result<()> {
-    let (is_in_post, is_outermost) = (guard.inner().is_in_post, guard.is_outermost());
-    ensure(is_outermost || is_in_post, Error::NestedTick)?;
+    let (shared, is_outermost) = (guard.shared(), guard.is_outermost());
+    ensure(is_outermost || shared.is_in_post(), Error::NestedTick)?;
     ensure(dt.is_finite(), Error::Invalid(&"dt must be finite"))?;
     // What an exception left undone comes first.
     guard.settle().map_err(|Destroyed| Error::Destroyed)?;
@@ -18,18 +18,11 @@ pub fn tick(guard: &mut Guard, dt: f64) -> Result<()> {
     ensure(depth < CCSCHED_MAX_TICK_DEPTH, Error::Limit(&"CCSCHED_MAX_TICK_DEPTH"))?;
     guard.state_mut().begin_tick(dt)?;
     guard.begin_tick();
-    let inner = guard.inner();
     // Whoever has asked for the deadline during an outer tick must still be woken.
-    (inner.is_asleep, inner.is_in_post) = (inner.is_asleep && !is_outermost, false);
+    guard.inner().is_asleep &= !is_outermost;
+    let walk = |guard: &mut Guard| guard.with_turn(|guard| shared.run_as(false, || run(guard)));
     // A tick that destroys its scheduler has succeeded.
-    let _ = finally(
-        guard,
-        |guard| guard.with_turn(run),
-        |guard| {
-            guard.state_mut().pending_mut().end_tick();
-            guard.inner().is_in_post = is_in_post;
-        },
-    );
+    let _ = finally(guard, walk, |guard| guard.state_mut().pending_mut().end_tick());
     Ok(())
 }
 

@@ -136,8 +136,8 @@ pub unsafe extern "C-unwind" fn ccsched_post_value(
             });
         with_scheduler(scheduler, |scheduler| match checked {
             Ok((move_to, post)) => {
-                let make = |_, room| Post { context: room, ..post };
-                posts::add(scheduler, NAME, make, |room| move_to(room, value))
+                let make = move |_, room| Post { context: room, ..post };
+                posts::add(scheduler, NAME, make, move |room| move_to(room, value))
             }
             Err(error) => scheduler.refuse(NAME, error),
         })

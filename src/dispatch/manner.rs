@@ -1,0 +1,31 @@
+//! The kinds of call, as other threads see them.
+
+/// What a call does if another thread has the turn, and whether it may bring a deadline nearer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    /// These never wait.
+    Ask,
+    Pause,
+    /// As `Pause`, and it wakes a sleeping host.
+    Resume,
+    /// As `Resume`, and it goes on even if the scheduler has been destroyed.
+    Outwait,
+    /// It waits, unless the host lets guests make changes.
+    Configure,
+    /// As `Configure`, and it wakes a sleeping host.
+    Change,
+    /// It needs the turn.
+    Visit,
+    /// As `Visit`, and it wakes a sleeping host. Where guests make changes it waits without limit.
+    Tick,
+}
+
+impl Manner {
+    pub(super) fn never_waits(self) -> bool {
+        matches!(self, Self::Ask | Self::Pause | Self::Resume | Self::Outwait)
+    }
+
+    pub(super) fn wakes(self) -> bool {
+        matches!(self, Self::Resume | Self::Outwait | Self::Change | Self::Tick)
+    }
+}
