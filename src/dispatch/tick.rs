@@ -20,21 +20,27 @@ pub fn tick(guard: &mut Guard, dt: f64) -> Result<()> {
     guard.begin_tick();
     // Whoever has asked for the deadline during an outer tick must still be woken.
     guard.inner().is_asleep &= !is_outermost;
-    let walk = |guard: &mut Guard| guard.with_turn(|guard| shared.run_as(false, || run(guard)));
+    let work = |guard: &mut Guard| guard.with_turn(|guard| shared.run_as(false, || run(guard)));
     // A tick that destroys its scheduler has succeeded.
-    let _ = finally(guard, walk, |guard| guard.state_mut().pending_mut().end_tick());
+    let _ = finally(guard, work, |guard| guard.state_mut().pending_mut().end_tick());
     Ok(())
 }
 
 #[inline]
 fn run(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
-    match guard.state().family {
-        Family::Cocos(_) => cocos::walk(guard),
-        Family::Native(_) => native::walk(guard),
-    }?;
+    walk(guard)?;
     posts::run(guard)?;
     guard.state_mut().tidy();
     Ok(())
+}
+
+/// It is a function of its own, so that its frame is off the stack while a post ticks.
+#[inline(never)]
+fn walk(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
+    match guard.state().family {
+        Family::Cocos(_) => cocos::walk(guard),
+        Family::Native(_) => native::walk(guard),
+    }
 }
 
 pub fn next_deadline(guard: &mut Guard) -> f64 {

@@ -20,8 +20,8 @@
 
 use super::barrier;
 use super::platform::{
-    AtomicBool, AtomicPtr, AtomicU8, AtomicUsize, Condvar, Mutex, MutexGuard, NOBODY, UnsafeCell,
-    back_off, compiler_fence, fence_for_loom, sleep, thread_id,
+    AtomicPtr, AtomicU8, AtomicUsize, Condvar, Mutex, MutexGuard, NOBODY, UnsafeCell, back_off,
+    compiler_fence, fence_for_loom, sleep, thread_id,
 };
 use crate::error::rarely;
 use crate::unwind::finally;
@@ -38,7 +38,8 @@ const UP: u8 = 2;
 
 pub struct Seat {
     thread: AtomicUsize,
-    inside: AtomicBool,
+    /// 0 or 1. It is a whole word, since two one-byte stores around each call stall some processors.
+    inside: AtomicUsize,
     flag: AtomicU8,
 }
 
@@ -70,13 +71,13 @@ impl Seat {
     /// Enters unless the flag is up. Only the seat's own thread may call it, from outside.
     #[inline(always)]
     pub fn try_enter(&self) -> bool {
-        self.inside.store(true, Relaxed);
+        self.inside.store(1, Relaxed);
         compiler_fence(SeqCst);
         if self.flag.load(Acquire) == DOWN {
             return true;
         }
         rarely();
-        self.inside.store(true, SeqCst);
+        self.inside.store(1, SeqCst);
         fence_for_loom();
         let has_entered = self.flag.load(SeqCst) != UP;
         if !has_entered {
@@ -87,7 +88,7 @@ impl Seat {
 
     #[inline(always)]
     pub fn leave(&self) {
-        self.inside.store(false, Release);
+        self.inside.store(0, Release);
     }
 
     /// Raises the flag, and waits until the seat's thread is outside. The caller has the mutex.
@@ -103,7 +104,7 @@ impl Seat {
             fence_for_loom()
         }
         let mut tries = 0;
-        while self.inside.load(SeqCst) {
+        while self.inside.load(SeqCst) != 0 {
             back_off(&mut tries);
         }
     }
@@ -115,7 +116,7 @@ impl<T> Gate<T> {
     pub unsafe fn new(value: T, may_use_barrier: bool) -> Self {
         let seat = |_| Seat {
             thread: AtomicUsize::new(NOBODY),
-            inside: AtomicBool::new(false),
+            inside: AtomicUsize::new(0),
             flag: AtomicU8::new(UP),
         };
         Self {
@@ -163,7 +164,7 @@ impl<T> Gate<T> {
     pub fn try_enter(&self) -> Option<&Seat> {
         let seat = self.favoured();
         // A new thread may have a dead one's number, and then acquires what that one wrote.
-        if seat.thread.load(Relaxed) != thread_id() || seat.inside.load(Acquire) {
+        if seat.thread.load(Relaxed) != thread_id() || seat.inside.load(Acquire) != 0 {
             rarely();
             return None;
         }
@@ -189,7 +190,7 @@ impl<T> Gate<T> {
             holding.loans += u32::from(holding.is_lent);
             return std::mem::take(&mut holding.is_lent);
         }
-        if seat.thread.load(Relaxed) == thread && seat.inside.load(Relaxed) {
+        if seat.thread.load(Relaxed) == thread && seat.inside.load(Relaxed) != 0 {
             return false;
         }
         if seat.flag.load(Relaxed) == DOWN {
@@ -267,7 +268,7 @@ impl<T> Gate<T> {
         let is_ours_or_free =
             |seat: &&Seat| [thread_id(), NOBODY].contains(&seat.thread.load(Relaxed));
         let Some(seat) = self.seats.iter().find(is_ours_or_free) else { return };
-        seat.inside.store(true, Relaxed);
+        seat.inside.store(1, Relaxed);
         self.seat_thread(seat, self.lowered_flag());
         // SAFETY: the caller's promise.
         drop(unsafe { self.take_guard() });
