@@ -70,7 +70,8 @@ impl TimerWalk {
 
     /// Finds the next timers to visit, and returns their block and their lanes.
     #[inline(always)]
-    pub fn seek<'a>(&self, timers: &'a mut Timers) -> Option<(PageMut<'a, TimerBlock>, u64)> {
+    pub fn seek<'a>(&mut self, timers: &'a mut Timers) -> Option<(PageMut<'a, TimerBlock>, u64)> {
+        self.shot = Shot::default();
         if timers.visit.is_some_and(Visit::is_stopped)
             && let Some(at) = next_in_stopped_group(timers)
         {
@@ -132,7 +133,11 @@ impl TimerWalk {
         let TimerColumns { elapsed, threshold, timers } = &mut block.columns;
         let style = Style { firing, ..self.style };
         let shot = style.shot(elapsed[lane], threshold[lane], timers[lane].waiting);
-        (self.shot, self.calls) = (shot, 1);
+        (self.shot.dt, self.calls) = (shot.dt, 1);
+        // Otherwise the rest of it is as `seek` left it.
+        if firing == Firing::Once || shot.ends_delay {
+            self.shot = shot;
+        }
         (timers[lane].take_call(), shot.dt)
     }
 
