@@ -10,9 +10,10 @@
 use super::guard::{Destroyed, Guard};
 use super::hooks;
 use super::lease::Lease;
-use crate::native::{CallColumns, Run, Turn, Walk};
+use crate::native::{CallColumns, Run, TimerId, Turn, Walk};
+use crate::registry::EntryId;
 use crate::text::Line;
-use crate::unwind::finally;
+use crate::unwind::on_unwind;
 
 type Walked = Result<(), Destroyed>;
 
@@ -23,23 +24,26 @@ fn native<'a>(guard: &'a mut Guard) -> Walk<'a> {
 /// It is a function of its own, so that its frame is off the stack while a post ticks.
 #[inline(never)]
 pub fn walk(guard: &mut Guard) -> Walked {
-    finally(guard, walk_all, |guard| native(guard).end())
+    on_unwind(guard, walk_all, |guard| native(guard).cut_short())
+        .inspect(|()| native(guard).end())
+        .inspect_err(|Destroyed| native(guard).cut_short())
 }
 
 fn walk_all(guard: &mut Guard) -> Walked {
-    while native(guard).begin_step() {
+    while native(guard).is_in_steps() && native(guard).begin_step() {
         while call_run(guard, |walk| walk.seek_fixed_updates())? {}
-        native(guard).pick_step_timers();
-        call_timers(guard)?;
+        if native(guard).pick_step_timers() {
+            call_timers(guard)?;
+        }
     }
     if native(guard).has_clock_ended() {
         warn_of_ended_clock(guard)?;
     }
     while call_run(guard, |walk| walk.seek_updates())? {}
-    native(guard).pick_timers();
-    call_timers(guard)
+    if native(guard).pick_timers() { call_timers(guard) } else { Ok(()) }
 }
 
+#[cold]
 fn warn_of_ended_clock(guard: &mut Guard) -> Walked {
     hooks::warn(
         guard,
@@ -52,25 +56,33 @@ fn warn_of_ended_clock(guard: &mut Guard) -> Walked {
 }
 
 fn call_timers(guard: &mut Guard) -> Walked {
-    // A timer's description, as it was before its call began, while calls are observed.
-    let mut about = None;
     loop {
-        let begins = !guard.state().is_observed || about.is_some();
-        match native(guard).next_turn(begins) {
+        let is_observed = guard.state().is_observed;
+        let mut walk = native(guard);
+        match walk.next_turn() {
             None => return Ok(()),
-            Some(Turn::Lanes(bound)) => drop(call_run(guard, |walk| walk.seek_lanes(bound))?),
-            Some(Turn::Timer(id)) => about = Some(native(guard).0.describe(id)),
-            Some(Turn::Call(call, dt)) => {
+            Some(Turn::Lanes(block, lanes)) => {
+                call_run(guard, |walk| walk.enter_lanes(block, lanes))?;
+                continue;
+            }
+            Some(Turn::Timer(id)) if is_observed => observe_timer(guard, id),
+            Some(Turn::Timer(id)) => {
+                let (call, dt) = walk.begin_call(id);
                 // SAFETY: the state has just begun it.
-                unsafe {
-                    guard.call(call, dt, |_| about.expect("an observed timer is described first"))
-                };
-                about = None;
-                native(guard).end_call();
-                guard.settle()?;
+                guard.outside(|| unsafe { (call.function)(call.object, dt) });
             }
         }
+        native(guard).end_call();
+        guard.settle()?;
     }
+}
+
+#[cold]
+fn observe_timer(guard: &mut Guard, id: TimerId) {
+    let about = native(guard).0.describe(EntryId::Timer(id));
+    let (call, dt) = native(guard).begin_call(id);
+    // SAFETY: the state has just begun it.
+    unsafe { guard.call(call, dt, |_| about) };
 }
 
 fn observe_lane(guard: &mut Guard, dt: f32) {

@@ -1,15 +1,17 @@
 //! What is scheduled on one clock: its timers, in their queues and lanes, and its fixed steps.
 
 use super::clocks::{ClockId, Reading};
-use super::frame_timers::FrameTimers;
+use super::frame_timers::{FrameTimers, moved};
 use super::members::{EntryId, Members};
+use super::pairing_heap::Nodes;
 use super::queue::Queue;
 use super::steps::Steps;
 use super::time::{NEVER, Time};
 use super::timer::{Counts, Location, Now, Timer, TimerEntry, TimerId, Timers, timer_mut};
 use super::updates::UpdateId;
 use crate::error::Result;
-use crate::store::{self, Box, Heap, Slot};
+use crate::registry::Flags;
+use crate::store::{self, BlockId, Box, Heap, Slot};
 
 /// A clock other than the default one has lanes only beyond so many timers, as a block takes 2 KB.
 const FEW: u32 = 16;
@@ -77,17 +79,13 @@ impl Agenda {
         self.frame_timers.as_mut().expect("the clock has lanes")
     }
 
-    /// Makes room for a new timer. Returns whether it is to have a lane.
-    #[inline]
-    pub fn make_room(&mut self, timer: &Timer, timers: &mut Timers) -> Result<bool> {
+    /// Makes room for a new timer, and for its lane if it is to have one.
+    #[inline(always)]
+    pub fn make_room(&mut self, timer: &Timer, timers: &mut Timers) -> Result<()> {
         self.members.reserve_one(timer.clock)?;
         let queue = &mut self.queues[timer.counts as usize];
         queue.reserve(queue.len as usize + 1, timer.counts, self.members.heap(), timers)?;
-        let wants_lane = self.wants_lane(timer, timer.interval);
-        if wants_lane {
-            self.reserve_lane(timers)?;
-        }
-        Ok(wants_lane)
+        if self.wants_lane(timer, timer.interval) { self.reserve_lane(timers) } else { Ok(()) }
     }
 
     /// Whether a timer should get a lane if it has this interval.
@@ -103,25 +101,30 @@ impl Agenda {
             Some(lanes) => lanes,
             none => none.insert(store::boxed(FrameTimers::new(heap, now), heap)?),
         };
-        lanes.reserve_one(timers)
+        lanes.lanes.reserve_one(moved(timers))
     }
 
-    /// Adds a new timer, of which this is a copy. `make_room` has said if it is to have a lane.
+    /// Adds a new timer, of which this is a copy. There must be room.
     #[inline(always)]
-    pub fn add(&mut self, id: TimerId, timer: &Timer, wants_lane: bool, timers: &mut Timers) {
-        self.put_in(id, timers);
-        self.queue(timer.counts).len += 1;
-        self.members.add(timer.clock, EntryId::Timer(id));
-        if wants_lane {
+    pub fn add(&mut self, id: TimerId, timer: &Timer, flags: Flags, timers: &mut Timers) {
+        if self.wants_lane(timer, timer.interval) {
             self.lanes().add(id, timers);
+        }
+        self.members.add(timer.clock, EntryId::Timer(id));
+        let (now, queue) = (self.now(timer.counts), self.queue(timer.counts));
+        queue.len += 1;
+        if flags.is_active() {
+            queue.insert(id, timer.deadline, now.count, timers);
+        } else {
+            timer_mut(timers, id).pause(now);
         }
     }
 
     /// Forgets a timer, of which this is a copy.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, id: TimerId, timer: &Timer, timers: &mut Timers) {
-        let Timer { clock, counts, lane, location, .. } = *timer;
-        self.queue(counts).remove(id, location, timers);
+        let Timer { clock, counts, lane, .. } = *timer;
+        self.queue(counts).remove(id, timer, timers);
         self.queue(counts).len -= 1;
         self.members.remove(clock, EntryId::Timer(id));
         if lane != Slot::NONE {
@@ -144,7 +147,7 @@ impl Agenda {
         match timer.location {
             Location::Paused => timer.resume(now),
             Location::Lane => self.lanes().leave(&mut timers[id], now.time),
-            location => self.queue(timer.counts).remove(id, location, timers),
+            _ => self.queue(timer.counts).remove(id, &{ *timer }, timers),
         }
     }
 
@@ -177,6 +180,7 @@ impl Agenda {
     }
 
     /// Gives the due timers of one queue their turns in this round.
+    #[inline]
     pub fn pick(&mut self, counts: Counts, round: u64, timers: &mut Timers) {
         let (now, queue) = (self.now(counts).count, &mut self.queues[counts as usize]);
         match &mut self.frame_timers {
@@ -188,7 +192,13 @@ impl Agenda {
 
     /// The timer outside the lanes whose turn is next. Those that count ticks come last.
     pub fn first_due(&self) -> Option<TimerId> {
-        self.queues.iter().find_map(Queue::first_due)
+        self.queues.iter().find_map(|queue| queue.due.first())
+    }
+
+    /// The next lanes to call, if they come before the first due timer.
+    pub fn lanes_to_call(&mut self, timers: &Timers) -> Option<(BlockId, u64)> {
+        let lanes = self.frame_timers.as_mut()?;
+        lanes.before(self.queues[Counts::Seconds as usize].due.first().map(|id| timers.key(id)))
     }
 
     /// Passes over a due timer that is not to be called. It starts now if it `may_start`.
@@ -227,6 +237,7 @@ impl Agenda {
     }
 
     /// As `next_due`, but it may be a little early.
+    #[inline(always)]
     pub fn next_alarm(&mut self, counts: Counts, timers: &Timers) -> Time {
         if self.is_always_due(counts) { 0 } else { self.queue(counts).lower_bound(timers) }
     }

@@ -81,6 +81,7 @@ impl Native {
     }
 
     /// Holds or pauses the target of a new entry, as needed. `lists` and `flag` are what it had.
+    #[inline(always)]
     fn note_target(&mut self, lists: Lists, flag: Flags, spec: &EntrySpec) {
         if lists.is_empty() {
             self.registry.pending.retain(spec.target);
@@ -306,10 +307,8 @@ impl Native {
                 let timer = self.clocks[entry.data.own.clock].agenda.whole(entry);
                 let (reading, steps) = self.clocks.peek(timer.clock);
                 let timing = timer.timing(timer.counts.now(reading, &steps));
-                (
-                    Description { timing, ..self.registry.describe(id, Some(timer.call)) },
-                    timer.clock,
-                )
+                let about = self.registry.describe(id, Some(timer.call));
+                (Description { timing, ..about }, timer.clock)
             }
         };
         (about.clock, about.clock_paused) =

@@ -8,10 +8,9 @@ use super::queue::Queue;
 use super::time::Time;
 use super::timer::{Location, Order, Phase, Timer, TimerEntry, TimerId, Timers, timer_mut};
 use super::updates::CallColumns;
-use crate::error::Result;
 use crate::host::Call;
 use crate::spec::count_call;
-use crate::store::{Block, Columns, Heap, LANES, Lane, Lanes, Slot};
+use crate::store::{Block, BlockId, Columns, Heap, LANES, Lane, Lanes, Slot};
 
 pub struct TimerColumns {
     calls: [Call; LANES],
@@ -59,17 +58,13 @@ pub struct FrameTimers {
     passed: Option<Order>,
 }
 
-fn moved(timers: &mut Timers) -> impl FnMut(TimerId, Slot) {
+pub fn moved(timers: &mut Timers) -> impl FnMut(TimerId, Slot) {
     |id, lane| timer_mut(timers, id).lane = lane
 }
 
 impl FrameTimers {
     pub fn new(heap: Heap, now: Time) -> Self {
         Self { lanes: Lanes::new(heap), active: 0, last: now, passed: None }
-    }
-
-    pub fn reserve_one(&mut self, timers: &mut Timers) -> Result<()> {
-        self.lanes.reserve_one(moved(timers))
     }
 
     /// Gives a timer an inactive lane. There must be room.
@@ -129,14 +124,14 @@ impl FrameTimers {
     }
 
     /// Looks for lanes to call before the due timer with this order, or before the round's end. If
-    /// there are any, it returns the serial that they are below. If not, that timer has its turn.
-    pub fn before(&mut self, due: Option<Order>) -> Option<u64> {
+    /// there are none, that timer has its turn.
+    pub fn before(&mut self, due: Option<Order>) -> Option<(BlockId, u64)> {
         let (last, due) = (self.last, due.unwrap_or((Time::MAX, 0)));
         // Once the round is past all lanes, there is no need to search them again.
         let has_lanes = due.0 >= last && self.passed?.0 <= last;
         let bound = if due.0 == last { due.1 } else { u64::MAX };
-        if has_lanes && self.lanes.next_below(bound).is_some() {
-            return Some(bound);
+        if has_lanes && let Some(found) = self.lanes.next_below(bound) {
+            return Some(found);
         }
         self.passed = self.passed.map(|passed| passed.max(due));
         None
@@ -148,20 +143,27 @@ impl FrameTimers {
         if self.passed.take().is_none() {
             return;
         }
-        let mut evict =
-            |own: &mut Self, mut after: Option<Slot>, select: fn(&Block<TimerColumns>) -> u64| {
-                while let Some(at) = own.lanes.find_after(after, select)
-                    && let Some(id) = own.lanes.id(at)
-                {
-                    own.leave(&mut timers[id], now);
-                    queue.insert(id, timers[id].data.own.deadline, now, timers);
-                    after = Some(at);
-                }
-            };
-        evict(self, self.lanes.cursor(), Block::active);
-        evict(self, None, |block| block.active() & block.columns.nearly_spent);
+        let nearly_spent =
+            |block: &Block<TimerColumns>| block.active() & block.columns.nearly_spent;
+        let mut after = self.lanes.cursor();
+        while let Some(at) = self.lanes.find_after(after, Block::active) {
+            after = Some(self.evict(at, queue, now, timers));
+        }
+        after = None;
+        while let Some(at) = self.lanes.find_after(after, nearly_spent) {
+            after = Some(self.evict(at, queue, now, timers));
+        }
         self.lanes.lift_cursor();
         self.lanes.compact(moved(timers));
         self.last = now;
+    }
+
+    /// Moves the timer of an active lane to the queue. Returns that lane.
+    #[cold]
+    fn evict(&mut self, at: Slot, queue: &mut Queue, now: Time, timers: &mut Timers) -> Slot {
+        let id = self.lanes.id(at).expect("a placeholder is not active");
+        self.leave(&mut timers[id], now);
+        queue.insert(id, timers[id].data.own.deadline, now, timers);
+        at
     }
 }

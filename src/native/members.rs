@@ -37,11 +37,12 @@ impl Members {
         self.table.allocator()
     }
 
-    #[inline]
     pub fn reserve_one(&mut self, clock: ClockId) -> Result<()> {
-        if clock == ClockId::DEFAULT {
-            return Ok(());
-        }
+        if clock == ClockId::DEFAULT { Ok(()) } else { self.grow() }
+    }
+
+    #[inline(never)]
+    fn grow(&mut self) -> Result<()> {
         store::reserve_table(&mut self.table, 1, hash)?;
         store::reserve(&mut self.sorted, self.table.len() + 1)
     }

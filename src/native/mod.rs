@@ -28,5 +28,6 @@ mod wheel;
 pub use save::seal;
 pub use save::{Binding, BindingHook, Bound, Ids, Verdict};
 pub use state::{ClockInfo, Native};
+pub use timer::TimerId;
 pub use updates::{CallColumns, Run};
 pub use walk::{Turn, Walk};

@@ -4,9 +4,9 @@
 //! timers has no wheel. A round begins with `pick`, which moves the due timers to a heap of their
 //! own, so that whatever comes due later waits for the next round.
 
-use super::pairing_heap::{Links, Nodes, PairingHeap};
+use super::pairing_heap::{Nodes, PairingHeap};
 use super::time::Time;
-use super::timer::{Counts, Location, TimerEntry, TimerId, Timers, timer_mut};
+use super::timer::{Counts, Location, Timer, TimerEntry, TimerId, Timers, timer_mut};
 use super::wheel::Wheel;
 use crate::error::Result;
 use crate::store::{self, Box, Heap};
@@ -22,7 +22,7 @@ pub struct Queue {
     pub len: u32,
     /// How many it has room for.
     capacity: u32,
-    due: PairingHeap<TimerId>,
+    pub due: PairingHeap<TimerId>,
     heap: PairingHeap<TimerId>,
     wheel: Option<Box<Wheel>>,
 }
@@ -93,27 +93,19 @@ impl Queue {
         self.due.push(id, timers);
     }
 
-    /// Takes out a timer that is at this location, if that is part of a queue.
-    #[inline]
-    pub fn remove(&mut self, id: TimerId, location: Location, timers: &mut Timers) {
-        match (location, &mut self.wheel) {
-            (Location::Wheel, Some(wheel)) => wheel.remove(id, timers),
+    /// Takes out a timer, of which this is a copy, if its location is part of a queue.
+    #[inline(always)]
+    pub fn remove(&mut self, id: TimerId, timer: &Timer, timers: &mut Timers) {
+        match (timer.location, &mut self.wheel) {
+            (Location::Wheel, Some(wheel)) => wheel.remove(timer, timers),
             (Location::Heap, _) => self.heap.remove(id, timers),
             (Location::Due, _) => self.due.remove(id, timers),
             _ => {}
         }
     }
 
-    /// Takes out the first due timer, which has these links.
-    pub fn pop_due(&mut self, links: Links<TimerId>, timers: &mut Timers) {
-        self.due.drop_first(links, timers);
-    }
-
-    pub fn first_due(&self) -> Option<TimerId> {
-        self.due.first()
-    }
-
     /// Gives a turn to each timer whose deadline has come, unless `divert` takes it.
+    #[inline(never)]
     pub fn pick(
         &mut self,
         now: Time,
@@ -136,11 +128,12 @@ impl Queue {
     }
 
     fn earliest_outside_wheel(&self, timers: &Timers) -> Time {
-        let firsts = [self.due.first(), self.heap.first()].into_iter().flatten();
-        firsts.map(|id| timers.key(id).0).min().unwrap_or(Time::MAX)
+        let first = |heap: PairingHeap<_>| heap.first().map_or(Time::MAX, |id| timers.key(id).0);
+        first(self.due).min(first(self.heap))
     }
 
     /// As `earliest`, but cheaper, and it may be up to a span of the wheel too early.
+    #[inline]
     pub fn lower_bound(&mut self, timers: &Timers) -> Time {
         let in_wheel = self.wheel.as_mut().map_or(Time::MAX, |wheel| wheel.lower_bound());
         in_wheel.min(self.earliest_outside_wheel(timers))

@@ -5,7 +5,7 @@ use super::time;
 use super::timer::{Counts, Timer};
 use super::timetable::Timetable;
 use super::updates::Updates;
-use super::walk::{Walk, WalkState};
+use super::walk::WalkState;
 use crate::error::Result;
 use crate::registry::{self, Pending, Reserved};
 use crate::store::{Box, Heap, Slot};
@@ -65,7 +65,10 @@ impl Native {
     }
 
     pub fn begin_tick(&mut self, dt: f64) -> Result<()> {
-        Walk(self).begin(dt)
+        self.clocks.begin_tick(dt)?;
+        self.walk.round += 1;
+        self.walk.round_of_tick = self.walk.round;
+        Ok(())
     }
 
     pub fn create_clock(&mut self, parent: Option<u64>) -> Result<u64> {

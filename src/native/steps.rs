@@ -79,6 +79,7 @@ impl Steps {
 
     /// Gathers the time that the clock has `run` in a `tick` and before, if it `has_steps`, and lets
     /// those steps pass that fall before its `alarm`, which are empty.
+    #[inline(always)]
     pub fn follow(&mut self, has_steps: bool, run: Range<Time>, tick: u64, alarm: Time) {
         if !has_steps {
             self.gathered_until = run.end;
@@ -92,6 +93,7 @@ impl Steps {
         self.gather(run.end, alarm);
     }
 
+    #[inline(always)]
     fn gather(&mut self, now: Time, alarm: Time) {
         if now > self.gathered_until {
             self.gathered = self.gathered.saturating_add(now - self.gathered_until);
@@ -158,7 +160,7 @@ impl Steps {
     }
 
     /// The least advance in one tick at which the cap or the tolerance may act.
-    pub fn least_uneven_advance(&self) -> Time {
+    pub fn uneven_advance(&self) -> Time {
         let is_steadied = self.tolerance > 0 || self.tally.lead != 0;
         if is_steadied { 0 } else { self.room().saturating_mul(self.length).min(NEVER) }
     }

@@ -182,7 +182,7 @@ pub fn dt_for(wait: Time, scale: f64) -> f64 {
 
 /// The scale of a child clock, as `digits / 2^shift`. Its products are exact until they are
 /// rounded, so a clock's reading does not depend on how often it is read.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Ratio {
     digits: u64,
     shift: u32,
@@ -212,7 +212,7 @@ impl Ratio {
 
     /// Scales a length of time, and rounds half up. The result is at most `NEVER`.
     pub fn apply(self, time: Time) -> Time {
-        if (self.digits, self.shift) == (1, 0) {
+        if self == Self::ONE {
             return time.min(NEVER);
         }
         let exact = u128::from(time.cast_unsigned()) * u128::from(self.digits);
@@ -222,6 +222,9 @@ impl Ratio {
     /// The least time that `apply` makes `goal` or more, if a clock can live so long. `goal` must
     /// be above 0.
     pub fn least_for(self, goal: Time) -> Option<Time> {
+        if self == Self::ONE {
+            return (goal <= NEVER).then_some(goal);
+        }
         let exact = u128::from(goal.cast_unsigned()).checked_mul(1 << self.shift)? - self.half();
         let least = match self.digits {
             0 => return None,

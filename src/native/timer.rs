@@ -155,7 +155,7 @@ impl Timer {
     };
 
     /// A timer that has yet to start.
-    #[inline]
+    #[inline(always)]
     pub fn new(spec: &TimerSpec, clock: ClockId) -> Result<Self> {
         if spec.options.intersects(TimerOptions::FIXED_STEP | TimerOptions::FROM_DEADLINE)
             && spec.options.intersects(TimerOptions::COUNT_TICKS | TimerOptions::START_NEXT_TICK)
@@ -196,18 +196,15 @@ impl Timer {
 
     /// Makes its times relative to the present, so that time passes it by.
     pub fn pause(&mut self, now: Now) {
-        self.shift(Now { count: -now.count, time: -now.time });
+        self.resume(Now { count: -now.count, time: -now.time });
         self.location = Location::Paused;
     }
 
+    /// Adds the present to its times.
     pub fn resume(&mut self, now: Now) {
-        self.shift(now);
-    }
-
-    fn shift(&mut self, by: Now) {
         (self.deadline, self.last) = match self.phase {
             Phase::Start => (0, 0),
-            _ => (self.deadline + by.count, self.last + by.time),
+            _ => (self.deadline + now.count, self.last + now.time),
         };
     }
 
@@ -234,13 +231,20 @@ impl Timer {
         self.burst += 1;
         self.calls_left -= u32::from(self.calls_left != ENDLESS);
         let (interval, overdue) = (self.interval, now.count - self.deadline);
+        let in_ticks = self.counts == Counts::Ticks;
+        if self.policy == Policy::MERGE && !in_ticks && (0..interval).contains(&overdue) {
+            // The usual call, which has missed no period.
+            let dt = now.time - self.last;
+            (self.deadline, self.last, self.phase) =
+                (self.deadline + interval, now.time, Phase::Period);
+            return TimerCall { dt, missed: 0, late: overdue, again: false };
+        }
         let max_burst = self.policy.max_burst().filter(|_| interval > 0);
         let is_behind = overdue >= interval && interval > 0;
         let again = is_behind && max_burst.is_some_and(|most| self.burst < most);
         let missed = if is_behind && !again { overdue / interval } else { 0 };
         let beat = self.deadline + missed * interval;
 
-        let in_ticks = self.counts == Counts::Ticks;
         let time = if max_burst.is_some() && !in_ticks { beat.max(self.last) } else { now.time };
         let has_deadline = !in_ticks && (interval > 0 || self.phase == Phase::Delay);
         let late = if has_deadline { overdue } else { 0 };
@@ -251,6 +255,7 @@ impl Timer {
         (self.last, self.phase) = (time, Phase::Period);
         TimerCall { dt, missed, late, again }
     }
+
     /// Whether its times could have come about by the rules, so that no sum of them overflows.
     pub fn is_sound(&self, now: Now) -> bool {
         let longest_wait = if self.phase == Phase::Period { self.interval } else { NEVER };
@@ -284,6 +289,8 @@ impl Timer {
         }
     }
 }
+
+#[inline(always)]
 pub fn timer_mut(timers: &mut Timers, id: TimerId) -> &mut Timer {
     &mut timers[id].data.own
 }
@@ -294,6 +301,7 @@ impl Nodes<TimerId> for Timers {
         let entry = &self[id];
         (entry.data.own.deadline, entry.serial())
     }
+    #[inline(always)]
     fn links(&mut self, id: TimerId) -> &mut Links<TimerId> {
         &mut timer_mut(self, id).links
     }

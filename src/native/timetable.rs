@@ -18,6 +18,7 @@ pub struct Timetable<'a> {
 
 impl Timetable<'_> {
     /// Adds a timer to the target whose lists these are. The caller retains the target.
+    #[inline(always)]
     pub fn add(&mut self, spec: &TimerSpec, lists: Lists, flags: Flags) -> Result<TimerId> {
         let clock = self.clocks.resolve(spec.entry.clock)?;
         let mut timer = Timer { sits_out: self.walk.round, ..Timer::new(spec, clock)? };
@@ -32,9 +33,9 @@ impl Timetable<'_> {
             timer.start(Now { count: now.count - late, time: now.time - late });
         }
 
-        let wants_lane = agenda.make_room(&timer, &mut self.registry.timers)?;
+        agenda.make_room(&timer, &mut self.registry.timers)?;
         let id = self.registry.add_timer(lists, spec, flags, timer)?;
-        agenda.add(id, &timer, wants_lane, &mut self.registry.timers);
+        agenda.add(id, &timer, flags, &mut self.registry.timers);
         self.clocks.expect(clock, counts, timer.deadline);
         if late > 0 {
             self.catch_up(id, late, burst);

@@ -251,13 +251,6 @@ impl Updates {
         }
     }
 
-    pub fn end_walk(&mut self) {
-        for lanes in [&mut self.plain, &mut self.fixed] {
-            lanes.lift_cursor();
-            lanes.clear_marks();
-        }
-    }
-
     /// Does one tick's share of closing gaps. Returns whether there may be more to do.
     pub fn compact(&mut self, entries: &mut UpdateEntries) -> bool {
         self.plain.compact(moved(entries)) | self.fixed.compact(moved(entries))

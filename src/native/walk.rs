@@ -11,18 +11,17 @@
 //! end
 //! ```
 
-use super::clocks::{Clocks, Stage, Visits};
+use super::clocks::{Clocks, Stage};
 use super::frame_timers::TimerColumns;
 use super::members::EntryId;
-use super::pairing_heap::Nodes;
 use super::state::Native;
 use super::time::{self, Time};
 use super::timer::{Counts, Phase, TimerCall, TimerId};
 use super::updates::{CallColumns, Run, UpdateColumns, Updates};
-use crate::error::Result;
 use crate::handle::Kind;
 use crate::host::Call;
 use crate::registry::Description;
+use crate::store::BlockId;
 
 /// Where the entry that is being called can be found.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +40,9 @@ pub enum Calling {
 pub struct WalkState {
     /// The number of the latest round to begin. That of the updates begins with its tick.
     pub round: u64,
-    round_of_tick: u64,
+    pub round_of_tick: u64,
+    /// The round of the timers that were picked last.
+    round_of_timers: u64,
     /// The length of the running step, which it keeps if its clock gets another.
     step_dt: f32,
     pub calling: Calling,
@@ -71,35 +72,23 @@ impl WalkState {
 
 /// What comes next among the timers of a round.
 pub enum Turn {
-    /// The call of a timer has begun: it is counted, and the timer has its next deadline or is gone.
-    Call(Call, f32),
-    /// This timer's call is next.
-    Timer(EntryId),
-    /// The current clock's timers in lanes whose serials are below this.
-    Lanes(u64),
+    Timer(TimerId),
+    /// These lanes of a block of the current clock's timers.
+    Lanes(BlockId, u64),
 }
 
 /// The native profile, as a tick sees it between two callbacks.
 pub struct Walk<'a>(pub &'a mut Native);
 
 impl<'a> Walk<'a> {
-    fn visits(&mut self) -> Visits<'_> {
-        self.0.visits()
-    }
-
-    pub fn begin(self, dt: f64) -> Result<()> {
-        let Native { clocks, walk, .. } = self.0;
-        clocks.begin_tick(dt)?;
-        walk.round += 1;
-        walk.round_of_tick = walk.round;
-        Ok(())
+    pub fn is_in_steps(&self) -> bool {
+        self.0.clocks.stage() == Stage::Steps
     }
 
     /// Begins the turn of the next fixed step. Returns false, and ends the steps, if there is none.
     pub fn begin_step(&mut self) -> bool {
         loop {
-            self.visits().end_turn();
-            if self.visits().begin_turn().is_some() {
+            if self.0.visits().pass_turn() {
                 let Native { registry, clocks, updates, walk, .. } = self.0;
                 // If an earlier step of this round has paused the clock, its own stays owed.
                 if let Some((_, agenda)) = clocks.running() {
@@ -111,8 +100,8 @@ impl<'a> Walk<'a> {
                 continue;
             }
             let is_first = self.0.walk.round == self.0.walk.round_of_tick;
-            if !self.visits().begin_steps(is_first) {
-                self.visits().end_steps();
+            if !self.0.visits().begin_steps(is_first) {
+                self.0.visits().end_steps();
                 return false;
             }
             self.0.walk.round += 1;
@@ -122,25 +111,26 @@ impl<'a> Walk<'a> {
 
     pub fn seek_fixed_updates(self) -> Option<Run<'a, UpdateColumns>> {
         let Native { clocks, updates, walk, .. } = self.0;
-        let (clock, _) =
-            clocks.running().filter(|(_, agenda)| agenda.first_fixed_update.is_some())?;
+        let (clock, _) = clocks.running().filter(|(_, own)| own.first_fixed_update.is_some())?;
         let run = updates.seek_fixed(clock, walk.step_dt)?;
         walk.calling = Calling::Update(Kind::FixedUpdate);
         Some(run)
     }
 
-    /// Picks the timers that are due in the running step.
-    pub fn pick_step_timers(self) {
+    /// Picks the timers that are due in the running step. Returns whether there are any.
+    pub fn pick_step_timers(self) -> bool {
         let Native { registry, clocks, updates, walk, .. } = self.0;
         updates.fixed.lift_cursor();
-        if let Some((_, agenda)) = clocks.running() {
+        walk.round_of_timers = walk.round;
+        clocks.running().is_some_and(|(_, agenda)| {
             agenda.pick(Counts::Steps, walk.round, &mut registry.timers);
-        }
+            agenda.first_due().is_some()
+        })
     }
 
     /// Whether a clock has reached its last reading since this was last asked.
     pub fn has_clock_ended(&mut self) -> bool {
-        self.visits().has_clock_ended()
+        self.0.visits().has_clock_ended()
     }
 
     pub fn seek_updates(self) -> Option<Run<'a, UpdateColumns>> {
@@ -150,83 +140,77 @@ impl<'a> Walk<'a> {
         Some(run)
     }
 
-    /// Picks the timers that are due in this tick.
-    pub fn pick_timers(&mut self) {
+    /// Picks the timers that are due in this tick. Returns whether there may be any.
+    pub fn pick_timers(&mut self) -> bool {
         self.0.updates.plain.lift_cursor();
         let round = self.0.walk.round_of_tick;
-        self.visits().pick_timers(round);
+        self.0.walk.round_of_timers = round;
+        self.0.visits().pick_timers(round);
+        self.0.visits().pass_turn()
     }
 
-    /// Finds what is next among the timers that have been picked. If it `begins` calls, it gives
-    /// `Turn::Call` in place of `Turn::Timer`.
-    pub fn next_turn(&mut self, begins: bool) -> Option<Turn> {
-        let is_step = self.0.clocks.stage() == Stage::Steps;
-        let round = if is_step { self.0.walk.round } else { self.0.walk.round_of_tick };
+    /// Finds what is next among the timers that have been picked.
+    pub fn next_turn(&mut self) -> Option<Turn> {
         loop {
-            if !is_step {
-                if let Some(bound) = self.lanes_to_call() {
-                    return Some(Turn::Lanes(bound));
-                }
-                if self.0.clocks.has_waiting_turns() && self.visits().give_way() {
-                    continue;
-                }
+            if let Some((_, agenda)) = self.0.clocks.running()
+                && let Some((block, lanes)) = agenda.lanes_to_call(&self.0.registry.timers)
+            {
+                return Some(Turn::Lanes(block, lanes));
+            }
+            let has_rivals = self.0.clocks.has_waiting_turns() && !self.is_in_steps();
+            if has_rivals && self.0.visits().give_way() {
+                continue;
             }
             let Native { registry, clocks, walk, .. } = self.0;
             let next = clocks.running().and_then(|(_, agenda)| Some((agenda.first_due()?, agenda)));
             let Some((id, agenda)) = next else {
-                if is_step {
+                if self.is_in_steps() || !self.0.visits().pass_turn() {
                     return None;
                 }
-                self.visits().end_turn();
-                self.visits().begin_turn()?;
                 continue;
             };
-            let timers = &mut registry.timers;
-            let entry = &mut timers[id];
-            let timer = &mut entry.data.own;
-            let may_run = entry.flags.is_active() && timer.sits_out < round;
-            if !may_run || timer.phase == Phase::Start {
-                agenda.pass_over(id, may_run, timers);
-                continue;
+            let entry = &registry.timers[id];
+            let may_run = entry.flags.is_active() && entry.data.own.sits_out < walk.round_of_timers;
+            if may_run && entry.data.own.phase != Phase::Start {
+                return Some(Turn::Timer(id));
             }
-            if !begins {
-                return Some(Turn::Timer(EntryId::Timer(id)));
-            }
-
-            let (call, counts, now) = (timer.call, timer.counts, agenda.now(timer.counts));
-            let TimerCall { dt, missed, late, again } = timer.fire(now);
-            (entry.restarts, walk.calling) = (0, Calling::Timer { id, missed, late });
-            if timer.calls_left == 0 {
-                self.0.timetable().remove(id);
-            } else {
-                let (deadline, queue) = (timer.deadline, agenda.queue(counts));
-                queue.pop_due(timer.links, timers);
-                if again {
-                    queue.insert_due(id, timers);
-                } else {
-                    queue.insert(id, deadline, now.count, timers);
-                }
-            }
-            return Some(Turn::Call(call, time::seconds(dt) as f32));
+            agenda.pass_over(id, may_run, &mut registry.timers);
         }
     }
 
-    /// If the current clock's next calls are in its lanes: the serial that those are below.
-    fn lanes_to_call(&mut self) -> Option<u64> {
-        let (_, agenda) = self.0.clocks.running()?;
-        let lanes = agenda.frame_timers.as_mut()?;
-        let due = agenda.queues[Counts::Seconds as usize].first_due();
-        lanes.before(due.map(|id| self.0.registry.timers.key(id)))
+    /// Begins the call of the timer whose turn it is: counts it, and gives the timer its next
+    /// deadline or removes it. Returns the call and its `dt`.
+    #[inline(always)]
+    pub fn begin_call(self, id: TimerId) -> (Call, f32) {
+        let Native { registry, clocks, walk, .. } = self.0;
+        let (_, agenda) = clocks.running().expect("the timer's clock has its turn");
+        let timers = &mut registry.timers;
+        let entry = &mut timers[id];
+        let timer = &mut entry.data.own;
+        let (call, counts, now) = (timer.call, timer.counts, agenda.now(timer.counts));
+        let TimerCall { dt, missed, late, again } = timer.fire(now);
+        (entry.restarts, walk.calling) = (0, Calling::Timer { id, missed, late });
+        if timer.calls_left == 0 {
+            self.0.timetable().remove(id);
+        } else {
+            let (deadline, queue) = (timer.deadline, agenda.queue(counts));
+            queue.due.drop_first(timer.links, timers);
+            if again {
+                queue.insert_due(id, timers);
+            } else {
+                queue.insert(id, deadline, now.count, timers);
+            }
+        }
+        (call, time::seconds(dt) as f32)
     }
 
-    pub fn seek_lanes(self, bound: u64) -> Option<Run<'a, TimerColumns>> {
+    pub fn enter_lanes(self, block: BlockId, lanes: u64) -> Option<Run<'a, TimerColumns>> {
         let Native { clocks, walk, .. } = self.0;
         let (_, agenda) = clocks.running()?;
         let (now, timers) = (agenda.reading.time, agenda.lanes());
         let dt = time::seconds(now - timers.last) as f32;
-        let (block, lanes) = timers.lanes.seek_below(bound)?;
         walk.calling = Calling::Lane;
-        Some(Run { block, lanes, dt })
+        Some(Run { block: timers.lanes.enter(block, lanes), lanes, dt })
     }
 
     /// Begins the call of the entry at the cursor, and describes it as it was just before.
@@ -251,18 +235,26 @@ impl<'a> Walk<'a> {
         self.0.registry.end_call();
     }
 
-    /// Closes the walk, whether it is complete or was cut short.
+    /// Closes a walk that is complete.
+    #[inline(always)]
     pub fn end(&mut self) {
         self.end_call();
-        if self.0.clocks.stage() == Stage::Steps {
-            self.visits().drop_steps();
+        self.0.visits().end_walk();
+        self.0.updates.plain.clear_marks();
+        self.0.updates.fixed.clear_marks();
+    }
+
+    /// Closes a walk that has not got to its end.
+    #[cold]
+    pub fn cut_short(&mut self) {
+        self.end_call();
+        if self.is_in_steps() {
+            self.0.visits().drop_steps();
             while self.begin_step() {}
         }
-        self.visits().end_turn();
-        while self.visits().begin_turn().is_some() {
-            self.visits().end_turn();
-        }
-        self.visits().end_walk();
-        self.0.updates.end_walk();
+        while self.0.visits().pass_turn() {}
+        self.0.updates.plain.lift_cursor();
+        self.0.updates.fixed.lift_cursor();
+        self.end();
     }
 }

@@ -5,7 +5,7 @@
 
 use super::pairing_heap::{Links, Nodes};
 use super::time::Time;
-use super::timer::{Location, TimerEntry, TimerId, Timers, timer_mut};
+use super::timer::{Location, Timer, TimerEntry, TimerId, Timers, timer_mut};
 use crate::error::Result;
 use crate::store::{self, Heap, Id, Vec};
 
@@ -84,7 +84,7 @@ impl Wheel {
     }
 
     /// Adds a timer, and returns true, if there is a slot for its deadline.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, id: TimerId, deadline: Time, timers: &mut Timers) -> bool {
         let span = deadline >> self.shift;
         if !(0..self.slots.len() as Time).contains(&(span - self.start)) {
@@ -99,8 +99,9 @@ impl Wheel {
         true
     }
 
-    pub fn remove(&mut self, id: TimerId, timers: &mut Timers) {
-        let timer = timer_mut(timers, id);
+    /// Takes out the timer of which this is a copy.
+    #[inline(always)]
+    pub fn remove(&mut self, timer: &Timer, timers: &mut Timers) {
         let Links { prev, next, .. } = timer.links;
         match prev {
             Some(prev) => timers.links(prev).next = next,

@@ -100,6 +100,7 @@ impl<U, T> Registry<U, T> {
     }
 
     /// The live entry that a handle names.
+    #[inline(always)]
     pub fn resolve(&self, handle: Handle) -> Result<EntryId<U, T>> {
         fn live<D>(slab: &Slab<Entry<D>>, handle: Handle) -> Option<Id<Entry<D>>> {
             let id = Id::new(handle.index)?;
@@ -535,7 +536,15 @@ impl<U, T> Registry<U, T> {
     }
 
     /// The running callback has returned, so what it outlived may go.
+    #[inline]
     pub fn end_call(&mut self) {
+        if self.outlived.is_some() {
+            self.end_outlived();
+        }
+    }
+
+    #[inline(never)]
+    fn end_outlived(&mut self) {
         if let Some(outlived) = self.outlived.take() {
             self.pending.push(outlived.destructor());
             if let Some(id) = outlived.timer {

@@ -65,6 +65,7 @@ fn tail_of(len: u8, kind: SelectorKind) -> u64 {
 }
 
 impl StoredSelector {
+    #[inline(always)]
     pub fn new(selector: Option<Selector>) -> Self {
         match selector {
             None => Self::of([0, 0, u64::from(u8::MAX) << 56]),
@@ -141,6 +142,7 @@ impl<T> SelectorIndex<T> {
 
     /// Whether a new timer goes into the index, given the newest of its target's. If so, it makes
     /// room, and indexes the others.
+    #[inline(always)]
     pub fn admit(
         &mut self,
         timers: &mut Timers<T>,

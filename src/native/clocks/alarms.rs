@@ -4,6 +4,8 @@
 //! what the clock or any of its descendants waits for. So pausing or rescaling a clock moves only its
 //! own alarms, however many descendants it has. An alarm may be early, since cancelling a timer
 //! leaves it alone; the clock is then visited for nothing, once.
+//!
+//! The default clock is alone on its time line, so it is in no heap: each tick asks it.
 
 use super::clock::{ClockId, ClockTable, Source, TickTimes};
 use super::time_lines::TimeLines;
@@ -113,14 +115,11 @@ impl Nodes<ClockId> for NodesAt<'_> {
 pub struct Forest {
     pub table: ClockTable,
     pub lines: TimeLines,
-    /// While a tick's steps run: the step alarms that ring in it, of the clocks without a parent.
-    moments: Option<PairingHeap<ClockId>>,
+    /// While a tick's steps run: the step alarms that ring in it, from the time lines' heaps.
+    pub moments: Option<PairingHeap<ClockId>>,
     /// The clocks that wait for their turn in the running round.
     turns: PairingHeap<ClockId>,
 }
-
-/// Alarms that have been taken out of a heap because they have rung, latest first.
-pub struct Rung(Option<ClockId>);
 
 impl Forest {
     pub fn new(table: ClockTable, lines: TimeLines) -> Self {
@@ -147,7 +146,15 @@ impl Forest {
         Some((id, self.node(id, reason as usize).key))
     }
 
+    /// The next moment of this tick at which the default clock's step alarm rings, or `OFF`.
+    pub fn default_moment(&self) -> Moment {
+        let line = &self.lines[None];
+        let key = self.key(ClockId::DEFAULT, Reason::Step).filter(|&key| key <= line.end);
+        key.map_or(OFF, |key| line.moment_of(key))
+    }
+
     /// Has the clock visited no later than at this reading of its own.
+    #[inline]
     pub fn set(&mut self, id: ClockId, reason: Reason, when: Time) {
         let own = &mut self.table[id].alarms.when[reason as usize];
         if when < *own {
@@ -163,15 +170,24 @@ impl Forest {
         self.hand_in(id, reason);
     }
 
-    /// The key that a clock's alarm should have in its source's heap, if it should be there.
-    fn key(&self, id: ClockId, reason: Reason) -> Option<Time> {
+    /// The first of its own readings that the clock or a descendant waits for, or `OFF`.
+    #[inline]
+    pub fn earliest(&self, id: ClockId, reason: Reason) -> Time {
         let (clock, index) = (&self.table[id], reason as usize);
-        let child = clock.child_alarms[index].first();
-        let child = child.map_or(OFF, |child| self.table[child].alarms.nodes[index].key);
-        let (own, course) = (clock.alarms.when(reason), &clock.course);
-        Some(match (reason, own.min(child)) {
-            (Reason::Review, _) if own == 0 => 0,
-            (_, when) if when == OFF || clock.is_paused => return None,
+        let own = clock.alarms.when(reason);
+        match clock.child_alarms[index].first() {
+            _ if clock.is_paused && (reason, own) != (Reason::Review, 0) => OFF,
+            Some(child) => own.min(self.table[child].alarms.nodes[index].key),
+            None => own,
+        }
+    }
+
+    /// The key that a clock's alarm should have in its source's heap, if it should be there.
+    #[inline(always)]
+    fn key(&self, id: ClockId, reason: Reason) -> Option<Time> {
+        let (clock, course) = (&self.table[id], &self.table[id].course);
+        Some(match (reason, self.earliest(id, reason)) {
+            (_, OFF) => return None,
             (Reason::Tick | Reason::Review, NEVER..) => FAR,
             (Reason::Tick, when) => when - course.origin.ticks + course.source_origin.ticks,
             // Rounding can make a child's advance one unit more than its share of its parent's.
@@ -183,6 +199,13 @@ impl Forest {
 
     /// Brings the clock's alarm forward if it must be, and so those of its ancestors.
     pub fn hand_in(&mut self, id: ClockId, reason: Reason) {
+        if id != ClockId::DEFAULT {
+            self.bring_forward(id, reason);
+        }
+    }
+
+    #[inline(never)]
+    fn bring_forward(&mut self, id: ClockId, reason: Reason) {
         let old = *self.node(id, reason as usize);
         if old.membership == Membership::Ringing {
             return;
@@ -231,53 +254,48 @@ impl Forest {
         *self.heap(of, reason) = heap;
     }
 
-    /// Takes the alarms out of a heap whose keys are at most `reached`.
-    pub fn ring(&mut self, of: Option<Source>, reason: Reason, reached: Time) -> Rung {
+    /// Takes the alarms out of a heap whose keys are at most `reached`, and returns the first of
+    /// their list. The caller must `put_back` each.
+    pub fn ring(&mut self, of: Option<Source>, reason: Reason, reached: Time) -> Option<ClockId> {
         let mut rung = None;
         while let Some((id, _)) = self.first(of, reason).filter(|&(_, key)| key <= reached) {
             self.withdraw(id, reason);
             let node = self.node(id, reason as usize);
             (node.membership, node.links.next) = (Membership::Ringing, rung.replace(id));
         }
-        Rung(rung)
-    }
-
-    /// The next of the alarms that have rung. The caller must `put_back` each.
-    pub fn next_rung(&mut self, rung: &mut Rung, reason: Reason) -> Option<ClockId> {
-        rung.0.inspect(|&id| rung.0 = self.node(id, reason as usize).links.next)
+        rung
     }
 
     /// Switches the clock's own alarm off, and returns true, if it has `reached` that.
     pub fn take_own(&mut self, id: ClockId, reason: Reason, reached: Time) -> bool {
         let when = &mut self.table[id].alarms.when[reason as usize];
-        let has_rung = *when <= reached;
-        if has_rung {
-            *when = OFF;
-        }
-        has_rung
+        (*when <= reached).then(|| *when = OFF).is_some()
     }
 
-    pub fn put_back(&mut self, id: ClockId, reason: Reason) {
+    /// Ends the visit for an alarm that has rung, and returns the next in its list.
+    pub fn put_back(&mut self, id: ClockId, reason: Reason) -> Option<ClockId> {
+        let next = self.node(id, reason as usize).links.next;
         self.node(id, reason as usize).membership = Membership::None;
         self.hand_in(id, reason);
+        next
     }
 
-    /// Puts the steps of all trees of clocks into one order, until `close_moments`.
-    pub fn open_moments(&mut self) {
+    /// Puts the steps of all trees of clocks into one order. Returns whether there may be any.
+    pub fn open_moments(&mut self) -> bool {
+        let is_off = |reason| self.earliest(ClockId::DEFAULT, reason) == OFF;
+        if self.lines.list.is_empty() && is_off(Reason::Step) && is_off(Reason::Review) {
+            return false;
+        }
         self.moments = Some(PairingHeap::EMPTY);
-        for index in 0..self.lines.len() {
-            let line = self.lines.at(index);
+        for index in 0..self.lines.list.len() {
+            let line = Some(self.lines.list[index]);
             let (of, end) = (Some(Source::TimeLine(line)), self.lines[line].end);
             while let Some((id, _)) = self.first(of, Reason::Step).filter(|&(_, key)| key <= end) {
                 self.withdraw(id, Reason::Step);
                 self.hand_in(id, Reason::Step);
             }
         }
-    }
-
-    /// The tick's heap must be empty by now.
-    pub fn close_moments(&mut self) {
-        self.moments = None;
+        true
     }
 
     /// Gives the clock a turn in the running round, unless it has one.
@@ -307,7 +325,7 @@ impl Forest {
         let mut ancestor = Some(id);
         while let Some((id, key)) = ancestor.and_then(|id| Some((id, self.key(id, reason)?))) {
             let node = self.table[id].alarms.nodes[reason as usize];
-            if node.membership != Membership::Source || node.key > key {
+            if id != ClockId::DEFAULT && (node.membership != Membership::Source || node.key > key) {
                 return false;
             }
             ancestor = self.table[id].parent();

@@ -144,6 +144,7 @@ impl Clock {
     }
 
     /// Its times in the latest `tick`, given its source's.
+    #[inline(always)]
     pub(super) fn times_at(&self, source: TickTimes, tick: u64) -> TickTimes {
         let Course { origin, source_origin, .. } = self.course;
         let ticks = if self.is_paused { 0 } else { source.now.ticks - source_origin.ticks };

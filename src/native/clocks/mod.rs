@@ -71,7 +71,8 @@ pub struct Clocks {
     next_serial: u64,
     /// The clock whose turn it is in the running round. It is forgotten if it is destroyed.
     pub current: Option<ClockId>,
-    is_current_running: bool,
+    /// The same, if anything on it may be called.
+    running: Option<ClockId>,
     heap: Heap,
 }
 
@@ -87,7 +88,7 @@ impl Clocks {
             roots: 0,
             next_serial: 1,
             current: None,
-            is_current_running: false,
+            running: None,
             heap,
         };
         clocks.forest.set(ClockId::DEFAULT, Reason::End, LAST);
@@ -195,7 +196,9 @@ impl Clocks {
     pub fn destroy(&mut self, id: ClockId) {
         self.leave_course(id);
         self.forest.drop_turn(id);
-        self.current.take_if(|current| *current == id);
+        if self.current == Some(id) {
+            self.set_current(None);
+        }
         let table = &mut self.forest.table;
         let Relatives { parent, prev_sibling, next_sibling, .. } = table[id].relatives;
         match (prev_sibling, parent) {
@@ -210,17 +213,18 @@ impl Clocks {
         self.len -= 1;
     }
 
-    /// Begins a tick at its first moment. A `dt` that would use up the whole life of the default
-    /// clock at once is surely a mistake, so that is refused.
+    /// Begins a tick at its first moment, or at its end if it can have no steps. A `dt` that would
+    /// use up the whole life of the default clock at once is surely a mistake, so that is refused.
     pub fn begin_tick(&mut self, dt: f64) -> Result<()> {
-        let is_sane =
-            self[ClockId::DEFAULT].is_paused || self.forest.lines[None].pace.advance(dt) < NEVER;
+        let advance = self.forest.lines[None].pace.advance(dt);
+        let is_sane = advance < NEVER || self[ClockId::DEFAULT].is_paused;
         ensure(is_sane, Error::Limit(&"a tick would advance the default clock by 200 years"))?;
-        self.forest.lines.advance(dt);
-        self.forest.open_moments();
+        self.forest.lines.advance(dt, advance);
+        let has_steps = self.forest.open_moments();
+        let stage = if has_steps { Stage::Steps } else { Stage::AfterSteps };
         let present = &mut self.present;
-        (present.tick, present.dt, present.stage) = (present.tick + 1, dt, Stage::Steps);
-        self.move_to(0);
+        (present.tick, present.dt, present.stage) = (present.tick + 1, dt, stage);
+        self.move_to(if has_steps { 0 } else { TICK_END });
         Ok(())
     }
 
@@ -234,10 +238,9 @@ impl Clocks {
     }
 
     fn source_times(&self, source: Source) -> TickTimes {
+        let Present { moment, dt, .. } = self.present;
         match source {
-            Source::TimeLine(line) => {
-                self.forest.lines[line].times(self.present.moment, self.present.dt)
-            }
+            Source::TimeLine(line) => self.forest.lines[line].times(moment, dt),
             Source::Parent(parent) => self.times(parent),
         }
     }
@@ -284,10 +287,13 @@ impl Clocks {
         agenda.steps.follow(agenda.has_steps(), times.start..times.now.time, stepping_tick, alarm);
     }
 
+    fn set_current(&mut self, id: Option<ClockId>) {
+        (self.current, self.running) = (id, id.filter(|&id| self.is_running(id)));
+    }
+
     /// The current clock and what is scheduled on it, if that may be called.
     pub fn running(&mut self) -> Option<(ClockId, &mut Agenda)> {
-        let id = self.current.filter(|_| self.is_current_running)?;
-        Some((id, &mut self.forest.table[id].agenda))
+        self.running.map(|id| (id, &mut self.forest.table[id].agenda))
     }
 
     /// Whether other clocks wait for their turns in the running round.
@@ -308,7 +314,8 @@ impl Clocks {
 
     /// Whether anything on it may be called now, in the running tick.
     pub fn is_running(&self, id: ClockId) -> bool {
-        self.ancestry(id).all(|clock| !clock.is_paused && clock.runs_from <= self.present.tick)
+        let runs = |clock: &Clock| !clock.is_paused && clock.runs_from <= self.present.tick;
+        runs(&self[id]) && self[id].parent().is_none_or(|parent| self.ancestry(parent).all(runs))
     }
 
     /// For a clock that is made or resumed now.
@@ -317,6 +324,7 @@ impl Clocks {
     }
 
     /// What its updates get in this tick, if it is running.
+    #[inline]
     pub fn update_dt(&mut self, id: ClockId) -> Option<f32> {
         self.is_running(id).then(|| narrow(self.read(id).times.dt))
     }
@@ -381,7 +389,7 @@ impl Clocks {
             let clock = &mut self.forest.table[id];
             (clock.is_paused, clock.runs_from) = (paused, runs_from);
             self.take_course(id);
-            self.is_current_running = self.current.is_some_and(|id| self.is_running(id));
+            self.set_current(self.current);
         }
     }
 
@@ -418,7 +426,7 @@ impl Clocks {
     }
 
     /// Sees to it that the clock is visited when a timer with this deadline comes due.
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, id: ClockId, counts: Counts, deadline: Time) {
         match counts {
             Counts::Seconds => self.forest.set(id, Reason::Deadline, deadline),

@@ -26,8 +26,12 @@ impl Pace {
         hash_word(self.bits().0 ^ self.bits().1.rotate_left(32))
     }
 
+    fn cap(self, dt: f64) -> f64 {
+        if dt > self.max_dt { self.max_dt } else { dt }
+    }
+
     pub fn advance(self, dt: f64) -> Time {
-        time::round_to_units(time::product(time::meant(dt.min(self.max_dt)), self.scale))
+        time::round_to_units(time::product(time::meant(self.cap(dt)), self.scale))
     }
 }
 
@@ -46,28 +50,20 @@ pub struct TimeLine {
 impl TimeLine {
     /// One that began at 0 in a tick with this `dt`.
     fn new(pace: Pace, dt: f64, index: u32) -> Self {
-        Self {
-            pace,
-            start: 0,
-            end: pace.advance(dt),
-            ticks: 0,
-            alarms: NO_ALARMS,
-            clocks: 0,
-            index,
-        }
+        let end = pace.advance(dt);
+        Self { pace, start: 0, end, ticks: 0, alarms: NO_ALARMS, clocks: 0, index }
     }
 
-    fn advance(&mut self, dt: f64) {
-        self.start = self.end;
-        self.end = self.end.saturating_add(self.pace.advance(dt)).min(FAR - 1);
-        self.ticks += 1;
+    fn advance(&mut self, by: Time) {
+        (self.start, self.ticks) = (self.end, self.ticks + 1);
+        self.end += by.min(FAR - 1 - self.end);
     }
 
     /// Its times at a moment of the latest tick, which had this `dt`.
     pub fn times(&self, moment: Moment, dt: f64) -> TickTimes {
         let time = self.start + time::passed_at(moment, self.end - self.start);
         let now = Reading { time, ticks: self.ticks };
-        TickTimes { start: self.start, now, dt: dt.min(self.pace.max_dt) }
+        TickTimes { start: self.start, now, dt: self.pace.cap(dt) }
     }
 
     /// The first moment of the latest tick at which it has reached a time, which is at most `end`.
@@ -85,7 +81,8 @@ pub type TimeLineId = Option<Id<TimeLine>>;
 pub struct TimeLines {
     default: TimeLine,
     slab: Slab<TimeLine>,
-    list: Vec<Id<TimeLine>>,
+    /// Those in the slab. If one goes, the last takes its index.
+    pub list: Vec<Id<TimeLine>>,
     by_pace: Table<Id<TimeLine>>,
 }
 
@@ -97,15 +94,6 @@ impl TimeLines {
             list: Vec::new_in(heap),
             by_pace: Table::new_in(heap),
         }
-    }
-
-    pub fn len(&self) -> usize {
-        self.list.len() + 1
-    }
-
-    /// The time line with an index below `len`. If one goes, the last takes its index.
-    pub fn at(&self, index: usize) -> TimeLineId {
-        index.checked_sub(1).map(|index| self.list[index])
     }
 
     /// Makes room for this many clocks to have a time line each, so that `join` needs no memory.
@@ -166,9 +154,13 @@ impl TimeLines {
         self.slab.remove(id);
     }
 
-    pub fn advance(&mut self, dt: f64) {
-        self.default.advance(dt);
-        self.list.iter().for_each(|&id| self.slab[id].advance(dt));
+    /// Begins a tick with this `dt`, in which the default one advances `by` so much.
+    pub fn advance(&mut self, dt: f64, by: Time) {
+        self.default.advance(by);
+        for &id in &self.list {
+            let line = &mut self.slab[id];
+            line.advance(line.pace.advance(dt));
+        }
     }
 }
 

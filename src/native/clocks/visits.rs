@@ -1,7 +1,7 @@
 //! A tick's visits to the clocks whose alarms ring, and the search for the next such visit.
 
 use super::alarms::{FAR, OFF, Reason};
-use super::clock::{ClockId, Source};
+use super::clock::{ClockId, Source, TickTimes};
 use super::{Clocks, Stage};
 use crate::native::time::{self, TICK_END, Time};
 use crate::native::timer::{Counts, Timer, Timers};
@@ -11,92 +11,98 @@ pub struct Visits<'a> {
     pub timers: &'a mut Timers,
 }
 
-/// Which alarms ring.
-#[derive(Clone, Copy)]
-enum Reach {
-    Present,
-    All,
-}
-
 impl Visits<'_> {
+    /// Up to what the alarms ring. After the steps only `least_dt` asks for theirs, and wants all.
+    fn reached(&self, reason: Reason, times: TickTimes) -> Time {
+        let wants_all = reason == Reason::Step && self.clocks.present.stage != Stage::Steps;
+        if wants_all { FAR } else { reason.measure(times) }
+    }
+
     /// Visits the clocks below a source, or with `None` those of the tick's own heap, whose alarms
     /// are at most `reached`. Their alarms are then off, unless the visit sets them again.
     fn ring(
         &mut self,
         (of, reached): (Option<Source>, Time),
         reason: Reason,
-        reach: Reach,
         visit: &mut dyn FnMut(&mut Self, ClockId),
     ) {
-        let mut rung = self.clocks.forest.ring(of, reason, reached);
-        while let Some(id) = self.clocks.forest.next_rung(&mut rung, reason) {
-            let clock = self.clocks.read(id);
-            let reached = match reach {
-                Reach::Present => reason.measure(clock.times),
-                Reach::All => FAR,
-            };
-            if clock.relatives.first_child.is_some() {
-                self.ring((Some(Source::Parent(id)), reached), reason, reach, visit);
-            }
-            if self.clocks.forest.take_own(id, reason, reached) {
-                visit(self, id);
-            }
-            self.clocks.forest.put_back(id, reason);
+        let mut next = self.clocks.forest.ring(of, reason, reached);
+        while let Some(id) = next {
+            self.ring_tree(id, reason, &mut *visit);
+            next = self.clocks.forest.put_back(id, reason);
+        }
+    }
+
+    /// As `ring`, for one clock and its descendants.
+    #[inline(always)]
+    fn ring_tree(
+        &mut self,
+        id: ClockId,
+        reason: Reason,
+        mut visit: impl FnMut(&mut Self, ClockId),
+    ) {
+        let times = self.clocks.read(id).times;
+        let reached = self.reached(reason, times);
+        if self.clocks[id].child_alarms[reason as usize].first().is_some() {
+            self.ring((Some(Source::Parent(id)), reached), reason, &mut visit);
+        }
+        if self.clocks.forest.take_own(id, reason, reached) {
+            visit(self, id);
         }
     }
 
     /// As `ring`, for all clocks. The steps must be over.
-    fn ring_all(
-        &mut self,
-        reason: Reason,
-        reach: Reach,
-        mut visit: impl FnMut(&mut Self, ClockId),
-    ) {
+    #[inline(always)]
+    fn ring_all(&mut self, reason: Reason, mut visit: impl FnMut(&mut Self, ClockId)) {
         // Last first, since a visit may take its clock's time line away.
-        for index in (0..self.clocks.forest.lines.len()).rev() {
-            let source = Source::TimeLine(self.clocks.forest.lines.at(index));
+        for index in (0..self.clocks.forest.lines.list.len()).rev() {
+            let source = Source::TimeLine(Some(self.clocks.forest.lines.list[index]));
             let Some((_, key)) = self.clocks.forest.first(Some(source), reason) else { continue };
-            let reached = match reach {
-                Reach::Present => reason.measure(self.clocks.source_times(source)),
-                Reach::All => FAR,
-            };
+            let reached = self.reached(reason, self.clocks.source_times(source));
             if key <= reached {
-                self.ring((Some(source), reached), reason, reach, &mut visit);
+                self.ring((Some(source), reached), reason, &mut visit);
             }
+        }
+        if self.clocks.forest.earliest(ClockId::DEFAULT, reason) != OFF {
+            self.ring_tree(ClockId::DEFAULT, reason, visit);
         }
     }
 
     /// Moves the present on to the next moment at which a step may fall, begins the steps that do,
     /// and gives their clocks turns. Returns false if this tick has no such moment left.
     pub fn begin_steps(&mut self, is_first_of_tick: bool) -> bool {
-        let Some((_, moment)) = self.clocks.forest.first(None, Reason::Step) else { return false };
+        let of_default = self.clocks.forest.default_moment();
+        let of_others = self.clocks.forest.first(None, Reason::Step).map_or(OFF, |(_, key)| key);
+        let moment = of_default.min(of_others).max(self.clocks.present.moment);
+        if moment == OFF {
+            return false;
+        }
         if moment > self.clocks.present.moment {
             self.clocks.move_to(moment);
         }
-        let present = (None, self.clocks.present.moment);
-        self.ring(present, Reason::Step, Reach::Present, &mut |own, id| {
-            if is_first_of_tick && own.clocks[id].agenda.steps.tolerance > 0 {
-                own.steady(id);
-            }
-            let agenda = own.clocks.agenda(id);
-            if agenda.has_steps() {
-                let due = agenda.next_due(Counts::Steps, own.timers);
-                agenda.steps.begin(due);
-            }
-            if agenda.steps.is_owed {
-                own.clocks.forest.give_turn(id, 0);
-            } else {
-                own.set_step_alarms(id);
-            }
-        });
+        let mut visit = move |own: &mut Self, id| own.begin_step(id, is_first_of_tick);
+        if of_others <= moment {
+            self.ring((None, moment), Reason::Step, &mut visit);
+        }
+        if of_default <= moment {
+            self.ring_tree(ClockId::DEFAULT, Reason::Step, visit);
+        }
         true
     }
 
-    fn steady(&mut self, id: ClockId) {
-        let advance = self.time_at_end(id) - self.clocks[id].times.start;
+    fn begin_step(&mut self, id: ClockId, is_first_of_tick: bool) {
+        let is_steadied = is_first_of_tick && self.clocks[id].agenda.steps.tolerance > 0;
+        let advance = is_steadied.then(|| self.time_at_end(id) - self.clocks[id].times.start);
         let agenda = self.clocks.agenda(id);
         if agenda.has_steps() {
-            agenda.steps.steady(advance);
+            advance.into_iter().for_each(|advance| agenda.steps.steady(advance));
+            let due = agenda.next_due(Counts::Steps, self.timers);
+            agenda.steps.begin(due);
+        }
+        if agenda.steps.is_owed {
+            self.clocks.forest.give_turn(id, 0);
+        } else {
+            self.set_step_alarms(id);
         }
     }
 
@@ -112,8 +118,7 @@ impl Visits<'_> {
         let agenda = self.clocks.agenda(id);
         if agenda.has_steps() || agenda.steps.is_owed {
             let due = agenda.next_due(Counts::Steps, self.timers);
-            let (step, review) =
-                (agenda.steps.next_visit(due), agenda.steps.least_uneven_advance());
+            let (step, review) = (agenda.steps.next_visit(due), agenda.steps.uneven_advance());
             self.clocks.forest.set(id, Reason::Step, step);
             self.clocks.forest.set(id, Reason::Review, review);
         }
@@ -129,10 +134,10 @@ impl Visits<'_> {
 
     /// Moves the present to the end of the tick, once `begin_steps` has found no more.
     pub fn end_steps(&mut self) {
-        self.clocks.forest.close_moments();
+        self.clocks.forest.moments = None;
         self.clocks.move_to(TICK_END);
         // Being read is what makes the cap act.
-        self.ring_all(Reason::Review, Reach::Present, |own, id| {
+        self.ring_all(Reason::Review, |own, id| {
             if own.clocks[id].agenda.has_steps() {
                 own.clocks.reconsider_steps(id);
             }
@@ -143,40 +148,41 @@ impl Visits<'_> {
     /// Whether a clock has reached its last reading since this was last asked.
     pub fn has_clock_ended(&mut self) -> bool {
         let mut any = false;
-        self.ring_all(Reason::End, Reach::Present, |_, _| any = true);
+        self.ring_all(Reason::End, |_, _| any = true);
         any
     }
 
     /// Picks the due timers of every running clock, and gives those clocks turns.
     pub fn pick_timers(&mut self, round: u64) {
-        for (reason, counts) in [(Reason::Deadline, Counts::Seconds), (Reason::Tick, Counts::Ticks)]
-        {
-            self.ring_all(reason, Reach::Present, |own, id| {
-                if own.clocks.is_running(id) {
-                    own.clocks.agenda(id).pick(counts, round, own.timers);
-                }
-                own.clocks.forest.give_turn(id, 0);
-            });
-        }
+        let pick = |own: &mut Self, id, counts| {
+            if own.clocks.is_running(id) {
+                own.clocks.agenda(id).pick(counts, round, own.timers);
+            }
+            own.clocks.forest.give_turn(id, 0);
+        };
+        self.ring_all(Reason::Deadline, |own, id| pick(own, id, Counts::Seconds));
+        self.ring_all(Reason::Tick, |own, id| pick(own, id, Counts::Ticks));
     }
 
-    /// Makes the clock whose turn is next the current one.
-    pub fn begin_turn(&mut self) -> Option<ClockId> {
-        let (id, _) = self.clocks.forest.first_turn()?;
-        self.clocks.forest.drop_turn(id);
-        (self.clocks.current, self.clocks.is_current_running) =
-            (Some(id), self.clocks.is_running(id));
-        Some(id)
+    /// Ends the current clock's turn, and begins the next one's. Returns whether there is one.
+    #[inline(always)]
+    pub fn pass_turn(&mut self) -> bool {
+        if let Some(id) = self.clocks.current {
+            self.end_turn(id);
+        }
+        if let Some((next, _)) = self.clocks.forest.first_turn() {
+            self.clocks.forest.drop_turn(next);
+            self.clocks.set_current(Some(next));
+        }
+        self.clocks.current.is_some()
     }
 
     /// If another clock has its turn before the next timer of the current one, lets the current one
     /// wait for that, and returns true.
     pub fn give_way(&mut self) -> bool {
         let first = self.clocks.running().and_then(|(_, agenda)| agenda.first_due());
-        let Some((timer, (other, other_moment))) = first.zip(self.clocks.forest.first_turn())
-        else {
-            return false;
-        };
+        let rival = self.clocks.forest.first_turn();
+        let Some((timer, (other, other_moment))) = first.zip(rival) else { return false };
         let Timer { clock, counts, deadline, .. } = self.timers[timer].data.own;
         let moment =
             if counts == Counts::Ticks { TICK_END } else { self.clocks.moment_of(clock, deadline) };
@@ -184,29 +190,30 @@ impl Visits<'_> {
             (other_moment, self.clocks[other].serial) < (moment, self.clocks[clock].serial);
         if must_wait {
             self.clocks.forest.give_turn(clock, moment);
-            self.clocks.current = None;
+            self.clocks.set_current(None);
         }
         must_wait
     }
 
     /// Ends the current clock's part in the round, and sets its alarms.
-    pub fn end_turn(&mut self) {
-        let Some(id) = self.clocks.current.take() else { return };
-        self.clocks.agenda(id).end_round(self.timers);
-        if self.clocks.present.stage == Stage::Steps {
+    fn end_turn(&mut self, id: ClockId) {
+        self.clocks.set_current(None);
+        let (stage, agenda) = (self.clocks.present.stage, self.clocks.agenda(id));
+        agenda.end_round(self.timers);
+        if stage == Stage::Steps {
             return self.set_step_alarms(id);
         }
-        for counts in [Counts::Seconds, Counts::Ticks] {
-            let due = self.clocks.agenda(id).next_alarm(counts, self.timers);
-            self.clocks.expect(id, counts, due);
-        }
+        let deadline = agenda.next_alarm(Counts::Seconds, self.timers);
+        let tick = agenda.next_alarm(Counts::Ticks, self.timers);
+        self.clocks.expect(id, Counts::Seconds, deadline);
+        self.clocks.expect(id, Counts::Ticks, tick);
     }
 
     /// Ends the walk. The clocks that were given new paces after the steps take them now.
     pub fn end_walk(&mut self) {
         self.clocks.present.stage = Stage::Over;
         if std::mem::take(&mut self.clocks.present.has_new_paces) {
-            self.ring_all(Reason::Review, Reach::Present, |own, id| {
+            self.ring_all(Reason::Review, |own, id| {
                 if std::mem::take(&mut own.clocks.forest.table[id].has_new_pace) {
                     own.clocks.change_pace(id);
                 }
@@ -218,6 +225,7 @@ impl Visits<'_> {
     /// How much `dt` may pass before a step or a timer is due on any clock.
     pub fn least_dt(&mut self) -> f64 {
         let mut least = f64::INFINITY;
+        let counted = [(Reason::Deadline, Counts::Seconds), (Reason::Tick, Counts::Ticks)];
         if self.clocks.present.stage != Stage::Over {
             // The clocks that have turns have no alarms.
             self.clocks.for_each(|clocks, id| {
@@ -227,17 +235,20 @@ impl Visits<'_> {
             });
             return least;
         }
-        self.ring_all(Reason::Step, Reach::All, |own, id| {
+        self.ring_all(Reason::Step, |own, id| {
             least = least.min(own.dt_until_due(id));
             if own.clocks[id].agenda.has_steps() || own.clocks[id].agenda.steps.is_owed {
                 own.clocks.reconsider_steps(id);
             }
         });
-        for index in 0..self.clocks.forest.lines.len() {
-            let source = Source::TimeLine(self.clocks.forest.lines.at(index));
-            for (reason, counts) in
-                [(Reason::Deadline, Counts::Seconds), (Reason::Tick, Counts::Ticks)]
+        for (reason, counts) in counted {
+            if let Some(id) = self.soonest_in(ClockId::DEFAULT, reason, counts)
+                && self.clocks.forest.earliest(ClockId::DEFAULT, reason) != OFF
             {
+                least = least.min(self.dt_until_due(id));
+            }
+            for index in 0..self.clocks.forest.lines.list.len() {
+                let source = Source::TimeLine(Some(self.clocks.forest.lines.list[index]));
                 if let Some(id) = self.soonest(source, reason, counts) {
                     least = least.min(self.dt_until_due(id));
                 }
@@ -250,19 +261,20 @@ impl Visits<'_> {
     fn soonest(&mut self, source: Source, reason: Reason, counts: Counts) -> Option<ClockId> {
         loop {
             let (id, _) = self.clocks.forest.first(Some(source), reason)?;
-            let descendant = self.soonest(Source::Parent(id), reason, counts);
-            let own = self.clocks.agenda(id).next_due(counts, self.timers);
-            let forest = &mut self.clocks.forest;
-            forest.reset(id, reason, own);
-            if forest.first(Some(source), reason).is_some_and(|(first, _)| first == id) {
-                let child = forest.first(Some(Source::Parent(id)), reason);
-                return if own <= child.map_or(OFF, |(_, key)| key) {
-                    Some(id)
-                } else {
-                    descendant
-                };
+            let soonest = self.soonest_in(id, reason, counts);
+            if self.clocks.forest.first(Some(source), reason)?.0 == id {
+                return soonest;
             }
         }
+    }
+
+    /// As `soonest`, for one clock and its descendants.
+    fn soonest_in(&mut self, id: ClockId, reason: Reason, counts: Counts) -> Option<ClockId> {
+        let descendant = self.soonest(Source::Parent(id), reason, counts);
+        let own = self.clocks.agenda(id).next_due(counts, self.timers);
+        self.clocks.forest.reset(id, reason, own);
+        let child = self.clocks.forest.first(Some(Source::Parent(id)), reason);
+        if own <= child.map_or(OFF, |(_, key)| key) { Some(id) } else { descendant }
     }
 
     fn dt_until_due(&mut self, id: ClockId) -> f64 {

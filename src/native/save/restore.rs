@@ -101,18 +101,18 @@ impl Native {
     fn queue_restored_timer(&mut self, id: TimerId) -> Result<()> {
         let timers = &mut self.registry.timers;
         let entry = &mut timers[id];
-        let (is_active, timer) = (entry.flags.is_active(), &mut entry.data.own);
+        let (flags, timer) = (entry.flags, &mut entry.data.own);
         let agenda = self.clocks.agenda(timer.clock);
         let now = agenda.now(timer.counts);
-        if !is_active {
+        if !flags.is_active() {
             let is_in_range = |time| (-NEVER..=NEVER).contains(&time);
             require_intact(is_in_range(timer.deadline) && is_in_range(timer.last), BAD_ENTRY)?;
             timer.resume(now);
         }
         require_intact(timer.is_sound(now), BAD_ENTRY)?;
         let timer = *timer;
-        let wants_lane = agenda.make_room(&timer, timers)?;
-        agenda.add(id, &timer, wants_lane, timers);
+        agenda.make_room(&timer, timers)?;
+        agenda.add(id, &timer, flags, timers);
         self.clocks.expect(timer.clock, timer.counts, timer.deadline);
         Ok(())
     }

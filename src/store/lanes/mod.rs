@@ -237,19 +237,16 @@ impl<C: Columns> Lanes<C> {
         Some((self.enter(id, lanes), lanes))
     }
 
-    /// The next runnable lane after the cursor, if its key is below `bound`. The search stops
-    /// there, so it does not pass over all the paused lanes beyond.
-    pub fn next_below(&self, bound: C::Key) -> Option<Slot> {
-        let next =
-            self.find_after(self.cursor(), |block| block.runnable() | block.lanes_from_key(bound));
-        next.filter(|&at| self.key(at) < bound)
-    }
-
-    /// As `seek`, for the runnable lanes whose keys are below `bound`.
-    pub fn seek_below(&mut self, bound: C::Key) -> Option<(PageMut<'_, Block<C>>, u64)> {
-        let at = self.next_below(bound)?;
-        let lanes = self[at].runnable() & !self[at].lanes_from_key(bound) & lanes_from(at.lane());
-        Some((self.enter(at.block(), lanes), lanes))
+    /// The next runnable lanes after the cursor whose keys are below `bound`, and their block. The
+    /// search stops at `bound`, so it does not pass over all the paused lanes beyond.
+    pub fn next_below(&self, bound: C::Key) -> Option<(BlockId, u64)> {
+        let mut beyond = 0;
+        let at = self.find_after(self.cursor(), |block| {
+            beyond = block.lanes_from_key(bound);
+            block.runnable() | beyond
+        })?;
+        let lanes = self[at].runnable() & !beyond & lanes_from(at.lane());
+        (lanes != 0).then_some((at.block(), lanes))
     }
 
     /// The entry that the walk is at, unless it has been removed.
