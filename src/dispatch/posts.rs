@@ -11,7 +11,7 @@ use super::guard::{Destroyed, Guard};
 use super::hooks::{self, MOST_DEPTH};
 use super::running::{self, Subject};
 use super::scheduler::{Scheduler, Shared};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, ensure, rarely};
 use crate::handle::{Handle, Kind};
 use crate::host::Pointer;
 use crate::registry::{Description, Timing};
@@ -122,6 +122,7 @@ fn run_waiting(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
                     || finally(&mut (), |()| call(shared, post), |()| destroy(post)),
                 );
             } else {
+                rarely();
                 let target = guard.state().target_of(post.owner);
                 running.set(Subject { handle, entry: post.owner, target });
                 run_with_care(guard, post, number, is_to_run);

@@ -42,7 +42,8 @@ pub struct Shared {
     pub(super) posts: Posts,
     is_destroyed: AtomicBool,
     /// Whether the innermost host code is a post, which may tick. Only the thread with the turn uses it.
-    is_in_post: AtomicBool,
+    /// It is a word for the same reason as a seat's `inside`.
+    is_in_post: AtomicUsize,
     /// Whether any diagnostics are on. It is apart from them so that it can be read from outside.
     pub(super) wants_names: AtomicBool,
     references: AtomicUsize,
@@ -68,7 +69,7 @@ impl Shared {
             gate: unsafe { Gate::new(Inner::new(state), options.may_use_barrier) },
             posts: Posts::new(heap),
             is_destroyed: AtomicBool::new(false),
-            is_in_post: AtomicBool::new(false),
+            is_in_post: AtomicUsize::new(0),
             wants_names: AtomicBool::new(false),
             references: AtomicUsize::new(1),
             host_references: AtomicUsize::new(0),
@@ -87,14 +88,14 @@ impl Shared {
     }
 
     pub(super) fn is_in_post(&self) -> bool {
-        self.is_in_post.load(Relaxed)
+        self.is_in_post.load(Relaxed) != 0
     }
 
     /// Runs `code` as a post's function, or as anything else. The caller has the turn.
     #[inline(always)]
     pub(super) fn run_as<T>(&self, is_post: bool, code: impl FnOnce() -> T) -> T {
-        let was_post = self.is_in_post();
-        self.is_in_post.store(is_post, Relaxed);
+        let was_post = self.is_in_post.load(Relaxed);
+        self.is_in_post.store(is_post.into(), Relaxed);
         finally(
             &mut (),
             #[inline(always)]

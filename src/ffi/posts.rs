@@ -47,12 +47,14 @@ pub struct ccsched_post_type {
     pub name: ccsched_name_fn,
 }
 
+const NO_FUNCTION: Error = Error::Invalid(&"the function is null");
+
 fn post(
     function: ccsched_context_fn,
     context: *mut c_void,
     destroy: ccsched_context_fn,
 ) -> Result<Post> {
-    let function = required(function, Error::Invalid(&"the function is null"))?;
+    let function = required(function, NO_FUNCTION)?;
     Ok(Post { function, context, destroy, name: None, owner: Handle::default() })
 }
 
@@ -124,19 +126,23 @@ pub unsafe extern "C-unwind" fn ccsched_post_value(
     const NAME: &str = "ccsched_post_value";
     // SAFETY: the module's contract; the room is as large and as aligned as the header says.
     unsafe {
-        let checked = boundary::read_whole(r#type, offset_of!(ccsched_post_type, destroy))
-            .and_then(|of| {
-                let fits = of.value_size <= CCSCHED_MAX_POST_SIZE as usize;
-                ensure(fits, Error::Limit(&"CCSCHED_MAX_POST_SIZE"))?;
-                let move_to = required(
-                    of.r#move,
-                    Error::Invalid(&"the function that moves the value is null"),
-                )?;
-                Ok((move_to, Post { name: of.name, ..post(of.function, value, of.destroy)? }))
-            });
-        with_scheduler(scheduler, |scheduler| match checked {
-            Ok((move_to, post)) => {
-                let make = move |_, room| Post { context: room, ..post };
+        let check = || {
+            let of = boundary::read_whole(r#type, offset_of!(ccsched_post_type, destroy))?;
+            let fits = of.value_size <= CCSCHED_MAX_POST_SIZE as usize;
+            ensure(fits, Error::Limit(&"CCSCHED_MAX_POST_SIZE"))?;
+            let move_to =
+                required(of.r#move, Error::Invalid(&"the function that moves the value is null"))?;
+            Ok((move_to, required(of.function, NO_FUNCTION)?, of.destroy, of.name))
+        };
+        with_scheduler(scheduler, |scheduler| match check() {
+            Ok((move_to, function, destroy, name)) => {
+                let make = move |_, context| Post {
+                    function,
+                    context,
+                    destroy,
+                    name,
+                    owner: Handle::default(),
+                };
                 posts::add(scheduler, NAME, make, move |room| move_to(room, value))
             }
             Err(error) => scheduler.refuse(NAME, error),

@@ -178,7 +178,11 @@ impl<T> Gate<T> {
     /// For a thread that has entered: its seat, or `None` if it has the mutex.
     #[inline]
     pub fn seat(&self) -> Option<&Seat> {
-        (self.holder.load(Relaxed) == NOBODY).then(|| self.favoured())
+        if self.holder.load(Relaxed) != NOBODY {
+            rarely();
+            return None;
+        }
+        Some(self.favoured())
     }
 
     /// Enters by the mutex. Returns false if this thread is inside already, and not in `lend`.
