@@ -226,3 +226,12 @@ TEST(a_time_that_is_negative_or_not_finite_is_refused) {
     }
     CHECK(scene.timings().empty());
 }
+
+TEST(real_time_is_finite_and_never_goes_back) {
+    double before = ccsched_real_time();
+    for (int i = 0; i < 1000; i++) {
+        double now = ccsched_real_time();
+        CHECK(now >= before && now < infinity);
+        before = now;
+    }
+}
