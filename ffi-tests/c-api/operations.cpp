@@ -168,6 +168,7 @@ const Operation operations[] = {
 
     OPERATION(adds, ccsched_set_diagnostics(s, CCSCHED_DIAGNOSE_TIMINGS | CCSCHED_DIAGNOSE_LEFTOVERS)),
     OPERATION(never_waits, ASK(uint32_t(), ccsched_get_diagnostics(s, out))),
+    OPERATION(0, ccsched_set_slow_call_limit(s, 1000)),
     OPERATION(0, ccsched_set_call_hooks(s, ignore_entry, ignore_entry, nullptr)),
     OPERATION(visits, ccsched_visit_entries(s, ignore_entry, nullptr)),
     OPERATION(visits, ccsched_print_entries(s, ignore_line, nullptr)),
