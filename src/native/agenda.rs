@@ -180,7 +180,6 @@ impl Agenda {
     }
 
     /// Gives the due timers of one queue their turns in this round.
-    #[inline]
     pub fn pick(&mut self, counts: Counts, round: u64, timers: &mut Timers) {
         let (now, queue) = (self.now(counts).count, &mut self.queues[counts as usize]);
         match &mut self.frame_timers {

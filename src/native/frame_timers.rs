@@ -143,27 +143,18 @@ impl FrameTimers {
         if self.passed.take().is_none() {
             return;
         }
-        let nearly_spent =
-            |block: &Block<TimerColumns>| block.active() & block.columns.nearly_spent;
-        let mut after = self.lanes.cursor();
-        while let Some(at) = self.lanes.find_after(after, Block::active) {
-            after = Some(self.evict(at, queue, now, timers));
-        }
-        after = None;
-        while let Some(at) = self.lanes.find_after(after, nearly_spent) {
-            after = Some(self.evict(at, queue, now, timers));
+        for (mut after, any) in [(self.lanes.cursor(), u64::MAX), (None, 0)] {
+            let select = |it: &Block<TimerColumns>| it.active() & (any | it.columns.nearly_spent);
+            while let Some(at) = self.lanes.find_after(after, select)
+                && let Some(id) = self.lanes.id(at)
+            {
+                self.leave(&mut timers[id], now);
+                queue.insert(id, timers[id].data.own.deadline, now, timers);
+                after = Some(at);
+            }
         }
         self.lanes.lift_cursor();
         self.lanes.compact(moved(timers));
         self.last = now;
-    }
-
-    /// Moves the timer of an active lane to the queue. Returns that lane.
-    #[cold]
-    fn evict(&mut self, at: Slot, queue: &mut Queue, now: Time, timers: &mut Timers) -> Slot {
-        let id = self.lanes.id(at).expect("a placeholder is not active");
-        self.leave(&mut timers[id], now);
-        queue.insert(id, timers[id].data.own.deadline, now, timers);
-        at
     }
 }

@@ -67,7 +67,6 @@ impl<I: Copy + Eq> PairingHeap<I> {
         self.root = if has_siblings { meld_siblings(child, nodes) } else { child };
     }
 
-    #[inline]
     pub fn remove(&mut self, id: I, nodes: &mut impl Nodes<I>) {
         let links @ Links { prev, next, child } = *nodes.links(id);
         let Some(prev) = prev.filter(|_| self.root != Some(id)) else {

@@ -133,7 +133,6 @@ impl Queue {
     }
 
     /// As `earliest`, but cheaper, and it may be up to a span of the wheel too early.
-    #[inline]
     pub fn lower_bound(&mut self, timers: &Timers) -> Time {
         let in_wheel = self.wheel.as_mut().map_or(Time::MAX, |wheel| wheel.lower_bound());
         in_wheel.min(self.earliest_outside_wheel(timers))

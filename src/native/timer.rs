@@ -200,7 +200,6 @@ impl Timer {
         self.location = Location::Paused;
     }
 
-    /// Adds the present to its times.
     pub fn resume(&mut self, now: Now) {
         (self.deadline, self.last) = match self.phase {
             Phase::Start => (0, 0),

@@ -88,7 +88,7 @@ impl<'a> Walk<'a> {
     /// Begins the turn of the next fixed step. Returns false, and ends the steps, if there is none.
     pub fn begin_step(&mut self) -> bool {
         loop {
-            if self.0.visits().pass_turn() {
+            while self.0.visits().pass_turn() {
                 let Native { registry, clocks, updates, walk, .. } = self.0;
                 // If an earlier step of this round has paused the clock, its own stays owed.
                 if let Some((_, agenda)) = clocks.running() {
@@ -97,11 +97,9 @@ impl<'a> Walk<'a> {
                     updates.begin_step(agenda, &registry.updates);
                     return true;
                 }
-                continue;
             }
             let is_first = self.0.walk.round == self.0.walk.round_of_tick;
             if !self.0.visits().begin_steps(is_first) {
-                self.0.visits().end_steps();
                 return false;
             }
             self.0.walk.round += 1;
@@ -128,7 +126,6 @@ impl<'a> Walk<'a> {
         })
     }
 
-    /// Whether a clock has reached its last reading since this was last asked.
     pub fn has_clock_ended(&mut self) -> bool {
         self.0.visits().has_clock_ended()
     }
@@ -157,8 +154,7 @@ impl<'a> Walk<'a> {
             {
                 return Some(Turn::Lanes(block, lanes));
             }
-            let has_rivals = self.0.clocks.has_waiting_turns() && !self.is_in_steps();
-            if has_rivals && self.0.visits().give_way() {
+            if !self.is_in_steps() && self.0.visits().give_way() {
                 continue;
             }
             let Native { registry, clocks, walk, .. } = self.0;
@@ -247,7 +243,6 @@ impl<'a> Walk<'a> {
     /// Closes a walk that has not got to its end.
     #[cold]
     pub fn cut_short(&mut self) {
-        self.end_call();
         if self.is_in_steps() {
             self.0.visits().drop_steps();
             while self.begin_step() {}

@@ -299,6 +299,7 @@ impl<U, T> Registry<U, T> {
 /// anything, so a call that fails has changed nothing.
 impl<U, T> Registry<U, T> {
     /// Checks the limits, and makes the room that any new entry needs.
+    #[inline(always)]
     fn admit(&mut self, lists: Lists<U, T>, spec: &EntrySpec) -> Result<()> {
         ensure(self.len() < CCSCHED_MAX_ENTRIES as usize, Error::Limit(&"CCSCHED_MAX_ENTRIES"))?;
         if spec.target.is_some() && lists.is_empty() {

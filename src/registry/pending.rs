@@ -79,6 +79,7 @@ impl Pending {
     }
 
     /// Makes room for the hooks that one more entry may bring.
+    #[inline(always)]
     pub(super) fn reserve_for(&mut self, has_destructor: bool) -> Result<()> {
         if has_destructor || self.holds { self.reserve(self.promised + 2) } else { Ok(()) }
     }

@@ -131,7 +131,6 @@ impl Forest {
     }
 
     /// A source's heap, or with `None` the tick's.
-    #[inline]
     fn heap(&mut self, of: Option<Source>, reason: Reason) -> &mut PairingHeap<ClockId> {
         match of {
             Some(Source::TimeLine(line)) => &mut self.lines[line].alarms[reason as usize],
@@ -146,20 +145,15 @@ impl Forest {
         Some((id, self.node(id, reason as usize).key))
     }
 
-    /// The next moment of this tick at which the default clock's step alarm rings, or `OFF`.
-    pub fn default_moment(&self) -> Moment {
-        let line = &self.lines[None];
-        let key = self.key(ClockId::DEFAULT, Reason::Step).filter(|&key| key <= line.end);
-        key.map_or(OFF, |key| line.moment_of(key))
-    }
-
     /// Has the clock visited no later than at this reading of its own.
     #[inline]
     pub fn set(&mut self, id: ClockId, reason: Reason, when: Time) {
         let own = &mut self.table[id].alarms.when[reason as usize];
         if when < *own {
             *own = when;
-            self.hand_in(id, reason);
+            if id != ClockId::DEFAULT {
+                self.hand_in(id, reason);
+            }
         }
     }
 
@@ -184,7 +178,7 @@ impl Forest {
 
     /// The key that a clock's alarm should have in its source's heap, if it should be there.
     #[inline(always)]
-    fn key(&self, id: ClockId, reason: Reason) -> Option<Time> {
+    pub fn key(&self, id: ClockId, reason: Reason) -> Option<Time> {
         let (clock, course) = (&self.table[id], &self.table[id].course);
         Some(match (reason, self.earliest(id, reason)) {
             (_, OFF) => return None,
@@ -199,15 +193,8 @@ impl Forest {
 
     /// Brings the clock's alarm forward if it must be, and so those of its ancestors.
     pub fn hand_in(&mut self, id: ClockId, reason: Reason) {
-        if id != ClockId::DEFAULT {
-            self.bring_forward(id, reason);
-        }
-    }
-
-    #[inline(never)]
-    fn bring_forward(&mut self, id: ClockId, reason: Reason) {
         let old = *self.node(id, reason as usize);
-        if old.membership == Membership::Ringing {
+        if id == ClockId::DEFAULT || old.membership == Membership::Ringing {
             return;
         }
         let Some(mut key) = self.key(id, reason) else { return };
@@ -254,8 +241,7 @@ impl Forest {
         *self.heap(of, reason) = heap;
     }
 
-    /// Takes the alarms out of a heap whose keys are at most `reached`, and returns the first of
-    /// their list. The caller must `put_back` each.
+    /// Takes the alarms up to `reached` out of a heap, and returns the first. Each is to be `put_back`.
     pub fn ring(&mut self, of: Option<Source>, reason: Reason, reached: Time) -> Option<ClockId> {
         let mut rung = None;
         while let Some((id, _)) = self.first(of, reason).filter(|&(_, key)| key <= reached) {
@@ -266,10 +252,8 @@ impl Forest {
         rung
     }
 
-    /// Switches the clock's own alarm off, and returns true, if it has `reached` that.
-    pub fn take_own(&mut self, id: ClockId, reason: Reason, reached: Time) -> bool {
-        let when = &mut self.table[id].alarms.when[reason as usize];
-        (*when <= reached).then(|| *when = OFF).is_some()
+    pub fn switch_off(&mut self, id: ClockId, reason: Reason) {
+        self.table[id].alarms.when[reason as usize] = OFF;
     }
 
     /// Ends the visit for an alarm that has rung, and returns the next in its list.

@@ -196,9 +196,7 @@ impl Clocks {
     pub fn destroy(&mut self, id: ClockId) {
         self.leave_course(id);
         self.forest.drop_turn(id);
-        if self.current == Some(id) {
-            self.set_current(None);
-        }
+        self.set_current(self.current.filter(|&current| current != id));
         let table = &mut self.forest.table;
         let Relatives { parent, prev_sibling, next_sibling, .. } = table[id].relatives;
         match (prev_sibling, parent) {
@@ -222,8 +220,7 @@ impl Clocks {
         self.forest.lines.advance(dt, advance);
         let has_steps = self.forest.open_moments();
         let stage = if has_steps { Stage::Steps } else { Stage::AfterSteps };
-        let present = &mut self.present;
-        (present.tick, present.dt, present.stage) = (present.tick + 1, dt, stage);
+        self.present = Present { tick: self.present.tick + 1, dt, stage, ..self.present };
         self.move_to(if has_steps { 0 } else { TICK_END });
         Ok(())
     }
@@ -296,11 +293,6 @@ impl Clocks {
         self.running.map(|id| (id, &mut self.forest.table[id].agenda))
     }
 
-    /// Whether other clocks wait for their turns in the running round.
-    pub fn has_waiting_turns(&self) -> bool {
-        self.forest.first_turn().is_some()
-    }
-
     /// What is scheduled on the clock, as of the present.
     #[inline]
     pub fn agenda(&mut self, id: ClockId) -> &mut Agenda {
@@ -313,9 +305,10 @@ impl Clocks {
     }
 
     /// Whether anything on it may be called now, in the running tick.
+    #[inline]
     pub fn is_running(&self, id: ClockId) -> bool {
         let runs = |clock: &Clock| !clock.is_paused && clock.runs_from <= self.present.tick;
-        runs(&self[id]) && self[id].parent().is_none_or(|parent| self.ancestry(parent).all(runs))
+        if id == ClockId::DEFAULT { runs(&self[id]) } else { self.ancestry(id).all(runs) }
     }
 
     /// For a clock that is made or resumed now.

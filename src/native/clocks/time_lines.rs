@@ -26,12 +26,8 @@ impl Pace {
         hash_word(self.bits().0 ^ self.bits().1.rotate_left(32))
     }
 
-    fn cap(self, dt: f64) -> f64 {
-        if dt > self.max_dt { self.max_dt } else { dt }
-    }
-
     pub fn advance(self, dt: f64) -> Time {
-        time::round_to_units(time::product(time::meant(self.cap(dt)), self.scale))
+        time::round_to_units(time::product(time::meant(dt.min(self.max_dt)), self.scale))
     }
 }
 
@@ -63,7 +59,7 @@ impl TimeLine {
     pub fn times(&self, moment: Moment, dt: f64) -> TickTimes {
         let time = self.start + time::passed_at(moment, self.end - self.start);
         let now = Reading { time, ticks: self.ticks };
-        TickTimes { start: self.start, now, dt: self.pace.cap(dt) }
+        TickTimes { start: self.start, now, dt: dt.min(self.pace.max_dt) }
     }
 
     /// The first moment of the latest tick at which it has reached a time, which is at most `end`.

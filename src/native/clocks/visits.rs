@@ -46,7 +46,8 @@ impl Visits<'_> {
         if self.clocks[id].child_alarms[reason as usize].first().is_some() {
             self.ring((Some(Source::Parent(id)), reached), reason, &mut visit);
         }
-        if self.clocks.forest.take_own(id, reason, reached) {
+        if self.clocks[id].alarms.when(reason) <= reached {
+            self.clocks.forest.switch_off(id, reason);
             visit(self, id);
         }
     }
@@ -69,12 +70,15 @@ impl Visits<'_> {
     }
 
     /// Moves the present on to the next moment at which a step may fall, begins the steps that do,
-    /// and gives their clocks turns. Returns false if this tick has no such moment left.
+    /// and gives their clocks turns. Returns false, and ends the steps, if none is left.
     pub fn begin_steps(&mut self, is_first_of_tick: bool) -> bool {
-        let of_default = self.clocks.forest.default_moment();
+        let (forest, line) = (&self.clocks.forest, &self.clocks.forest.lines[None]);
+        let key = forest.key(ClockId::DEFAULT, Reason::Step).filter(|&key| key <= line.end);
+        let of_default = key.map_or(OFF, |key| line.moment_of(key));
         let of_others = self.clocks.forest.first(None, Reason::Step).map_or(OFF, |(_, key)| key);
         let moment = of_default.min(of_others).max(self.clocks.present.moment);
         if moment == OFF {
+            self.end_steps();
             return false;
         }
         if moment > self.clocks.present.moment {
@@ -95,7 +99,9 @@ impl Visits<'_> {
         let advance = is_steadied.then(|| self.time_at_end(id) - self.clocks[id].times.start);
         let agenda = self.clocks.agenda(id);
         if agenda.has_steps() {
-            advance.into_iter().for_each(|advance| agenda.steps.steady(advance));
+            if let Some(advance) = advance {
+                agenda.steps.steady(advance);
+            }
             let due = agenda.next_due(Counts::Steps, self.timers);
             agenda.steps.begin(due);
         }
@@ -132,8 +138,7 @@ impl Visits<'_> {
         });
     }
 
-    /// Moves the present to the end of the tick, once `begin_steps` has found no more.
-    pub fn end_steps(&mut self) {
+    fn end_steps(&mut self) {
         self.clocks.forest.moments = None;
         self.clocks.move_to(TICK_END);
         // Being read is what makes the cap act.
@@ -180,9 +185,9 @@ impl Visits<'_> {
     /// If another clock has its turn before the next timer of the current one, lets the current one
     /// wait for that, and returns true.
     pub fn give_way(&mut self) -> bool {
+        let Some((other, other_moment)) = self.clocks.forest.first_turn() else { return false };
         let first = self.clocks.running().and_then(|(_, agenda)| agenda.first_due());
-        let rival = self.clocks.forest.first_turn();
-        let Some((timer, (other, other_moment))) = first.zip(rival) else { return false };
+        let Some(timer) = first else { return false };
         let Timer { clock, counts, deadline, .. } = self.timers[timer].data.own;
         let moment =
             if counts == Counts::Ticks { TICK_END } else { self.clocks.moment_of(clock, deadline) };
@@ -225,7 +230,6 @@ impl Visits<'_> {
     /// How much `dt` may pass before a step or a timer is due on any clock.
     pub fn least_dt(&mut self) -> f64 {
         let mut least = f64::INFINITY;
-        let counted = [(Reason::Deadline, Counts::Seconds), (Reason::Tick, Counts::Ticks)];
         if self.clocks.present.stage != Stage::Over {
             // The clocks that have turns have no alarms.
             self.clocks.for_each(|clocks, id| {
@@ -241,17 +245,15 @@ impl Visits<'_> {
                 own.clocks.reconsider_steps(id);
             }
         });
-        for (reason, counts) in counted {
-            if let Some(id) = self.soonest_in(ClockId::DEFAULT, reason, counts)
-                && self.clocks.forest.earliest(ClockId::DEFAULT, reason) != OFF
-            {
-                least = least.min(self.dt_until_due(id));
-            }
+        for (reason, counts) in [(Reason::Deadline, Counts::Seconds), (Reason::Tick, Counts::Ticks)]
+        {
+            let mut due = self.soonest_in(ClockId::DEFAULT, reason, counts);
+            due.take_if(|_| self.clocks.forest.earliest(ClockId::DEFAULT, reason) == OFF);
+            least = due.map_or(least, |id| least.min(self.dt_until_due(id)));
             for index in 0..self.clocks.forest.lines.list.len() {
                 let source = Source::TimeLine(Some(self.clocks.forest.lines.list[index]));
-                if let Some(id) = self.soonest(source, reason, counts) {
-                    least = least.min(self.dt_until_due(id));
-                }
+                let due = self.soonest(source, reason, counts);
+                least = due.map_or(least, |id| least.min(self.dt_until_due(id)));
             }
         }
         least
