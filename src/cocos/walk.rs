@@ -106,7 +106,7 @@ impl TimerWalk {
             *lanes &= *lanes - 1;
             block.cursor = lane as u8;
             let TimerColumns { elapsed, threshold, timers } = &mut block.columns;
-            if elapsed[lane] == FRESH {
+            if elapsed[lane].to_bits() == FRESH.to_bits() {
                 rarely();
                 (elapsed[lane], timers[lane].left) = (0.0, timers[lane].all_calls());
                 if timers[lane].total == 0 {
@@ -118,6 +118,8 @@ impl TimerWalk {
             if elapsed[lane] >= threshold[lane] {
                 return Ok(Some(lane));
             }
+            // The vector code passes over most of those that are not due.
+            rarely();
         }
         Ok(None)
     }

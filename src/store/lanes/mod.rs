@@ -23,6 +23,8 @@ use std::ops::{Index, IndexMut};
 
 /// A lane that is added at the end of a block begins a new one, rather than move more than this.
 const FEW_MOVES: u32 = 8;
+/// Adding lanes needs gaps, so until none has been added for so many ticks, blocks are only merged.
+const CALM_TICKS: u32 = 16;
 /// A tick refills one block, and one more for each so many that there are.
 const BLOCKS_PER_REFILL: usize = 64;
 
@@ -34,6 +36,8 @@ pub struct Lanes<C: Columns> {
     walked: Option<BlockId>,
     /// False only if no lane is marked.
     any_marked: bool,
+    /// The calls of `compact` since a lane was last added.
+    calm_ticks: u32,
     /// The block at which refilling goes on.
     refilling: Option<BlockId>,
 }
@@ -45,7 +49,14 @@ fn blocks_for(lanes: usize) -> usize {
 
 impl<C: Columns> Lanes<C> {
     pub fn new(heap: Heap) -> Self {
-        Self { blocks: Chain::new(heap), len: 0, walked: None, any_marked: false, refilling: None }
+        Self {
+            blocks: Chain::new(heap),
+            len: 0,
+            walked: None,
+            any_marked: false,
+            calm_ticks: 0,
+            refilling: None,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -292,7 +303,7 @@ impl<C: Columns> Lanes<C> {
             Some(before) => self.open_after(before, lane.key, &mut moved),
             None => self.open_first(lane.key),
         };
-        self.len += 1;
+        (self.len, self.calm_ticks) = (self.len + 1, 0);
         self.any_marked |= lane.marked;
         self[at].put(at.lane(), lane);
         at
@@ -433,9 +444,14 @@ impl<C: Columns> Lanes<C> {
     /// Does one tick's share of closing gaps, while there is more than one to eight lanes. Returns
     /// whether there may be more to do.
     pub fn compact(&mut self, mut moved: impl FnMut(C::Id, Slot)) -> bool {
+        self.calm_ticks = self.calm_ticks.saturating_add(1);
         for _ in 0..=self.blocks.len / BLOCKS_PER_REFILL {
             if self.blocks.len * LANES <= self.len + self.len / 8 + 3 * LANES {
                 return false;
+            }
+            if self.calm_ticks < CALM_TICKS {
+                self.merge_two(&mut moved);
+                continue;
             }
             let id = self.refilling.or(self.blocks.first).expect("there are blocks");
             if let Some(next) = self[id].next {

@@ -78,7 +78,7 @@ fn compaction_closes_most_gaps_a_few_blocks_at_a_time() {
     let mut scene = Scene::keeping(|id| !id.is_multiple_of(4));
     let ticks = std::iter::repeat_with(|| scene.compact()).take_while(|&more| more).count();
     scene.check();
-    assert!((10..100).contains(&ticks), "{ticks} ticks");
+    assert!((20..120).contains(&ticks), "{ticks} ticks");
     assert_eq!(scene.lanes.blocks.len, 75 + 75 / 8 + 3);
 }
 
