@@ -33,9 +33,10 @@
 //
 // THREADS
 //   Const methods may be called from any thread. Give a thread that may outlive the Scheduler a
-//   SchedulerRef. Two destructors have no way to report CCSCHED_BUSY, and wait however long it takes:
-//   ~Scheduler for another thread's tick, and ~ScopedHandle for its own entry's running callback. So
-//   no callback may wait for a thread that destroys its scheduler or its own ScopedHandle.
+//   SchedulerRef. Two destructors have no way to report CCSCHED_BUSY, and wait however long it
+//   takes: ~Scheduler for another thread's tick, and ~ScopedHandle for its own entry's running
+//   callback. So no callback may wait for a thread that destroys its scheduler or its own
+//   ScopedHandle.
 
 #ifndef CCSCHED_HPP
 #define CCSCHED_HPP
