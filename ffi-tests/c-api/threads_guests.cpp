@@ -372,5 +372,6 @@ TEST(callbacks_and_destructors_never_overlap_however_many_threads_call) {
     std::thread workers[] = {std::thread(work), std::thread(work), std::thread(work)};
     while (busy > 0) CHECK_OK(ccsched_tick(rig, 1));
     for (std::thread &worker : workers) worker.join();
+    CHECK_OK(ccsched_tick(rig, 1)); // For those that came while the last call was ending.
     CHECK_EQ(counts.deaths, 3 * each);
 }
