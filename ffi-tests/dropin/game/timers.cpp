@@ -38,6 +38,7 @@ TEST(a_timer_runs_on_its_own_and_catches_up) {
 }
 
 TEST(a_timer_that_cannot_catch_up_stops) {
+    const Stage stage;
     long calls = 0;
     cocos2d::TimerTargetCallback timer;
     timer.initWithCallback(
