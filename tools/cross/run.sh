@@ -61,8 +61,12 @@ check_windows() {
     for dll in libstdc++-6.dll libwinpthread-1.dll; do
         WINEPATH+=";$(dirname "$($cxx -print-file-name=$dll)")"
     done
-    # Rust's standard library imports this from Windows 10, and wine 8 lacks it. We never call it.
-    echo 'void ProcessPrng(void) { __builtin_trap(); }' | $cc -shared -x c - -o bcryptprimitives.dll
+    # Rust's standard library gets its random numbers from this DLL of Windows 10, which wine 8 lacks.
+    $cc -shared -x c - -o bcryptprimitives.dll <<'END'
+#include <windows.h>
+#include <ntsecapi.h>
+BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count) { return RtlGenRandom(bytes, count); }
+END
     WINEPATH+=";$PWD"
     # One server for all the programs. It and its services would hold a pipe open, hence the log.
     mkdir -p "$WINEPREFIX"
