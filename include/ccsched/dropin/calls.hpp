@@ -222,7 +222,7 @@ inline bool has_timer(ccsched_t *core, const void *target, const ccsched_selecto
 
 // The engine's entry object gives out the id, and removes the handler when it dies. Its own timer
 // stands still: the library keeps the time.
-template <bool (*HasScriptEngine)(), class Entry>
+template <class ScriptHost, class Entry>
 unsigned int schedule_script(ccsched_t *core, Entry *entry, ccsched_callback callback,
                              float interval, bool paused) {
     if (!allocated(entry)) return 0;
@@ -230,7 +230,7 @@ unsigned int schedule_script(ccsched_t *core, Entry *entry, ccsched_callback cal
     ccsched_script_desc desc = sized<ccsched_script_desc>();
     desc.callback = callback;
     desc.context = entry;
-    desc.destroy = &release_script_entry<Entry, HasScriptEngine>;
+    desc.destroy = &release_script_entry<Entry, ScriptHost>;
     desc.interval = interval;
     desc.id = static_cast<uint32_t>(entry->getEntryId());
     desc.flags = entry_flags(paused);

@@ -46,10 +46,12 @@ CCScriptEngineProtocol *script_engine() {
     return CCScriptEngineManager::sharedManager()->getScriptEngine();
 }
 
-bool has_script_engine() { return script_engine() != NULL; }
+struct ScriptHost {
+    static bool exists() { return script_engine() != NULL; }
+};
 
 void call_script_timer(CCTimer *timer, float dt) {
-    if (timer->getScriptHandler() != 0 && has_script_engine()) version::execute_script(timer, dt);
+    if (timer->getScriptHandler() != 0 && ScriptHost::exists()) version::execute_script(timer, dt);
 }
 
 void call_script_entry(void *entry, float dt) {
@@ -178,8 +180,8 @@ void CCScheduler::scheduleUpdateForTarget(CCObject *target, int priority, bool p
 unsigned int CCScheduler::scheduleScriptFunc(unsigned int handler, float interval, bool paused) {
     CCSchedulerScriptHandlerEntry *entry =
         CCSchedulerScriptHandlerEntry::create(static_cast<int>(handler), interval, paused);
-    return ccsched_dropin::schedule_script<has_script_engine>(m_pCore, entry, call_script_entry,
-                                                              interval, paused);
+    return ccsched_dropin::schedule_script<ScriptHost>(m_pCore, entry, call_script_entry, interval,
+                                                       paused);
 }
 
 void CCScheduler::unscheduleSelector(SEL_SCHEDULE selector, CCObject *target) {

@@ -37,12 +37,14 @@ ccsched_t *create_core() {
 }
 
 #if CCSCHED_DROPIN_SCRIPTS
-bool has_script_engine() {
-    return ScriptEngineManager::getInstance()->getScriptEngine() != nullptr;
-}
+struct ScriptHost {
+    static bool exists() {
+        return ScriptEngineManager::getInstance()->getScriptEngine() != nullptr;
+    }
+};
 
 void call_script_handler(int handler, float dt) {
-    if (handler == 0 || !has_script_engine()) return;
+    if (handler == 0 || !ScriptHost::exists()) return;
     SchedulerScriptData call(handler, dt);
     ScriptEvent event(kScheduleEvent, &call);
     send_script_event(event);
@@ -146,8 +148,8 @@ void Scheduler::unscheduleAllWithMinPriority(int minPriority) {
 #if CCSCHED_DROPIN_SCRIPTS
 unsigned int Scheduler::scheduleScriptFunc(unsigned int handler, float interval, bool paused) {
     auto *entry = SchedulerScriptHandlerEntry::create(static_cast<int>(handler), interval, paused);
-    return ccsched_dropin::schedule_script<has_script_engine>(_core, entry, call_script_entry,
-                                                              interval, paused);
+    return ccsched_dropin::schedule_script<ScriptHost>(_core, entry, call_script_entry, interval,
+                                                       paused);
 }
 
 void Scheduler::unscheduleScriptEntry(unsigned int id) { Library::unschedule_script(_core, id); }

@@ -53,9 +53,9 @@ private:
 
 // An entry's destructor calls the script engine without asking whether there is one, and most games
 // destroy theirs before the Director. An entry that has outlived it is kept to the end.
-template <class Entry, bool (*HasScriptEngine)()> void release_script_entry(void *context) {
+template <class Entry, class ScriptHost> void release_script_entry(void *context) {
     Entry *entry = static_cast<Entry *>(context);
-    if (HasScriptEngine() || entry->getTimer()->getScriptHandler() == 0) return entry->release();
+    if (ScriptHost::exists() || entry->getTimer()->getScriptHandler() == 0) return entry->release();
     static Flag in_use;
     static std::vector<Entry *> *kept;
     const SpinLock lock(in_use);
