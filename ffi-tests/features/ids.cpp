@@ -43,7 +43,11 @@ struct Menu {
 // It saves and restores the entries of menus, whose callbacks do nothing.
 struct Launch : Army {
     explicit Launch(const Tweak &tweak = nullptr) : Army(tweak) {
-        tamper = [](ccsched_binding &entry) { return entry.callback = do_nothing, true; };
+        tamper = [](ccsched_binding &entry) {
+            entry.callback_id = 0; // The army has no id for this callback.
+            entry.callback = do_nothing;
+            return true;
+        };
     }
 };
 
