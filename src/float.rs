@@ -9,7 +9,8 @@ pub fn fits_float(value: f64) -> bool {
 
 /// Rounds to a float as a cast does, but a value that is too large raises no overflow exception.
 pub fn narrow(value: f64) -> f32 {
-    #[cold]
+    // Inlined, the compiler may make the cast first and choose afterwards, as it does on aarch64.
+    #[inline(never)]
     fn saturate(value: f64) -> f32 {
         let magnitude = if value.is_nan() { f32::NAN } else { f32::INFINITY };
         if value.is_sign_negative() { -magnitude } else { magnitude }
