@@ -1,5 +1,6 @@
 //! Why a call is refused.
 
+use crate::hint::rarely;
 use std::fmt;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -92,7 +93,3 @@ pub fn required<T>(value: Option<T>, otherwise: Error) -> Result<T> {
         }
     }
 }
-
-/// Tells the compiler that the branch which calls this is the unusual one.
-#[cold]
-pub fn rarely() {}

@@ -4,12 +4,14 @@
 pub fn fits_float(value: f64) -> bool {
     /// The least magnitude that rounds to infinity.
     const TOO_LARGE: u64 = (f32::MAX as f64).to_bits() + (1 << 28);
-    value.abs().to_bits() < TOO_LARGE
+    // The shift drops the sign.
+    value.to_bits() << 1 < TOO_LARGE << 1
 }
 
 /// Rounds to a float as a cast does, but a value that is too large raises no overflow exception.
 pub fn narrow(value: f64) -> f32 {
     // Inlined, the compiler may make the cast first and choose afterwards, as it does on aarch64.
+    #[cold]
     #[inline(never)]
     fn saturate(value: f64) -> f32 {
         let magnitude = if value.is_nan() { f32::NAN } else { f32::INFINITY };

@@ -21,6 +21,7 @@ mod store;
 mod error;
 mod float;
 mod handle;
+mod hint;
 mod host;
 mod limits;
 mod rules;

@@ -1,6 +1,7 @@
 //! What the host asks for, once it has been checked.
 
 use crate::handle::{Handle, Kind};
+use crate::hint::seldom;
 use crate::host::{Call, Callback, ContextFn, Target};
 
 /// As a count of calls: no end.
@@ -125,5 +126,7 @@ impl<'a> TimerSpec<'a> {
 
 /// Takes one off a count of calls left, unless there is no end.
 pub fn count_call(left: &mut u32) {
-    *left -= u32::from(*left != ENDLESS);
+    if seldom(*left != ENDLESS) {
+        *left -= 1;
+    }
 }

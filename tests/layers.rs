@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// From the bottom up. The modules of one layer do not import each other.
 const LAYERS: &[&[&str]] = &[
+    &["hint"],
     &["error", "float", "handle", "host", "limits", "rules", "traps", "unwind"],
     &["spec", "text"],
     &["store"],

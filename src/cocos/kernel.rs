@@ -10,8 +10,8 @@
 
 #![allow(unsafe_code)]
 
-use super::lane::{FRESH, TimerColumns};
-use crate::store::{BlockId, LANES, Lanes, lanes_from, lanes_in};
+use super::lane::{FRESH, Quiet, TimerColumns};
+use crate::store::{BlockId, LANES, Lanes, lanes_in};
 
 const WIDTH: usize = u16::BITS as usize;
 
@@ -20,8 +20,12 @@ type TimerLanes = Lanes<TimerColumns>;
 /// A block, and some of its lanes.
 pub type Stretch = (BlockId, u64);
 
-pub fn needs_visit(elapsed: f32, threshold: f32, dt: f32) -> bool {
-    elapsed == FRESH || elapsed + dt >= threshold
+/// What is left of a walk: the block that the last pass stopped in, whose quiet timers are still
+/// owed their time, and the block to go on with.
+#[derive(Clone, Copy)]
+pub struct Rest {
+    pub owing: Option<BlockId>,
+    pub next: Option<BlockId>,
 }
 
 /// The loop of every path. For sixteen lanes, `find` says which of those in a mask need a visit, and
@@ -29,51 +33,75 @@ pub fn needs_visit(elapsed: f32, threshold: f32, dt: f32) -> bool {
 #[inline(always)] // It must be compiled with the instructions of the path that calls it.
 fn pass_quiet(
     lanes: &mut TimerLanes,
-    (mut id, mut allowed): Stretch,
+    Rest { owing, mut next }: Rest,
+    dt: f32,
     find: impl Fn(&Times, &Times, u16) -> u16,
     add: impl Fn(&mut Times, u16),
 ) -> Option<Stretch> {
+    if let Some(block) = owing.and_then(|id| lanes.block_mut(id)) {
+        let owed = std::mem::replace(&mut block.columns.quiet, Quiet::NONE).passed();
+        add_to(&mut block.columns, owed, &add);
+    }
     loop {
+        let id = next?;
         let block = &mut lanes[id];
-        let runnable = block.runnable() & allowed;
-        let TimerColumns { elapsed, threshold, .. } = &mut block.columns;
-        let (elapsed, threshold) = (elapsed.as_chunks_mut().0, threshold.as_chunks().0);
-        for part in 0..LANES / WIDTH {
-            let (elapsed, threshold) = (&mut elapsed[part], &threshold[part]);
-            let runs = (runnable >> (part * WIDTH)) as u16;
-            let visits = match runs {
-                0 => continue,
-                // With a constant, the compiler leaves out the masking.
-                u16::MAX => match find(elapsed, threshold, u16::MAX) {
-                    0 => {
-                        add(elapsed, u16::MAX);
-                        continue;
-                    }
-                    visits => visits,
-                },
-                _ => find(elapsed, threshold, runs),
-            };
-            add(elapsed, runs & !visits & visits.wrapping_sub(1));
-            if visits != 0 {
-                let first = part * WIDTH + visits.trailing_zeros() as usize;
-                // Where two neighbours need a visit, the rest of the block probably does too.
-                let is_busy = visits & visits >> 1 != 0;
-                return Some((id, if is_busy { runnable & lanes_from(first) } else { 1 << first }));
-            }
+        let (runs, columns) = (block.runnable(), &mut block.columns);
+        // With a constant, the compiler leaves out the masking.
+        let visits = match runs {
+            u64::MAX => pass_block(columns, u64::MAX, &find, &add),
+            _ => pass_block(columns, runs, &find, &add),
+        };
+        if visits != 0 {
+            columns.quiet = Quiet { lanes: runs & !visits, reached: 0, dt };
+            return Some((id, visits));
         }
-        (id, allowed) = (block.next()?, u64::MAX);
+        next = block.next();
     }
 }
 
-fn plain(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
+/// Returns the lanes of `runs` that need a visit. If there are none, it adds the time to all.
+#[inline(always)]
+fn pass_block(
+    columns: &mut TimerColumns,
+    runs: u64,
+    find: impl Fn(&Times, &Times, u16) -> u16,
+    add: impl Fn(&mut Times, u16),
+) -> u64 {
+    let (elapsed, threshold) = (columns.elapsed.as_chunks().0, columns.threshold.as_chunks().0);
+    let mut visits = 0;
+    each_part(runs, |part, runs| {
+        visits |= u64::from(find(&elapsed[part], &threshold[part], runs)) << (part * WIDTH);
+    });
+    if visits == 0 {
+        add_to(columns, runs, add);
+    }
+    visits
+}
+
+#[inline(always)]
+fn add_to(columns: &mut TimerColumns, lanes: u64, add: impl Fn(&mut Times, u16)) {
+    each_part(lanes, |part, lanes| add(&mut columns.elapsed.as_chunks_mut().0[part], lanes));
+}
+
+/// Gives `work` each sixteen lanes of a mask, up to the last that has any.
+#[inline(always)]
+fn each_part(mask: u64, mut work: impl FnMut(usize, u16)) {
+    for part in 0..LANES / WIDTH {
+        match mask >> (part * WIDTH) {
+            0 => break,
+            rest => work(part, rest as u16),
+        }
+    }
+}
+
+fn plain(lanes: &mut TimerLanes, from: Rest, dt: f32) -> Option<Stretch> {
     let find = |elapsed: &Times, threshold: &Times, runs: u16| {
-        let visits =
-            lanes_in(runs.into()).filter(|&at| needs_visit(elapsed[at], threshold[at], dt));
-        visits.fold(0, |mask, at| mask | 1 << at)
+        let needs_visit = |&at: &usize| elapsed[at] == FRESH || elapsed[at] + dt >= threshold[at];
+        lanes_in(runs.into()).filter(needs_visit).fold(0, |mask, at| mask | 1 << at)
     };
     let add =
         |elapsed: &mut Times, runs: u16| lanes_in(runs.into()).for_each(|at| elapsed[at] += dt);
-    pass_quiet(lanes, from, find, add)
+    pass_quiet(lanes, from, dt, find, add)
 }
 
 /// The bit of each lane, for turning a mask into a vector.
@@ -83,35 +111,35 @@ const BITS: [u32; WIDTH] =
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod x86 {
-    use super::{BITS, FRESH, Stretch, TimerLanes, Times, pass_quiet};
+    use super::{BITS, FRESH, Rest, Stretch, TimerLanes, Times, pass_quiet};
     #[cfg(target_arch = "x86")]
     use std::arch::x86::*;
     #[cfg(target_arch = "x86_64")]
     use std::arch::x86_64::*;
 
     #[target_feature(enable = "avx512f")]
-    pub fn avx512(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
-        let (dt, fresh) = (_mm512_set1_ps(dt), _mm512_set1_ps(FRESH));
+    pub fn avx512(lanes: &mut TimerLanes, from: Rest, dt: f32) -> Option<Stretch> {
+        let (dts, fresh) = (_mm512_set1_ps(dt), _mm512_set1_ps(FRESH));
         // SAFETY: see the top of the file.
         let load = |times: &Times| unsafe { _mm512_loadu_ps(times.as_ptr()) };
         let find = |elapsed: &Times, threshold: &Times, runs: u16| {
             let old = _mm512_maskz_mov_ps(runs, load(elapsed));
             let limit = _mm512_maskz_mov_ps(runs, load(threshold));
-            let is_due = _mm512_cmp_ps_mask::<_CMP_GE_OQ>(_mm512_add_ps(old, dt), limit);
+            let is_due = _mm512_cmp_ps_mask::<_CMP_GE_OQ>(_mm512_add_ps(old, dts), limit);
             runs & (is_due | _mm512_cmp_ps_mask::<_CMP_EQ_OQ>(old, fresh))
         };
         let add = |elapsed: &mut Times, runs: u16| {
-            let new = _mm512_add_ps(_mm512_maskz_mov_ps(runs, load(elapsed)), dt);
+            let new = _mm512_add_ps(_mm512_maskz_mov_ps(runs, load(elapsed)), dts);
             let kept = _mm512_mask_blend_ps(runs, load(elapsed), new);
             // SAFETY: see the top of the file.
             unsafe { _mm512_storeu_ps(elapsed.as_mut_ptr(), kept) };
         };
-        pass_quiet(lanes, from, find, add)
+        pass_quiet(lanes, from, dt, find, add)
     }
 
     #[target_feature(enable = "avx2")]
-    pub fn avx2(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
-        let (dt, fresh) = (_mm256_set1_ps(dt), _mm256_set1_ps(FRESH));
+    pub fn avx2(lanes: &mut TimerLanes, from: Rest, dt: f32) -> Option<Stretch> {
+        let (dts, fresh) = (_mm256_set1_ps(dt), _mm256_set1_ps(FRESH));
         // SAFETY: see the top of the file.
         let load = |times: &Times, at: usize| unsafe { _mm256_loadu_ps(times[at..].as_ptr()) };
         let mask = |runs: u16, at: usize| {
@@ -125,7 +153,7 @@ mod x86 {
             for at in [0, 8] {
                 let old = _mm256_and_ps(load(elapsed, at), mask(runs, at));
                 let limit = _mm256_and_ps(load(threshold, at), mask(runs, at));
-                let is_due = _mm256_cmp_ps::<_CMP_GE_OQ>(_mm256_add_ps(old, dt), limit);
+                let is_due = _mm256_cmp_ps::<_CMP_GE_OQ>(_mm256_add_ps(old, dts), limit);
                 let is_fresh = _mm256_cmp_ps::<_CMP_EQ_OQ>(old, fresh);
                 visits |= _mm256_movemask_ps(_mm256_or_ps(is_due, is_fresh)) << at;
             }
@@ -134,17 +162,18 @@ mod x86 {
         let add = |elapsed: &mut Times, runs: u16| {
             for at in [0, 8] {
                 let (old, mask) = (load(elapsed, at), mask(runs, at));
-                let kept = _mm256_blendv_ps(old, _mm256_add_ps(_mm256_and_ps(old, mask), dt), mask);
+                let kept =
+                    _mm256_blendv_ps(old, _mm256_add_ps(_mm256_and_ps(old, mask), dts), mask);
                 // SAFETY: see the top of the file.
                 unsafe { _mm256_storeu_ps(elapsed[at..].as_mut_ptr(), kept) };
             }
         };
-        pass_quiet(lanes, from, find, add)
+        pass_quiet(lanes, from, dt, find, add)
     }
 
     #[target_feature(enable = "sse2")]
-    pub fn sse2(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
-        let (dt, fresh) = (_mm_set1_ps(dt), _mm_set1_ps(FRESH));
+    pub fn sse2(lanes: &mut TimerLanes, from: Rest, dt: f32) -> Option<Stretch> {
+        let (dts, fresh) = (_mm_set1_ps(dt), _mm_set1_ps(FRESH));
         // SAFETY: see the top of the file.
         let load = |times: &Times, at: usize| unsafe { _mm_loadu_ps(times[at..].as_ptr()) };
         let mask = |runs: u16, at: usize| {
@@ -160,7 +189,7 @@ mod x86 {
             for at in [0, 4, 8, 12] {
                 let old = _mm_and_ps(load(elapsed, at), mask(runs, at));
                 let limit = _mm_and_ps(load(threshold, at), mask(runs, at));
-                let is_due = _mm_cmpge_ps(_mm_add_ps(old, dt), limit);
+                let is_due = _mm_cmpge_ps(_mm_add_ps(old, dts), limit);
                 visits |= _mm_movemask_ps(_mm_or_ps(is_due, _mm_cmpeq_ps(old, fresh))) << at;
             }
             runs & visits as u16
@@ -168,22 +197,22 @@ mod x86 {
         let add = |elapsed: &mut Times, runs: u16| {
             for at in [0, 4, 8, 12] {
                 let (old, mask) = (load(elapsed, at), mask(runs, at));
-                let new = _mm_add_ps(_mm_and_ps(old, mask), dt);
+                let new = _mm_add_ps(_mm_and_ps(old, mask), dts);
                 let kept = _mm_or_ps(_mm_and_ps(mask, new), _mm_andnot_ps(mask, old));
                 // SAFETY: see the top of the file.
                 unsafe { _mm_storeu_ps(elapsed[at..].as_mut_ptr(), kept) };
             }
         };
-        pass_quiet(lanes, from, find, add)
+        pass_quiet(lanes, from, dt, find, add)
     }
 }
 
 // Not on 32-bit ARM, whose NEON flushes denormals to zero and so would give other bits.
 #[cfg(target_arch = "aarch64")]
 #[target_feature(enable = "neon")]
-fn neon(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
+fn neon(lanes: &mut TimerLanes, from: Rest, dt: f32) -> Option<Stretch> {
     use std::arch::aarch64::*;
-    let (dt, fresh, zero) = (vdupq_n_f32(dt), vdupq_n_f32(FRESH), vdupq_n_f32(0.0));
+    let (dts, fresh, zero) = (vdupq_n_f32(dt), vdupq_n_f32(FRESH), vdupq_n_f32(0.0));
     // SAFETY: see the top of the file.
     let load = |times: &Times, at: usize| unsafe { vld1q_f32(times[at..].as_ptr()) };
     // SAFETY: see the top of the file.
@@ -195,7 +224,7 @@ fn neon(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
             let old = vbslq_f32(mask(runs, at), load(elapsed, at), zero);
             let limit = vbslq_f32(mask(runs, at), load(threshold, at), zero);
             let needs_visit =
-                vorrq_u32(vcgeq_f32(vaddq_f32(old, dt), limit), vceqq_f32(old, fresh));
+                vorrq_u32(vcgeq_f32(vaddq_f32(old, dts), limit), vceqq_f32(old, fresh));
             visits = vorrq_u32(visits, vandq_u32(needs_visit, bits(at)));
         }
         runs & vaddvq_u32(visits) as u16
@@ -203,16 +232,16 @@ fn neon(lanes: &mut TimerLanes, from: Stretch, dt: f32) -> Option<Stretch> {
     let add = |elapsed: &mut Times, runs: u16| {
         for at in [0, 4, 8, 12] {
             let (old, mask) = (load(elapsed, at), mask(runs, at));
-            let kept = vbslq_f32(mask, vaddq_f32(vbslq_f32(mask, old, zero), dt), old);
+            let kept = vbslq_f32(mask, vaddq_f32(vbslq_f32(mask, old, zero), dts), old);
             // SAFETY: see the top of the file.
             unsafe { vst1q_f32(elapsed[at..].as_mut_ptr(), kept) };
         }
     };
-    pass_quiet(lanes, from, find, add)
+    pass_quiet(lanes, from, dt, find, add)
 }
 
 #[derive(Clone, Copy)]
-pub struct Vector(unsafe fn(&mut TimerLanes, Stretch, f32) -> Option<Stretch>);
+pub struct Vector(unsafe fn(&mut TimerLanes, Rest, f32) -> Option<Stretch>);
 
 impl Vector {
     pub const PLAIN: Self = Self(plain);
@@ -257,14 +286,9 @@ impl Vector {
             .unwrap_or(Self::PLAIN)
     }
 
-    /// Adds `dt` to the running timers of `from` and of the blocks after it, up to the first that
-    /// is not quiet. It returns that lane, and any after it that are best visited one at a time.
-    pub(super) fn pass_quiet(
-        self,
-        lanes: &mut TimerLanes,
-        from: Stretch,
-        dt: f32,
-    ) -> Option<Stretch> {
+    /// Adds `dt` to the timers that are owed it, and goes on to the first block in which any needs a
+    /// visit. Returns that block and those timers, and leaves a note of its quiet ones in it.
+    pub(super) fn pass_quiet(self, lanes: &mut TimerLanes, from: Rest, dt: f32) -> Option<Stretch> {
         // SAFETY: the constructors checked for the instructions.
         unsafe { self.0(lanes, from, dt) }
     }

@@ -14,7 +14,7 @@ mod walk;
 mod watch;
 
 pub use clearing::Clearing;
-pub use kernel::Vector;
+pub use kernel::{Stretch, Vector};
 pub use timers::Timers;
 pub use updates::UpdateColumns;
 pub use walk::{Stop, TimerWalk};
@@ -137,7 +137,6 @@ impl Cocos {
         self.updates.schedule(&mut self.cx, spec)
     }
 
-    #[inline(always)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
         let timers = if spec.is_script() { &mut self.scripts } else { &mut self.groups };
         timers.schedule(&mut self.cx, spec)
@@ -204,11 +203,6 @@ impl Cocos {
                 _ => self.updates.discard(&mut self.cx, id),
             }
         }
-    }
-
-    /// Takes one step of clearing from `least`, and returns the next.
-    pub fn clear_some(&mut self, least: i32, step: Clearing) -> Option<Clearing> {
-        step.take(self, least)
     }
 
     pub fn restart(&mut self, handle: Handle) -> Result<()> {

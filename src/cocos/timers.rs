@@ -4,16 +4,17 @@
 //! the group that it visits with an index. Here the lanes' cursor stands for that index: the timers
 //! up to the cursor have been passed, and those after it have not.
 
-use super::kernel::Vector;
+use super::kernel::{Rest, Stretch, Vector};
 use super::lane::{FRESH, Timer, TimerColumns, TimerRow};
 use super::{Context, Lists, Record, Registry, TimerId};
 use crate::error::{Error, Result, ensure};
 use crate::float::narrow;
 use crate::handle::Handle;
+use crate::hint::{seldom, usually};
 use crate::host::{Pointer, Target};
 use crate::registry::{Description, EntryId, Flags, Timing};
 use crate::rules::TimerAgain;
-use crate::spec::{ENDLESS, EntrySpec, Missed, Scheduled, Selector, SelectorKind, TimerSpec};
+use crate::spec::{EntrySpec, Missed, Scheduled, Selector, SelectorKind, TimerSpec};
 use crate::store::{Columns, Heap, Lane, Lanes, Slot, lanes_after, lanes_in};
 use crate::traps::Trap;
 use std::iter::successors;
@@ -42,6 +43,7 @@ impl Visit {
 #[derive(Clone, Copy, Default)]
 pub struct OwnChanges {
     pub was_restarted: bool,
+    /// For a warning. It is sure to be noted only in the timer's last call.
     pub was_scheduled_again: bool,
 }
 
@@ -144,7 +146,7 @@ impl Timers {
         selector: Selector,
     ) -> Option<(TimerId, &'a Record)> {
         let (id, record) = cx.registry.record_in(lists, selector)?;
-        if self.running.is_none() || !self.is_spent(cx, record.data.own) {
+        if self.running.is_none() || !seldom(self.is_spent(cx, record.data.own)) {
             return Some((id, record));
         }
         let others = Some(lists).filter(|_| !record.is_alone())?;
@@ -158,27 +160,37 @@ impl Timers {
         self.timer(at).left == 0 && cx.counts_calls_early()
     }
 
-    #[inline(always)]
     pub fn schedule(&mut self, cx: &mut Context, spec: &TimerSpec) -> Result<Scheduled> {
         ensure(spec.entry.clock == 0, super::NO_CLOCKS)?;
         let is_plain = spec.missed == Missed::Merge && spec.options.is_empty();
         ensure(is_plain, Error::Unsupported(&"that timer option needs the native profile"))?;
         let lists = cx.registry.find(spec.entry.target);
-        if let Some(selector) = spec.selector
-            && let Some((id, record)) = self.find(cx, lists, selector)
-        {
-            let handle = record.handle(id);
-            self.schedule_again(cx, id, record.data.own, spec);
-            return Ok(Scheduled { handle, took_context: false });
+        match spec.selector.and_then(|selector| self.find(cx, lists, selector)) {
+            Some((id, _)) => Ok(self.keep(cx, id, spec)),
+            None => self.add(cx, lists, spec),
         }
-        self.add(cx, lists, *spec)
     }
 
-    /// It gets a copy of the spec, which a timer that is scheduled again then keeps in registers.
-    #[inline(never)]
-    fn add(&mut self, cx: &mut Context, lists: Lists, spec: TimerSpec) -> Result<Scheduled> {
+    /// The short way for a timer that is scheduled again, if that needs no warning. Returns whether
+    /// it has been taken.
+    #[inline(always)]
+    pub fn schedule_again(&mut self, cx: &Context, spec: &TimerSpec) -> bool {
+        let lists = cx.registry.find(spec.entry.target);
+        let found = spec.selector.and_then(|selector| cx.registry.record_in(lists, selector));
+        let Some(at) = found.map(|(_, record)| record.data.own) else { return false };
+        let (block, lane) = (&mut self.lanes[at], at.lane());
+        let is_usual = block.columns.timers[lane].left != 0
+            && block.is_active(lane) != spec.entry.paused
+            && !cx.registry.pending.wants(Trap::KeptCallback);
+        if usually(is_usual) {
+            block.columns.schedule_again(lane, spec, cx.rules);
+        }
+        is_usual
+    }
+
+    fn add(&mut self, cx: &mut Context, lists: Lists, spec: &TimerSpec) -> Result<Scheduled> {
         self.lanes.reserve_one(moved(&mut cx.registry))?;
-        let id = cx.registry.add_timer(lists, &spec, Flags::empty(), Slot::NONE)?;
+        let id = cx.registry.add_timer(lists, spec, Flags::empty(), Slot::NONE)?;
         let EntrySpec { target, paused, .. } = spec.entry;
         let newest = lists.timers.map(|id| cx.registry.timers[id].data.own);
         let (before, group_flag) = match (self.cursor_in(target), newest) {
@@ -189,7 +201,7 @@ impl Timers {
         let lane = Lane {
             id: Some(id),
             key: (),
-            row: Timer::new(&spec).unstarted(cx.rules.firing),
+            row: Timer::new(spec).unstarted(cx.rules.firing),
             active: !group_flag.unwrap_or(paused && target.is_some()),
             marked: paused && target.is_none(),
         };
@@ -225,43 +237,29 @@ impl Timers {
         (before, Some(visit.is_paused))
     }
 
-    #[inline(always)]
-    fn schedule_again(&mut self, cx: &mut Context, id: TimerId, at: Slot, spec: &TimerSpec) {
-        let (mut block, lane, firing) = (&mut self.lanes[at], at.lane(), cx.rules.firing);
-        let mismatches = block.is_active(lane) == spec.entry.paused;
-        if mismatches || cx.registry.pending.wants(Trap::KeptCallback) {
-            self.warn_of_what_is_ignored(cx, id, *spec, mismatches);
-            block = &mut self.lanes[at];
-        }
-        if let Some(running) = self.running.as_mut().filter(|_| block.has_cursor_at(lane)) {
-            running.was_scheduled_again = true;
-        }
-        let columns = &mut block.columns;
-        match cx.rules.timer_again {
-            TimerAgain::SetsInterval => columns.set_interval(lane, narrow(spec.interval), firing),
-            TimerAgain::Restarts => {
-                let timer = Timer { call: columns.timers[lane].call, ..Timer::new(spec) };
-                columns.set(lane, timer.unstarted(firing));
-            }
-        }
-    }
-
-    #[cold]
-    fn warn_of_what_is_ignored(
-        &self,
-        cx: &mut Context,
-        id: TimerId,
-        spec: TimerSpec,
-        mismatches: bool,
-    ) {
-        if mismatches {
+    /// The engine keeps the old timer, and gives it some of the new times.
+    #[inline(never)]
+    fn keep(&mut self, cx: &mut Context, id: TimerId, spec: &TimerSpec) -> Scheduled {
+        let at = cx.registry.timers[id].data.own;
+        if self.is_group_paused(at) != spec.entry.paused {
             self.warn(cx, id, Trap::PauseMismatch);
         }
-        let Timer { call, left, delay, total, .. } = *self.timer(cx.registry.timers[id].data.own);
+        if cx.registry.pending.wants(Trap::KeptCallback) {
+            self.warn_of_what_is_ignored(cx, id, spec);
+        }
+        if let Some(running) = self.running.as_mut().filter(|_| self.lanes.is_cursor(at)) {
+            running.was_scheduled_again = true;
+        }
+        self.lanes[at].columns.schedule_again(at.lane(), spec, cx.rules);
+        Scheduled { handle: cx.registry.timer_handle(id), took_context: false }
+    }
+
+    fn warn_of_what_is_ignored(&self, cx: &mut Context, id: TimerId, spec: &TimerSpec) {
+        let at = cx.registry.timers[id].data.own;
+        let Timer { call, left, delay, total, .. } = *self.timer(at);
         if cx.rules.timer_again == TimerAgain::Restarts && cx.registry.pending.wants(Trap::NeverDue)
         {
-            let pauses = self.pauses(cx.registry.timers[id].data.own);
-            cx.watch.note_restart(&cx.registry, EntryId::Timer(id), pauses);
+            cx.watch.note_restart(&cx.registry, EntryId::Timer(id), self.pauses(at));
         }
         // A member pointer or a function is its own callback, whatever context carries it.
         let is_keyed = spec.selector.is_some_and(|selector| selector.kind == SelectorKind::Key);
@@ -287,7 +285,7 @@ impl Timers {
     pub fn restart(&mut self, cx: &Context, id: TimerId) {
         let at = cx.registry.timers[id].data.own;
         match &mut self.running {
-            Some(running) if self.lanes.cursor() == Some(at) => running.was_restarted = true,
+            Some(running) if self.lanes.is_cursor(at) => running.was_restarted = true,
             _ => self.lanes[at].columns.restart(at.lane(), cx.rules.firing),
         }
     }
@@ -377,7 +375,7 @@ impl Timers {
     /// Returns what the lane's callback gets, and whether that is being called.
     #[inline(always)]
     fn remove_lane(&mut self, at: Slot) -> (Pointer, bool) {
-        let is_running = self.running.is_some() && self.lanes[at].has_cursor_at(at.lane());
+        let is_running = self.running.is_some() && self.lanes.is_cursor(at);
         let object = self.timer(at).call.object;
         self.lanes.remove(at);
         (object, is_running)
@@ -432,10 +430,10 @@ impl Timers {
         is_empty
     }
 
-    /// The lanes that the walk has not reached do not get this tick's time.
-    pub fn end_walk(&mut self) {
-        (self.visit, self.running) = (None, None);
-        self.lanes.lift_cursor();
+    /// Begins a tick. Returns the first timers that need a visit, if any need more than time added.
+    pub fn pass_quiet(&mut self, cx: &Context) -> Option<Stretch> {
+        let all = Rest { owing: None, next: Some(self.lanes.first_block()?) };
+        self.vector.pass_quiet(&mut self.lanes, all, cx.dt)
     }
 
     pub fn compact(&mut self, registry: &mut Registry) -> bool {
@@ -451,8 +449,7 @@ impl Timers {
             Some(_) => 0.0,
             None => f64::INFINITY,
         };
-        let (interval, calls_left) =
-            (timer.interval.into(), u32::try_from(timer.left).unwrap_or(ENDLESS));
+        let (interval, calls_left) = (timer.interval.into(), timer.left);
         Description {
             timing: Timing { interval, remaining, calls_left, ..Timing::default() },
             paused: self.lanes.is_marked(at),

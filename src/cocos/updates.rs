@@ -5,8 +5,9 @@
 //! goes on after the last such update.
 
 use super::{Context, Lists, Registry, UpdateId};
-use crate::error::{Result, ensure, rarely};
+use crate::error::{Result, ensure};
 use crate::handle::{Handle, Kind};
+use crate::hint::rarely;
 use crate::host::{Call, Target};
 use crate::registry::{Description, EntryId, Flags};
 use crate::rules::{UpdateAgain, UpdateRemoval};
@@ -62,7 +63,7 @@ impl Updates {
     }
 
     fn is_running(&self, at: Slot) -> bool {
-        self.is_calling && self.lanes[at].has_cursor_at(at.lane())
+        self.is_calling && self.lanes.is_cursor(at)
     }
 
     /// The update that is being called, unless it has been removed.
@@ -291,8 +292,11 @@ impl Updates {
         self.is_locked = true;
     }
 
+    #[inline]
     fn go_to_resume_point(&mut self, cx: &Context) {
-        if let Some(id) = self.skipped.take() {
+        if let Some(id) = self.skipped {
+            rarely();
+            self.skipped = None;
             self.lanes.set_cursor(cx.registry.updates[id].data);
         }
     }
@@ -311,6 +315,7 @@ impl Updates {
         cx.registry.end_call();
     }
 
+    #[inline]
     pub fn end_walk(&mut self) {
         (self.is_calling, self.skipped) = (false, None);
         self.lanes.lift_cursor();

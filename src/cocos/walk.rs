@@ -1,23 +1,23 @@
 //! A tick's walk over the groups of timers, or over the script entries.
 //!
-//! The vector code passes over the timers that only need time added. Where it stops, the walk visits
-//! timers one at a time, as the engine does. So no timer has this tick's time before the walk
-//! has reached it, and a callback finds each as the rules say.
+//! The vector code adds the tick's time to the *quiet* timers, which need nothing else. The walk visits
+//! the others one at a time, as the engine does. No timer has this tick's time before the walk has
+//! reached it, so a callback finds each as the rules say.
 //!
 //! `dispatch` makes the calls between the steps. Each step reads the timer at the cursor afresh,
 //! since a callback may have changed or removed it. A *plain* call neither ends a delay nor is
 //! its timer's last. While plain calls change nothing, the steps need only the block.
 
 use super::firing::{Shot, Style};
-use super::kernel::{Stretch, needs_visit};
+use super::kernel::{Rest, Stretch};
 use super::lane::{FRESH, Timer, TimerColumns, TimerRow};
 use super::timers::{OwnChanges, Timers, Visit};
 use super::{Context, TimerId};
-use crate::error::rarely;
+use crate::hint::{rarely, seldom};
 use crate::host::Call;
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
 use crate::rules::{Cures, Firing};
-use crate::store::{Block, LANES, PageMut, Slot, lanes_after};
+use crate::store::{Block, BlockId, LANES, PageMut, Slot, lanes_after};
 use crate::traps::Trap;
 
 /// More calls of one timer in a tick than this are a burst.
@@ -41,8 +41,8 @@ pub struct TimerWalk {
     /// Whether a timer may get several calls in a tick. A script entry never does.
     catches_up: bool,
     dt: f32,
-    /// The first lanes to visit.
-    start: Stretch,
+    /// What the vector code last stopped at.
+    found: Option<Stretch>,
     /// The latest call of the timer at the cursor, and how many it has had in this tick.
     shot: Shot,
     calls: u32,
@@ -51,28 +51,25 @@ pub struct TimerWalk {
 }
 
 impl TimerWalk {
-    /// Returns `None` if the timers only needed time added, which they now have.
-    #[inline]
-    pub fn begin(timers: &mut Timers, cx: &Context) -> Option<Self> {
-        let first = timers.lanes.first_block()?;
-        let start = timers.vector.pass_quiet(&mut timers.lanes, (first, u64::MAX), cx.dt)?;
+    /// `found` is what `Timers::pass_quiet` has stopped at.
+    pub fn new(timers: &Timers, cx: &Context, found: Stretch) -> Self {
         let (firing, keeps_remainder) = (cx.rules.firing, cx.cures.contains(Cures::KEEP_REMAINDER));
-        Some(Self {
-            start,
+        Self {
+            found: Some(found),
             style: Style { firing, keeps_remainder },
             catches_up: firing == Firing::CatchUp && !timers.are_scripts,
             dt: cx.dt,
             shot: Shot::default(),
             calls: 0,
             may_repeat: false,
-        })
+        }
     }
 
     /// Finds the next timers to visit, and returns their block and their lanes.
     #[inline(always)]
     pub fn seek<'a>(&mut self, timers: &'a mut Timers) -> Option<(PageMut<'a, TimerBlock>, u64)> {
         self.shot = Shot::default();
-        if timers.visit.is_some_and(Visit::is_stopped)
+        if seldom(timers.visit.is_some_and(Visit::is_stopped))
             && let Some(at) = next_in_stopped_group(timers)
         {
             timers.running = Some(OwnChanges::default());
@@ -80,22 +77,41 @@ impl TimerWalk {
         }
         timers.visit = Some(Visit::default());
         let (id, lanes) = match timers.lanes.walked_block() {
-            None => self.start,
+            None => self.found?,
             Some(id) => {
-                let (block, lane) = (&timers.lanes[id], timers.lanes[id].cursor_lane());
-                let rest = block.runnable() & lanes_after(lane);
-                let (columns, next) = (&block.columns, rest.trailing_zeros() as usize % LANES);
-                // As in the vector code, two in a row make a busy block.
-                if rest != 0 && needs_visit(columns.elapsed[next], columns.threshold[next], self.dt)
-                {
-                    (id, rest)
-                } else {
-                    timers.vector.pass_quiet(&mut timers.lanes, (id, rest), self.dt)?
+                let block = &mut timers.lanes[id];
+                let (later, next) = (lanes_after(block.cursor_lane()), block.next());
+                let rest = block.runnable() & later;
+                let quiet = &mut block.columns.quiet;
+                // A callback may have paused some.
+                quiet.lanes &= rest | !later;
+                match rest & !quiet.lanes {
+                    0 => {
+                        quiet.reached = LANES as u8;
+                        self.pass_quiet(timers, next)?
+                    }
+                    lanes => (id, lanes),
                 }
             }
         };
         timers.running = Some(OwnChanges::default());
         Some((timers.lanes.enter(id, lanes), lanes))
+    }
+
+    #[inline]
+    fn pass_quiet(&mut self, timers: &mut Timers, next: Option<BlockId>) -> Option<Stretch> {
+        let rest = Rest { owing: self.found.map(|(id, _)| id), next };
+        self.found = timers.vector.pass_quiet(&mut timers.lanes, rest, self.dt);
+        self.found
+    }
+
+    /// The timers that the walk has not reached do not get this tick's time.
+    pub fn end(&mut self, timers: &mut Timers) {
+        if self.found.is_some() {
+            self.pass_quiet(timers, None);
+        }
+        (timers.visit, timers.running) = (None, None);
+        timers.lanes.lift_cursor();
     }
 
     /// Visits the timers in `lanes` until one is due, and leaves the cursor there.
@@ -104,11 +120,11 @@ impl TimerWalk {
         while *lanes != 0 {
             let lane = lanes.trailing_zeros() as usize % LANES;
             *lanes &= *lanes - 1;
-            block.cursor = lane as u8;
-            let TimerColumns { elapsed, threshold, timers } = &mut block.columns;
+            (block.cursor, block.columns.quiet.reached) = (lane as u8, lane as u8);
+            let TimerColumns { elapsed, threshold, timers, .. } = &mut block.columns;
             if elapsed[lane].to_bits() == FRESH.to_bits() {
                 rarely();
-                (elapsed[lane], timers[lane].left) = (0.0, timers[lane].all_calls());
+                (elapsed[lane], timers[lane].left) = (0.0, timers[lane].total);
                 if timers[lane].total == 0 {
                     return Err(Stop::Cancelled);
                 }
@@ -132,7 +148,7 @@ impl TimerWalk {
         lane: usize,
         firing: Firing,
     ) -> (Call, f32) {
-        let TimerColumns { elapsed, threshold, timers } = &mut block.columns;
+        let TimerColumns { elapsed, threshold, timers, .. } = &mut block.columns;
         let style = Style { firing, ..self.style };
         let shot = style.shot(elapsed[lane], threshold[lane], timers[lane].waiting);
         (self.shot.dt, self.calls) = (shot.dt, 1);
@@ -186,7 +202,7 @@ impl TimerWalk {
         timers.running = Some(OwnChanges::default());
         let mut block = timers.lanes.lend_walked().expect("a walk is in progress");
         let lane = block.cursor_lane();
-        let TimerColumns { elapsed, threshold, timers } = &mut block.columns;
+        let TimerColumns { elapsed, threshold, timers, .. } = &mut block.columns;
         if is_first || self.shot.ends_delay {
             self.shot = self.style.shot(elapsed[lane], threshold[lane], timers[lane].waiting);
         }
@@ -234,6 +250,7 @@ fn next_in_stopped_group(timers: &mut Timers) -> Option<Slot> {
     loop {
         let next = timers.next_in_group(timers.lanes.cursor()?)?;
         timers.lanes.set_cursor(next);
+        timers.lanes[next].columns.disturb(next.lane());
         if !timers.lanes.is_marked(next) && !timers.visit?.is_lost {
             return Some(next);
         }

@@ -8,8 +8,8 @@ use super::guard::{Destroyed, Guard};
 use super::hooks;
 use super::lease::Lease;
 use super::state::State;
-use crate::cocos::{Context, Stop, TimerWalk, Timers, UpdateColumns};
-use crate::error::rarely;
+use crate::cocos::{Context, Stop, Stretch, TimerWalk, Timers, UpdateColumns};
+use crate::hint::seldom;
 use crate::registry::Warnings;
 use crate::rules::{Firing, UpdateRemoval};
 use crate::unwind::on_unwind;
@@ -29,6 +29,7 @@ impl List {
     }
 }
 
+#[inline]
 pub fn walk(guard: &mut Guard) -> Walked {
     on_unwind(guard, walk_all, abandon_tick).inspect_err(|Destroyed| abandon_tick(guard))
 }
@@ -41,6 +42,7 @@ fn abandon_tick(guard: &mut Guard) {
     cocos.updates.unlock();
 }
 
+#[inline]
 fn walk_all(guard: &mut Guard) -> Walked {
     walk_updates(guard)?;
     if guard.state().pending().warnings == Warnings::All {
@@ -96,7 +98,7 @@ fn walk_updates(guard: &mut Guard) -> Walked {
         });
         let Some((mut lease, (lanes, dt))) = found else { break };
         let read = move |columns: &mut UpdateColumns, lane: usize| (columns.0[lane].0, dt);
-        if is_observed {
+        if seldom(is_observed) {
             let (call, dt) = read(&mut lease.block().columns, lanes.trailing_zeros() as usize);
             // SAFETY: it is the call at the cursor.
             unsafe { guard.call(call, dt, |state| state.cocos().describe_running()) };
@@ -115,37 +117,40 @@ fn walk_updates(guard: &mut Guard) -> Walked {
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn walk_timers(guard: &mut Guard, list: List) -> Walked {
     let (timers, cx) = list.of(guard.state_mut());
-    let Some(walk) = TimerWalk::begin(timers, cx) else { return Ok(()) };
+    let Some(found) = timers.pass_quiet(cx) else { return Ok(()) };
     match cx.rules.firing {
-        Firing::CatchUp => finish_timers::<true>(guard, list, walk),
-        Firing::Once => finish_timers::<false>(guard, list, walk),
+        Firing::CatchUp => finish_timers::<true>(guard, list, found),
+        Firing::Once => finish_timers::<false>(guard, list, found),
     }
 }
 
 /// It is compiled by itself for each firing rule, so that neither pays for the other.
 #[inline(never)]
-fn finish_timers<const CATCHES_UP: bool>(guard: &mut Guard, list: List, walk: TimerWalk) -> Walked {
+fn finish_timers<const CATCHES_UP: bool>(guard: &mut Guard, list: List, found: Stretch) -> Walked {
     let firing = if CATCHES_UP { Firing::CatchUp } else { Firing::Once };
+    let (timers, cx) = list.of(guard.state_mut());
+    let walk = TimerWalk::new(timers, cx, found);
     let abandon = |(guard, walk): &mut (&mut Guard, TimerWalk)| {
         let (timers, cx) = list.of(guard.state_mut());
         walk.end_call(timers, cx);
         timers.leave_empty_group(cx);
-        timers.end_walk();
+        walk.end(timers);
     };
     let both = &mut (guard, walk);
     on_unwind(both, |(guard, walk)| visit_timers(guard, list, walk, firing), abandon)
         .inspect_err(|Destroyed| abandon(both))?;
-    list.of(both.0.state_mut()).0.end_walk();
+    both.1.end(list.of(both.0.state_mut()).0);
     Ok(())
 }
 
 #[inline(always)]
 fn visit_timers(guard: &mut Guard, list: List, walk: &mut TimerWalk, firing: Firing) -> Walked {
     loop {
-        let is_again = walk.take_may_repeat() && walk.is_due_again(list.of(guard.state_mut()).0);
+        let is_again =
+            seldom(walk.take_may_repeat()) && walk.is_due_again(list.of(guard.state_mut()).0);
         let visited =
             if is_again { Err(Stop::Due) } else { visit_plainly(guard, list, walk, firing) };
         let Err(stop) = visited else { return Ok(()) };
@@ -159,17 +164,23 @@ fn visit_timers(guard: &mut Guard, list: List, walk: &mut TimerWalk, firing: Fir
             Stop::Due | Stop::Called => walk.end_call(timers, cx),
             Stop::Cancelled => timers.remove_cancelled(cx),
         }
+        let holds = cx.registry.pending.holds();
         guard.settle()?;
-        let (timers, cx) = list.of(guard.state_mut());
-        if timers.leave_empty_group(cx) {
-            // The engine looks for the next group before it releases this one's target.
-            let next = timers.lanes.cursor().and_then(|at| timers.lanes.after(at));
-            guard.settle()?;
-            if next.is_none() {
-                return Ok(());
-            }
+        if holds && !leave_empty_group(guard, list)? {
+            return Ok(());
         }
     }
+}
+
+/// Releases the visited target if it has no timers left. Returns whether the walk goes on.
+fn leave_empty_group(guard: &mut Guard, list: List) -> Result<bool, Destroyed> {
+    let (timers, cx) = list.of(guard.state_mut());
+    if !timers.leave_empty_group(cx) {
+        return Ok(true);
+    }
+    // The engine looks for the next group before it releases this one's target.
+    let next = timers.lanes.cursor().and_then(|at| timers.lanes.after(at));
+    guard.settle().map(|()| next.is_some())
 }
 
 /// Visits timers and calls them, for as long as their blocks alone will do.
@@ -186,12 +197,11 @@ fn visit_plainly(
         #[inline(always)]
         |state| walk.seek(list.of(state).0),
     ) {
-        if is_observed && walk.next_due(lease.block(), &mut lanes)?.is_some() {
+        if seldom(is_observed) && walk.next_due(lease.block(), &mut lanes)?.is_some() {
             return Err(Stop::Due);
         }
         while let Some(lane) = walk.next_due(lease.block(), &mut lanes)? {
-            if !lease.block().columns.timers[lane].next_is_plain() {
-                rarely();
+            if seldom(!lease.block().columns.timers[lane].next_is_plain()) {
                 let (call, dt) = walk.begin_first_call(lease.block(), lane, firing);
                 // SAFETY: the walk has just begun it.
                 unsafe { lease.call(call, dt) };

@@ -11,7 +11,8 @@ use super::guard::Guard;
 use super::hooks;
 use super::manner::Manner;
 use super::scheduler::Scheduler;
-use crate::error::{Error, Result, rarely};
+use crate::error::{Error, Result};
+use crate::hint::rarely;
 use crate::host::Pointer;
 use crate::unwind::{finally, on_unwind};
 

@@ -16,19 +16,19 @@
 #![allow(unsafe_code)]
 
 use super::events::{self, Event};
-pub(super) use super::inner::Inner;
+use super::inner::Inner;
 use super::manner::Manner;
 use super::scheduler::{Reference, Scheduler, Shared};
 use super::state::State;
 use super::{calls, hooks};
 use crate::error::{Error, Result, ensure};
+use crate::hint::{rarely, seldom, usually};
 use crate::host::Call;
 use crate::limits::CCSCHED_MAX_ADDED_PER_TICK;
 use crate::registry::Description;
 use crate::spec::Scheduled;
 use crate::sync::{NOBODY, Seat, ThreadId, thread_id};
-use crate::unwind::finally;
-use std::mem::ManuallyDrop;
+use crate::unwind::{finally, on_unwind};
 use std::time::Duration;
 
 /// Has the turn of a scheduler that has been torn down.
@@ -48,19 +48,11 @@ pub struct Destroyed;
 /// that up, so it is safe from this thread's host code.
 pub struct Guard<'a> {
     scheduler: Scheduler<'a>,
-    way: Way,
-}
-
-/// How a guard has entered.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Way {
-    /// By its seat, so it is no guest: no other thread has been in since this one was favoured. It
-    /// has neither run host code nor destroyed the scheduler, so it can simply leave that seat.
-    Seat,
-    /// By its seat, but anything may have happened since.
-    SeatOnce,
-    /// By the mutex. It has a reference, since another thread may destroy the scheduler under a guest.
-    Mutex,
+    /// Its seat, unless it has the mutex. With a seat it is no guest, since no other thread has been
+    /// in since this one was favoured, and the scheduler is alive, since destroying takes the mutex.
+    seat: Option<&'a Seat>,
+    /// For one that has entered by the mutex: another thread may destroy the scheduler under a guest.
+    reference: Option<Reference>,
 }
 
 impl<'a> Guard<'a> {
@@ -73,79 +65,50 @@ impl<'a> Guard<'a> {
         manner: Manner,
         work: impl FnOnce(&mut Guard) -> Result<()>,
     ) -> Result<()> {
-        if scheduler.gate.try_enter().is_some() {
-            Self { scheduler, way: Way::Seat }.run(name, manner, work)
-        } else {
-            // A new closure, so that only this branch needs what it has captured in memory.
-            Self::stay_by_mutex(scheduler, name, manner, move |guard| work(guard))
-        }
-    }
-
-    /// It has its own copy of `work`, so that nothing of this is in the favoured thread's way.
-    #[cold]
-    #[inline(never)]
-    fn stay_by_mutex(
-        scheduler: Scheduler<'a>,
-        name: &str,
-        manner: Manner,
-        work: impl FnOnce(&mut Guard) -> Result<()>,
-    ) -> Result<()> {
-        Self::enter_by_mutex(scheduler, name, manner)?.run(name, manner, work)
-    }
-
-    #[inline(always)]
-    fn run(
-        self,
-        name: &str,
-        manner: Manner,
-        work: impl FnOnce(&mut Guard) -> Result<()>,
-    ) -> Result<()> {
-        let mut guard = self;
-        ensure(guard.alive().is_ok() || manner == Manner::Outwait, Error::Destroyed)?;
+        let gate = &scheduler.shared().gate;
+        let mut guard = match if manner == Manner::Destroy { None } else { gate.try_enter() } {
+            Some(seat) => Self { scheduler, seat: Some(seat), reference: None },
+            None => Self::enter_by_mutex(scheduler, name, manner)?,
+        };
         if !manner.never_waits() && guard.is_outermost() {
             guard.inner().additions = 0;
         }
         let result = work(&mut guard);
-
         let (is_logged, wakes) =
             (result.is_err_and(Error::is_logged), manner.wakes() && result.is_ok());
-        if guard.way == Way::Seat && !is_logged && guard.owes_nothing(wakes) {
-            guard.leave_seat();
-            return result;
+        if !is_logged && guard.seat.is_some() {
+            hooks::run(&mut guard);
+            if let Some(seat) = guard.seat
+                && !(wakes && guard.inner().is_asleep)
+            {
+                std::mem::forget(guard);
+                seat.leave();
+                return result;
+            }
         }
         guard.finish(name, result, wakes)
     }
 
-    #[inline]
-    fn owes_nothing(&mut self, wakes: bool) -> bool {
-        let owes_wake = wakes && self.inner().is_asleep;
-        !owes_wake && !self.state().pending().any()
-    }
-
-    #[inline]
-    fn leave_seat(self) {
-        ManuallyDrop::new(self).shared().gate.favoured().leave();
-    }
-
+    #[cold]
     fn enter_by_mutex(scheduler: Scheduler<'a>, name: &str, manner: Manner) -> Result<Self> {
         let reference = scheduler.reference();
         ensure(reference.gate.lock(), Error::FromAllocator)?;
-        std::mem::forget(reference);
-        let mut guard = Self { scheduler, way: Way::Mutex };
+        let mut guard = Self { scheduler, seat: None, reference: Some(reference) };
         let options = &guard.shared().options;
         let has_entered = match manner {
             _ if manner.never_waits() || !guard.is_guest() => true,
             Manner::Configure | Manner::Change if options.guests_may_change => true,
-            Manner::Tick if options.guests_may_change => guard.wait_for_turn(None),
+            Manner::Tick | Manner::Destroy if options.guests_may_change => {
+                guard.wait_for_turn(None)
+            }
             _ => guard.wait_for_turn(Some(options.patience)),
         };
         if !has_entered {
             guard.finish_slowly(name, Some(Error::Busy), false);
             return Err(Error::Busy);
         }
-        if guard.alive().is_ok() || manner == Manner::Outwait {
-            events::tell(&guard, Event::Call);
-        }
+        ensure(guard.alive().is_ok() || manner == Manner::Outwait, Error::Destroyed)?;
+        events::tell(&guard, Event::Call);
         Ok(guard)
     }
 
@@ -174,7 +137,7 @@ impl<'a> Guard<'a> {
             if self.is_guest() {
                 hooks::set_aside(self);
             }
-            assert!(answer || self.seat().is_none(), "only a guest has anything to wait for");
+            assert!(answer || self.seat.is_none(), "only a guest has anything to wait for");
             // SAFETY: it has entered by the mutex.
             match (!answer && waited < patience).then(|| unsafe { gate.sleep(nap) }) {
                 Some(Some(slept)) => waited += slept.min(nap),
@@ -222,7 +185,7 @@ impl<'a> Guard<'a> {
 
     #[inline]
     pub fn is_guest(&self) -> bool {
-        self.way == Way::Mutex && self.turn() != NOBODY && self.turn() != thread_id()
+        seldom(self.seat.is_none()) && self.turn() != NOBODY && self.turn() != thread_id()
     }
 
     /// Whether no host code is running, on any thread.
@@ -231,20 +194,13 @@ impl<'a> Guard<'a> {
     }
 
     pub(super) fn alive(&self) -> std::result::Result<(), Destroyed> {
-        if self.shared().is_destroyed() { Err(Destroyed) } else { Ok(()) }
+        if seldom(self.shared().is_destroyed()) { Err(Destroyed) } else { Ok(()) }
     }
 
     /// The outermost guard does the work as it ends.
     pub fn destroy(&mut self) {
+        assert!(self.seat.is_none(), "it is called in the manner `Destroy`");
         self.shared().mark_destroyed();
-        self.inner().has_changed = true;
-        self.expect_anything();
-    }
-
-    fn expect_anything(&mut self) {
-        if self.way == Way::Seat {
-            self.way = Way::SeatOnce;
-        }
     }
 
     /// Lets `schedule` add an entry, within the limit that ends a chain of callbacks or destructors
@@ -254,85 +210,74 @@ impl<'a> Guard<'a> {
         &mut self,
         schedule: impl FnOnce(&mut State) -> Result<Scheduled>,
     ) -> Result<Scheduled> {
-        let has_room = self.inner().additions < CCSCHED_MAX_ADDED_PER_TICK || self.is_guest();
-        ensure(has_room, Error::Limit(&"CCSCHED_MAX_ADDED_PER_TICK"))?;
+        let is_at_limit = seldom(self.inner().additions >= CCSCHED_MAX_ADDED_PER_TICK);
+        ensure(!is_at_limit || self.is_guest(), Error::Limit(&"CCSCHED_MAX_ADDED_PER_TICK"))?;
         let scheduled = schedule(self.state_mut())?;
         self.inner().additions += u32::from(scheduled.took_context && !self.is_guest());
         Ok(scheduled)
     }
 
     /// Starts the count of additions afresh, and makes the ticking thread the favoured one.
+    #[inline]
     pub(super) fn begin_tick(&mut self) {
         self.inner().additions = 0;
         // A thread in its seat does not look for hooks that have been set aside.
-        if self.seat().is_none()
+        if seldom(self.seat.is_none())
             && self.shared().options.event.is_none()
             && !self.state().pending().any_aside()
         {
             // SAFETY: it has entered by the mutex.
-            unsafe { self.shared().gate.favour() };
+            self.take_seat(unsafe { self.shared().gate.favour() });
         }
+    }
+
+    fn take_seat(&mut self, seat: Option<&'a Seat>) {
+        self.seat = seat;
+        self.reference.take_if(|_| seat.is_some());
     }
 
     /// Does `work`, which may leave the gate, with the turn. A guest may not.
     #[inline]
     pub(super) fn with_turn<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         debug_assert!(!self.is_guest());
-        self.expect_anything();
         let outer = std::mem::replace(&mut self.inner().turn, thread_id());
-        finally(
-            self,
-            work,
-            #[inline(always)]
-            move |guard| guard.inner().turn = outer,
-        )
+        finally(self, work, move |guard| guard.inner().turn = outer)
     }
 
     /// Runs host code. A guest may not.
     #[inline(always)]
     pub fn host<T>(&mut self, code: impl FnOnce() -> T) -> T {
         let shared = self.shared();
-        self.with_turn(
-            #[inline(always)]
-            |guard| {
-                guard.outside(
-                    #[inline(always)]
-                    || shared.run_as(false, code),
-                )
-            },
-        )
+        self.with_turn(|guard| guard.outside(|| shared.run_as(false, code)))
     }
 
     /// Leaves the gate for as long as `code` runs. The turn must have been taken.
     #[inline(always)]
     pub(super) fn outside<T>(&mut self, code: impl FnOnce() -> T) -> T {
         debug_assert!(self.turn() == thread_id());
-        let seat = self.seat();
-        self.leave_gate(seat);
-        finally(
-            self,
-            |_| code(),
-            #[inline(always)]
-            move |guard| {
-                if !seat.is_some_and(Seat::try_enter) {
-                    guard.enter_again_slowly();
-                }
-            },
-        )
+        let seat = self.seat;
+        self.leave_gate();
+        let result = on_unwind(self, |_| code(), Self::enter_again_slowly);
+        if !seat.is_some_and(Seat::try_enter) {
+            self.enter_again_slowly();
+        }
+        result
     }
 
-    /// The seat by which it is inside, if any.
     #[inline]
     pub(super) fn seat(&self) -> Option<&'a Seat> {
-        self.shared().gate.seat()
+        self.seat
     }
 
     #[inline]
-    fn leave_gate(&mut self, seat: Option<&Seat>) {
-        match seat {
+    fn leave_gate(&mut self) {
+        match self.seat {
             Some(seat) => seat.leave(),
-            // SAFETY: it has entered by the mutex.
-            None => unsafe { self.shared().gate.unlock() },
+            None => {
+                rarely();
+                // SAFETY: it has entered by the mutex.
+                unsafe { self.shared().gate.unlock() }
+            }
         }
     }
 
@@ -340,7 +285,8 @@ impl<'a> Guard<'a> {
     #[cold]
     pub(super) fn enter_again_slowly(&mut self) {
         let gate = &self.shared().gate;
-        if gate.try_enter().is_none() {
+        self.take_seat(gate.try_enter());
+        if self.seat.is_none() {
             assert!(gate.lock(), "host code returns on the thread that called it");
             if self.inner().removers > 0 {
                 gate.wake_sleepers();
@@ -352,7 +298,7 @@ impl<'a> Guard<'a> {
     ///
     /// # Safety
     /// It must be the call that the state has just begun, so that its context is still there.
-    #[inline]
+    #[cold]
     pub(super) unsafe fn call(
         &mut self,
         call: Call,
@@ -375,8 +321,7 @@ impl<'a> Guard<'a> {
         let seat = scheduler.gate.try_enter()?;
         // SAFETY: this thread has entered.
         let state = unsafe { &(*scheduler.gate.value()).state };
-        let is_settled = !scheduler.is_destroyed() && !state.pending().any();
-        let answer = if is_settled { look(state) } else { None };
+        let answer = if seldom(state.pending().any()) { None } else { look(state) };
         seat.leave();
         answer
     }
@@ -385,22 +330,18 @@ impl<'a> Guard<'a> {
     #[inline]
     pub(super) fn settle(&mut self) -> std::result::Result<(), Destroyed> {
         hooks::run(self);
+        if usually(self.seat.is_some()) {
+            return Ok(());
+        }
         // With an event hook, `events::callback` does this.
-        if self.seat().is_none() && self.shared().options.event.is_none() {
+        if self.shared().options.event.is_none() {
             hooks::run_aside_between_callbacks(self);
         }
         self.alive()
     }
 
-    #[inline(never)]
-    fn finish(mut self, name: &str, result: Result<()>, wakes: bool) -> Result<()> {
-        if self.way != Way::Mutex && result.is_ok() {
-            hooks::run(&mut self);
-            if self.owes_nothing(wakes) && self.seat().is_some() && self.alive().is_ok() {
-                self.leave_seat();
-                return result;
-            }
-        }
+    #[cold]
+    fn finish(self, name: &str, result: Result<()>, wakes: bool) -> Result<()> {
         events::tell(&self, Event::Result(result.err()));
         self.finish_slowly(name, result.err().filter(|error| error.is_logged()), wakes);
         result
@@ -445,16 +386,18 @@ impl<'a> Guard<'a> {
         }
     }
 
-    #[cold]
-    fn leave_slowly(scheduler: Scheduler, way: Way) {
-        // SAFETY: it is the guard's own.
-        let _reference = (way == Way::Mutex).then(|| unsafe { Reference::adopt(&scheduler) });
-        ManuallyDrop::new(Guard { scheduler, way }).leave();
+    fn leave_turn_to(&mut self, next: ThreadId) {
+        self.inner().turn = next;
+        self.shared().gate.wake_sleepers();
+        self.leave_gate();
     }
+}
 
-    fn leave(&mut self) {
+impl Drop for Guard<'_> {
+    #[cold]
+    fn drop(&mut self) {
         if !self.is_outermost() {
-            self.leave_gate(self.seat());
+            self.leave_gate();
         } else if self.alive().is_ok() {
             let heir = std::mem::replace(&mut self.inner().heir, NOBODY);
             self.leave_turn_to(heir);
@@ -467,23 +410,6 @@ impl<'a> Guard<'a> {
                 let _reference = unsafe { Reference::adopt(&guard.scheduler) };
                 guard.leave_turn_to(GONE);
             });
-        }
-    }
-
-    fn leave_turn_to(&mut self, next: ThreadId) {
-        self.inner().turn = next;
-        self.shared().gate.wake_sleepers();
-        self.leave_gate(self.seat());
-    }
-}
-
-impl Drop for Guard<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        match self.seat() {
-            Some(seat) if self.way != Way::Mutex && self.alive().is_ok() => seat.leave(),
-            // By value, so that a guard needs no place in memory.
-            _ => Self::leave_slowly(self.scheduler.again(), self.way),
         }
     }
 }

@@ -10,6 +10,7 @@ use super::state::{Family, State};
 use super::{inspect, posts, removal};
 use crate::diagnostics::{ERROR, WARNING};
 use crate::error::Error;
+use crate::hint::seldom;
 use crate::host::{Hooks, Target, TargetFn};
 use crate::registry::{Description, Hook};
 use crate::text::Line;
@@ -68,7 +69,7 @@ impl Hooks {
 /// Runs all that is owed, unless this is a guest.
 #[inline]
 pub fn run(guard: &mut Guard) {
-    if guard.state().pending().any() {
+    if seldom(guard.state().pending().any()) {
         run_owed(guard);
     }
 }

@@ -6,9 +6,10 @@
 
 #![allow(unsafe_code)]
 
-use super::guard::{Guard, Inner};
+use super::guard::Guard;
+use super::inner::Inner;
 use super::state::State;
-use crate::error::rarely;
+use crate::hint::seldom;
 use crate::host::Call;
 use crate::store::{Block, Columns, LANES, PageMut, lanes_from, lanes_in};
 use crate::sync::Seat;
@@ -62,8 +63,7 @@ impl<'g, 'a, B> Lease<'g, 'a, B> {
             return None;
         }
         // SAFETY: the guard is inside the gate again.
-        if unsafe { (*inner).has_changed } {
-            rarely();
+        if seldom(unsafe { (*inner).has_changed }) {
             return None;
         }
         Some(Self { guard, seat: Some(seat), inner, block })

@@ -56,7 +56,7 @@ pub fn clear_from(guard: &mut Guard, priority: i32) -> Result<()> {
     let mut next = Some(Clearing::START);
     while let Some(step) = next {
         next = match &mut guard.state_mut().family {
-            Family::Cocos(cocos) => cocos.clear_some(priority, step),
+            Family::Cocos(cocos) => step.take(cocos, priority),
             Family::Native(native) => {
                 native.clear_from(priority);
                 None

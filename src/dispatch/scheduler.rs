@@ -138,10 +138,6 @@ impl<'a> Scheduler<'a> {
         unsafe { self.0.as_ref() }
     }
 
-    pub(super) fn again(&self) -> Self {
-        Self(self.0, PhantomData)
-    }
-
     pub(super) fn reference(&self) -> Reference {
         self.references.fetch_add(1, Relaxed);
         Reference(self.0)

@@ -6,8 +6,9 @@ use super::calls::CallHooks;
 use super::scheduler::Options;
 use crate::cocos::{Cocos, Event, NO_CLOCKS, Vector};
 use crate::diagnostics::{Diagnostics, Switches};
-use crate::error::{Error, Result, rarely};
+use crate::error::{Error, Result};
 use crate::handle::{Handle, Kind};
+use crate::hint::rarely;
 use crate::host::Target;
 use crate::native::{ClockInfo, Native};
 use crate::registry::{CurrentCall, Description, EntryId, Pending, Reserved, Warnings};
@@ -179,13 +180,15 @@ impl State {
         either!(&mut self.family, family => family.schedule_update(spec))
     }
 
-    #[inline(always)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
-        match &mut self.family {
-            Family::Cocos(cocos) => cocos.schedule_timer(spec),
-            // With a copy here, the cocos profiles can keep the spec in registers.
-            Family::Native(native) => native.schedule_timer(&{ *spec }),
-        }
+        either!(&mut self.family, family => family.schedule_timer(spec))
+    }
+
+    /// Games restart their timers often, so that has a short way. Returns whether it has been taken.
+    #[inline(always)]
+    pub fn schedule_timer_again(&mut self, spec: &TimerSpec) -> bool {
+        let Family::Cocos(cocos) = &mut self.family else { return false };
+        cocos.groups.schedule_again(&cocos.cx, spec)
     }
 
     /// `wanted` is the id to use, or 0 for a fresh one. Returns the id too.

@@ -28,19 +28,13 @@ pub fn tick(guard: &mut Guard, dt: f64) -> Result<()> {
 
 #[inline]
 fn run(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
-    walk(guard)?;
+    match guard.state().family {
+        Family::Cocos(_) => cocos::walk(guard)?,
+        Family::Native(_) => native::walk(guard)?,
+    }
     posts::run(guard)?;
     guard.state_mut().tidy();
     Ok(())
-}
-
-/// It is a function of its own, so that its frame is off the stack while a post ticks.
-#[inline(never)]
-fn walk(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
-    match guard.state().family {
-        Family::Cocos(_) => cocos::walk(guard),
-        Family::Native(_) => native::walk(guard),
-    }
 }
 
 pub fn next_deadline(guard: &mut Guard) -> f64 {

@@ -3,7 +3,7 @@
 use super::boundary::{call, out, write_sized};
 use super::{ccsched_clock, ccsched_status, ccsched_t};
 use crate::cocos::NO_CLOCKS;
-use crate::dispatch::Manner::{Ask, Change, Pause, Resume};
+use crate::dispatch::Manner::{Ask, Change, Resume};
 
 /// The state of a clock. The cocos profiles have only `time_scale`; the rest is 0 there.
 #[repr(C)]
@@ -177,7 +177,7 @@ pub unsafe extern "C-unwind" fn ccsched_pause_clock(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(scheduler, "ccsched_pause_clock", Pause, |guard| {
+        call(scheduler, "ccsched_pause_clock", Ask, |guard| {
             guard.state_mut().native(NO_CLOCKS)?.set_clock_paused(clock, true)
         })
     }

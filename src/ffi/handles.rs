@@ -2,7 +2,7 @@
 
 use super::boundary::{self, call, write_sized};
 use super::{ccsched_callback, ccsched_clock, ccsched_handle, ccsched_status, ccsched_t};
-use crate::dispatch::Manner::{Ask, Change, Outwait, Pause, Resume};
+use crate::dispatch::Manner::{Ask, Change, Outwait, Resume};
 use crate::dispatch::{inspect, removal};
 use crate::error::Error;
 use crate::handle::{Handle, Kind};
@@ -144,13 +144,7 @@ pub unsafe extern "C-unwind" fn ccsched_cancel(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(
-            scheduler,
-            "ccsched_cancel",
-            Change,
-            #[inline(always)]
-            move |guard| removal::cancel(guard, handle.into()),
-        )
+        call(scheduler, "ccsched_cancel", Change, |guard| removal::cancel(guard, handle.into()))
     }
 }
 
@@ -184,7 +178,7 @@ pub unsafe extern "C-unwind" fn ccsched_pause_entry(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(scheduler, "ccsched_pause_entry", Pause, |guard| {
+        call(scheduler, "ccsched_pause_entry", Ask, |guard| {
             guard.state_mut().set_entry_paused(handle.into(), true)
         })
     }

@@ -4,7 +4,7 @@ use super::boundary::{self, Owned, call, guarded, out, read_sized, with_schedule
 use super::events::{ccsched_event_fn, event_hook};
 use super::{ccsched_context_fn, ccsched_status, ccsched_t};
 use crate::cocos::Vector;
-use crate::dispatch::Manner::{Ask, Change, Tick};
+use crate::dispatch::Manner::{Ask, Change, Destroy, Tick};
 use crate::dispatch::{Options, Profile, Shared, tick};
 use crate::error::{Error, Result};
 use crate::handle::Tag;
@@ -260,7 +260,7 @@ pub unsafe extern "C-unwind" fn ccsched_create(
 pub unsafe extern "C-unwind" fn ccsched_destroy(scheduler: *mut ccsched_t) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(scheduler, "ccsched_destroy", Tick, |guard| {
+        call(scheduler, "ccsched_destroy", Destroy, |guard| {
             guard.destroy();
             Ok(())
         })
@@ -313,15 +313,7 @@ pub unsafe extern "C-unwind" fn ccsched_reserve(
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn ccsched_tick(scheduler: *mut ccsched_t, dt: f64) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe {
-        call(
-            scheduler,
-            "ccsched_tick",
-            Tick,
-            #[inline(always)]
-            move |guard| tick::tick(guard, dt),
-        )
-    }
+    unsafe { call(scheduler, "ccsched_tick", Tick, |guard| tick::tick(guard, dt)) }
 }
 
 /// Caps the `dt` of each tick, before any time scale, so that a stall or a breakpoint does not

@@ -2,7 +2,7 @@
 
 use super::boundary::{self, call, out};
 use super::{ccsched_status, ccsched_t};
-use crate::dispatch::Manner::{Ask, Change, Pause, Resume};
+use crate::dispatch::Manner::{Ask, Change, Resume};
 use crate::dispatch::removal;
 use crate::error::Error;
 use std::ffi::c_void;
@@ -18,16 +18,10 @@ pub unsafe extern "C-unwind" fn ccsched_pause_target(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(
-            scheduler,
-            "ccsched_pause_target",
-            Pause,
-            #[inline(always)]
-            move |guard| {
-                guard.state_mut().set_target_paused(boundary::target(target)?, true);
-                Ok(())
-            },
-        )
+        call(scheduler, "ccsched_pause_target", Ask, |guard| {
+            guard.state_mut().set_target_paused(boundary::target(target)?, true);
+            Ok(())
+        })
     }
 }
 
@@ -42,16 +36,10 @@ pub unsafe extern "C-unwind" fn ccsched_resume_target(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(
-            scheduler,
-            "ccsched_resume_target",
-            Resume,
-            #[inline(always)]
-            move |guard| {
-                guard.state_mut().set_target_paused(boundary::target(target)?, false);
-                Ok(())
-            },
-        )
+        call(scheduler, "ccsched_resume_target", Resume, |guard| {
+            guard.state_mut().set_target_paused(boundary::target(target)?, false);
+            Ok(())
+        })
     }
 }
 
@@ -68,17 +56,11 @@ pub unsafe extern "C-unwind" fn ccsched_is_target_paused(
     // SAFETY: the module's contract.
     unsafe {
         let mut paused = out(paused);
-        call(
-            scheduler,
-            "ccsched_is_target_paused",
-            Ask,
-            #[inline(always)]
-            move |guard| {
-                paused.require()?;
-                paused.set(guard.state().is_target_paused(boundary::target(target)?));
-                Ok(())
-            },
-        )
+        call(scheduler, "ccsched_is_target_paused", Ask, |guard| {
+            paused.require()?;
+            paused.set(guard.state().is_target_paused(boundary::target(target)?));
+            Ok(())
+        })
     }
 }
 
@@ -92,13 +74,9 @@ pub unsafe extern "C-unwind" fn ccsched_clear_target(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(
-            scheduler,
-            "ccsched_clear_target",
-            Change,
-            #[inline(always)]
-            move |guard| removal::clear_target(guard, boundary::target(target)?),
-        )
+        call(scheduler, "ccsched_clear_target", Change, |guard| {
+            removal::clear_target(guard, boundary::target(target)?)
+        })
     }
 }
 

@@ -1,11 +1,12 @@
 //! Timers and their selectors.
 
-use super::boundary::{self, REFUSED, call, found, out, schedule};
+use super::boundary::{self, REFUSED, call, found, out, plain_entry, schedule};
 use super::{CCSCHED_FLAG_PAUSED, CCSCHED_NOT_FOUND, CCSCHED_OK, ccsched_status, ccsched_t};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use crate::dispatch::Manner::{Ask, Change};
 use crate::dispatch::removal;
 use crate::error::{Error, Result, ensure, required};
+use crate::hint::usually;
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
 use crate::spec::{EntrySpec, Missed, Selector, SelectorKind, TimerOptions, TimerSpec};
 use std::ffi::{c_char, c_void};
@@ -86,7 +87,7 @@ impl ccsched_selector {
     /// `bytes` must point to `length` bytes while this is borrowed.
     #[inline(always)]
     pub(super) unsafe fn read(&self) -> Result<Option<Selector<'_>>> {
-        if let CCSCHED_SELECTOR_MEMBER | CCSCHED_SELECTOR_KEY = self.kind {
+        if usually(matches!(self.kind, CCSCHED_SELECTOR_MEMBER | CCSCHED_SELECTOR_KEY)) {
             let is_key = self.kind == CCSCHED_SELECTOR_KEY;
             let kind = if is_key { SelectorKind::Key } else { SelectorKind::Member };
             // SAFETY: the caller's promise.
@@ -203,15 +204,10 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_timer(
     // SAFETY: the module's contract.
     unsafe {
         call(scheduler, "ccsched_schedule_timer", Change, |guard| {
-            let entry =
-                EntrySpec::plain(Some(boundary::target(target)?), boundary::callback(callback)?);
-            let endless = TimerSpec::endless(entry, Some(function_selector(&callback)?), interval);
-            guard
-                .add(
-                    #[inline(always)]
-                    |state| state.schedule_timer(&TimerSpec { repeat, delay, ..endless }),
-                )
-                .map(drop)
+            let (entry, selector) = (plain_entry(target, callback)?, function_selector(&callback)?);
+            let spec =
+                TimerSpec { repeat, delay, ..TimerSpec::endless(entry, Some(selector), interval) };
+            guard.add(|state| state.schedule_timer(&spec)).map(drop)
         })
     }
 }
@@ -233,26 +229,17 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_selector(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        call(
-            scheduler,
-            "ccsched_schedule_selector",
-            Change,
-            #[inline(always)]
-            move |guard| {
-                let entry = EntrySpec::plain(
-                    Some(boundary::target(target)?),
-                    boundary::callback(callback)?,
-                );
-                let entry = EntrySpec { paused, ..entry };
-                let endless = TimerSpec::endless(entry, Some(selector_at(selector)?), interval);
-                guard
-                    .add(
-                        #[inline(always)]
-                        |state| state.schedule_timer(&TimerSpec { repeat, delay, ..endless }),
-                    )
-                    .map(drop)
-            },
-        )
+        call(scheduler, "ccsched_schedule_selector", Change, |guard| {
+            let entry = EntrySpec { paused, ..plain_entry(target, callback)? };
+            let selector = Some(selector_at(selector)?);
+            // It is made anew for the long way, since only that needs it in memory.
+            let spec =
+                || TimerSpec { repeat, delay, ..TimerSpec::endless(entry, selector, interval) };
+            if guard.state_mut().schedule_timer_again(&spec()) {
+                return Ok(());
+            }
+            guard.add(|state| state.schedule_timer(&spec())).map(drop)
+        })
     }
 }
 
@@ -337,14 +324,10 @@ pub unsafe extern "C-unwind" fn ccsched_find_timer_ex(
     // SAFETY: the module's contract.
     unsafe {
         // A game's isScheduled comes here from its callbacks, and wants no handle.
-        let is_found = boundary::peek(
-            scheduler,
-            #[inline(always)]
-            |state| {
-                let target = boundary::target(target).ok().filter(|_| handle.is_null())?;
-                Some(state.find_timer(target, selector_at(selector).ok()?).is_some())
-            },
-        );
+        let is_found = boundary::peek(scheduler, |state| {
+            let target = boundary::target(target).ok().filter(|_| usually(handle.is_null()))?;
+            Some(state.find_timer(target, selector_at(selector).ok()?).is_some())
+        });
         match is_found {
             Some(true) => CCSCHED_OK,
             Some(false) => CCSCHED_NOT_FOUND,

@@ -1,6 +1,6 @@
 //! Updates.
 
-use super::boundary::{self, REFUSED, call, found, out, schedule};
+use super::boundary::{self, REFUSED, call, found, out, plain_entry, schedule};
 use super::{CCSCHED_FLAG_FIXED_STEP, CCSCHED_FLAG_PAUSED};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use super::{ccsched_status, ccsched_t};
@@ -8,7 +8,7 @@ use crate::cocos::NO_FIXED_STEPS;
 use crate::dispatch::Manner::{Ask, Change};
 use crate::dispatch::removal;
 use crate::handle::Kind;
-use crate::spec::{EntrySpec, UpdateSpec};
+use crate::spec::UpdateSpec;
 use std::ffi::{c_char, c_void};
 
 /// An update in full.
@@ -49,9 +49,8 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_update(
     // SAFETY: the module's contract.
     unsafe {
         call(scheduler, "ccsched_schedule_update", Change, |guard| {
-            let entry =
-                EntrySpec::plain(Some(boundary::target(target)?), boundary::callback(callback)?);
-            let spec = UpdateSpec { entry, priority, kind: Kind::Update };
+            let spec =
+                UpdateSpec { entry: plain_entry(target, callback)?, priority, kind: Kind::Update };
             guard.add(|state| state.schedule_update(&spec)).map(drop)
         })
     }

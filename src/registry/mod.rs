@@ -27,6 +27,7 @@ pub use usage::Reserved;
 
 use crate::error::{Error, Result, ensure};
 use crate::handle::{Handle, Kind, Tag};
+use crate::hint::seldom;
 use crate::host::{Call, Pointer, Target};
 use crate::limits::CCSCHED_MAX_ENTRIES;
 use crate::spec::{EntrySpec, Selector, SelectorKind, TimerSpec};
@@ -225,7 +226,7 @@ impl<U, T> Registry<U, T> {
     ) -> Option<(TimerId<T>, &Entry<TimerData<T>>)> {
         let mut id = lists.timers?;
         let mut timer = &self.timers[id];
-        if timer.flags.contains(Flags::INDEXED) || selectors::is_long(&selector.bytes) {
+        if seldom(timer.flags.contains(Flags::INDEXED) || selectors::is_long(&selector.bytes)) {
             return self
                 .timer_except(lists, selector.kind, selector.bytes, None)
                 .map(|id| (id, &self.timers[id]));
@@ -336,7 +337,7 @@ impl<U, T> Registry<U, T> {
         let has_texts = self.texts.prepare(spec, None)?;
 
         let entry = self.new_entry(spec, kind, flags, data);
-        let (id, _) = self.updates.insert(entry);
+        let id = self.updates.insert(entry);
         self.list_update(id, lists, spec, kind, has_texts);
         Ok(id)
     }
@@ -356,7 +357,7 @@ impl<U, T> Registry<U, T> {
             let before = self.updates_in(lists).take_while(comes_first).last();
             entry::link(&mut self.updates, id, before, lists.updates);
             if before.is_none() {
-                self.targets.add_to(target, lists, |lists| lists.updates = Some(id));
+                self.targets.add_to(target, |lists| lists.updates = Some(id));
             }
         }
         if has_texts {
@@ -382,12 +383,12 @@ impl<U, T> Registry<U, T> {
         let kind = if spec.is_script() { Kind::Script } else { Kind::Timer };
         let data = TimerData { selector: StoredSelector::new(spec.selector), own: data };
         let entry = self.new_entry(&spec.entry, kind, flags, data).before(lists.timers);
-        let (id, _) = self.timers.insert(entry);
+        let id = self.timers.insert(entry);
         if let Some(older) = lists.timers {
             self.timers[older].set_prev(id);
         }
         if let Some(target) = spec.entry.target {
-            self.targets.add_to(target, lists, |lists| lists.timers = Some(id));
+            self.targets.add_to(target, |lists| lists.timers = Some(id));
         }
         if has_texts {
             let flags = self.texts.commit(TextOf::Timer(id.number()), spec.entry.target);

@@ -5,6 +5,7 @@
 
 use super::Description;
 use crate::error::Result;
+use crate::hint::seldom;
 use crate::host::{ContextFn, Pointer, Target};
 use crate::store::{self, Heap, Vec};
 use crate::traps::Trap;
@@ -197,7 +198,7 @@ impl Pending {
     }
 
     fn queue_delayed_releases(&mut self) {
-        if !self.after_tick.is_empty() && !self.delays_releases() {
+        if seldom(!self.after_tick.is_empty()) && !self.delays_releases() {
             self.queue_all_delayed();
         }
     }

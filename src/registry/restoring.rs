@@ -107,7 +107,7 @@ impl<U, T> Registry<U, T> {
         self.timers.insert_at(id, record);
         entry::link(&mut self.timers, id, newer, lists.timers);
         if let (Some(target), None) = (target, newer) {
-            self.targets.add_to(target, lists, |lists| lists.timers = Some(id));
+            self.targets.add_to(target, |lists| lists.timers = Some(id));
         }
         if has_texts {
             self.timers[id].flags |= self.texts.commit(TextOf::Timer(id.number()), target);

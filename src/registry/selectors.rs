@@ -46,13 +46,15 @@ fn short_word(bytes: &[u8]) -> u64 {
 #[inline(always)] // The words then stay in registers.
 fn words_of(Selector { kind, bytes }: Selector) -> [u64; 3] {
     let (len, tail) = (bytes.len(), tail_of(bytes.len() as u8, kind));
+    if let ([first, second], []) = bytes.as_chunks() {
+        return [u64::from_le_bytes(*first), u64::from_le_bytes(*second), tail];
+    }
     let (Some((&first, rest)), Some(&last)) = (bytes.split_first_chunk(), bytes.last_chunk())
     else {
         return [short_word(bytes), 0, tail];
     };
     let (first, last) = (u64::from_le_bytes(first), u64::from_le_bytes(last));
     match rest.first_chunk() {
-        Some(_) if len == 16 => [first, last, tail],
         Some(&second) => [first, u64::from_le_bytes(second), last >> (8 * (24 - len)) | tail],
         None if len == 8 => [first, 0, tail],
         None => [first, last >> (8 * (16 - len)), tail],

@@ -54,9 +54,9 @@ impl BitSet {
         self.words[place] &= !(1 << (number % WORD));
         if self.words[place] == 0 {
             self.summary[place / WORD] &= !(1 << (place % WORD));
-        }
-        if number == self.first {
-            self.first = self.first_from(number).unwrap_or(usize::MAX);
+            self.first = self.first_from(self.first).unwrap_or(usize::MAX);
+        } else if number == self.first {
+            self.first = place * WORD + self.words[place].trailing_zeros() as usize;
         }
     }
 

@@ -7,6 +7,7 @@ use super::Heap;
 use super::bits::BitSet;
 use super::pages::Pages;
 use crate::error::{Error, Result, require_intact};
+use crate::hint::seldom;
 use std::iter::successors;
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
@@ -157,26 +158,30 @@ impl<T> Slab<T> {
 
     /// Adds a record. There must be room.
     #[inline(always)]
-    pub fn insert(&mut self, record: T) -> (Id<T>, &mut T) {
-        let place = self.pages[self.open.first()].used.trailing_ones();
-        let id = Id::new((self.open.first() * PAGE) as u32 + place).expect("pages count from 1");
-        (id, self.insert_at(id, record))
+    pub fn insert(&mut self, record: T) -> Id<T> {
+        let number = self.open.first();
+        let place = self.pages[number].used.trailing_ones() as usize % PAGE;
+        self.fill((number, place), record);
+        Id::new((number * PAGE + place) as u32).expect("pages count from 1")
     }
 
     /// Adds a record with an id that room was made for.
+    pub fn insert_at(&mut self, id: Id<T>, record: T) {
+        self.fill(id.split(), record);
+    }
+
     #[inline(always)] // The record is then built in its place.
-    pub fn insert_at(&mut self, id: Id<T>, record: T) -> &mut T {
-        let (number, place) = id.split();
+    fn fill(&mut self, (number, place): (usize, usize), record: T) {
         let page = &mut self.pages[number];
-        if page.used == 0 {
-            self.occupied.insert(number);
-        }
+        page.records[place] = Some(record);
+        self.len += 1;
+        let old = page.used;
         page.used |= 1 << place;
-        if page.used == u32::MAX {
+        if seldom(old == 0) {
+            self.occupied.insert(number);
+        } else if page.used == u32::MAX {
             self.open.remove(number);
         }
-        self.len += 1;
-        page.records[place].insert(record)
     }
 
     #[inline(always)]
@@ -188,7 +193,7 @@ impl<T> Slab<T> {
         page.used &= !(1 << place);
         page.records[place] = None;
         self.len -= 1;
-        if page.used == 0 {
+        if seldom(page.used == 0) {
             self.occupied.remove(number);
         } else if was_full {
             self.open.insert(number);
@@ -243,7 +248,7 @@ mod tests {
 
     fn add(slab: &mut Slab<usize>, value: usize) -> Id<usize> {
         slab.reserve_one().unwrap();
-        slab.insert(value).0
+        slab.insert(value)
     }
 
     #[test]

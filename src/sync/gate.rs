@@ -23,7 +23,7 @@ use super::platform::{
     AtomicPtr, AtomicU8, AtomicUsize, Condvar, Mutex, MutexGuard, NOBODY, UnsafeCell, back_off,
     compiler_fence, fence_for_loom, sleep, thread_id,
 };
-use crate::error::rarely;
+use crate::hint::rarely;
 use crate::unwind::finally;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::time::Duration;
@@ -98,7 +98,7 @@ impl Seat {
             return;
         }
         self.flag.store(UP, SeqCst);
-        if was == DOWN {
+        if was == DOWN && self.thread.load(Relaxed) != thread_id() {
             barrier::issue()
         } else {
             fence_for_loom()
@@ -152,9 +152,8 @@ impl<T> Gate<T> {
         self.value.get()
     }
 
-    /// For a thread that has entered by its seat, this is that seat.
     #[inline]
-    pub fn favoured(&self) -> &Seat {
+    fn favoured(&self) -> &Seat {
         // SAFETY: the promise made to `new`.
         unsafe { &*self.favoured.load(Relaxed) }
     }
@@ -175,16 +174,6 @@ impl<T> Gate<T> {
         self.favoured().thread.load(Relaxed) == thread_id()
     }
 
-    /// For a thread that has entered: its seat, or `None` if it has the mutex.
-    #[inline]
-    pub fn seat(&self) -> Option<&Seat> {
-        if self.holder.load(Relaxed) != NOBODY {
-            rarely();
-            return None;
-        }
-        Some(self.favoured())
-    }
-
     /// Enters by the mutex. Returns false if this thread is inside already, and not in `lend`.
     pub fn lock(&self) -> bool {
         let (seat, thread) = (self.favoured(), thread_id());
@@ -194,10 +183,11 @@ impl<T> Gate<T> {
             holding.loans += u32::from(holding.is_lent);
             return std::mem::take(&mut holding.is_lent);
         }
-        if seat.thread.load(Relaxed) == thread && seat.inside.load(Relaxed) != 0 {
+        let is_own = seat.thread.load(Relaxed) == thread;
+        if is_own && seat.inside.load(Relaxed) != 0 {
             return false;
         }
-        if seat.flag.load(Relaxed) == DOWN {
+        if !is_own && seat.flag.load(Relaxed) == DOWN {
             barrier::prepare();
         }
         let guard = self.mutex.lock();
@@ -263,18 +253,19 @@ impl<T> Gate<T> {
         self.woken.notify_all();
     }
 
-    /// Makes the caller the favoured thread if it can, which is then inside by its seat.
-    pub unsafe fn favour(&self) {
+    /// Makes the caller the favoured thread if it can, which is then inside by the seat returned.
+    pub unsafe fn favour(&self) -> Option<&Seat> {
         // SAFETY: the caller's promise.
         let Holding { sleepers: 0, loans: 0, .. } = (unsafe { &*self.holding.get() }) else {
-            return;
+            return None;
         };
         let is_ours_or_free =
             |seat: &&Seat| [thread_id(), NOBODY].contains(&seat.thread.load(Relaxed));
-        let Some(seat) = self.seats.iter().find(is_ours_or_free) else { return };
+        let seat = self.seats.iter().find(is_ours_or_free)?;
         seat.inside.store(1, Relaxed);
         self.seat_thread(seat, self.lowered_flag());
         // SAFETY: the caller's promise.
         drop(unsafe { self.take_guard() });
+        Some(seat)
     }
 }

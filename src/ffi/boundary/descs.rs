@@ -51,24 +51,15 @@ pub unsafe fn schedule<D: Desc>(
         };
         let context = (*desc).context();
         out(handle).set(REFUSED);
-        call(
-            scheduler,
-            name,
-            Manner::Change,
-            #[inline(always)]
-            |guard| {
-                size?;
-                let scheduled = guard.add(
-                    #[inline(always)]
-                    |state| work(state, &*desc),
-                )?;
-                if scheduled.took_context {
-                    context.hand_over();
-                }
-                out(handle).set(scheduled.handle.into());
-                Ok(())
-            },
-        )
+        call(scheduler, name, Manner::Change, |guard| {
+            size?;
+            let scheduled = guard.add(|state| work(state, &*desc))?;
+            if scheduled.took_context {
+                context.hand_over();
+            }
+            out(handle).set(scheduled.handle.into());
+            Ok(())
+        })
     })
 }
 

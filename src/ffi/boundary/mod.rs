@@ -9,7 +9,8 @@ mod values;
 
 pub(crate) use descs::{Desc, Owned, desc, entry, schedule};
 pub use values::{
-    bytes, c_name, callback, known_flags, name, out, read_sized, read_whole, target, write_sized,
+    bytes, c_name, callback, known_flags, name, out, plain_entry, read_sized, read_whole, target,
+    write_sized,
 };
 
 use super::status::status_of;
@@ -17,6 +18,7 @@ use super::{CCSCHED_INVALID_ARGUMENT, CCSCHED_OK, ccsched_handle, ccsched_status
 use crate::dispatch::{Guard, Manner, Scheduler, Shared, State};
 use crate::error::{Error, Result};
 use crate::handle::Handle;
+use crate::hint::rarely;
 use std::ptr::NonNull;
 
 /// Lets a C++ exception through, but stops the process rather than let a panic reach the host.
@@ -61,16 +63,15 @@ pub unsafe fn with_scheduler(
     work: impl FnOnce(Scheduler) -> Result<()>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
-    let Some(scheduler) = (unsafe { from_c(scheduler) }) else { return CCSCHED_INVALID_ARGUMENT };
-    guarded(
-        #[inline(always)]
-        || status(work(scheduler)),
-    )
+    let Some(scheduler) = (unsafe { from_c(scheduler) }) else {
+        rarely();
+        return CCSCHED_INVALID_ARGUMENT;
+    };
+    guarded(|| status(work(scheduler)))
 }
 
 /// A call that enters. `work` should read its arguments itself, so that no reference to them is left
-/// when the hooks and destructors run, which may free them. The calls that games make most often mark
-/// it `inline(always)`, since it is used in two places.
+/// when the hooks and destructors run, which may free them.
 #[inline(always)]
 pub unsafe fn call(
     scheduler: *mut ccsched_t,
@@ -79,13 +80,7 @@ pub unsafe fn call(
     work: impl FnOnce(&mut Guard) -> Result<()>,
 ) -> ccsched_status {
     // SAFETY: the contract of every C function.
-    unsafe {
-        with_scheduler(
-            scheduler,
-            #[inline(always)]
-            |scheduler| Guard::stay(scheduler, name, manner, work),
-        )
-    }
+    unsafe { with_scheduler(scheduler, |scheduler| Guard::stay(scheduler, name, manner, work)) }
 }
 
 /// A question's short way. If it gives `None`, ask again with `call`.
@@ -96,10 +91,7 @@ pub unsafe fn peek<T>(
 ) -> Option<T> {
     // SAFETY: the contract of every C function.
     let scheduler = unsafe { from_c(scheduler) }?;
-    guarded(
-        #[inline(always)]
-        || Guard::peek(&scheduler, look),
-    )
+    guarded(|| Guard::peek(&scheduler, look))
 }
 
 /// Gives the host the handle that a question has found.

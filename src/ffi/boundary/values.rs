@@ -1,9 +1,11 @@
 //! Reading arguments and writing results through the host's pointers.
 
-use crate::error::{Error, Result, ensure, rarely, required};
+use crate::error::{Error, Result, ensure, required};
 use crate::ffi::ccsched_callback;
+use crate::hint::rarely;
 use crate::host::{Callback, Target};
 use crate::limits::{CCSCHED_MAX_KEY_LENGTH, CCSCHED_NAME_SIZE};
+use crate::spec::EntrySpec;
 use crate::text::Name;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{self, NonNull};
@@ -102,6 +104,12 @@ pub fn target(target: *mut c_void) -> Result<Target> {
 
 pub fn callback(callback: ccsched_callback) -> Result<Callback> {
     required(callback, Error::Invalid(&"the callback is null"))
+}
+
+/// An entry whose callback gets its target.
+#[inline]
+pub fn plain_entry<'a>(object: *mut c_void, function: ccsched_callback) -> Result<EntrySpec<'a>> {
+    Ok(EntrySpec::plain(Some(target(object)?), callback(function)?))
 }
 
 pub unsafe fn bytes<'a>(bytes: *const c_void, length: usize) -> Result<&'a [u8]> {

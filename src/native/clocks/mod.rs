@@ -165,7 +165,7 @@ impl Clocks {
             clock.agenda.steps.length = self[parent].agenda.steps.length;
         }
         clock.runs_from = self.first_tick_to_run();
-        let id = ClockId::of(self.forest.table.others.insert(store::boxed(clock, self.heap)?).0);
+        let id = ClockId::of(self.forest.table.others.insert(store::boxed(clock, self.heap)?));
         self.forest.table[id].public_id = tag.clock_id(self.next_serial, id.number());
         self.next_serial += 1;
         self.adopt(id, parent);

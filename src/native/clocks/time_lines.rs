@@ -126,7 +126,7 @@ impl TimeLines {
         let fits = |line: &TimeLine| line.pace.bits() == pace.bits() && line.end < NEVER / 2;
         let found = self.by_pace.find(pace.hash(), |&id| fits(&self.slab[id])).copied();
         let id = found.unwrap_or_else(|| {
-            let (id, _) = self.slab.insert(TimeLine::new(pace, dt, self.list.len() as u32));
+            let id = self.slab.insert(TimeLine::new(pace, dt, self.list.len() as u32));
             self.list.push(id);
             store::add_to_table(&mut self.by_pace, id, |&id| self.slab[id].pace.hash());
             id

@@ -3,8 +3,6 @@
 use std::num::NonZeroU32;
 
 pub const LANES: usize = 64;
-/// It lies beyond every lane.
-pub(super) const NO_CURSOR: u8 = u8::MAX;
 
 /// The mask of `lane` and all above it; `lane` may be `LANES`.
 pub fn lanes_from(lane: usize) -> u64 {
@@ -58,6 +56,10 @@ impl Slot {
         Self(self.0 + 1)
     }
 
+    pub(super) fn is_in(self, block: Option<BlockId>) -> bool {
+        self.block_number() == block.map_or(0, BlockId::number)
+    }
+
     pub(super) fn block_number(self) -> usize {
         self.0 as usize / LANES
     }
@@ -74,8 +76,6 @@ pub trait Columns {
 
     fn get(&self, lane: usize) -> Self::Row;
     fn set(&mut self, lane: usize, row: Self::Row);
-    /// Called when a lane's entry leaves it.
-    fn vacate(&mut self, _lane: usize) {}
 }
 
 /// All that one lane holds.
@@ -88,7 +88,8 @@ pub struct Lane<C: Columns> {
     pub marked: bool,
 }
 
-#[repr(C)]
+/// The columns begin a cache line, for the vector code.
+#[repr(C, align(64))]
 pub struct Block<C: Columns> {
     pub columns: C,
     /// The lanes in use. The others are gaps, whose ids, keys and rows mean nothing.
@@ -97,8 +98,8 @@ pub struct Block<C: Columns> {
     pub(super) next: Option<BlockId>,
     /// The live lanes that are not paused.
     pub(super) active: u64,
-    /// The lane that the walk is at, or `NO_CURSOR` if it is not in this block. A loop over the
-    /// block's lanes sets it before each call.
+    /// The lane that the walk is at, if it is in this block. A loop over the block's lanes sets it
+    /// before each call.
     pub cursor: u8,
     /// No key here is below this, and no key in an earlier block is above it.
     pub(super) bound: C::Key,
@@ -120,7 +121,7 @@ impl<C: Columns> Block<C> {
             prev: None,
             next: None,
             active: 0,
-            cursor: NO_CURSOR,
+            cursor: 0,
             bound: C::Key::default(),
             marked: 0,
             ids: [None; LANES],
@@ -160,10 +161,6 @@ impl<C: Columns> Block<C> {
     /// The lane that the walk is at, if this is the block that it is in.
     pub fn cursor_lane(&self) -> usize {
         usize::from(self.cursor) % LANES
-    }
-
-    pub fn has_cursor_at(&self, lane: usize) -> bool {
-        usize::from(self.cursor) == lane
     }
 
     pub fn is_active(&self, lane: usize) -> bool {
@@ -243,7 +240,6 @@ impl<C: Columns> Block<C> {
 
     /// Makes a placeholder of the lane.
     pub(super) fn vacate(&mut self, lane: usize) {
-        self.columns.vacate(lane);
         self.ids[lane] = None;
         self.active &= !(1 << lane);
         self.marked &= !(1 << lane);

@@ -16,7 +16,7 @@ pub use block::{Block, BlockId, Columns, LANES, Lane, Slot, lanes_after, lanes_f
 
 use super::{Heap, PageMut};
 use crate::error::Result;
-use block::NO_CURSOR;
+use crate::hint::seldom;
 use chain::Chain;
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
@@ -34,6 +34,8 @@ pub struct Lanes<C: Columns> {
     len: usize,
     /// The block that the cursor is in, during a walk.
     walked: Option<BlockId>,
+    /// Whether the cursor's lane goes when the cursor leaves it.
+    is_cursor_removed: bool,
     /// False only if no lane is marked.
     any_marked: bool,
     /// The calls of `compact` since a lane was last added.
@@ -53,6 +55,7 @@ impl<C: Columns> Lanes<C> {
             blocks: Chain::new(heap),
             len: 0,
             walked: None,
+            is_cursor_removed: false,
             any_marked: false,
             calm_ticks: 0,
             refilling: None,
@@ -188,6 +191,10 @@ impl<C: Columns> Lanes<C> {
         self.walked.map(|id| id.slot(self.blocks[id].cursor_lane()))
     }
 
+    pub fn is_cursor(&self, at: Slot) -> bool {
+        at.is_in(self.walked) && self[at].cursor_lane() == at.lane()
+    }
+
     pub fn walked_block(&self) -> Option<BlockId> {
         self.walked
     }
@@ -201,9 +208,7 @@ impl<C: Columns> Lanes<C> {
     /// Moves the cursor on to the first of these lanes, and lends their block to the walk.
     #[inline(always)]
     pub fn enter(&mut self, id: BlockId, lanes: u64) -> PageMut<'_, Block<C>> {
-        if self.walked != Some(id) || self[id].id(self[id].cursor_lane()).is_none() {
-            self.lift_cursor();
-        }
+        self.lift_cursor();
         self.put_cursor(id, lanes.trailing_zeros() as usize)
     }
 
@@ -219,15 +224,19 @@ impl<C: Columns> Lanes<C> {
         block
     }
 
-    /// Ends the walk. An unmarked placeholder that the cursor leaves is removed.
+    /// Ends the walk.
+    #[inline]
     pub fn lift_cursor(&mut self) {
-        let Some(id) = self.walked.take() else { return };
-        let block = &mut self[id];
-        let lane = block.cursor_lane();
-        block.cursor = NO_CURSOR;
-        if block.id(lane).is_none() && !block.is_marked(lane) {
-            self.remove(id.slot(lane));
+        if self.is_cursor_removed {
+            self.is_cursor_removed = false;
+            self.cursor().into_iter().for_each(|at| self.make_gap(at));
         }
+        self.walked = None;
+    }
+
+    /// The block with this id, unless it has been given back.
+    pub fn block_mut(&mut self, id: BlockId) -> Option<&mut Block<C>> {
+        self.blocks.pages.get_mut(id.number())
     }
 
     /// Moves the cursor on to the next lane that `select` picks. Returns its block, and the lanes
@@ -267,7 +276,7 @@ impl<C: Columns> Lanes<C> {
 
     /// Makes room for one insertion. Lanes may move.
     pub fn reserve_one(&mut self, mut moved: impl FnMut(C::Id, Slot)) -> Result<()> {
-        if !self.blocks.has_spare() && !self.merge_two(&mut moved) {
+        if seldom(!self.blocks.has_spare()) && !self.merge_two(&mut moved) {
             self.blocks.reserve_total(self.blocks.len + 1)?;
         }
         Ok(())
@@ -361,10 +370,8 @@ impl<C: Columns> Lanes<C> {
         moved: &mut impl FnMut(C::Id, Slot),
     ) {
         for (from, to) in lanes_in(lanes).zip(first..LANES) {
-            let (block, to) = (&mut self[source], id.slot(to));
-            let lane = block.take(from);
-            if block.has_cursor_at(from) {
-                block.cursor = NO_CURSOR;
+            let (lane, to) = (self[source].take(from), id.slot(to));
+            if self.is_cursor(source.slot(from)) {
                 self.put_cursor(to.block(), to.lane());
             }
             if let Some(id) = lane.id {
@@ -375,15 +382,20 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Removes a lane, or makes a placeholder of it if the cursor is there.
+    #[inline]
     pub fn remove(&mut self, at: Slot) {
+        let is_cursor = self.is_cursor(at);
+        self[at].vacate(at.lane());
+        if is_cursor { self.is_cursor_removed = true } else { self.make_gap(at) }
+    }
+
+    #[inline]
+    fn make_gap(&mut self, at: Slot) {
         let block = &mut self.blocks.pages[at.block_number()];
-        block.vacate(at.lane());
-        if !block.has_cursor_at(at.lane()) {
-            block.live &= !(1 << at.lane());
-            self.len -= 1;
-            if block.live == 0 {
-                self.drop_block(at.block());
-            }
+        block.live &= !(1 << at.lane());
+        self.len -= 1;
+        if block.live == 0 {
+            self.drop_block(at.block());
         }
     }
 
@@ -470,7 +482,6 @@ impl<C: Columns> Lanes<C> {
         for (id, block) in self.blocks() {
             assert!(block.live != 0 && (block.active | block.marked) & !block.live == 0);
             assert!(self.any_marked || block.marked == 0);
-            assert_eq!(block.cursor != NO_CURSOR, self.walked == Some(id));
             assert!(earlier <= Some(block.bound) && block.bound <= block.keys[block.first()]);
             let is_listed = self.blocks.last_where(|bound| bound <= block.bound) == Some(id);
             assert_eq!(is_listed, block.next.is_none_or(|next| self[next].bound != block.bound));
