@@ -76,6 +76,16 @@ pub struct TimerSpec<'a> {
     pub repeat: u32,
     pub missed: Missed,
     pub options: TimerOptions,
+    /// Whether its target is known to have no timer with this selector.
+    pub is_new: bool,
+}
+
+/// What has come of trying the short way for a timer that may be there already.
+#[derive(PartialEq, Eq)]
+pub enum Again {
+    Done,
+    IsNew,
+    Unknown,
 }
 
 pub struct Scheduled {
@@ -111,7 +121,16 @@ impl EntrySpec<'_> {
 impl<'a> TimerSpec<'a> {
     pub fn endless(entry: EntrySpec<'a>, selector: Option<Selector<'a>>, interval: f64) -> Self {
         let (missed, options) = (Missed::Merge, TimerOptions::empty());
-        Self { entry, selector, interval, delay: 0.0, repeat: u32::MAX, missed, options }
+        Self {
+            entry,
+            selector,
+            interval,
+            delay: 0.0,
+            repeat: u32::MAX,
+            missed,
+            options,
+            is_new: false,
+        }
     }
 
     /// The calls that it will make, or `ENDLESS`.

@@ -38,7 +38,6 @@ type Registry = registry::Registry<Slot, Slot>;
 type Lists = registry::Lists<Slot, Slot>;
 type UpdateId = registry::UpdateId<Slot>;
 type TimerId = registry::TimerId<Slot>;
-type Record = registry::Entry<registry::TimerData<Slot>>;
 
 pub const NO_CLOCKS: Error = Error::Unsupported(&"that use of clocks needs the native profile");
 pub const NO_FIXED_STEPS: Error = Error::Unsupported(&"fixed steps need the native profile");
@@ -137,6 +136,7 @@ impl Cocos {
         self.updates.schedule(&mut self.cx, spec)
     }
 
+    #[inline]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
         let timers = if spec.is_script() { &mut self.scripts } else { &mut self.groups };
         timers.schedule(&mut self.cx, spec)
@@ -155,11 +155,9 @@ impl Cocos {
         Ok(registry.update_handle(id))
     }
 
-    #[inline(always)]
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
-        let (id, record) =
-            self.groups.find(&self.cx, self.registry().find(Some(target)), selector)?;
-        Some(record.handle(id))
+        let id = self.groups.find(&self.cx, self.registry().find(Some(target)), selector)?;
+        Some(self.registry().timer_handle(id))
     }
 
     /// Unschedules an entry as the engine does, which may be to cancel it for now.
@@ -177,19 +175,10 @@ impl Cocos {
         }
     }
 
-    #[inline(always)]
     pub fn clear_target(&mut self, target: Target) {
         // An update that is only cancelled stays in its target's list.
         let is_detached = !self.updates.cancels(&self.cx);
         let lists = self.cx.registry.detach(target, is_detached);
-        // The engine clears every node, and most have nothing scheduled.
-        if !lists.is_empty() {
-            self.clear_entries(target, lists, is_detached);
-        }
-    }
-
-    #[inline(never)]
-    fn clear_entries(&mut self, target: Target, lists: Lists, is_detached: bool) {
         if let Some(newest) = lists.timers {
             self.groups.clear_group(&mut self.cx, target, newest);
         }
@@ -238,6 +227,7 @@ impl Cocos {
         }
     }
 
+    #[inline]
     pub fn is_target_paused(&self, target: Target) -> bool {
         let (registry, lists) = (self.registry(), self.registry().find(Some(target)));
         let update = registry

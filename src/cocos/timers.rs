@@ -6,15 +6,15 @@
 
 use super::kernel::{Rest, Stretch, Vector};
 use super::lane::{FRESH, Timer, TimerColumns, TimerRow};
-use super::{Context, Lists, Record, Registry, TimerId};
+use super::{Context, Lists, Registry, TimerId};
 use crate::error::{Error, Result, ensure};
 use crate::float::narrow;
 use crate::handle::Handle;
-use crate::hint::{seldom, usually};
+use crate::hint::seldom;
 use crate::host::{Pointer, Target};
 use crate::registry::{Description, EntryId, Flags, Timing};
 use crate::rules::TimerAgain;
-use crate::spec::{EntrySpec, Missed, Scheduled, Selector, SelectorKind, TimerSpec};
+use crate::spec::{Again, EntrySpec, Missed, Scheduled, Selector, SelectorKind, TimerSpec};
 use crate::store::{Columns, Heap, Lane, Lanes, Slot, lanes_after, lanes_in};
 use crate::traps::Trap;
 use std::iter::successors;
@@ -130,6 +130,7 @@ impl Timers {
     }
 
     /// The pause flag of the target's group, if it has one.
+    #[inline]
     pub fn group_flag(&self, cx: &Context, target: Option<Target>, lists: Lists) -> Option<bool> {
         match lists.timers {
             Some(id) => Some(self.is_group_paused(cx.registry.timers[id].data.own)),
@@ -138,54 +139,60 @@ impl Timers {
     }
 
     /// The target's first timer with this selector that is not spent. Only a running one can be.
-    #[inline(always)] // A call would cost as much as the search.
-    pub fn find<'a>(
-        &self,
-        cx: &'a Context,
-        lists: Lists,
-        selector: Selector,
-    ) -> Option<(TimerId, &'a Record)> {
-        let (id, record) = cx.registry.record_in(lists, selector)?;
-        if self.running.is_none() || !seldom(self.is_spent(cx, record.data.own)) {
-            return Some((id, record));
+    #[inline(always)]
+    pub fn find(&self, cx: &Context, lists: Lists, selector: Selector) -> Option<TimerId> {
+        let id = cx.registry.timer_in(lists, selector)?;
+        if self.is_spent(cx, cx.registry.timers[id].data.own) {
+            return cx.registry.timer_except(lists, selector, Some(id));
         }
-        let others = Some(lists).filter(|_| !record.is_alone())?;
-        cx.registry
-            .timer_except(others, selector.kind, selector.bytes, Some(id))
-            .map(|id| (id, &cx.registry.timers[id]))
+        Some(id)
+    }
+
+    /// The short way to ask whether `find` finds one. It gives no answer in an unusual case.
+    #[inline(always)]
+    pub fn has(&self, cx: &Context, target: Target, selector: Selector) -> Option<bool> {
+        match cx.registry.search(cx.registry.find(Some(target)), selector)? {
+            Some((_, timer)) => (!seldom(self.is_spent(cx, timer.data.own))).then_some(true),
+            None => Some(false),
+        }
     }
 
     #[inline(always)]
     fn is_spent(&self, cx: &Context, at: Slot) -> bool {
-        self.timer(at).left == 0 && cx.counts_calls_early()
+        self.running.is_some() && self.timer(at).left == 0 && cx.counts_calls_early()
     }
 
+    #[inline(never)]
     pub fn schedule(&mut self, cx: &mut Context, spec: &TimerSpec) -> Result<Scheduled> {
         ensure(spec.entry.clock == 0, super::NO_CLOCKS)?;
         let is_plain = spec.missed == Missed::Merge && spec.options.is_empty();
         ensure(is_plain, Error::Unsupported(&"that timer option needs the native profile"))?;
         let lists = cx.registry.find(spec.entry.target);
-        match spec.selector.and_then(|selector| self.find(cx, lists, selector)) {
-            Some((id, _)) => Ok(self.keep(cx, id, spec)),
+        let selector = spec.selector.filter(|_| !spec.is_new);
+        match selector.and_then(|selector| self.find(cx, lists, selector)) {
+            Some(id) => Ok(self.keep(cx, id, spec)),
             None => self.add(cx, lists, spec),
         }
     }
 
-    /// The short way for a timer that is scheduled again, if that needs no warning. Returns whether
-    /// it has been taken.
+    /// The short way for a timer that is scheduled again, if that needs no warning.
     #[inline(always)]
-    pub fn schedule_again(&mut self, cx: &Context, spec: &TimerSpec) -> bool {
+    pub fn schedule_again(&mut self, cx: &Context, spec: &TimerSpec) -> Again {
         let lists = cx.registry.find(spec.entry.target);
-        let found = spec.selector.and_then(|selector| cx.registry.record_in(lists, selector));
-        let Some(at) = found.map(|(_, record)| record.data.own) else { return false };
+        let at = match spec.selector.and_then(|selector| cx.registry.search(lists, selector)) {
+            Some(Some((_, timer))) => timer.data.own,
+            Some(None) => return Again::IsNew,
+            None => return Again::Unknown,
+        };
         let (block, lane) = (&mut self.lanes[at], at.lane());
-        let is_usual = block.columns.timers[lane].left != 0
-            && block.is_active(lane) != spec.entry.paused
-            && !cx.registry.pending.wants(Trap::KeptCallback);
-        if usually(is_usual) {
-            block.columns.schedule_again(lane, spec, cx.rules);
+        if seldom(block.columns.timers[lane].left == 0)
+            || seldom(block.is_active(lane) == spec.entry.paused)
+            || seldom(cx.registry.pending.wants(Trap::KeptCallback))
+        {
+            return Again::Unknown;
         }
-        is_usual
+        block.columns.schedule_again(lane, spec, cx.rules);
+        Again::Done
     }
 
     fn add(&mut self, cx: &mut Context, lists: Lists, spec: &TimerSpec) -> Result<Scheduled> {

@@ -13,7 +13,7 @@ use super::kernel::{Rest, Stretch};
 use super::lane::{FRESH, Timer, TimerColumns, TimerRow};
 use super::timers::{OwnChanges, Timers, Visit};
 use super::{Context, TimerId};
-use crate::hint::{rarely, seldom};
+use crate::hint::{rarely, seldom, usually};
 use crate::host::Call;
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
 use crate::rules::{Cures, Firing};
@@ -114,30 +114,17 @@ impl TimerWalk {
         timers.lanes.lift_cursor();
     }
 
-    /// Visits the timers in `lanes` until one is due, and leaves the cursor there.
+    /// Moves the cursor on to a timer, and starts it or adds the time. Returns whether it is due.
     #[inline(always)] // It is part of the loop over timers.
-    pub fn next_due(&self, block: &mut TimerBlock, lanes: &mut u64) -> Result<Option<usize>, Stop> {
-        while *lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize % LANES;
-            *lanes &= *lanes - 1;
-            (block.cursor, block.columns.quiet.reached) = (lane as u8, lane as u8);
-            let TimerColumns { elapsed, threshold, timers, .. } = &mut block.columns;
-            if elapsed[lane].to_bits() == FRESH.to_bits() {
-                rarely();
-                (elapsed[lane], timers[lane].left) = (0.0, timers[lane].total);
-                if timers[lane].total == 0 {
-                    return Err(Stop::Cancelled);
-                }
-                continue;
-            }
-            elapsed[lane] += self.dt;
-            if elapsed[lane] >= threshold[lane] {
-                return Ok(Some(lane));
-            }
-            // The vector code passes over most of those that are not due.
-            rarely();
+    pub fn visit(&self, block: &mut TimerBlock, lane: usize) -> Result<bool, Stop> {
+        (block.cursor, block.columns.quiet.reached) = (lane as u8, lane as u8);
+        let TimerColumns { elapsed, threshold, timers, .. } = &mut block.columns;
+        if seldom(elapsed[lane].to_bits() == FRESH.to_bits()) {
+            (elapsed[lane], timers[lane].left) = (0.0, timers[lane].total);
+            return if timers[lane].total == 0 { Err(Stop::Cancelled) } else { Ok(false) };
         }
-        Ok(None)
+        elapsed[lane] += self.dt;
+        Ok(usually(elapsed[lane] >= threshold[lane]))
     }
 
     /// Begins the first call of a timer that is due. Returns it, and its `dt`.

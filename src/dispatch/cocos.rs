@@ -12,6 +12,7 @@ use crate::cocos::{Context, Stop, Stretch, TimerWalk, Timers, UpdateColumns};
 use crate::hint::seldom;
 use crate::registry::Warnings;
 use crate::rules::{Firing, UpdateRemoval};
+use crate::store::lanes_in;
 use crate::unwind::on_unwind;
 
 type Walked = Result<(), Destroyed>;
@@ -192,26 +193,35 @@ fn visit_plainly(
     firing: Firing,
 ) -> Result<(), Stop> {
     let is_observed = guard.state().is_observed;
-    while let Some((mut lease, mut lanes)) = Lease::take(
+    while let Some((mut lease, lanes)) = Lease::take(
         guard,
         #[inline(always)]
         |state| walk.seek(list.of(state).0),
     ) {
-        if seldom(is_observed) && walk.next_due(lease.block(), &mut lanes)?.is_some() {
-            return Err(Stop::Due);
+        if seldom(is_observed) {
+            for lane in lanes_in(lanes) {
+                if walk.visit(lease.block(), lane)? {
+                    return Err(Stop::Due);
+                }
+            }
+            continue;
         }
-        while let Some(lane) = walk.next_due(lease.block(), &mut lanes)? {
+        for lane in lanes_in(lanes) {
+            if !walk.visit(lease.block(), lane)? {
+                continue;
+            }
             if seldom(!lease.block().columns.timers[lane].next_is_plain()) {
                 let (call, dt) = walk.begin_first_call(lease.block(), lane, firing);
                 // SAFETY: the walk has just begun it.
                 unsafe { lease.call(call, dt) };
                 return Err(Stop::Called);
             }
-            let mut next = Some(walk.begin_first_call(lease.block(), lane, firing));
-            while let Some((call, dt)) = next {
+            let (call, dt) = walk.begin_first_call(lease.block(), lane, firing);
+            // SAFETY: the walk has just begun it.
+            lease = unsafe { lease.call(call, dt) }.ok_or(Stop::Called)?;
+            while let Some((call, dt)) = walk.end_plain_call(lease.block(), lane, firing)? {
                 // SAFETY: the walk has just begun it.
                 lease = unsafe { lease.call(call, dt) }.ok_or(Stop::Called)?;
-                next = walk.end_plain_call(lease.block(), lane, firing)?;
             }
         }
     }

@@ -315,17 +315,6 @@ impl<'a> Guard<'a> {
         }
     }
 
-    /// Shows `look` the state if the favoured thread can simply enter. A question needs no guard.
-    #[inline(always)]
-    pub fn peek<T>(scheduler: &Scheduler, look: impl FnOnce(&State) -> Option<T>) -> Option<T> {
-        let seat = scheduler.gate.try_enter()?;
-        // SAFETY: this thread has entered.
-        let state = unsafe { &(*scheduler.gate.value()).state };
-        let answer = if seldom(state.pending().any()) { None } else { look(state) };
-        seat.leave();
-        answer
-    }
-
     /// What a walk does between two callbacks: runs the hooks that are owed.
     #[inline]
     pub(super) fn settle(&mut self) -> std::result::Result<(), Destroyed> {

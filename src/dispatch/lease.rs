@@ -11,7 +11,7 @@ use super::inner::Inner;
 use super::state::State;
 use crate::hint::seldom;
 use crate::host::Call;
-use crate::store::{Block, Columns, LANES, PageMut, lanes_from, lanes_in};
+use crate::store::{Block, Columns, PageMut, lanes_in};
 use crate::sync::Seat;
 use crate::unwind::on_unwind;
 
@@ -76,9 +76,8 @@ fn call_without_seat(guard: &mut Guard, run: impl FnOnce()) {
 }
 
 /// Unrolls a loop: a call costs so little that the jump back would show.
-macro_rules! eight_times {
+macro_rules! four_times {
     ($($body:tt)*) => {
-        { $($body)* } { $($body)* } { $($body)* } { $($body)* }
         { $($body)* } { $($body)* } { $($body)* } { $($body)* }
     };
 }
@@ -114,24 +113,14 @@ unsafe fn call_lanes<'a, C: Columns>(
     read: impl Fn(&mut C, usize) -> (Call, f32),
 ) -> Option<()> {
     let mut lease = Lease { guard, seat, inner, block };
-    let begin = |block: &mut Block<C>, lane: usize| {
-        block.cursor = lane as u8;
-        read(&mut block.columns, lane)
-    };
-    // Runs of eight lanes need no search for the next.
-    let mut first = lanes.trailing_zeros() as usize;
-    while seat.is_some() && first <= LANES - 8 && (lanes >> first) as u8 == u8::MAX {
-        eight_times! {
-            let (call, dt) = begin(lease.block(), first);
+    let mut lanes = lanes_in(lanes);
+    loop {
+        four_times! {
+            let Some(lane) = lanes.next() else { return Some(()) };
+            lease.block().cursor = lane as u8;
+            let (call, dt) = read(&mut lease.block().columns, lane);
             // SAFETY: the promise made to `call_each`.
             lease = unsafe { lease.call(call, dt) }?;
-            first += 1;
         }
     }
-    for lane in lanes_in(lanes & lanes_from(first)) {
-        let (call, dt) = begin(lease.block(), lane);
-        // SAFETY: the promise made to `call_each`.
-        lease = unsafe { lease.call(call, dt) }?;
-    }
-    Some(())
 }

@@ -18,6 +18,7 @@ pub mod removal;
 mod running;
 pub mod save;
 mod scheduler;
+pub mod short;
 mod state;
 pub mod tick;
 

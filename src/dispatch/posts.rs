@@ -13,7 +13,7 @@ use super::running::{self, Subject};
 use super::scheduler::{Scheduler, Shared};
 use crate::error::{Error, Result, ensure};
 use crate::handle::{Handle, Kind};
-use crate::hint::rarely;
+use crate::hint::{rarely, seldom, usually};
 use crate::host::Pointer;
 use crate::registry::{Description, Timing};
 use crate::sync::{Batch, Post};
@@ -57,7 +57,7 @@ pub fn add(
     ensure(!scheduler.is_destroyed(), Error::Destroyed)?;
     let (posts, options) = (&scheduler.shared().posts, &scheduler.shared().options);
     let make = move |number, room| make(Handle::of_post(options.tag, number), room);
-    if options.hooks.wake.is_none() && options.event.is_none() {
+    if usually(options.hooks.wake.is_none() && options.event.is_none()) {
         return posts.push(make, fill).or_else(|error| scheduler.refuse(name, error));
     }
     add_with_hooks(scheduler, name, move || posts.push(make, fill))
@@ -118,18 +118,17 @@ fn run_waiting(guard: &mut Guard) -> std::result::Result<(), Destroyed> {
             let handle = Handle::of_post(shared.options.tag, number);
             if is_to_run && post.owner.is_null() && !guard.state().is_observed {
                 running.set(Subject { handle, ..Subject::default() });
-                guard.outside(
-                    #[inline(always)]
-                    || finally(&mut (), |()| call(shared, post), |()| destroy(post)),
-                );
+                guard.outside(|| finally(&mut (), |()| call(shared, post), |()| destroy(post)));
             } else {
                 rarely();
                 let target = guard.state().target_of(post.owner);
                 running.set(Subject { handle, entry: post.owner, target });
                 run_with_care(guard, post, number, is_to_run);
             }
-            running.take();
-            guard.settle()?;
+            if seldom(guard.seat().is_none() || guard.state().pending().any()) {
+                running.take();
+                guard.settle()?;
+            }
         }
         Ok(())
     })

@@ -13,7 +13,6 @@ use crate::handle::Handle;
 use crate::host::Target;
 use std::time::Duration;
 
-#[inline(always)]
 pub fn clear_target(guard: &mut Guard, target: Target) -> Result<()> {
     guard.state_mut().clear_target(target);
     if guard.is_guest() { wait_for_target(guard, target) } else { Ok(()) }

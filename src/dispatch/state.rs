@@ -13,7 +13,7 @@ use crate::host::Target;
 use crate::native::{ClockInfo, Native};
 use crate::registry::{CurrentCall, Description, EntryId, Pending, Reserved, Warnings};
 use crate::rules::{Cures, Rules};
-use crate::spec::{EntrySpec, Scheduled, Selector, SelectorKind, TimerSpec, UpdateSpec};
+use crate::spec::{Again, EntrySpec, Scheduled, Selector, SelectorKind, TimerSpec, UpdateSpec};
 use crate::store::Heap;
 
 #[derive(Clone, Copy)]
@@ -180,14 +180,15 @@ impl State {
         either!(&mut self.family, family => family.schedule_update(spec))
     }
 
+    #[inline(always)]
     pub fn schedule_timer(&mut self, spec: &TimerSpec) -> Result<Scheduled> {
         either!(&mut self.family, family => family.schedule_timer(spec))
     }
 
-    /// Games restart their timers often, so that has a short way. Returns whether it has been taken.
+    /// Games restart their timers often, so that has a short way.
     #[inline(always)]
-    pub fn schedule_timer_again(&mut self, spec: &TimerSpec) -> bool {
-        let Family::Cocos(cocos) = &mut self.family else { return false };
+    pub fn schedule_timer_again(&mut self, spec: &TimerSpec) -> Again {
+        let Family::Cocos(cocos) = &mut self.family else { return Again::Unknown };
         cocos.groups.schedule_again(&cocos.cx, spec)
     }
 
@@ -219,7 +220,6 @@ impl State {
         })
     }
 
-    #[inline(always)]
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
         either!(&self.family, family => family.find_timer(target, selector))
     }
@@ -246,7 +246,6 @@ impl State {
         unschedule!(self, registry => EntryId::Timer(registry.find_script(script)?))
     }
 
-    #[inline(always)]
     pub(super) fn clear_target(&mut self, target: Target) {
         self.watch(|_| Event::Clear(target));
         either!(&mut self.family, family => family.clear_target(target));
@@ -268,7 +267,6 @@ impl State {
         either!(&mut self.family, family => family.set_interval(handle, interval))
     }
 
-    #[inline(always)]
     pub fn set_target_paused(&mut self, target: Target, paused: bool) {
         self.watch(|_| Event::SetPaused(target, paused));
         either!(&mut self.family, family => family.set_target_paused(target, paused));
@@ -284,7 +282,6 @@ impl State {
         Ok(())
     }
 
-    #[inline]
     pub fn is_target_paused(&self, target: Target) -> bool {
         either!(&self.family, family => family.is_target_paused(target))
     }

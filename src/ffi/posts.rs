@@ -127,7 +127,13 @@ pub unsafe extern "C-unwind" fn ccsched_post_value(
     // SAFETY: the module's contract; the room is as large and as aligned as the header says.
     unsafe {
         let check = || {
-            let of = boundary::read_whole(r#type, offset_of!(ccsched_post_type, destroy))?;
+            let copy;
+            let of = if boundary::is_whole(r#type) {
+                &*r#type
+            } else {
+                copy = read_sized(r#type, offset_of!(ccsched_post_type, destroy));
+                copy.1.map(|()| &copy.0)?
+            };
             let fits = of.value_size <= CCSCHED_MAX_POST_SIZE as usize;
             ensure(fits, Error::Limit(&"CCSCHED_MAX_POST_SIZE"))?;
             let move_to =

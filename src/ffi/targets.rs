@@ -1,10 +1,11 @@
 //! Pausing and clearing whole targets.
 
-use super::boundary::{self, call, out};
-use super::{ccsched_status, ccsched_t};
+use super::boundary::{self, call, out, short_or_long};
+use super::{CCSCHED_OK, ccsched_status, ccsched_t};
 use crate::dispatch::Manner::{Ask, Change, Resume};
-use crate::dispatch::removal;
+use crate::dispatch::{Scheduler, removal, short};
 use crate::error::Error;
+use crate::host::Target;
 use std::ffi::c_void;
 
 /// Pauses the target's entries; paused time does not count. Forgotten if the target has none.
@@ -17,12 +18,7 @@ pub unsafe extern "C-unwind" fn ccsched_pause_target(
     target: *mut c_void,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
-    unsafe {
-        call(scheduler, "ccsched_pause_target", Ask, |guard| {
-            guard.state_mut().set_target_paused(boundary::target(target)?, true);
-            Ok(())
-        })
-    }
+    unsafe { set_paused::<true>(scheduler, target) }
 }
 
 /// Resumes the target's entries.
@@ -35,10 +31,33 @@ pub unsafe extern "C-unwind" fn ccsched_resume_target(
     target: *mut c_void,
 ) -> ccsched_status {
     // SAFETY: the module's contract.
+    unsafe { set_paused::<false>(scheduler, target) }
+}
+
+#[inline(always)]
+unsafe fn set_paused<const PAUSED: bool>(
+    scheduler: *mut ccsched_t,
+    target: *mut c_void,
+) -> ccsched_status {
+    let short = |scheduler: &Scheduler| {
+        let target = Target::new(target)?;
+        short::change(scheduler, |cocos| {
+            cocos.set_target_paused(target, PAUSED);
+            Some(CCSCHED_OK)
+        })
+    };
+    // SAFETY: the module's contract.
     unsafe {
-        call(scheduler, "ccsched_resume_target", Resume, |guard| {
-            guard.state_mut().set_target_paused(boundary::target(target)?, false);
-            Ok(())
+        short_or_long(scheduler, short, move || {
+            let (name, manner) = if PAUSED {
+                ("ccsched_pause_target", Ask)
+            } else {
+                ("ccsched_resume_target", Resume)
+            };
+            call(scheduler, name, manner, |guard| {
+                guard.state_mut().set_target_paused(boundary::target(target)?, PAUSED);
+                Ok(())
+            })
         })
     }
 }
@@ -55,11 +74,17 @@ pub unsafe extern "C-unwind" fn ccsched_is_target_paused(
 ) -> ccsched_status {
     // SAFETY: the module's contract.
     unsafe {
-        let mut paused = out(paused);
-        call(scheduler, "ccsched_is_target_paused", Ask, |guard| {
-            paused.require()?;
-            paused.set(guard.state().is_target_paused(boundary::target(target)?));
-            Ok(())
+        let short = |scheduler: &Scheduler| {
+            let target = Target::new(target).filter(|_| !paused.is_null())?;
+            out(paused).set(short::ask(scheduler, |cocos| Some(cocos.is_target_paused(target)))?);
+            Some(CCSCHED_OK)
+        };
+        short_or_long(scheduler, short, move || {
+            call(scheduler, "ccsched_is_target_paused", Ask, |guard| {
+                out(paused).require()?;
+                out(paused).set(guard.state().is_target_paused(boundary::target(target)?));
+                Ok(())
+            })
         })
     }
 }
@@ -72,10 +97,19 @@ pub unsafe extern "C-unwind" fn ccsched_clear_target(
     scheduler: *mut ccsched_t,
     target: *mut c_void,
 ) -> ccsched_status {
+    // The engine clears every node, and most have nothing scheduled.
+    let short = |scheduler: &Scheduler| {
+        let target = Target::new(target)?;
+        short::change(scheduler, |cocos| {
+            cocos.registry().find(Some(target)).is_empty().then_some(CCSCHED_OK)
+        })
+    };
     // SAFETY: the module's contract.
     unsafe {
-        call(scheduler, "ccsched_clear_target", Change, |guard| {
-            removal::clear_target(guard, boundary::target(target)?)
+        short_or_long(scheduler, short, move || {
+            call(scheduler, "ccsched_clear_target", Change, |guard| {
+                removal::clear_target(guard, boundary::target(target)?)
+            })
         })
     }
 }

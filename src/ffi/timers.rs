@@ -1,14 +1,15 @@
 //! Timers and their selectors.
 
-use super::boundary::{self, REFUSED, call, found, out, plain_entry, schedule};
+use super::boundary::{self, REFUSED, call, found, out, plain_entry, schedule, short_or_long};
 use super::{CCSCHED_FLAG_PAUSED, CCSCHED_NOT_FOUND, CCSCHED_OK, ccsched_status, ccsched_t};
 use super::{ccsched_callback, ccsched_clock, ccsched_context_fn, ccsched_handle};
 use crate::dispatch::Manner::{Ask, Change};
-use crate::dispatch::removal;
+use crate::dispatch::{Scheduler, removal, short};
 use crate::error::{Error, Result, ensure, required};
 use crate::hint::usually;
+use crate::host::Target;
 use crate::limits::CCSCHED_MAX_CALLS_PER_TICK;
-use crate::spec::{EntrySpec, Missed, Selector, SelectorKind, TimerOptions, TimerSpec};
+use crate::spec::{Again, EntrySpec, Missed, Selector, SelectorKind, TimerOptions, TimerSpec};
 use std::ffi::{c_char, c_void};
 
 /// Selector kind: none. The timer is anonymous, and never replaces another.
@@ -112,7 +113,6 @@ unsafe fn selector_at<'a>(selector: *const ccsched_selector) -> Result<Selector<
 }
 
 /// The body of both functions that find a timer.
-#[inline(never)]
 unsafe fn find_timer<'a>(
     scheduler: *mut ccsched_t,
     name: &str,
@@ -181,6 +181,7 @@ unsafe fn spec(desc: &ccsched_timer_desc) -> Result<TimerSpec<'_>> {
         repeat: desc.repeat,
         missed: missed(desc)?,
         options: TimerOptions::from_bits_truncate(desc.flags),
+        is_new: false,
     })
 }
 
@@ -235,10 +236,11 @@ pub unsafe extern "C-unwind" fn ccsched_schedule_selector(
             // It is made anew for the long way, since only that needs it in memory.
             let spec =
                 || TimerSpec { repeat, delay, ..TimerSpec::endless(entry, selector, interval) };
-            if guard.state_mut().schedule_timer_again(&spec()) {
-                return Ok(());
-            }
-            guard.add(|state| state.schedule_timer(&spec())).map(drop)
+            let is_new = match guard.state_mut().schedule_timer_again(&spec()) {
+                Again::Done => return Ok(()),
+                again => again == Again::IsNew,
+            };
+            guard.add(|state| state.schedule_timer(&TimerSpec { is_new, ..spec() })).map(drop)
         })
     }
 }
@@ -324,20 +326,15 @@ pub unsafe extern "C-unwind" fn ccsched_find_timer_ex(
     // SAFETY: the module's contract.
     unsafe {
         // A game's isScheduled comes here from its callbacks, and wants no handle.
-        let is_found = boundary::peek(scheduler, |state| {
-            let target = boundary::target(target).ok().filter(|_| usually(handle.is_null()))?;
-            Some(state.find_timer(target, selector_at(selector).ok()?).is_some())
-        });
-        match is_found {
-            Some(true) => CCSCHED_OK,
-            Some(false) => CCSCHED_NOT_FOUND,
-            None => find_timer(
-                scheduler,
-                "ccsched_find_timer_ex",
-                target,
-                move || selector_at(selector),
-                handle,
-            ),
-        }
+        let short = |scheduler: &Scheduler| {
+            let target = Target::new(target).filter(|_| usually(handle.is_null()))?;
+            let selector = selector_at(selector).ok()?;
+            let is_found =
+                short::ask(scheduler, |cocos| cocos.groups.has(&cocos.cx, target, selector))?;
+            Some(if is_found { CCSCHED_OK } else { CCSCHED_NOT_FOUND })
+        };
+        short_or_long(scheduler, short, move || {
+            find_timer(scheduler, "ccsched_find_timer_ex", target, || selector_at(selector), handle)
+        })
     }
 }

@@ -91,9 +91,10 @@ impl Native {
     }
 
     pub fn find_timer(&self, target: Target, selector: Selector) -> Option<Handle> {
-        let (id, timer) = self.registry.record_in(self.registry.find(Some(target)), selector)?;
-        Some(timer.handle(id))
+        let id = self.registry.timer_in(self.registry.find(Some(target)), selector)?;
+        Some(self.registry.timer_handle(id))
     }
+
     pub fn restart(&mut self, handle: Handle) -> Result<()> {
         let id = self.registry.resolve_timer(handle)?;
         let restarts = self.count_restart(id);

@@ -16,7 +16,7 @@ impl<U, T> Registry<U, T> {
             for id in self.timers_in(lists) {
                 let Some(selector) = self.selector(id) else { continue };
                 let oldest = self.timer_in(lists, selector);
-                let next = self.timer_except(lists, selector.kind, selector.bytes, oldest);
+                let next = self.timer_except(lists, selector, oldest);
                 assert!(oldest == Some(id) || next.is_some());
             }
             listed += updates().count() + timers().count();

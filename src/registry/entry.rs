@@ -85,7 +85,8 @@ pub struct TimerData<T> {
 type Links<D> = (Option<Id<Entry<D>>>, Option<Id<Entry<D>>>);
 
 pub type UpdateId<U> = Id<Entry<U>>;
-pub type TimerId<T> = Id<Entry<TimerData<T>>>;
+pub type TimerEntry<T> = Entry<TimerData<T>>;
+pub type TimerId<T> = Id<TimerEntry<T>>;
 
 pub enum EntryId<U, T> {
     Update(UpdateId<U>),

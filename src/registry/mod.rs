@@ -19,7 +19,7 @@ mod texts;
 mod usage;
 
 pub use describe::{CurrentCall, Description, Timing};
-pub use entry::{Entry, EntryId, Flags, TimerData, TimerId, UpdateId};
+pub use entry::{Entry, EntryId, Flags, TimerData, TimerEntry, TimerId, UpdateId};
 pub use pending::{Hook, Pending, Warnings};
 pub use restoring::Restored;
 pub use targets::Lists;
@@ -53,7 +53,7 @@ pub struct Registry<U, T> {
     /// Updates, fixed updates and owners.
     pub updates: Slab<Entry<U>>,
     /// Timers and script entries.
-    pub timers: Slab<Entry<TimerData<T>>>,
+    pub timers: Slab<TimerEntry<T>>,
     index: SelectorIndex<T>,
     texts: Texts,
     outlived: Option<Outlived<T>>,
@@ -206,52 +206,53 @@ impl<U, T> Registry<U, T> {
     pub fn selector_of<'a>(
         &'a self,
         id: TimerId<T>,
-        timer: &'a Entry<TimerData<T>>,
+        timer: &'a TimerEntry<T>,
     ) -> Option<Selector<'a>> {
         timer.data.selector.read(|| self.texts.get(TextOf::Key(id.number())))
     }
 
     /// The oldest of a target's timers with this selector. There can be two: a cocos timer in its
     /// last call, and its successor.
+    #[inline(always)]
     pub fn timer_in(&self, lists: Lists<U, T>, selector: Selector) -> Option<TimerId<T>> {
-        self.record_in(lists, selector).map(|(id, _)| id)
+        match self.search(lists, selector) {
+            Some(found) => found.map(|(id, _)| id),
+            None => self.timer_except(lists, selector, None),
+        }
     }
 
-    /// As `timer_in`, with the timer's record.
+    /// As `timer_in`, with the timer's record, for a short selector among a few timers. Otherwise it
+    /// gives no answer.
     #[inline(always)] // A call would cost as much as the search.
-    pub fn record_in(
+    pub fn search(
         &self,
         lists: Lists<U, T>,
         selector: Selector,
-    ) -> Option<(TimerId<T>, &Entry<TimerData<T>>)> {
-        let mut id = lists.timers?;
+    ) -> Option<Option<(TimerId<T>, &TimerEntry<T>)>> {
+        let Some(mut id) = lists.timers else { return Some(None) };
         let mut timer = &self.timers[id];
         if seldom(timer.flags.contains(Flags::INDEXED) || selectors::is_long(&selector.bytes)) {
-            return self
-                .timer_except(lists, selector.kind, selector.bytes, None)
-                .map(|id| (id, &self.timers[id]));
+            return None;
         }
         let (wanted, mut oldest) = (StoredSelector::short(selector), None);
         loop {
             if timer.data.selector.is(wanted) {
                 oldest = Some((id, timer));
             }
-            let Some(next) = timer.next() else { return oldest };
+            let Some(next) = timer.next() else { return Some(oldest) };
             (id, timer) = (next, &self.timers[next]);
         }
     }
 
-    /// As `timer_in`, but it passes over `except`. It takes the selector apart, or its callers would
-    /// copy that to memory.
+    /// As `timer_in`, but it passes over `except`.
     #[inline(never)]
     pub fn timer_except(
         &self,
         lists: Lists<U, T>,
-        kind: SelectorKind,
-        bytes: &[u8],
+        selector: Selector,
         except: Option<TimerId<T>>,
     ) -> Option<TimerId<T>> {
-        let (newest, selector) = (&self.timers[lists.timers?], Selector { kind, bytes });
+        let newest = &self.timers[lists.timers?];
         let matches = |&id: &TimerId<T>| Some(id) != except && self.selector(id) == Some(selector);
         if newest.flags.contains(Flags::INDEXED) {
             let found = self.index.candidates(&self.timers, newest.target, selector);

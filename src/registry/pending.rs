@@ -82,11 +82,16 @@ impl Pending {
     /// Makes room for the hooks that one more entry may bring.
     #[inline(always)]
     pub(super) fn reserve_for(&mut self, has_destructor: bool) -> Result<()> {
-        if has_destructor || self.holds { self.reserve(self.promised + 2) } else { Ok(()) }
+        let hooks = self.promised + 2;
+        let has_room = || {
+            self.queue.len() + hooks <= self.queue.capacity()
+                && (!self.holds || hooks <= self.after_tick.capacity())
+        };
+        if (has_destructor || self.holds) && !has_room() { self.reserve(hooks) } else { Ok(()) }
     }
 
     /// Makes room for so many hooks that are not in the queue yet.
-    #[inline]
+    #[cold]
     fn reserve(&mut self, hooks: usize) -> Result<()> {
         store::reserve(&mut self.queue, hooks)?;
         let delayed = hooks.saturating_sub(self.after_tick.len());

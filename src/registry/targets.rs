@@ -43,9 +43,9 @@ pub struct Targets<U, T> {
     capacity: usize,
 }
 
-/// A table is at most half full, and a quarter full while that costs little memory.
+/// A table is at most five eighths full, and a quarter full while that costs little memory.
 fn capacity_of(buckets: usize) -> usize {
-    if buckets <= 1 << 14 { buckets / 4 } else { buckets / 2 }
+    if buckets <= 1 << 13 { buckets / 4 } else { buckets / 8 * 5 }
 }
 
 impl<U, T> Targets<U, T> {

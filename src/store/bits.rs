@@ -49,6 +49,7 @@ impl BitSet {
         self.first = self.first.min(number);
     }
 
+    #[inline]
     pub fn remove(&mut self, number: usize) {
         let place = number / WORD;
         self.words[place] &= !(1 << (number % WORD));

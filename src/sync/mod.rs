@@ -3,6 +3,7 @@
 //! Nothing here runs host code, apart from the allocator and the functions of a post's type.
 
 mod barrier;
+mod brief;
 mod gate;
 mod platform;
 mod posts;

@@ -9,7 +9,8 @@
 
 #![allow(unsafe_code)]
 
-use super::platform::{AtomicBool, AtomicU8, Mutex};
+use super::brief::BriefLock;
+use super::platform::{AtomicBool, AtomicU8};
 use crate::error::{Error, Result, ensure};
 use crate::handle::Handle;
 use crate::host::{ContextFn, Pointer};
@@ -23,9 +24,9 @@ use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Cells to a chunk.
-const CELLS: u64 = if cfg!(loom) { 2 } else { 32 };
+const CELLS: u64 = if cfg!(loom) { 2 } else { 64 };
 /// So many spare chunks are kept for good. The others go once they have been idle for `IDLE_TICKS`.
-const KEPT: usize = 4;
+const KEPT: usize = 2;
 const IDLE_TICKS: u32 = 128;
 
 /// A cell's states. In `DROPPED` only its destructor is owed.
@@ -88,7 +89,7 @@ struct Queue {
 pub struct Posts {
     /// Whether a tick should look at the queue. Only changed under the lock.
     is_wanted: AtomicBool,
-    queue: Mutex<Queue>,
+    queue: BriefLock<Queue>,
 }
 
 impl Cell {
@@ -206,7 +207,7 @@ impl Posts {
             idle: (0, 0),
             surplus: 0,
         };
-        Self { is_wanted: AtomicBool::new(false), queue: Mutex::new(queue) }
+        Self { is_wanted: AtomicBool::new(false), queue: BriefLock::new(queue) }
     }
 
     /// Adds the post that `make` returns, given its number and the room for its value, and lets

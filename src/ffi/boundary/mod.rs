@@ -9,13 +9,13 @@ mod values;
 
 pub(crate) use descs::{Desc, Owned, desc, entry, schedule};
 pub use values::{
-    bytes, c_name, callback, known_flags, name, out, plain_entry, read_sized, read_whole, target,
+    bytes, c_name, callback, is_whole, known_flags, name, out, plain_entry, read_sized, target,
     write_sized,
 };
 
 use super::status::status_of;
 use super::{CCSCHED_INVALID_ARGUMENT, CCSCHED_OK, ccsched_handle, ccsched_status, ccsched_t};
-use crate::dispatch::{Guard, Manner, Scheduler, Shared, State};
+use crate::dispatch::{Guard, Manner, Scheduler, Shared};
 use crate::error::{Error, Result};
 use crate::handle::Handle;
 use crate::hint::rarely;
@@ -83,15 +83,24 @@ pub unsafe fn call(
     unsafe { with_scheduler(scheduler, |scheduler| Guard::stay(scheduler, name, manner, work)) }
 }
 
-/// A question's short way. If it gives `None`, ask again with `call`.
+/// A call that games make so often that it has a `short` way, which needs no guard. If that gives
+/// no status it has changed nothing, and the call goes the `long` way.
 #[inline(always)]
-pub unsafe fn peek<T>(
+pub unsafe fn short_or_long(
     scheduler: *mut ccsched_t,
-    look: impl FnOnce(&State) -> Option<T>,
-) -> Option<T> {
+    short: impl FnOnce(&Scheduler) -> Option<ccsched_status>,
+    long: impl FnOnce() -> ccsched_status,
+) -> ccsched_status {
+    #[inline(never)]
+    fn apart(long: impl FnOnce() -> ccsched_status) -> ccsched_status {
+        long()
+    }
     // SAFETY: the contract of every C function.
-    let scheduler = unsafe { from_c(scheduler) }?;
-    guarded(|| Guard::peek(&scheduler, look))
+    let status = unsafe { from_c(scheduler) }.and_then(|scheduler| guarded(|| short(&scheduler)));
+    status.unwrap_or_else(|| {
+        rarely();
+        apart(long)
+    })
 }
 
 /// Gives the host the handle that a question has found.

@@ -64,18 +64,6 @@ pub unsafe fn is_whole<T>(source: *const T) -> bool {
     !source.is_null() && unsafe { source.cast::<usize>().read() } == size_of::<T>()
 }
 
-/// As `read_sized`, for a struct that brings no context.
-pub unsafe fn read_whole<T: Copy + Default>(source: *const T, least: usize) -> Result<T> {
-    // SAFETY: the host's struct has the `size` bytes that it claims.
-    unsafe {
-        if is_whole(source) {
-            return Ok(source.read());
-        }
-        let (value, size) = read_sized(source, least);
-        size.map(|()| value)
-    }
-}
-
 /// Fills a struct that begins with its size, as far as that goes, and leaves the size alone.
 pub unsafe fn write_sized<T>(place: *mut T, make: impl FnOnce() -> Result<T>) -> Result<()> {
     const SKIP: usize = size_of::<usize>();

@@ -210,14 +210,13 @@ impl<C: Columns> Block<C> {
         self.keys[lane] == key && !self.live >> lane & 2 != 0
     }
 
-    /// The gap that is nearest to the border between the lanes `at - 1` and `at`.
-    pub(super) fn gap_near(&self, at: usize) -> Option<usize> {
-        let above = lanes_in(!self.live & lanes_from(at)).next();
-        let below = (!self.live & !lanes_from(at)).checked_ilog2().map(|gap| gap as usize);
-        match (below, above) {
-            (Some(below), Some(above)) if at - 1 - below < above - at => Some(below),
-            _ => above.or(below),
-        }
+    /// The gap that is nearest to the border between the lanes `at - 1` and `at`. There must be one.
+    pub(super) fn gap_near(&self, at: usize) -> usize {
+        let (lane, gaps) = ((at - 1) % LANES, !self.live);
+        // Either count is 64 if there is no gap on its side.
+        let below = (gaps << (LANES - 1 - lane)).leading_zeros() as usize;
+        let above = (gaps >> lane >> 1).trailing_zeros() as usize;
+        if below < above { lane - below } else { at + above }
     }
 
     /// The live lanes whose keys are at least `key`.
@@ -248,16 +247,23 @@ impl<C: Columns> Block<C> {
     /// Moves the lanes between a gap and `wanted` one place towards the gap, so that `wanted` is free.
     /// `moved` gets each lane's entry and its new place.
     pub(super) fn shift(&mut self, gap: usize, wanted: usize, mut moved: impl FnMut(C::Id, usize)) {
-        let (low, high) = (gap.min(wanted) % LANES, gap.max(wanted) % LANES);
-        let affected = (2_u64 << high).wrapping_sub(1 << low);
-        self.live ^= (1 << low) ^ (1 << high);
-        let (step, turn) = if gap > wanted { (usize::MAX, 1) } else { (1, u64::BITS - 1) };
-        self.active = self.active & !affected | (self.active & affected).rotate_left(turn);
-        self.marked = self.marked & !affected | (self.marked & affected).rotate_left(turn);
-        if (low..=high).contains(&self.cursor.into()) {
-            self.cursor = self.cursor.wrapping_sub(step as u8);
-        }
-        let mut to = gap % LANES;
+        let (gap, wanted) = (gap % LANES, wanted % LANES);
+        self.live ^= (1 << gap) ^ (1 << wanted);
+        // The gap's bits are clear, so adding those of the lanes moves them up, without a carry.
+        let step = if gap > wanted {
+            let lanes = (1 << gap) - (1 << wanted);
+            self.active += self.active & lanes;
+            self.marked += self.marked & lanes;
+            self.cursor += (lanes >> self.cursor_lane() & 1) as u8;
+            usize::MAX
+        } else {
+            let lanes = ((1 << wanted) - (1 << gap)) << 1;
+            self.active -= (self.active & lanes) >> 1;
+            self.marked -= (self.marked & lanes) >> 1;
+            self.cursor -= (lanes >> self.cursor_lane() & 1) as u8;
+            1
+        };
+        let mut to = gap;
         while to != wanted {
             let from = to.wrapping_add(step) % LANES;
             self.columns.set(to, self.columns.get(from));

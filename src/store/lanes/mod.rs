@@ -228,10 +228,16 @@ impl<C: Columns> Lanes<C> {
     #[inline]
     pub fn lift_cursor(&mut self) {
         if self.is_cursor_removed {
-            self.is_cursor_removed = false;
-            self.cursor().into_iter().for_each(|at| self.make_gap(at));
+            self.remove_cursor_lane();
         }
         self.walked = None;
+    }
+
+    #[inline(never)]
+    fn remove_cursor_lane(&mut self) {
+        let at = self.cursor().expect("a walk is in progress");
+        (self.walked, self.is_cursor_removed) = (None, false);
+        self.remove(at);
     }
 
     /// The block with this id, unless it has been given back.
@@ -338,28 +344,36 @@ impl<C: Columns> Lanes<C> {
         key: C::Key,
         moved: &mut impl FnMut(C::Id, Slot),
     ) -> Slot {
-        let (mut id, mut at) = (before.block(), before.lane() + 1);
-        if let Some(next) = self[id].next.filter(|&next| self[next].bound < key) {
+        let (id, at) = (before.block(), before.lane() + 1);
+        // Lanes without keys are spared the look at the next block.
+        if size_of::<C::Key>() > 0
+            && let Some(next) = self[id].next.filter(|&next| self[next].bound < key)
+        {
             self.blocks.set_bound(next, key);
         }
-        let block = &self[id];
+        let block = &mut self.blocks[id];
         if at == LANES && block.live.leading_ones() > FEW_MOVES {
             return self.blocks.link(Some(id), key).slot(0);
         }
         if block.live == u64::MAX {
-            // After a cut at the end of a run of equal keys, the run grows without moving any lane.
-            let ends_run = block.keys[at - 1] == key && block.keys[at] != key;
-            let cut = if ends_run { at } else { LANES / 2 };
-            let upper = self.blocks.link(Some(id), self[id].keys[cut]);
-            self.move_lanes((id, lanes_from(cut)), (upper, 0), moved);
-            if at > cut {
-                (id, at) = (upper, at - cut);
-            }
+            let before = self.split(before, key, moved);
+            return self.open_after(before, key, moved);
         }
-        let gap = self[id].gap_near(at).expect("the block is not full");
+        let gap = block.gap_near(at);
         let wanted = if gap < at { at - 1 } else { at };
-        self[id].shift(gap, wanted, |entry, lane| moved(entry, id.slot(lane)));
+        block.shift(gap, wanted, |entry, lane| moved(entry, id.slot(lane)));
         id.slot(wanted)
+    }
+
+    /// Cuts a full block in two, for a lane with this key after `before`. Returns where that is now.
+    #[cold]
+    fn split(&mut self, before: Slot, key: C::Key, moved: &mut impl FnMut(C::Id, Slot)) -> Slot {
+        let (id, at, keys) = (before.block(), before.lane() + 1, &self[before].keys);
+        // After a cut at the end of a run of equal keys, the run grows without moving any lane.
+        let cut = if keys[at - 1] == key && keys[at] != key { at } else { LANES / 2 };
+        let upper = self.blocks.link(Some(id), keys[cut]);
+        self.move_lanes((id, lanes_from(cut)), (upper, 0), moved);
+        if at > cut { upper.slot(before.lane() - cut) } else { before }
     }
 
     /// Moves some lanes of a block to the gaps of another from `first` on, as far as they fit.
@@ -382,16 +396,14 @@ impl<C: Columns> Lanes<C> {
     }
 
     /// Removes a lane, or makes a placeholder of it if the cursor is there.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, at: Slot) {
-        let is_cursor = self.is_cursor(at);
-        self[at].vacate(at.lane());
-        if is_cursor { self.is_cursor_removed = true } else { self.make_gap(at) }
-    }
-
-    #[inline]
-    fn make_gap(&mut self, at: Slot) {
         let block = &mut self.blocks.pages[at.block_number()];
+        block.vacate(at.lane());
+        if at.is_in(self.walked) && block.cursor_lane() == at.lane() {
+            self.is_cursor_removed = true;
+            return;
+        }
         block.live &= !(1 << at.lane());
         self.len -= 1;
         if block.live == 0 {
