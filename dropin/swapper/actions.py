@@ -9,7 +9,7 @@ import re
 
 from swapper.changes import MARK, Changes  # noqa: F401
 from swapper.engine import Engine  # noqa: F401
-from swapper.files import Refusal, read_text
+from swapper.files import Refusal, read_text, without_comments
 
 # A statement on a line of its own. The groups are the timer's arguments.
 STEP = r"([\w.>-]+)->step\(\w+\);"
@@ -32,7 +32,7 @@ def own_code(path):
     # type: (str) -> str
     """Returns a file's text without its comments and without the lines that we have added."""
     lines = [line for line in read_text(path).split("\n") if MARK not in line]
-    return re.sub(r"//.*|/\*[\s\S]*?\*/", "", "\n".join(lines))
+    return without_comments("\n".join(lines))
 
 
 def timers(path, statements):
@@ -66,7 +66,10 @@ def add(engine, changes):
     header = (r'^#include\s*"\S*ActionInstant\.h"', [include.group()])
     changes.set_added_lines(manager, timers(manager, (STEP,)))
     changes.set_added_lines(instant, [header] + timers(instant, CALLS))
-    changes.notes.append("With timings on, each action and CallFunc now has a row.")
+    changes.notes.append(
+        "With timings on, each action and CallFunc now has a row, by lines added to %s and %s."
+        % (os.path.basename(manager), os.path.basename(instant))
+    )
 
 
 def remove(engine, changes):

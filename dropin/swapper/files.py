@@ -1,6 +1,7 @@
 """Reading a user's files. `changes` is the only module that writes them."""
 
 import codecs
+import glob
 import hashlib
 import os
 import re
@@ -16,6 +17,17 @@ LINE_END = r"\r*\n|\r"
 
 class Refusal(Exception):
     """The reason why nothing was changed."""
+
+
+def without_comments(source):
+    # type: (str) -> str
+    return re.sub(r"(?s)//[^\n]*|/\*.*?\*/", "", source)
+
+
+def glob_under(folder, *pattern):
+    # type: (str, str) -> list[str]
+    """Returns the paths that match below `folder`, whose own name is no pattern."""
+    return glob.glob(os.path.join(re.sub(r"([*?[])", r"[\1]", folder), *pattern))
 
 
 def read_bytes(path):

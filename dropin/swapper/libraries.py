@@ -2,7 +2,6 @@
 
 from __future__ import print_function
 
-import glob
 import os
 import re
 import shutil
@@ -11,7 +10,7 @@ import sys
 import tempfile
 
 from swapper import home
-from swapper.files import Refusal, digest, read_bytes, read_text
+from swapper.files import Refusal, digest, glob_under, read_bytes, read_text
 
 
 def library_name(target):
@@ -30,9 +29,8 @@ def has_our_interface(folder):
 def prebuilt(prefix):
     # type: (str) -> tuple[str, bytes]
     """Returns the Rust target and the library of an installed or unpacked copy."""
-    literal = re.sub(r"[*?[]", r"[\g<0>]", prefix)
     for folders in ("lib*",), ("lib*", "*"):
-        for path in glob.glob(os.path.join(literal, *folders + ("pkgconfig", "ccsched.pc"))):
+        for path in glob_under(prefix, *folders + ("pkgconfig", "ccsched.pc")):
             target = re.search(r"(?m)^rust_target=([\w.-]+)$", read_text(path))
             if not target or not has_our_interface(prefix):
                 raise Refusal("%s holds another version of ccsched than this one." % prefix)

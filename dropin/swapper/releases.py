@@ -9,7 +9,7 @@ import re
 from swapper import outline
 from swapper.dropins import dropins_for
 from swapper.engine import Engine  # noqa: F401
-from swapper.files import DROPINS, Refusal, read_table, read_text
+from swapper.files import DROPINS, Refusal, read_table, read_text, without_comments
 
 Release = collections.namedtuple("Release", "header source folder name")
 
@@ -93,7 +93,7 @@ def explain(engine, releases, files):
 
 def refuse_family(source):
     # type: (str) -> None
-    code = re.sub(r"(?s)//[^\n]*|/\*.*?\*/", "", source)
+    code = without_comments(source)
     for pattern, name, reason in FAMILIES:
         if re.search(pattern, code):
             raise Refusal("This is the scheduler of %s, which has no drop-in: %s." % (name, reason))

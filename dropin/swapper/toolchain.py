@@ -1,13 +1,12 @@
 """Learns how a game is compiled and linked, from the commands that its build tool would run."""
 
-import glob
 import os
 import re
 import shlex
 import subprocess
 
 from swapper.engine import Engine  # noqa: F401
-from swapper.files import Refusal
+from swapper.files import Refusal, glob_under
 
 # Options that name a file of the build's own, which no command of ours may write.
 OUTPUTS = ("-o", "-MF", "-MT", "-MQ")
@@ -61,8 +60,7 @@ def find_build(engine):
     # type: (Engine) -> str
     """Returns the game's build folder that was configured last."""
     for pattern in "CMakeCache.txt", "*/CMakeCache.txt", "*/*/CMakeCache.txt", "proj.*/Makefile":
-        literal = re.sub(r"([*?[])", r"[\1]", engine.game)
-        found = glob.glob(os.path.join(literal, pattern))
+        found = glob_under(engine.game, pattern)
         if found:
             return os.path.dirname(max(found, key=os.path.getmtime))
     raise Refusal("No build was found in %s. Build the game, or add --build FOLDER." % engine.game)

@@ -8,7 +8,7 @@ use crate::float::narrow;
 use crate::hint::seldom;
 use crate::host::{Call, Target};
 use crate::rules::{Firing, Rules, TimerAgain};
-use crate::spec::{TimerSpec, count_call};
+use crate::spec::{ENDLESS, TimerSpec, count_call};
 use crate::store::{Columns, LANES, lanes_from};
 use std::hint::black_box;
 
@@ -150,14 +150,15 @@ impl Timer {
         Self { call, target, total, interval, delay, ..Self::VACANT }
     }
 
-    /// Whether its next call neither ends its delay nor is its last.
-    pub fn next_is_plain(&self) -> bool {
-        !self.waiting && self.left > 1
-    }
-
     pub fn take_call(&mut self) -> Call {
         count_call(&mut self.left);
         self.call
+    }
+
+    /// As `take_call`, unless that call would end its delay or be its last.
+    pub fn take_plain_call(&mut self) -> Option<Call> {
+        let is_last = seldom(self.left != ENDLESS) && self.left <= 1;
+        (!seldom(is_last || self.waiting)).then(|| self.take_call())
     }
 
     /// Its row before its first visit.

@@ -127,15 +127,10 @@ impl TimerWalk {
         Ok(usually(elapsed[lane] >= threshold[lane]))
     }
 
-    /// Begins the first call of a timer that is due. Returns it, and its `dt`.
+    /// Begins the first call of a timer that is due, and returns its `dt`. The caller counts it.
     #[inline(always)] // It is part of the loop over timers.
-    pub fn begin_first_call(
-        &mut self,
-        block: &mut TimerBlock,
-        lane: usize,
-        firing: Firing,
-    ) -> (Call, f32) {
-        let TimerColumns { elapsed, threshold, timers, .. } = &mut block.columns;
+    pub fn begin_first_call(&mut self, block: &TimerBlock, lane: usize, firing: Firing) -> f32 {
+        let TimerColumns { elapsed, threshold, timers, .. } = &block.columns;
         let style = Style { firing, ..self.style };
         let shot = style.shot(elapsed[lane], threshold[lane], timers[lane].waiting);
         (self.shot.dt, self.calls) = (shot.dt, 1);
@@ -143,7 +138,7 @@ impl TimerWalk {
         if firing == Firing::Once || shot.ends_delay {
             self.shot = shot;
         }
-        (timers[lane].take_call(), shot.dt)
+        shot.dt
     }
 
     /// Ends a plain call that has changed nothing, unless that needs `end_call`. If the timer is due
@@ -162,11 +157,11 @@ impl TimerWalk {
             return Ok(None);
         }
         rarely();
-        if !self.catches_up || self.calls == BURST || !timers[lane].next_is_plain() {
-            return Err(Stop::Called);
-        }
+        let may_go_on = self.catches_up && self.calls != BURST;
+        let call =
+            may_go_on.then(|| timers[lane].take_plain_call()).flatten().ok_or(Stop::Called)?;
         (elapsed[lane], self.calls) = (after, self.calls + 1);
-        Ok(Some((timers[lane].take_call(), shot.dt)))
+        Ok(Some((call, shot.dt)))
     }
 
     pub fn take_may_repeat(&mut self) -> bool {

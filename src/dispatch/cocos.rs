@@ -210,13 +210,14 @@ fn visit_plainly(
             if !walk.visit(lease.block(), lane)? {
                 continue;
             }
-            if seldom(!lease.block().columns.timers[lane].next_is_plain()) {
-                let (call, dt) = walk.begin_first_call(lease.block(), lane, firing);
+            let Some(call) = lease.block().columns.timers[lane].take_plain_call() else {
+                let dt = walk.begin_first_call(lease.block(), lane, firing);
+                let call = lease.block().columns.timers[lane].take_call();
                 // SAFETY: the walk has just begun it.
                 unsafe { lease.call(call, dt) };
                 return Err(Stop::Called);
-            }
-            let (call, dt) = walk.begin_first_call(lease.block(), lane, firing);
+            };
+            let dt = walk.begin_first_call(lease.block(), lane, firing);
             // SAFETY: the walk has just begun it.
             lease = unsafe { lease.call(call, dt) }.ok_or(Stop::Called)?;
             while let Some((call, dt)) = walk.end_plain_call(lease.block(), lane, firing)? {

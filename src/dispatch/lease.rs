@@ -9,7 +9,7 @@
 use super::guard::Guard;
 use super::inner::Inner;
 use super::state::State;
-use crate::hint::seldom;
+use crate::hint::{rarely, seldom};
 use crate::host::Call;
 use crate::store::{Block, Columns, PageMut, lanes_in};
 use crate::sync::Seat;
@@ -76,9 +76,10 @@ fn call_without_seat(guard: &mut Guard, run: impl FnOnce()) {
 }
 
 /// Unrolls a loop: a call costs so little that the jump back would show.
-macro_rules! four_times {
+macro_rules! eight_times {
     ($($body:tt)*) => {
         { $($body)* } { $($body)* } { $($body)* } { $($body)* }
+{ $($body)* } { $($body)* } { $($body)* } { $($body)* }
     };
 }
 
@@ -115,12 +116,16 @@ unsafe fn call_lanes<'a, C: Columns>(
     let mut lease = Lease { guard, seat, inner, block };
     let mut lanes = lanes_in(lanes);
     loop {
-        four_times! {
-            let Some(lane) = lanes.next() else { return Some(()) };
+        eight_times! {
+            let Some(lane) = lanes.next() else {
+                rarely();
+                break;
+            };
             lease.block().cursor = lane as u8;
             let (call, dt) = read(&mut lease.block().columns, lane);
             // SAFETY: the promise made to `call_each`.
             lease = unsafe { lease.call(call, dt) }?;
         }
     }
+    Some(())
 }

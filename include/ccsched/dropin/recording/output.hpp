@@ -43,14 +43,14 @@ public:
     // The line that shows a callback must not be a comment when that callback crashes, so a thread
     // never writes another thread's line again.
     void begin_event() {
-        if (!is_this_thread(writer_)) lines_.end_line();
-        writer_ = this_thread();
+        if (writer_ != ccsched_dropin::this_thread()) lines_.end_line();
+        writer_ = ccsched_dropin::this_thread();
     }
 
 private:
     Output()
         : name_(wanted_name()), lines_(file_), is_on_(), is_placed_(), was_forked_(),
-          writer_(this_thread()), schedulers_(0) {
+          writer_(ccsched_dropin::this_thread()), schedulers_(0) {
         if (name_.empty()) return;
         is_on_.try_set();
         atexit(at_exit);
@@ -70,7 +70,7 @@ private:
             file_.open(path);
         }
         check_file();
-        if (is_on()) log(CCSCHED_LOG_WARNING, "recording to " + file_.path);
+        if (is_on()) log(ccsched_dropin::log_note, "recording to " + file_.path);
     }
 
     void check_file() {
@@ -105,7 +105,7 @@ private:
     File file_;
     Lines lines_;
     ccsched_dropin::Flag is_on_, is_placed_, was_forked_;
-    ThreadId writer_;
+    const void *writer_;
     uint32_t schedulers_;
 };
 

@@ -37,7 +37,7 @@ private:
 
         Event event;
         Shown shown;
-        ThreadId thread;
+        const void *thread;
         // The call that goes on when the scope ends.
         Call *suspended;
     };
@@ -167,7 +167,7 @@ private:
     }
 
     void push(const Event &event, Scope::Shown shown, Call *suspended) {
-        const Scope scope = {event, shown, this_thread(), suspended};
+        const Scope scope = {event, shown, ccsched_dropin::this_thread(), suspended};
         scopes_.push_back(scope);
     }
 
@@ -190,7 +190,7 @@ private:
         output_.begin_event();
         Scope *scope = scopes_.empty() ? NULL : &scopes_.back();
         if (scope && (scope->shown == Scope::IfAnyThreadCalls ||
-                      (scope->shown == Scope::IfItCalls && is_this_thread(scope->thread)))) {
+                      (scope->shown == Scope::IfItCalls && scope->thread == ccsched_dropin::this_thread()))) {
             scope->shown = Scope::Already;
             writer_.write(scope->event);
         }

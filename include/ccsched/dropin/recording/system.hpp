@@ -13,9 +13,6 @@ namespace ccsched_recording {
 
 #ifdef _WIN32
 
-typedef DWORD ThreadId;
-inline ThreadId this_thread() { return GetCurrentThreadId(); }
-inline bool is_this_thread(ThreadId id) { return id == this_thread(); }
 inline void after_fork_in_child(void (*)()) {}
 
 class Mutex {
@@ -40,9 +37,6 @@ private:
 
 #else
 
-typedef pthread_t ThreadId;
-inline ThreadId this_thread() { return pthread_self(); }
-inline bool is_this_thread(ThreadId id) { return pthread_equal(id, this_thread()) != 0; }
 inline void after_fork_in_child(void (*function)()) { pthread_atfork(NULL, NULL, function); }
 
 class Mutex {
