@@ -26,16 +26,20 @@ impl<T> BriefLock<T> {
 
     #[inline]
     pub fn lock(&self) -> Held<'_, T> {
-        if self.is_held.swap(true, Acquire) {
+        if !self.try_lock() {
             self.wait_and_lock();
         }
         Held(self)
     }
 
+    fn try_lock(&self) -> bool {
+        self.is_held.compare_exchange(false, true, Acquire, Relaxed).is_ok()
+    }
+
     #[cold]
     fn wait_and_lock(&self) {
         let mut tries = 0;
-        while self.is_held.load(Relaxed) || self.is_held.swap(true, Acquire) {
+        while self.is_held.load(Relaxed) || !self.try_lock() {
             back_off(&mut tries);
         }
     }
