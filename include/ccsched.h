@@ -23,7 +23,7 @@
  *   clock     A flow of time with its own scale and pause. Every update and timer is on one.
  *   profile   The rules in force: "native" (ours, the default), or those of an engine release.
  *             "The cocos profiles" are all but native. Where a comment says cocos2 or cocos3,
- *             docs/behaviour.md gives the rule of each other release.
+ *             docs/behaviour-cocos.md gives the rule of each other release.
  *
  * TIMES
  *   Times are in seconds, and you may keep them in floats. In the native profile, the float that is
@@ -56,8 +56,9 @@
  *
  * CALLBACKS
  *   Callbacks, destructors and hooks may call any function here, ccsched_destroy included. But
- *   during a tick only a post may tick again, and nothing may save or restore. The allocator, a
- *   ccsched_bind_fn, and the `move` and `name` of a ccsched_post_type may call no function here.
+ *   during a tick only a post may tick again, and nothing may save or restore. The allocator, the
+ *   `event` and `destroy` hooks, a ccsched_bind_fn, and the `move` and `name` of a
+ *   ccsched_post_type may call no function here.
  *
  *   A C++ exception passes through to your caller: the call that threw counts as made, the rest of
  *   the tick is skipped, and the next tick is normal. (With MSVC compile with /EHs, since /EHsc
@@ -78,12 +79,13 @@
  *   thread that ticks; destructors and hooks on whichever thread's call causes them.
  *
  *   Under CCSCHED_OPTION_QUEUE_REMOVALS, the only functions that wait their turn are those that
- *   visit, print or replace the call hooks, and ccsched_tick and ccsched_destroy, which then wait
- *   without limit. The rest take effect at once, and leave their destructors and releases to the
- *   thread that has the turn.
+ *   visit, print, add a timing or replace the call hooks, and ccsched_tick and ccsched_destroy,
+ *   which then wait without limit. The rest take effect at once, and leave their destructors and
+ *   releases to the thread that has the turn.
  *   A removal then waits for a running callback of the entry that it removes, or for a callback,
  *   post or visit of a target that it leaves with nothing. That code may be waiting for the caller,
- *   so after `wait_ms` the removal logs an error and returns.
+ *   so after `wait_ms` the removal logs an error and returns CCSCHED_OK. The entry is gone, but
+ *   that one callback is still running.
  *
  * MEMORY
  *   Only a call that adds something, ccsched_restore and ccsched_set_interval can return
@@ -200,7 +202,7 @@
 /** Profile: the calls of cocos2d-x 3.15 and 3.15.1, bit for bit. */
 #define CCSCHED_PROFILE_COCOS3_15 315
 
-/** Profile: the calls of axmol 2.1 and later, with the targets' timers in the order of scheduling. */
+/** Profile: the calls of axmol 2.2 and later, with the targets' timers in the order of scheduling. */
 #define CCSCHED_PROFILE_AXMOL 1000
 
 /** Quirk of cocos2d-x 2.0.4: ccsched_is_target_paused does not look at updates. */
@@ -882,7 +884,7 @@ ccsched_status ccsched_set_cures(ccsched_t *scheduler, uint32_t flags);
 /**
  * Calls `callback(target, dt)` on every tick. If the target has an update: native keeps its place
  * if the priority is the same, and takes the new callback; cocos3 replaces it only if the
- * priority differs; cocos2 keeps the old one. docs/behaviour.md has the other engines' rules.
+ * priority differs; cocos2 keeps the old one. docs/behaviour-cocos.md has every release's rule.
  *
  * In a callback: native first runs it in the next tick; the cocos profiles run it in this one if
  * it lands beyond the walk's next stop. Any thread; waits its turn.

@@ -1,6 +1,6 @@
 //! The ways in which the cocos engines differ, each as one named rule.
 //!
-//! `docs/behaviour.md` states the rules. To add an engine, add a row at the end of this file.
+//! `docs/behaviour-cocos.md` states the rules. To add an engine, add a row at the end of this file.
 
 /// What a visit does with a timer that is due.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +54,7 @@ pub struct Rules {
     pub update_again_sets_pause: bool,
     /// A debug build of the engine aborts when an update is scheduled twice.
     pub update_again_aborts: bool,
-    /// An update whose cancellation is taken back gets the new callback.
+    /// An update whose cancellation is taken back gets the new callback, even if it was not cleared.
     pub revival_takes_callback: bool,
     /// An update scheduled during the walk joins its band only when the next tick begins.
     pub new_updates_wait: bool,

@@ -123,6 +123,19 @@ TEST_PROFILES(an_address_may_be_reused_inside_the_dead_objects_callback) {
     }
 }
 
+TEST_PROFILES(a_new_object_at_a_cleared_address_has_its_own_update_even_within_the_tick) {
+    for (const bool clears_all : {false, true}) {
+        Rig rig(profile, Rig::no_holds);
+        Node *const node = rig.node();
+        rig.add(Kind::Update, node, "old").on_call = [&] {
+            CHECK_OK(clears_all ? ccsched_clear_from(rig, 0) : ccsched_clear_target(rig, node));
+            rig.add(Kind::Update, node, "new");
+        };
+        rig.tick();
+        CHECK_EQ(rig.tick(), "new");
+    }
+}
+
 TEST_PROFILES(a_destructor_may_clear_and_schedule_while_everything_is_cleared) {
     for (const Kind kind : entry_kinds) {
         const Note note(name_of(kind));

@@ -105,7 +105,7 @@ fn clear_update(
         }
         _ => (band < 1).then_some(Clearing::Update { stop: None, priority: band + 1 }),
     };
-    updates.unschedule(cx, id);
+    updates.clear(cx, id);
     next
 }
 

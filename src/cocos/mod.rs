@@ -187,9 +187,12 @@ impl Cocos {
             let entry = &self.cx.registry.updates[id];
             next = entry.next();
             match entry.kind {
-                _ if !is_detached => self.unschedule(EntryId::Update(id)),
-                Kind::Owner => self.cx.registry.discard_update(id, std::ptr::null_mut(), false),
-                _ => self.updates.discard(&mut self.cx, id),
+                Kind::Owner if is_detached => {
+                    self.cx.registry.discard_update(id, std::ptr::null_mut(), false);
+                }
+                Kind::Owner => self.unschedule(EntryId::Update(id)),
+                _ if is_detached => self.updates.discard(&mut self.cx, id),
+                _ => self.updates.clear(&mut self.cx, id),
             }
         }
     }

@@ -176,9 +176,10 @@ impl Updates {
     /// The engine keeps the old update, and at most takes back its cancellation.
     #[inline(never)]
     fn keep(&mut self, cx: &mut Context, id: UpdateId, spec: &UpdateSpec) -> Result<Scheduled> {
-        let at = cx.registry.updates[id].data;
-        let is_revived = cx.registry.updates[id].flags.contains(Flags::CANCELLED);
-        let took_context = is_revived && cx.rules.revival_takes_callback;
+        let (at, flags) = (cx.registry.updates[id].data, cx.registry.updates[id].flags);
+        let is_revived = flags.contains(Flags::CANCELLED);
+        let took_context =
+            is_revived && (cx.rules.revival_takes_callback || flags.contains(Flags::CLEARED));
         if took_context {
             let (old, target) = self.lanes.row(at);
             cx.registry.replace_update(id, &spec.entry, old.object, self.is_running(at))?;
@@ -239,6 +240,12 @@ impl Updates {
         } else {
             self.remove(cx, id);
         }
+    }
+
+    /// As `unschedule`. If the update is revived, that may be for a new object at the old address.
+    pub fn clear(&mut self, cx: &mut Context, id: UpdateId) {
+        cx.registry.updates[id].flags |= Flags::CLEARED;
+        self.unschedule(cx, id);
     }
 
     pub fn remove(&mut self, cx: &mut Context, id: UpdateId) {

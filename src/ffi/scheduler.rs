@@ -29,7 +29,7 @@ pub const CCSCHED_PROFILE_COCOS3_2: u32 = 302;
 pub const CCSCHED_PROFILE_COCOS3_8: u32 = 308;
 /// Profile: the calls of cocos2d-x 3.15 and 3.15.1, bit for bit.
 pub const CCSCHED_PROFILE_COCOS3_15: u32 = 315;
-/// Profile: the calls of axmol 2.1 and later, with the targets' timers in the order of scheduling.
+/// Profile: the calls of axmol 2.2 and later, with the targets' timers in the order of scheduling.
 pub const CCSCHED_PROFILE_AXMOL: u32 = 1000;
 
 /// Quirk of cocos2d-x 2.0.4: ccsched_is_target_paused does not look at updates.

@@ -35,7 +35,7 @@ boundary::desc!(ccsched_update_desc);
 
 /// Calls `callback(target, dt)` on every tick. If the target has an update: native keeps its place
 /// if the priority is the same, and takes the new callback; cocos3 replaces it only if the
-/// priority differs; cocos2 keeps the old one. docs/behaviour.md has the other engines' rules.
+/// priority differs; cocos2 keeps the old one. docs/behaviour-cocos.md has every release's rule.
 ///
 /// In a callback: native first runs it in the next tick; the cocos profiles run it in this one if
 /// it lands beyond the walk's next stop. Any thread; waits its turn.

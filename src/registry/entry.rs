@@ -39,6 +39,8 @@ bitflags::bitflags! {
         const LISTED_PAUSED = 1 << 12;
         /// For warnings: it waits with others of its kind, and has never been resumed.
         const POOLED = 1 << 13;
+        /// Cancelled by clearing, so its target may have been freed.
+        const CLEARED = 1 << 14;
     }
 }
 

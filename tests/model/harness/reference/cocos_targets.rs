@@ -103,7 +103,7 @@ impl Model<'_> {
             self.empty_group(group);
         }
         if let Some(place) = self.place_of_target(target) {
-            self.cocos_unschedule_update(self.cocos.updates[place].id);
+            self.cocos_clear_update(self.cocos.updates[place].id);
         }
         for owner in self.live(|entry| entry.target == target) {
             self.discard(owner);

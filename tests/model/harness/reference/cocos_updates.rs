@@ -2,6 +2,7 @@
 
 use super::engines::UpdateAgain;
 use super::entries::{Entry, Kind};
+use super::hooks::Role;
 use super::{Id, Model};
 use crate::harness::event::{Args, Unwind};
 use crate::harness::program::{Target, Update};
@@ -74,13 +75,22 @@ impl Model<'_> {
     }
 
     fn revive(&mut self, id: Id, args: Args) {
-        if !self.is_cocos2() {
+        let keeps_callback = !std::mem::take(&mut self.entries[id].cleared) && self.is_cocos2();
+        if !keeps_callback {
             self.discard(id);
             self.entries[id].function = args.function;
             self.entries[id].context = self.take_context(args);
         }
         (self.entries[id].live, self.entries[id].paused) = (true, false);
-        self.entries[id].handle = self.next_serial();
+        let (old, new) = (self.entries[id].handle, self.next_serial());
+        self.entries[id].handle = new;
+        // A callback that is kept is still being called, under the new handle.
+        for frame in self.frames.iter_mut().filter(|_| keeps_callback) {
+            match frame {
+                Role::Callback(call) if call.handle == old => call.handle = new,
+                _ => {}
+            }
+        }
     }
 
     fn join_band(&mut self, id: Id, paused: bool) {
@@ -96,6 +106,11 @@ impl Model<'_> {
         for place in self.cocos.updates.split_off(first) {
             self.join_band(place.id, place.paused);
         }
+    }
+
+    pub(super) fn cocos_clear_update(&mut self, id: Id) {
+        self.entries[id].cleared = true;
+        self.cocos_unschedule_update(id);
     }
 
     pub(super) fn cocos_unschedule_update(&mut self, id: Id) {
@@ -168,7 +183,7 @@ impl Model<'_> {
         let mut next = self.first_update(|priority| priority >= least);
         while let Some(id) = next {
             let (stop, band) = (self.follower_in_band(id), self.band(id));
-            self.cocos_unschedule_update(id);
+            self.cocos_clear_update(id);
             self.run_pending()?;
             next = match stop {
                 Some(stop) if self.cocos.updates.iter().any(|place| place.id == stop) => Some(stop),

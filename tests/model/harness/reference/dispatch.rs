@@ -124,11 +124,9 @@ impl Model<'_> {
             Op::GetCall => {
                 let call = self.current_call().ok_or(CCSCHED_NOT_FOUND)?;
                 let entry = &self.entries[call.id];
-                // A cocos2 update that is revived keeps its callback, so it is still being called.
-                let handle = if self.is_cocos2() { entry.handle } else { call.handle };
                 Answer::Call {
                     target: entry.target,
-                    handle,
+                    handle: call.handle,
                     missed: call.missed,
                     late: Seconds(seconds(call.late)),
                 }

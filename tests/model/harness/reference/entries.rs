@@ -26,6 +26,8 @@ pub struct Entry {
     pub handle: Handle,
     /// Whether its handle reaches it.
     pub live: bool,
+    /// Cocos: clearing has cancelled this update.
+    pub cleared: bool,
     /// The flag that its handle reaches.
     pub paused: bool,
     pub clock: usize,
