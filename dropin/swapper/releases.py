@@ -110,7 +110,7 @@ def recognise(engine):
         if release[:2] == prints and release.folder == "-":
             raise Refusal("This is the scheduler of %s." % release.name)
         if release[:2] == prints:
-            print("This is the stock scheduler of %s." % release.name)
+            print("The engine's own files are the stock scheduler of %s." % release.name)
             return str(release.folder)
     refuse_family("\n".join(sources))
     raise Refusal(explain(engine, releases, files))
