@@ -7,7 +7,7 @@ use super::{TimerId, UpdateId};
 use crate::error::Result;
 use crate::hint::seldom;
 use crate::host::Target;
-use crate::store::{self, Heap, Vec, hash_word};
+use crate::store::{self, Heap, Vec, hash_address};
 
 /// The first entry in each of a target's two lists. It is a copy, and goes out of date when one of
 /// the target's entries is added or removed.
@@ -65,7 +65,7 @@ impl<U, T> Targets<U, T> {
 
     /// Where the search for a target begins.
     fn home(&self, target: Target) -> usize {
-        self.wrap(hash_word(target.addr().get() as u64) as usize)
+        self.wrap(hash_address(target.addr().get()))
     }
 
     /// The target's bucket, or else the free one that it would get, unless there are no buckets.
@@ -156,8 +156,9 @@ impl<U, T> Targets<U, T> {
 
     /// Gives back the room beyond `keep` targets, as `store::trim` does for a vector.
     pub fn trim(&mut self, keep: usize) {
-        if keep.max(self.len) < self.capacity / 4 {
-            _ = self.rebuild(keep.max(self.len));
+        let keep = keep.max(self.len);
+        if keep < capacity_of(self.buckets.len() / 2) / 2 {
+            _ = self.rebuild(keep);
         }
     }
 }
@@ -169,9 +170,10 @@ mod tests {
 
     #[test]
     fn objects_of_any_size_are_found_in_a_few_steps_and_after_their_neighbours_have_gone() {
-        for size in (1..=512).map(|words| 8 * words).chain([1, 1 << 16, 1 << 18]) {
+        for size in (1..=600).map(|words| 8 * words).chain([1, 10_584, 1 << 16]) {
             let address = |n: usize| std::ptr::without_provenance_mut(0x5555_0010 + n * size);
-            let all = || (0..1000).map(|n| Target::new(address(n)).unwrap());
+            // That many fill a table as far as it goes.
+            let all = || (0..10_240).map(|n| Target::new(address(n)).unwrap());
             let mut targets = Targets::<(), ()>::new(Heap::SYSTEM);
             for target in all() {
                 targets.reserve_one().unwrap();
@@ -179,9 +181,21 @@ mod tests {
             }
             let steps =
                 |it| targets.wrap(targets.place(it).unwrap().wrapping_sub(targets.home(it)));
-            assert!(all().map(steps).sum::<usize>() < 3000, "size {size}");
+            assert!(all().map(steps).sum::<usize>() < 2 * 10_240, "size {size}");
             assert!(all().step_by(2).all(|it| targets.change(it, |lists| lists.timers = None)));
             assert!(all().enumerate().all(|(n, it)| targets.get(it).is_empty() == (n % 2 == 0)));
         }
+    }
+
+    #[test]
+    fn trimming_rebuilds_the_table_only_to_make_it_smaller() {
+        let mut targets = Targets::<(), ()>::new(Heap::SYSTEM);
+        targets.reserve_total(50_000).unwrap();
+        for keep in (0..50_000).rev() {
+            let (start, size) = (targets.buckets.as_ptr(), targets.buckets.len());
+            targets.trim(keep);
+            assert!(targets.buckets.as_ptr() == start || targets.buckets.len() < size, "{keep}");
+        }
+        assert_eq!(targets.buckets.len(), 0);
     }
 }

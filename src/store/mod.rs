@@ -18,7 +18,9 @@ pub use lanes::{
 };
 pub use pages::PageMut;
 pub use slab::{Id, Slab};
-pub use table::{Table, add_to_table, hash_bytes, hash_word, reserve_table, trim_table};
+pub use table::{
+    Table, add_to_table, hash_address, hash_bytes, hash_word, reserve_table, trim_table,
+};
 
 use crate::error::{Error, Result};
 

@@ -8,11 +8,16 @@ pub type Table<T> = hashbrown::HashTable<T, Heap>;
 
 const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
 
-/// Mixes every bit of `word` into both ends of the result, since the table uses both. No stride of
-/// addresses collides.
+/// Mixes every bit of `word` into both ends of the result, since the table uses both.
 pub fn hash_word(word: u64) -> u64 {
     let product = u128::from(word) * u128::from(GOLDEN_RATIO);
     product as u64 ^ (product >> 64) as u64
+}
+
+/// Addresses at some strides leave `hash_word` close together, where linear probing would have to
+/// pass them all. A second round spreads them. The result has 32 bits.
+pub fn hash_address(address: usize) -> usize {
+    (hash_word(address as u64).wrapping_mul(GOLDEN_RATIO) >> 32) as usize
 }
 
 pub fn hash_bytes(seed: u64, bytes: &[u8]) -> u64 {
