@@ -76,10 +76,11 @@ fn call_without_seat(guard: &mut Guard, run: impl FnOnce()) {
 }
 
 /// Unrolls a loop: a call costs so little that the jump back would show.
+#[rustfmt::skip]
 macro_rules! eight_times {
     ($($body:tt)*) => {
         { $($body)* } { $($body)* } { $($body)* } { $($body)* }
-{ $($body)* } { $($body)* } { $($body)* } { $($body)* }
+        { $($body)* } { $($body)* } { $($body)* } { $($body)* }
     };
 }
 
