@@ -1,6 +1,7 @@
 // The library's own functions, reached through getCCSched. The files in `dropin_game` never call
 // it.
 
+#include "rows.h"
 #include "support.h"
 
 #include "ccsched.h"
@@ -42,8 +43,7 @@ TEST(the_accessor_gives_the_scheduler_that_the_engine_ticks) {
 
 TEST(timings_are_gathered_by_class) {
     Hero first, second;
-    Stage s;
-    ccsched_set_diagnostics(s.getCCSched(), CCSCHED_DIAGNOSE_TIMINGS);
+    TimedStage s;
     schedule_update(s, &first, 0, false);
     schedule_update(s, &second, 0, false);
     for (int i = 0; i < 3; ++i) frame(s);
