@@ -190,7 +190,8 @@ private:
         output_.begin_event();
         Scope *scope = scopes_.empty() ? NULL : &scopes_.back();
         if (scope && (scope->shown == Scope::IfAnyThreadCalls ||
-                      (scope->shown == Scope::IfItCalls && scope->thread == ccsched_dropin::this_thread()))) {
+                      (scope->shown == Scope::IfItCalls &&
+                       scope->thread == ccsched_dropin::this_thread()))) {
             scope->shown = Scope::Already;
             writer_.write(scope->event);
         }
