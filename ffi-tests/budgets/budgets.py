@@ -5,6 +5,7 @@ usage: budgets.py check|write PROFILE=PROGRAM...
 
 from __future__ import annotations
 
+import os
 import platform
 import re
 import subprocess
@@ -24,7 +25,15 @@ HEADING = f"""\
 
 
 def count(program: str) -> dict[str, int]:
-    """Runs a build of the benchmark, and returns the instructions in one round of each case."""
+    """The instructions in one round of each case, as the least of three runs.
+
+    Which targets collide in a hash table depends on their addresses, and some lie on the stack.
+    """
+    runs = [count_once(program, stack_shift) for stack_shift in (0, 1000, 2000)]
+    return {case: min(run[case] for run in runs) for case in runs[0]}
+
+
+def count_once(program: str, stack_shift: int) -> dict[str, int]:
     symbols = subprocess.check_output(["nm", "--demangle", program], text=True)
     (function,) = re.findall(r"(?m) t (.*run_counted_rounds.*\))$", symbols)
     with tempfile.TemporaryDirectory() as folder:
@@ -35,7 +44,9 @@ def count(program: str) -> dict[str, int]:
             f"--callgrind-out-file={folder}/out",
         ]
         callgrind += [f"--zero-before={function}", f"--dump-after={function}"]
-        rows = subprocess.check_output([*callgrind, program, "--count", str(NODES)], text=True)
+        command = [*callgrind, program, "--count", str(NODES)]
+        padded = {**os.environ, "STACK_SHIFT": "x" * stack_shift}
+        rows = subprocess.check_output(command, env=padded, text=True)
         counts = {}
         for number, row in enumerate(rows.splitlines(), 1):
             case, rounds, _ = row.split()
