@@ -131,8 +131,10 @@ pub unsafe extern "C-unwind" fn ccsched_post_value(
             let of = if boundary::is_whole(r#type) {
                 &*r#type
             } else {
-                copy = read_sized(r#type, offset_of!(ccsched_post_type, destroy));
-                copy.1.map(|()| &copy.0)?
+                let size;
+                (copy, size) = read_sized(r#type, offset_of!(ccsched_post_type, destroy));
+                size?;
+                &copy
             };
             let fits = of.value_size <= CCSCHED_MAX_POST_SIZE as usize;
             ensure(fits, Error::Limit(&"CCSCHED_MAX_POST_SIZE"))?;

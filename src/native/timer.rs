@@ -6,12 +6,12 @@ use super::steps::Steps;
 use super::time::{self, NEVER, Time};
 use crate::error::{Error, Result};
 use crate::host::Call;
-use crate::registry::{self, Entry, TimerData, Timing};
+use crate::registry::{self, Timing};
 use crate::spec::{ENDLESS, Missed, TimerOptions, TimerSpec};
 use crate::store::{Slab, Slot};
 
 pub type TimerId = registry::TimerId<Timer>;
-pub type TimerEntry = Entry<TimerData<Timer>>;
+pub type TimerEntry = registry::TimerEntry<Timer>;
 pub type Timers = Slab<TimerEntry>;
 
 /// The timers of one clock run in this order: by deadline, and then by serial.

@@ -3,7 +3,7 @@
 //! A selector lies in its timer's record, so a target with few timers is simply searched. The
 //! timers of a target with many, and all script entries, are in an index as well.
 
-use super::{Entry, Flags, TimerData, TimerId};
+use super::{Flags, TimerEntry, TimerId};
 use crate::error::Result;
 use crate::host::{Target, pointer_to};
 use crate::spec::{Selector, SelectorKind};
@@ -19,7 +19,7 @@ const SHORT: usize = 22;
 /// As a length: the selector is long. Its record has a hash of it, and the texts have its bytes.
 const LONG: u8 = u8::MAX;
 
-type Timers<T> = Slab<Entry<TimerData<T>>>;
+type Timers<T> = Slab<TimerEntry<T>>;
 
 /// A selector's bytes padded with zeros, and then a byte each for its length and its kind. It is made
 /// and compared as three words, since a call of `memcpy` or `memcmp` would cost as much as the rest
@@ -151,7 +151,7 @@ impl<T> SelectorIndex<T> {
         newest: Option<TimerId<T>>,
         is_script: bool,
     ) -> Result<bool> {
-        let is_indexed = |timer: &Entry<_>| timer.flags.contains(Flags::INDEXED);
+        let is_indexed = |timer: &TimerEntry<T>| timer.flags.contains(Flags::INDEXED);
         match newest.map(|id| &timers[id]) {
             None if !is_script => Ok(false),
             Some(newest) if newest.next().is_none() && !is_indexed(newest) => Ok(false),

@@ -398,9 +398,10 @@ impl<C: Columns> Lanes<C> {
     /// Removes a lane, or makes a placeholder of it if the cursor is there.
     #[inline(always)]
     pub fn remove(&mut self, at: Slot) {
+        let is_cursor = self.is_cursor(at);
         let block = &mut self.blocks.pages[at.block_number()];
         block.vacate(at.lane());
-        if at.is_in(self.walked) && block.cursor_lane() == at.lane() {
+        if is_cursor {
             self.is_cursor_removed = true;
             return;
         }

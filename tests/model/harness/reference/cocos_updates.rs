@@ -75,22 +75,22 @@ impl Model<'_> {
     }
 
     fn revive(&mut self, id: Id, args: Args) {
-        let keeps_callback = !std::mem::take(&mut self.entries[id].cleared) && self.is_cocos2();
-        if !keeps_callback {
+        let (old, new) = (self.entries[id].handle, self.next_serial());
+        if std::mem::take(&mut self.entries[id].cleared) || !self.is_cocos2() {
             self.discard(id);
             self.entries[id].function = args.function;
             self.entries[id].context = self.take_context(args);
-        }
-        (self.entries[id].live, self.entries[id].paused) = (true, false);
-        let (old, new) = (self.entries[id].handle, self.next_serial());
-        self.entries[id].handle = new;
-        // A callback that is kept is still being called, under the new handle.
-        for frame in self.frames.iter_mut().filter(|_| keeps_callback) {
-            match frame {
-                Role::Callback(call) if call.handle == old => call.handle = new,
-                _ => {}
+        } else {
+            // A callback that is kept is still being called, under the new handle.
+            for frame in &mut self.frames {
+                match frame {
+                    Role::Callback(call) if call.handle == old => call.handle = new,
+                    _ => {}
+                }
             }
         }
+        (self.entries[id].live, self.entries[id].paused) = (true, false);
+        self.entries[id].handle = new;
     }
 
     fn join_band(&mut self, id: Id, paused: bool) {
